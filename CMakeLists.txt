@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+project(cdnasim VERSION 0.1.0 DESCRIPTION "Cycle-approximate simulator of AMD CDNA3 and CDNA4 GPUs" LANGUAGES C CXX)
+
+option(CDNASIM_GUI "Build cdnasim-gui" ON)
+option(CDNASIM_RUNNER "Build cdnasim-measure" ON)
+option(CDNASIM_TESTS "Build the tests and benchmarks" ON)
+option(CDNASIM_WERROR "Treat compiler warnings as errors" OFF)
+
+include(GNUInstallDirs)
+include(cmake/settings.cmake)
+include(cmake/layers.cmake)
+
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(TBB REQUIRED)
+
+foreach(folder sim/support model sim/isa sim/launch sim/load sim/exec sim/trace sim/engine sim/generate sim/analysis ui/cli)
+  add_subdirectory(${folder})
+endforeach()
+if(CDNASIM_GUI)
+  add_subdirectory(ui/gui)
+endif()
+if(CDNASIM_RUNNER)
+  add_subdirectory(kernels/runner)
+endif()
+if(CDNASIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+# The build tree has the layout of an installation, so the programs find their data the same way in both.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/cdnasim)
+foreach(folder configs kernels)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/cdnasim/${folder} SYMBOLIC)
+endforeach()

@@ -1,0 +1,1 @@
+cdnasim_layer(model USES support LIBRARIES tomlplusplus::tomlplusplus)

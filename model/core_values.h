@@ -1,0 +1,33 @@
+// Timing inside a CU, in cycles unless the name says otherwise. configs/cdna3.toml explains each value.
+#pragma once
+
+namespace cdnasim {
+
+struct CoreValues {
+  struct Issue {
+    int valu_to_memory, valu_to_salu, salu_to_branch, salu_to_vmem, taken_branch, barrier, sleep;
+  } issue;
+
+  struct Fetch {
+    int block_bytes, straddle;
+  } fetch;
+
+  struct Valu {
+    int slow, transcendental, transcendental_f64;
+    bool pairs;
+  } valu;
+
+  struct Mfma {
+    int pass, valu_block, wide_valu_block, wide_memory_block, scaled_hold, packed_gap;
+  } mfma;
+
+  struct LdsTiming {
+    int latency, write_latency, return_bytes, send_dword, queue, swizzle;
+  } lds;
+
+  struct Dispatch {
+    int wave_interval, first_issue, refill;
+  } dispatch;
+};
+
+}  // namespace cdnasim

@@ -1,0 +1,40 @@
+// The caches, memory and clock. Latencies are unloaded, in cycles, from a load's issue to the end of its wait.
+// configs/cdna3.toml explains each value.
+#pragma once
+
+namespace cdnasim {
+
+struct MemoryValues {
+  struct L1 {
+    int sets, ways, latency, bytes_per_cycle, queue, misses_in_flight;
+  } l1;
+
+  struct SharedByTwoCus {
+    int size, latency;
+  } scalar_cache, instruction_cache;
+
+  struct L2 {
+    int channels, sets, ways, latency, store_latency;
+    double read_bytes_per_cycle, write_bytes_per_cycle, atomic_cycles;
+    bool always_hits;
+  } l2;
+
+  struct Fabric {
+    double read_gb_per_s, write_gb_per_s;
+  } fabric;
+
+  struct Llc {
+    int channels, sets, ways;
+    double latency_ns, gb_per_s;
+  } llc;
+
+  struct Hbm {
+    double latency_ns, peak_gb_per_s, efficiency;
+  } hbm;
+
+  struct Clock {
+    double peak_mhz, mhz, launch_us;
+  } clock;
+};
+
+}  // namespace cdnasim

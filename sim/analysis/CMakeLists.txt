@@ -1,0 +1,1 @@
+cdnasim_layer(analysis USES exec engine generate)

@@ -1,0 +1,63 @@
+// The library's public header: load a launch, run it and read the result.
+//
+//   const cdnasim::Job job = cdnasim::prepare({.input = "gemm.toml", .gpu = "mi355x"});
+//   const cdnasim::Result result = cdnasim::simulate(job);
+//
+// Bad input throws InputError, and a kernel that cannot finish throws KernelFault.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/engine/engine.h"
+#include "sim/launch/launch.h"
+#include "sim/support/error.h"
+#include "sim/trace/result.h"
+
+namespace cdnasim {
+
+/// What to run. Whatever is given here overrides a launch file.
+struct Request {
+  std::filesystem::path input;  ///< A launch file, a code file or a Triton cache folder.
+  std::string gpu;
+  std::vector<std::string> settings;  ///< KEY=VALUE
+  std::vector<std::string> what_ifs;
+  std::string kernel;
+  std::optional<Dimensions> grid;
+  std::optional<Dimensions> block;
+  std::optional<std::uint32_t> dynamic_lds;
+  std::vector<std::string> arguments;  ///< As --arg takes them.
+  std::vector<std::string> defines;    ///< NAME=VALUE
+  std::vector<std::string> registers;  ///< REGISTER=FORMULA, for a snippet.
+  std::optional<std::uint32_t> trips;
+};
+
+/// A request with its files read and its code compiled. Cheap to copy and to change.
+struct Job {
+  std::string gpu;                    ///< A product or a machine file.
+  std::vector<std::string> settings;  ///< With those of the what-ifs.
+  std::shared_ptr<const Machine> machine;
+  Launch launch;
+  std::shared_ptr<const Program> program;
+};
+
+struct RunOptions {
+  bool values = false;  ///< Compute all data. A buffer with `save` implies it.
+  bool save = true;     ///< Write the buffers that the launch asks to save.
+  EngineOptions engine{.allow_sampling = true};
+
+  /// Called after the run with the contents of each buffer argument, if set. Implies `values`.
+  std::function<void(int argument, const std::string& bytes)> on_buffer;
+};
+
+Job prepare(const Request& request);
+
+/// The same job on a machine with further KEY=VALUE settings.
+Job with_settings(Job job, const std::vector<std::string>& settings);
+
+Result simulate(const Job& job, const RunOptions& options = {});
+
+}  // namespace cdnasim

@@ -1,0 +1,1 @@
+cdnasim_layer(engine USES isa trace LIBRARIES TBB::tbb)

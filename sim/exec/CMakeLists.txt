@@ -1,0 +1,1 @@
+cdnasim_layer(exec USES isa launch)

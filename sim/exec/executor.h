@@ -1,0 +1,55 @@
+// Runs a kernel's machine code lane by lane, as the engine asks for it.
+#pragma once
+
+#include <exception>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sim/isa/program.h"
+#include "sim/isa/wave_source.h"
+#include "sim/launch/launch.h"
+
+namespace cdnasim {
+
+/// When a load's data reaches its registers or LDS. A correct kernel gives the same values either way.
+enum class LoadLanding : std::uint8_t { Earliest, Latest };
+
+struct ExecutorOptions {
+  bool values = false;  ///< Compute everything, not only what can reach an address, a branch or EXEC.
+  std::vector<InstructionIndex> needed_stores;  ///< Stores to carry out even so; see StoresNeeded.
+  LoadLanding landing = LoadLanding::Earliest;
+  int xcds = 1;
+  int lds_granule = 512;
+  int lds_size = 65536;
+};
+
+/// A load that timing depends on has read bytes whose store was skipped. Start again with these stores needed too.
+struct StoresNeeded : std::exception {
+  explicit StoresNeeded(std::vector<InstructionIndex> skipped) : stores(std::move(skipped)) {}
+  std::vector<InstructionIndex> stores;
+};
+
+/// Something odd that did not stop the kernel, such as a read just past a buffer.
+struct ExecutionWarning {
+  std::string kind;
+  InstructionIndex instruction = 0;
+  std::string message;
+};
+
+class Executor : public WaveSource {
+ public:
+  virtual std::vector<std::string> assumptions() const = 0;
+  virtual std::vector<ExecutionWarning> warnings() const = 0;
+
+  /// The bytes of the buffer that is the launch's argument number `argument`. Complete only with `values`.
+  virtual std::string buffer_bytes(int argument) const = 0;
+};
+
+/// `program` must outlive the executor. Throws InputError if the launch does not suit the kernel.
+std::unique_ptr<Executor> make_executor(const Program& program, const Launch& launch, const ExecutorOptions& options);
+
+/// The distinct mnemonics in `program` that have no semantics.
+std::vector<std::string> unsupported_mnemonics(const Program& program);
+
+}  // namespace cdnasim

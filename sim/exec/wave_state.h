@@ -1,0 +1,38 @@
+// The registers of one wave.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "model/basics.h"
+#include "sim/isa/instruction.h"
+
+namespace cdnasim {
+
+// A flat address is in LDS or in scratch if its high half is that of the aperture.
+inline constexpr std::uint64_t kSharedAperture = std::uint64_t{0x10000} << 32;
+inline constexpr std::uint64_t kPrivateAperture = std::uint64_t{0x20000} << 32;
+
+struct WaveState {
+  std::array<std::uint32_t, kScalarRegisters> scalars{};
+  bool scc = false;
+  std::uint32_t mode = 0;
+  std::uint32_t hardware_id = 0;  ///< HW_REG_HW_ID
+  std::uint32_t xcd = 0;          ///< HW_REG_XCC_ID
+
+  /// The VGPRs that the program names, then its AGPRs from `first_agpr`. The workgroup owns the storage.
+  Lanes* vectors = nullptr;
+  int first_agpr = 0;
+  int vector_count = 0;
+
+  Lanes& vector(int index) const { return vectors[index < kFirstAgpr ? index : index - kFirstAgpr + first_agpr]; }
+
+  std::uint64_t scalar_pair(int index) const { return scalars[index] | std::uint64_t{scalars[index + 1]} << 32; }
+  void set_scalar_pair(int index, std::uint64_t value) {
+    scalars[index] = static_cast<std::uint32_t>(value);
+    scalars[index + 1] = static_cast<std::uint32_t>(value >> 32);
+  }
+  LaneMask exec() const { return scalar_pair(kExec); }
+};
+
+}  // namespace cdnasim

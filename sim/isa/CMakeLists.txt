@@ -1,0 +1,1 @@
+cdnasim_layer(isa USES model)

@@ -1,0 +1,80 @@
+// What the engine pulls instructions from: the executor, a recorded trace or an address stream.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "model/footprint.h"
+#include "model/lds_access.h"
+#include "model/occupancy.h"
+#include "sim/isa/instruction.h"
+
+namespace cdnasim {
+
+struct Program;
+
+/// What timing needs to know about an instruction that has just been issued. The engine resets the flags and
+/// `latency` before each step; the source fills the part that the instruction's unit reads.
+struct Effects {
+  bool branch_taken = false;
+  bool addresses_unknown = false;  ///< The engine assumes a dense access, and the result says so.
+  bool flat_reached_lds = false;   ///< A flat instruction that fills `lds` instead of `footprint`.
+  Cycle latency = -1;              ///< If not negative, replaces the memory model: from issue to completion.
+  Footprint footprint;             ///< Vector and scalar memory.
+  LdsAccess lds;
+};
+
+class WaveStream {
+ public:
+  virtual ~WaveStream() = default;
+  virtual InstructionIndex first() const = 0;
+
+  /// Carries out the wave's next instruction and returns the one after it, or kNoInstruction at the wave's end.
+  /// Throws KernelFault.
+  virtual InstructionIndex step(Cycle now, Effects& effects) = 0;
+};
+
+/// Lives until all its waves have ended and their memory operations have completed.
+class WorkgroupStream {
+ public:
+  virtual ~WorkgroupStream() = default;
+  virtual WaveStream& wave(int index) = 0;
+};
+
+struct Placement {
+  int xcd = 0;
+  int shader_engine = 0;
+  int cu = 0;  ///< Within the XCD.
+  struct Wave {
+    int simd = 0;
+    int slot = 0;
+    Cycle not_before = 0;
+  };
+  std::vector<Wave> waves;
+};
+
+struct Dispatch {
+  std::uint64_t workgroups = 0;  ///< Numbered x first, then y, then z.
+  WorkgroupResources resources;
+
+  /// Empty, or one for each workgroup: it then starts in these slots, after earlier workgroups have left them.
+  std::vector<Placement> pinned;
+};
+
+/// XCDs run on their own threads between meetings, so calls for different XCDs may overlap.
+///
+/// A store, an atomic, and a load that follows one on the same line and CU, all complete after the next meeting.
+/// A source can therefore keep memory read-only in between, and carry those out in meet().
+class WaveSource {
+ public:
+  virtual ~WaveSource() = default;
+  virtual const Program& program() const = 0;
+  virtual Dispatch dispatch() const = 0;
+  virtual std::unique_ptr<WorkgroupStream> start(std::uint64_t workgroup, const Placement& placement) = 0;
+
+  /// Called while no XCD runs.
+  virtual void meet() {}
+};
+
+}  // namespace cdnasim

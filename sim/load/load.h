@@ -1,0 +1,38 @@
+// From the files that users have to a Program.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "sim/isa/program.h"
+
+namespace cdnasim {
+
+struct LoadOptions {
+  /// What to compile or assemble for, and what a code object must be. If absent: what the file says, else gfx942.
+  std::optional<Target> target;
+  std::string kernel;  ///< Any unique part of a plain or mangled name. May be empty if there is one kernel.
+  std::map<std::string, std::string> defines;
+};
+
+/// What a file says about how it is launched, as a Triton cache folder does. Zero where it says nothing.
+struct LaunchHints {
+  int block_threads = 0;
+  int dynamic_lds = 0;
+};
+
+struct LoadedKernel {
+  Program program;
+  LaunchHints hints;
+};
+
+/// Loads HIP, assembly, a code object, a bundle, a library or a Triton cache folder. Throws InputError.
+LoadedKernel load_kernel(const std::filesystem::path& path, const LoadOptions& options = {});
+
+/// As load_kernel, for assembly in memory, with or without a descriptor. `name` stands for the file in messages.
+Program load_assembly(std::string_view text, const std::string& name, const LoadOptions& options = {});
+
+}  // namespace cdnasim

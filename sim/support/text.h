@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cdnasim {
+
+inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+
+/// The parts between separators, empty ones included.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// A whole decimal or 0x number with an optional sign. Values up to 2^64 - 1 keep their bit pattern.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+std::optional<double> parse_real(std::string_view text);
+
+/// 1234567 as "1,234,567".
+std::string with_commas(std::int64_t value);
+
+/// "; did you mean 'x'?" for the choice that is closest to `word`, or nothing if none is close.
+std::string suggestion(std::string_view word, const std::vector<std::string>& choices);
+
+}  // namespace cdnasim

@@ -1,0 +1,9 @@
+#pragma once
+
+/// Compiles a free, non-template function of lane loops twice; the loader picks AVX2 where the host has it.
+/// Sanitizers cannot run that early.
+#if defined(__x86_64__) && !defined(CDNASIM_SANITIZED)
+#define CDNASIM_VECTORIZED __attribute__((target_clones("avx2", "default")))
+#else
+#define CDNASIM_VECTORIZED
+#endif

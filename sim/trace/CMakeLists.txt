@@ -1,0 +1,1 @@
+cdnasim_layer(trace USES isa load launch LIBRARIES csv)

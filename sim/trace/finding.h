@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/basics.h"
+#include "sim/isa/instruction.h"
+
+namespace cdnasim {
+
+enum class Severity : std::uint8_t { Error, Warning, Advice };
+
+constexpr std::string_view name_of(Severity severity) {
+  if (severity == Severity::Error) return "error";
+  return severity == Severity::Warning ? "warning" : "advice";
+}
+
+/// Something that the user should know about their kernel, in plain words.
+struct Finding {
+  std::string kind;  ///< "lds_bank_conflict"
+  Severity severity = Severity::Advice;
+  std::vector<InstructionIndex> instructions;
+  std::string message;
+  std::string fix;
+  std::string what_if;  ///< The what-if that prices it, if there is one.
+  Cycle cost = -1;      ///< The cycles of the launch that it costs; negative until priced.
+};
+
+}  // namespace cdnasim

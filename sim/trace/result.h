@@ -1,0 +1,132 @@
+// Everything that one simulation found, as plain values.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/occupancy.h"
+#include "sim/isa/program.h"
+#include "sim/trace/cause.h"
+#include "sim/trace/finding.h"
+#include "sim/trace/recording.h"
+
+namespace cdnasim {
+
+/// One instruction, summed over all waves.
+struct InstructionStats {
+  std::int64_t executions = 0;
+  std::int64_t taken = 0;  ///< Of a branch.
+  CauseCycles cycles{};    ///< From its first attempt to the next instruction's.
+  Cycle busy_cycles = 0;   ///< Of its pipe, the LDS banks or the address unit.
+  Cycle lds_conflict_cycles = 0;
+  Cycle lds_unaligned_cycles = 0;
+  std::int64_t unknown_addresses = 0;  ///< Executions whose addresses were not known.
+  std::int64_t lines = 0;              ///< Cache lines touched.
+};
+
+/// Cycles that one wait spent on one earlier instruction.
+struct WaitEdge {
+  InstructionIndex wait = 0;
+  InstructionIndex producer = 0;
+  Cycle cycles = 0;
+};
+
+/// The execution of an LDS instruction that lost the most cycles; the earliest of equals.
+struct WorstLdsAccess {
+  InstructionIndex instruction = 0;
+  std::uint64_t workgroup = 0;
+  int wave = 0;
+  LdsAccess access;
+};
+
+struct HitCounts {
+  std::int64_t hits = 0;
+  std::int64_t misses = 0;
+
+  std::int64_t requests() const { return hits + misses; }
+  double hit_rate() const { return requests() > 0 ? static_cast<double>(hits) / static_cast<double>(requests()) : 0; }
+  HitCounts& operator+=(const HitCounts& other) {
+    hits += other.hits;
+    misses += other.misses;
+    return *this;
+  }
+};
+
+struct XcdStats {
+  std::int64_t workgroups = 0;
+  HitCounts l1_reads;                  ///< 128-byte lines.
+  HitCounts l2_reads;                  ///< 128-byte lines for vector loads.
+  HitCounts l2;                        ///< Every lookup, as TCC_HIT and TCC_MISS count them.
+  std::vector<HitCounts> l2_channels;  ///< `l2`, by channel.
+  std::vector<std::int64_t> l1_sets;   ///< Reads, by L1 set.
+  std::int64_t fabric_read_bytes = 0;
+  std::int64_t fabric_write_bytes = 0;
+};
+
+struct WorkgroupSpan {
+  std::uint64_t workgroup = 0;
+  int xcd = 0, cu = 0;
+  Cycle begin = 0, end = 0;
+};
+
+struct Loop {
+  InstructionIndex first = 0, last = 0;
+  std::int64_t iterations = 0;  ///< Over all waves.
+  CauseCycles cycles{};         ///< Over all waves.
+  double cycles_per_iteration = 0;
+  double mfma_efficiency = 0;  ///< The share of the loop's time in which its SIMD's matrix unit is busy.
+};
+
+/// The share of the launch for which a resource was busy.
+struct Utilization {
+  std::string resource;  ///< mfma, valu, lds, l1, l2, llc or hbm.
+  double busy = 0;
+};
+
+struct Result {
+  std::shared_ptr<const Program> program;
+  std::string gpu;                    ///< The machine's name.
+  std::string gpu_argument;           ///< With `settings`, loads the machine again.
+  std::vector<std::string> settings;  ///< KEY=VALUE, those of what-ifs included.
+  int xcds = 0, cus_per_xcd = 0;
+
+  std::uint64_t workgroups = 0;
+  WorkgroupResources resources;
+  Occupancy occupancy;
+
+  Cycle cycles = 0;
+  double clock_mhz = 0;
+  double time_us = 0;                  ///< With the fixed cost of a launch.
+  std::int64_t wave_instructions = 0;  ///< Really stepped.
+  bool sampled = false;
+  struct {
+    Cycle min = 0, median = 0, max = 0;
+  } workgroup_cycles;
+
+  /// Summed over SIMDs: the cycles in which a SIMD held at least one wave.
+  Cycle simd_active_cycles = 0;
+  CauseCycles wave_cycles{};                     ///< Summed over all waves.
+  std::map<std::string, std::int64_t> counters;  ///< Under AMD's names.
+  std::vector<Utilization> utilization;          ///< Busiest first.
+  std::vector<XcdStats> xcd_stats;
+  HitCounts llc_reads;
+  std::int64_t hbm_read_bytes = 0, hbm_write_bytes = 0;
+
+  std::vector<InstructionStats> instructions;  ///< One for each of the program's.
+  std::vector<WaitEdge> waits;
+  std::vector<WorstLdsAccess> worst_lds;       ///< One for each LDS instruction that ran with known addresses.
+  std::vector<WorkgroupSpan> workgroup_spans;  ///< The first million, by workgroup.
+  Recording recording;
+
+  // Added by analysis.
+  std::string limiter;      ///< What limits the launch, in a sentence.
+  std::vector<Loop> loops;  ///< Hottest first.
+  std::vector<Finding> findings;
+  std::vector<std::string> assumptions;
+};
+
+}  // namespace cdnasim

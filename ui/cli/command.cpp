@@ -1,0 +1,82 @@
+#include "ui/cli/command.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "sim/support/error.h"
+#include "sim/support/installation.h"
+
+namespace cdnasim::cli {
+
+Command Command::add_command(const std::string& name, const std::string& summary, const std::string& examples) {
+  app_->require_subcommand(0, 1);
+  return {*app_->add_subcommand(name, summary)->footer("Examples:\n" + examples), *status_};
+}
+
+void Command::flag(const std::string& name, bool& value, const std::string& help) { app_->add_flag(name, value, help); }
+
+void Command::required(const std::string& name, std::string& value, const std::string& help) {
+  app_->add_option(name, value, help)->required()->type_name("");
+}
+
+void Command::option(const std::string& name, const std::string& placeholder, std::string& value,
+                     const std::string& help) {
+  app_->add_option(name, value, help)->type_name(placeholder)->take_last();
+}
+
+void Command::option(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
+                     const std::string& help) {
+  // An option takes one value each time, so that it cannot swallow the input that follows it.
+  app_->add_option(name, values, help)->type_name(placeholder)->allow_extra_args(!name.starts_with('-'));
+}
+
+void Command::option(const std::string& name, std::int64_t& value, std::int64_t min, std::int64_t max,
+                     const std::string& help) {
+  app_->add_option(name, value, help)->type_name("N")->check(CLI::Range(min, max).description(""))->take_last();
+}
+
+void Command::parsed(const std::string& name, const std::string& placeholder,
+                     const std::function<void(const std::string&)>& parse, const std::string& help) {
+  const auto parse_all = [parse](const std::vector<std::string>& uses) { std::ranges::for_each(uses, parse); };
+  app_->add_option_function<std::vector<std::string>>(name, parse_all, help)
+      ->type_name(placeholder)
+      ->allow_extra_args(false);
+}
+
+void Command::action(const std::function<ExitStatus()>& run) {
+  app_->callback([run, status = status_] { *status = run(); });
+}
+
+int run_command_line(const std::string& program, const std::string& summary, int argc, char** argv,
+                     const std::function<void(Command&)>& define) {
+  ExitStatus status = ExitStatus::Done;
+  const auto fail = [&](ExitStatus failure, const std::string& message) {
+    std::fputs(fmt::format("{}: error: {}\n", program, message).c_str(), stderr);
+    status = failure;
+  };
+  CLI::App app(summary, program);
+  app.set_version_flag("--version", fmt::format("{} {}", program, version()));
+  try {
+    Command root(app, status);
+    define(root);
+    app.parse(argc, argv);
+    if (app.get_require_subcommand_max() > 0 && app.get_subcommands().empty()) {
+      fail(ExitStatus::BadInput, "a command is needed\n\n" + app.help());
+    }
+    if (std::fflush(stdout) != 0) fail(ExitStatus::BadInput, "cannot write to standard output");
+  } catch (const CLI::Success& success) {
+    app.exit(success);
+  } catch (const CLI::ParseError& error) {
+    fail(ExitStatus::BadInput, fmt::format("{} (see --help)", error.what()));
+  } catch (const KernelFault& fault) {
+    fail(ExitStatus::KernelFault, fault.what());
+  } catch (const std::exception& error) {
+    fail(ExitStatus::BadInput, error.what());
+  }
+  return static_cast<int>(status);
+}
+
+}  // namespace cdnasim::cli

@@ -1,0 +1,48 @@
+// A narrow view of CLI11, which takes ten seconds to compile in each file that includes it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace CLI {
+class App;
+}
+
+namespace cdnasim::cli {
+
+enum class ExitStatus : std::uint8_t { Done = 0, Findings = 1, BadInput = 2, KernelFault = 3 };
+
+/// A name such as "--gpu" or "-D,--define" is an option; one such as "INPUT" is positional.
+/// The variables must live as long as the action: keep them in a shared_ptr that it captures.
+class Command {
+ public:
+  Command(CLI::App& app, ExitStatus& status) : app_(&app), status_(&status) {}
+
+  Command add_command(const std::string& name, const std::string& summary, const std::string& examples);
+
+  void flag(const std::string& name, bool& value, const std::string& help);
+  void required(const std::string& name, std::string& value, const std::string& help);
+  void option(const std::string& name, const std::string& placeholder, std::string& value, const std::string& help);
+  void option(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
+              const std::string& help);
+  void option(const std::string& name, std::int64_t& value, std::int64_t min, std::int64_t max,
+              const std::string& help);
+
+  /// `parse` is called for each use, and may throw InputError.
+  void parsed(const std::string& name, const std::string& placeholder,
+              const std::function<void(const std::string&)>& parse, const std::string& help);
+
+  void action(const std::function<ExitStatus()>& run);
+
+ private:
+  CLI::App* app_;
+  ExitStatus* status_;
+};
+
+/// Parses the arguments for the commands that `define` adds, runs one, and reports errors on standard error.
+int run_command_line(const std::string& program, const std::string& summary, int argc, char** argv,
+                     const std::function<void(Command&)>& define);
+
+}  // namespace cdnasim::cli

@@ -1,0 +1,40 @@
+// What every command prints through.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "sim/engine/engine.h"
+
+namespace cdnasim::cli {
+
+using Json = nlohmann::ordered_json;
+
+/// Prints `object` to standard output with "schema" first. Bytes that are not UTF-8 are replaced.
+void print_json(const Json& object);
+
+/// {kind, severity, lines, message, fix} for each.
+Json findings_json(const Program& program, const std::vector<Finding>& findings);
+
+/// Bold on a terminal, and unchanged elsewhere.
+std::string heading(std::string_view text);
+
+/// A line on standard error that appears after a second on a terminal, and is erased with the object.
+class ProgressLine {
+ public:
+  ProgressLine();
+  ~ProgressLine();
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+
+  void show(std::string_view text);
+  ProgressCallback callback();
+
+ private:
+  double next_update_;
+  bool shown_ = false;
+};
+
+}  // namespace cdnasim::cli
