@@ -7,6 +7,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,6 +19,8 @@
 #include "sim/trace/result.h"
 
 namespace cdnasim {
+
+struct ExecutorOptions;
 
 /// What to run. Whatever is given here overrides a launch file.
 struct Request {
@@ -59,5 +62,8 @@ Job prepare(const Request& request);
 Job with_settings(Job job, const std::vector<std::string>& settings);
 
 Result simulate(const Job& job, const RunOptions& options = {});
+
+/// What an executor needs to know about the job's machine, for callers that drive one themselves.
+ExecutorOptions executor_options(const Job& job);
 
 }  // namespace cdnasim

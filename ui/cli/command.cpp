@@ -18,6 +18,10 @@ Command Command::add_command(const std::string& name, const std::string& summary
 
 void Command::flag(const std::string& name, bool& value, const std::string& help) { app_->add_flag(name, value, help); }
 
+void Command::switched(const std::string& name, const std::function<void()>& set, const std::string& help) {
+  app_->add_flag_callback(name, set, help);
+}
+
 void Command::required(const std::string& name, std::string& value, const std::string& help) {
   app_->add_option(name, value, help)->required()->type_name("");
 }

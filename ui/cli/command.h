@@ -23,6 +23,7 @@ class Command {
   Command add_command(const std::string& name, const std::string& summary, const std::string& examples);
 
   void flag(const std::string& name, bool& value, const std::string& help);
+  void switched(const std::string& name, const std::function<void()>& set, const std::string& help);
   void required(const std::string& name, std::string& value, const std::string& help);
   void option(const std::string& name, const std::string& placeholder, std::string& value, const std::string& help);
   void option(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,

@@ -12,7 +12,10 @@ struct CommonOptions {
   bool json = false;
 };
 
-/// --gpu, --set, --json and --threads.
+/// --gpu, --set and --json.
+void add_machine_options(Command& command, CommonOptions& options);
+
+/// Those, and --threads.
 void add_common_options(Command& command, CommonOptions& options);
 
 /// --kernel, --grid, --block, --lds, --arg, -D and a snippet's --waves, --trips and --register.

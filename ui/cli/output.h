@@ -21,6 +21,13 @@ Json findings_json(const Program& program, const std::vector<Finding>& findings)
 /// Bold on a terminal, and unchanged elsewhere.
 std::string heading(std::string_view text);
 
+/// Breaks `text` between words into lines of at most 100 columns. The first starts with `prefix`, and the others with
+/// as many spaces. Ends with a newline.
+std::string wrapped(std::string_view prefix, std::string_view text);
+
+/// Writes to standard output.
+void print(std::string_view text);
+
 /// A line on standard error that appears after a second on a terminal, and is erased with the object.
 class ProgressLine {
  public:

@@ -1,0 +1,126 @@
+// From a request to a job: reads the launch, applies the overrides, and loads the machine and the code.
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "model/machine.h"
+#include "model/machine_file.h"
+#include "sim/analysis/cdnasim.h"
+#include "sim/load/load.h"
+#include "sim/support/text.h"
+
+namespace cdnasim {
+namespace {
+
+/// Splits NAME=VALUE. A bare NAME gets `implied`, if there is one.
+std::pair<std::string, std::string> assignment(std::string_view option, std::string_view text,
+                                               std::optional<std::string> implied = {}) {
+  const std::size_t equals = text.find('=');
+  const std::string name(trim(text.substr(0, equals)));
+  if (name.empty() || (equals == std::string_view::npos && !implied)) {
+    throw InputError(fmt::format("{}: expected NAME=VALUE, not '{}'", option, text));
+  }
+  return {name, equals == std::string_view::npos ? *implied : std::string(trim(text.substr(equals + 1)))};
+}
+
+Launch launch_of(const std::filesystem::path& input) {
+  if (lower_case(input.extension().string()) != ".toml") return {.code = input};
+  Launch launch = read_launch(input);
+  if (std::error_code ignored; !std::filesystem::exists(launch.code, ignored)) {
+    throw InputError(input.string(), launch.key_lines["code"], fmt::format("no such file: {}", launch.code.string()));
+  }
+  return launch;
+}
+
+void override_launch(const Request& request, Launch& launch) {
+  // A message about an overridden value must not point at the file's line for it.
+  const auto replace = [&](const char* key, auto& field, const auto& value) {
+    field = value;
+    launch.key_lines.erase(key);
+  };
+  if (!request.gpu.empty()) replace("gpu", launch.gpu, request.gpu);
+  if (!request.kernel.empty()) replace("kernel", launch.kernel, request.kernel);
+  if (request.grid) replace("grid", launch.grid, *request.grid);
+  if (request.block) replace("block", launch.block, *request.block);
+  if (request.dynamic_lds) replace("dynamic_lds", launch.dynamic_lds, *request.dynamic_lds);
+  if (request.trips) replace("trips", launch.trips, *request.trips);
+  if (!request.arguments.empty()) replace("args", launch.arguments, std::vector<LaunchArgument>{});
+  for (const std::string& text : request.arguments) {
+    launch.arguments.push_back(parse_argument(text, static_cast<int>(launch.arguments.size())));
+  }
+  for (const std::string& text : request.defines) {
+    const auto [name, value] = assignment("-D", text, "1");
+    launch.defines[name] = value;
+  }
+  for (const std::string& text : request.registers) {
+    const auto [name, formula] = assignment("--register", text);
+    launch.registers[name] = formula;
+  }
+}
+
+/// Takes from the code what the user left out, and notes what had to be guessed.
+void complete_launch(const Request& request, LoadedKernel& loaded, Launch& launch) {
+  Program& program = loaded.program;
+  if (!request.dynamic_lds && !launch.key_lines.contains("dynamic_lds")) launch.dynamic_lds = loaded.hints.dynamic_lds;
+  if (!request.block && !launch.key_lines.contains("block")) {
+    if (const auto& required = program.descriptor.required_workgroup_size; required[0] > 0) {
+      std::ranges::copy(required, launch.block.begin());
+    } else if (loaded.hints.block_threads > 0) {
+      launch.block[0] = loaded.hints.block_threads;
+    } else if (program.descriptor.present) {
+      program.assumptions.emplace_back("No block size was given, so a workgroup is one wave (--block).");
+    }
+  }
+  if (!request.grid && !launch.key_lines.contains("grid") && program.descriptor.present) {
+    program.assumptions.emplace_back("No grid was given, so the launch is one workgroup (--grid).");
+  }
+}
+
+std::shared_ptr<const Machine> machine_of(const Job& job) {
+  return std::make_shared<const Machine>(load_machine(job.gpu, job.settings));
+}
+
+/// A fault in the GPU that a launch file names is reported at that line.
+void check_gpu_of_file(const Launch& launch) {
+  const auto line = launch.key_lines.find("gpu");
+  if (line == launch.key_lines.end()) return;
+  try {
+    load_machine(launch.gpu);
+  } catch (const InputError& error) {
+    throw InputError(launch.file.string(), line->second, error.what());
+  }
+}
+
+}  // namespace
+
+Job prepare(const Request& request) {
+  Job job{.settings = request.settings, .launch = launch_of(request.input)};
+  override_launch(request, job.launch);
+  for (const std::string& name : request.what_ifs) {
+    std::ranges::copy(what_if_named(name).settings, std::back_inserter(job.settings));
+  }
+
+  LoadOptions load{.kernel = job.launch.kernel, .defines = job.launch.defines};
+  job.gpu = job.launch.gpu;
+  if (!job.gpu.empty()) {
+    check_gpu_of_file(job.launch);
+    job.machine = machine_of(job);
+    load.target = job.machine->target;
+  }
+  LoadedKernel loaded = load_kernel(job.launch.code, load);
+  if (job.gpu.empty()) {
+    job.gpu = default_product(loaded.program.target);
+    job.machine = machine_of(job);
+  }
+  complete_launch(request, loaded, job.launch);
+  job.program = std::make_shared<const Program>(std::move(loaded.program));
+  return job;
+}
+
+Job with_settings(Job job, const std::vector<std::string>& settings) {
+  job.settings.insert(job.settings.end(), settings.begin(), settings.end());
+  job.machine = machine_of(job);
+  return job;
+}
+
+}  // namespace cdnasim

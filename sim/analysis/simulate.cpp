@@ -1,0 +1,98 @@
+// Runs a job: the executor feeds the engine, and the summary explains the result.
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "model/machine.h"
+#include "sim/analysis/cdnasim.h"
+#include "sim/analysis/summary.h"
+#include "sim/exec/executor.h"
+#include "sim/launch/npy.h"
+
+namespace cdnasim {
+namespace {
+
+bool asks_to_save(const LaunchArgument& argument) { return argument.buffer && !argument.buffer->save.empty(); }
+
+/// The engine would refuse too, but cannot name the launch file's line.
+void check_fit(const Job& job, const WorkgroupResources& resources) {
+  const Occupancy fit = occupancy(*job.machine, resources);
+  if (fit.workgroups_per_cu > 0) return;
+  const Launch& launch = job.launch;
+  const char* key = fit.limit != "lds" ? "block" : launch.dynamic_lds > 0 ? "dynamic_lds" : "code";
+  const auto line = launch.key_lines.find(key);
+  const std::string cause =
+      fmt::format("a workgroup of {} does not fit a CU of {}: {}", job.program->name, job.machine->name, fit.next_step);
+  if (line == launch.key_lines.end()) throw InputError(job.program->file, 0, cause);
+  throw InputError(launch.file.string(), line->second, cause);
+}
+
+struct Run {
+  std::unique_ptr<Executor> executor;
+  Result result;
+};
+
+/// Starts again, with more stores carried out, whenever timing turns out to depend on a store that was skipped.
+Run run_to_end(const Job& job, bool values, const EngineOptions& engine) {
+  ExecutorOptions options = executor_options(job);
+  options.values = values;
+  while (true) {
+    auto executor = make_executor(*job.program, job.launch, options);
+    check_fit(job, executor->dispatch().resources);
+    try {
+      Result result = run_engine(*job.machine, *executor, engine);
+      return {std::move(executor), std::move(result)};
+    } catch (const StoresNeeded& needed) {
+      const std::size_t before = options.needed_stores.size();
+      for (const InstructionIndex store : needed.stores) {
+        if (std::ranges::count(options.needed_stores, store) == 0) options.needed_stores.push_back(store);
+      }
+      if (options.needed_stores.size() == before) options.values = true;
+    }
+  }
+}
+
+void deliver_buffers(const Job& job, const RunOptions& options, const Executor& executor) {
+  for (int index = 0; const LaunchArgument& argument : job.launch.arguments) {
+    const bool save = options.save && asks_to_save(argument);
+    if (save || (argument.buffer && options.on_buffer)) {
+      const std::string bytes = executor.buffer_bytes(index);
+      if (save) write_npy(argument.buffer->save, argument.buffer->type, bytes);
+      if (options.on_buffer) options.on_buffer(index, bytes);
+    }
+    ++index;
+  }
+}
+
+}  // namespace
+
+ExecutorOptions executor_options(const Job& job) {
+  const Machine& machine = *job.machine;
+  return {.xcds = machine.device.xcds, .lds_granule = machine.lds.granule, .lds_size = machine.lds.size};
+}
+
+Result simulate(const Job& job, const RunOptions& options) {
+  // Part of a launch must not overwrite a file with half its values.
+  RunOptions wanted = options;
+  wanted.save = options.save && options.engine.first_workgroups == 0;
+  const bool needs_data = options.on_buffer || (wanted.save && std::ranges::any_of(job.launch.arguments, asks_to_save));
+  if (needs_data) wanted.engine.allow_sampling = false;
+
+  auto [executor, result] = run_to_end(job, options.values || needs_data, wanted.engine);
+  deliver_buffers(job, wanted, *executor);
+
+  result.program = job.program;
+  result.gpu_argument = job.gpu;
+  result.settings = job.settings;
+  for (const ExecutionWarning& warning : executor->warnings()) {
+    result.findings.push_back({.kind = warning.kind,
+                               .severity = Severity::Warning,
+                               .instructions = {warning.instruction},
+                               .message = warning.message});
+  }
+  std::ranges::copy(executor->assumptions(), std::back_inserter(result.assumptions));
+  summarize(*job.machine, result);
+  return std::move(result);
+}
+
+}  // namespace cdnasim

@@ -1,0 +1,97 @@
+#include "ui/cli/output.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+#include <unistd.h>
+
+#include "sim/support/text.h"
+
+namespace cdnasim::cli {
+namespace {
+
+constexpr std::size_t kColumns = 100;
+constexpr double kProgressDelay = 1.0;
+constexpr double kProgressInterval = 0.1;
+constexpr const char* kEraseLine = "\r\033[K";
+
+double seconds_now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+}  // namespace
+
+void print(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+
+void print_json(const Json& object) {
+  Json versioned = {{"schema", 1}};
+  versioned.update(object);
+  print(versioned.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+}
+
+Json findings_json(const Program& program, const std::vector<Finding>& findings) {
+  Json list = Json::array();
+  for (const Finding& finding : findings) {
+    Json lines = Json::array();
+    for (const InstructionIndex index : finding.instructions) lines.push_back(program.instructions[index].line);
+    Json entry = {{"kind", finding.kind},
+                  {"severity", name_of(finding.severity)},
+                  {"lines", lines},
+                  {"message", finding.message},
+                  {"fix", finding.fix}};
+    if (!finding.what_if.empty()) entry["what_if"] = finding.what_if;
+    if (finding.cost >= 0) entry["cost_cycles"] = finding.cost;
+    list.push_back(std::move(entry));
+  }
+  return list;
+}
+
+std::string heading(std::string_view text) {
+  static const bool styled = isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
+  return styled ? fmt::format("\033[1m{}\033[0m", text) : std::string(text);
+}
+
+std::string wrapped(std::string_view prefix, std::string_view text) {
+  std::string lines(prefix);
+  std::size_t column = prefix.size();
+  for (const std::string_view word : split(text, ' ')) {
+    if (column > prefix.size()) {
+      const bool fits = column + 1 + word.size() <= kColumns;
+      lines += fits ? " " : "\n" + std::string(prefix.size(), ' ');
+      column = fits ? column + 1 : prefix.size();
+    }
+    lines += word;
+    column += word.size();
+  }
+  return lines + "\n";
+}
+
+ProgressLine::ProgressLine() : next_update_(seconds_now() + kProgressDelay) {}
+
+ProgressLine::~ProgressLine() {
+  if (shown_) std::fputs(kEraseLine, stderr);
+}
+
+void ProgressLine::show(std::string_view text) {
+  const double now = seconds_now();
+  if (now < next_update_ || isatty(STDERR_FILENO) == 0) return;
+  next_update_ = now + kProgressInterval;
+  shown_ = true;
+  std::fputs(fmt::format("{}{}", kEraseLine, text).c_str(), stderr);
+}
+
+ProgressCallback ProgressLine::callback() {
+  return [this](const Progress& progress) {
+    if (seconds_now() < next_update_) return true;
+    show(fmt::format("{} of {} workgroups done, cycle {}, {:.1f} million wave instructions",
+                     with_commas(progress.workgroups_done), with_commas(progress.workgroups),
+                     with_commas(progress.cycle), progress.wave_instructions / 1e6));
+    return true;
+  };
+}
+
+}  // namespace cdnasim::cli
