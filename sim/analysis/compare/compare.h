@@ -1,0 +1,52 @@
+// Explains the difference between two results. Cycles are those of the mean wave, so that the causes, and the
+// lines, each add up to the difference in a wave's lifetime even if the launches have different sizes.
+#pragma once
+
+#include <vector>
+
+#include "sim/trace/result.h"
+
+namespace cdnasim {
+
+struct CyclePair {
+  double a = 0;
+  double b = 0;
+
+  double change() const { return b - a; }
+};
+
+struct CauseDifference {
+  Cause cause = Cause::Issue;
+  CyclePair cycles;
+};
+
+enum class LineChange : std::uint8_t { Same, Edited, Moved, Removed, Added };
+
+/// "same", "edited", "moved", "removed" or "added".
+std::string_view name_of(LineChange change);
+
+/// An instruction of A and its counterpart in B.
+struct LineMatch {
+  InstructionIndex a = kNoInstruction;  ///< Absent if added.
+  InstructionIndex b = kNoInstruction;  ///< Absent if removed.
+  LineChange change = LineChange::Same;
+};
+
+struct LineDifference : LineMatch {
+  CyclePair cycles;
+  Cause cause = Cause::Issue;  ///< The one that changed most.
+};
+
+struct Comparison {
+  CyclePair wave_cycles;
+  std::vector<CauseDifference> causes;  ///< Those that occur, largest change first.
+  std::vector<LineDifference> lines;    ///< Those that ran in either, largest change first.
+};
+
+/// Every instruction of both programs once: in A's order, then those that B adds.
+std::vector<LineMatch> match_lines(const Program& a, const Program& b);
+
+/// Either may be a simulation, a saved trace or a thread trace's measurement.
+Comparison compare(const Result& a, const Result& b);
+
+}  // namespace cdnasim
