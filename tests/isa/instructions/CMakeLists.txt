@@ -1,0 +1,1 @@
+cdnasim_tests(instructions cdnasim_isa)
