@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "sim/launch/launch.h"
 
@@ -21,8 +22,14 @@ class BufferContents {
   void read(std::uint64_t offset, std::span<std::byte> out) const;
 
  private:
+  /// The eight bytes at offset `8 * index` of a fill.
+  std::uint64_t word(std::uint64_t index) const;
+  std::uint64_t random_element(std::uint64_t random_bits) const;
+
   BufferSpec spec_;
+  int element_bits_;
   std::string file_bytes_;
+  std::vector<std::uint16_t> random_minifloats_;  ///< Every value that a random fill of a narrow float can take.
 };
 
 }  // namespace cdnasim

@@ -1,0 +1,20 @@
+// What a launch must satisfy, whether it came from a file or from the command line.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "sim/launch/launch.h"
+#include "sim/support/error.h"
+
+namespace cdnasim {
+
+/// An error at the line of a top-level key, where the launch file has that key.
+InputError launch_error(const Launch& launch, const std::string& key, const std::string& cause);
+
+/// Throws InputError if no GPU could start this grid and block, or two buffers are saved to one file.
+void check_launch(const Launch& launch);
+
+bool is_hip_source(const std::filesystem::path& code);
+
+}  // namespace cdnasim

@@ -1,0 +1,71 @@
+#include "sim/launch/toml_fields.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "sim/support/error.h"
+#include "sim/support/text.h"
+
+namespace cdnasim {
+
+TomlFields TomlFields::nested(const toml::node& node, std::string_view what) const {
+  if (!node.is_table()) fail(node, fmt::format("{} must be a table: {{ key = value, ... }}", what));
+  return {*node.as_table(), origin_, folder_};
+}
+
+void TomlFields::allow_only(const std::vector<std::string>& keys) const {
+  for (const auto& [key, node] : table_) {
+    if (std::ranges::find(keys, key.str()) != keys.end()) continue;
+    const std::string hint = suggestion(key.str(), keys);
+    fail(node, fmt::format("unknown key '{}'{}", key.str(),
+                           hint.empty() ? fmt::format("; the keys are {}", fmt::join(keys, ", ")) : hint));
+  }
+}
+
+std::string TomlFields::text(std::string_view key) const {
+  const auto value = (*this)[key].value_exact<std::string>();
+  if (!value || value->find('\0') != std::string::npos) {
+    fail((*this)[key], fmt::format("'{}' must be text in quotes", key));
+  }
+  return *value;
+}
+
+std::filesystem::path TomlFields::path(std::string_view key) const {
+  const std::string name = text(key);
+  if (name.empty()) fail((*this)[key], fmt::format("'{}' must name a file", key));
+  return folder_ / name;
+}
+
+std::uint64_t TomlFields::whole(std::string_view key, std::uint64_t least, std::uint64_t most) const {
+  return whole((*this)[key], key, least, most);
+}
+
+std::uint64_t TomlFields::whole(const toml::node& node, std::string_view key, std::uint64_t least,
+                                std::uint64_t most) const {
+  const std::int64_t value = node.value_exact<std::int64_t>().value_or(-1);
+  if (value < 0 || std::cmp_less(value, least) || std::cmp_greater(value, most)) {
+    fail(node, fmt::format("'{}' must be a whole number from {} to {}", key, least, most));
+  }
+  return value;
+}
+
+void TomlFields::fail(const toml::node& node, const std::string& cause) const {
+  throw InputError(origin_, origin_.starts_with("--") ? 0 : node.source().begin.line, cause);
+}
+
+toml::table parse_toml(std::string_view text, const std::string& origin) {
+  // toml++ limits the nesting of brackets but recurses without a limit on dotted keys.
+  constexpr int kMaxDots = 8192;
+  if (std::ranges::count(text, '.') > kMaxDots) {
+    throw InputError(origin, 0, fmt::format("more than {} dots is over the limit for a launch", kMaxDots));
+  }
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    throw InputError(origin, origin.starts_with("--") ? 0 : error.source().begin.line,
+                     std::string(error.description()));
+  }
+}
+
+}  // namespace cdnasim
