@@ -1,0 +1,78 @@
+// Checks and times a schedule.
+//
+//   Schedule schedule = read_schedule("nt.py", {.tile = "256x96x64", .layout = "NT", .buffers = 3});
+//   move_instruction(schedule, Stream::GrB, 0, 27);
+//   const ScheduleReport report = evaluate_schedule(schedule);
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/analysis/cdnasim.h"
+#include "sim/generate/schedule/schedule.h"
+
+namespace cdnasim {
+
+/// An instruction of one code path.
+struct SchedulePlace {
+  int path = 0;
+  Step step;
+  friend bool operator==(SchedulePlace, SchedulePlace) = default;
+};
+
+struct ScheduleFinding {
+  std::string kind;
+  Severity severity = Severity::Error;
+  std::vector<SchedulePlace> places;  ///< The instructions or MFMAs that go wrong.
+  std::vector<SchedulePlace> others;  ///< Those that they clash with.
+  std::vector<int> lines;             ///< In the schedule's file.
+  std::string message;
+  std::string fix;
+};
+
+/// Means over the iterations and waves that were timed.
+struct StepTiming {
+  Step step;
+  double cycles = 0;           ///< From its first attempt to the next instruction's.
+  double stall = 0;            ///< The part of `cycles` in which it did not issue.
+  Cause cause = Cause::Issue;  ///< Of most of the stall.
+};
+
+struct ScheduleTiming {
+  double cycles_per_iteration = 0;
+  double mfma_efficiency = 0;
+  std::vector<std::vector<StepTiming>> paths;  ///< Each follows Schedule::body.
+  std::optional<double> time_us;               ///< Of the whole product, if one was given.
+};
+
+/// Cycles from a load to its data while every CU runs a GEMM (ROCm/gfx950-gluon-tutorials,
+/// docs/tcp_bound_tile_model.md).
+inline constexpr int kLoadedLatency = 1000;
+
+struct ScheduleOptions {
+  std::string gpu = "mi355x";
+  std::vector<std::string> settings;  ///< KEY=VALUE
+
+  /// If given, the whole launch runs through the caches. Otherwise one CU runs, and loads take `latency`.
+  std::optional<GemmShape> gemm;
+  int latency = kLoadedLatency;
+  int threads = 0;
+  ProgressCallback progress;
+};
+
+struct ScheduleReport {
+  std::vector<ScheduleFinding> findings;  ///< Errors first.
+  ScheduleTiming timing;
+  std::vector<std::string> assumptions;
+
+  bool clean() const { return findings.empty() || findings.front().severity != Severity::Error; }
+};
+
+/// About a tenth of a second without `gemm`. Throws InputError.
+ScheduleReport evaluate_schedule(const Schedule& schedule, const ScheduleOptions& options = {});
+
+/// The schedule's complete GEMM, to simulate or check like any other kernel.
+Job schedule_job(const Schedule& schedule, const ScheduleOptions& options = {});
+
+}  // namespace cdnasim

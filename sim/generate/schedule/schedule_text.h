@@ -1,0 +1,20 @@
+// Schedules as their authors write them: in Python, which is read here and never run.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "sim/generate/schedule/schedule.h"
+
+namespace cdnasim {
+
+/// `text` is a few assignments, a branch of a schedule function, a whole function or a file of them.
+/// `file` names it in messages. Throws InputError.
+Schedule parse_schedule(std::string_view text, const std::string& file, const LoopRequest& request);
+Schedule read_schedule(const std::filesystem::path& path, const LoopRequest& request);
+
+/// Python to paste into a schedule function. parse_schedule reads it back with no options.
+std::string print_schedule(const Schedule& schedule);
+
+}  // namespace cdnasim
