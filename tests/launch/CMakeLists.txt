@@ -1,0 +1,1 @@
+cdnasim_tests(launch cdnasim_launch)
