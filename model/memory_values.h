@@ -9,8 +9,9 @@ struct MemoryValues {
     int sets, ways, latency, bytes_per_cycle, queue, misses_in_flight;
   } l1;
 
-  struct SharedByTwoCus {
-    int size, latency;
+  struct ScalarCache {
+    int size, latency, prefetch_lines;
+    bool always_hits;
   } scalar_cache, instruction_cache;
 
   struct L2 {
@@ -26,6 +27,7 @@ struct MemoryValues {
   struct Llc {
     int channels, sets, ways;
     double latency_ns, gb_per_s;
+    bool starts_warm;
   } llc;
 
   struct Hbm {

@@ -33,6 +33,9 @@ class WaveStream {
   /// Carries out the wave's next instruction and returns the one after it, or kNoInstruction at the wave's end.
   /// Throws KernelFault.
   virtual InstructionIndex step(Cycle now, Effects& effects) = 0;
+
+  /// A hash of everything in the wave that can steer it, or 0 if unknown. A loop that leaves it unchanged is spinning.
+  virtual std::uint64_t state_hash() const { return 0; }
 };
 
 /// Lives until all its waves have ended and their memory operations have completed.
@@ -64,8 +67,8 @@ struct Dispatch {
 
 /// XCDs run on their own threads between meetings, so calls for different XCDs may overlap.
 ///
-/// A store, an atomic, and a load that follows one on the same line and CU, all complete after the next meeting.
-/// A source can therefore keep memory read-only in between, and carry those out in meet().
+/// A store, an atomic, and a load that follows one on the same line, CU and path (vector or scalar), all complete after
+/// the next meeting. A source can therefore keep memory read-only in between, and carry those out in meet().
 class WaveSource {
  public:
   virtual ~WaveSource() = default;

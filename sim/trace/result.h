@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "model/hit_counts.h"
 #include "model/occupancy.h"
 #include "sim/isa/program.h"
 #include "sim/trace/cause.h"
@@ -41,19 +42,6 @@ struct WorstLdsAccess {
   std::uint64_t workgroup = 0;
   int wave = 0;
   LdsAccess access;
-};
-
-struct HitCounts {
-  std::int64_t hits = 0;
-  std::int64_t misses = 0;
-
-  std::int64_t requests() const { return hits + misses; }
-  double hit_rate() const { return requests() > 0 ? static_cast<double>(hits) / static_cast<double>(requests()) : 0; }
-  HitCounts& operator+=(const HitCounts& other) {
-    hits += other.hits;
-    misses += other.misses;
-    return *this;
-  }
 };
 
 struct XcdStats {

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "model/basics.h"
+
+namespace cdnasim {
+
+/// When each of the last `capacity` users of a queue leaves it. The next may enter once the oldest has left.
+class History {
+ public:
+  explicit History(int capacity) : leaves_(capacity) {}
+
+  Cycle next_vacancy() const { return leaves_[next_]; }
+
+  /// Returns the new user's entry, which stays valid until it is the oldest.
+  Cycle& add(Cycle leaves) {
+    Cycle& entry = leaves_[next_] = leaves;
+    if (++next_ == leaves_.size()) next_ = 0;
+    return entry;
+  }
+
+ private:
+  std::vector<Cycle> leaves_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace cdnasim

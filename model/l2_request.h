@@ -1,0 +1,40 @@
+// A request that leaves a CU. It is answered at the next meeting, with a time that lies after it.
+#pragma once
+
+#include <vector>
+
+#include "model/footprint.h"
+
+namespace cdnasim {
+
+struct L2Request {
+  Cycle sent = 0;
+  Cycle done = kNever;
+  LineTouch touch{};
+  MemoryOp op = MemoryOp::Load;
+  CachePolicy policy;
+  bool vector = true;  ///< From a vector L1, and not from a scalar or instruction cache.
+};
+
+/// Those of one XCD since the last meeting.
+using L2Requests = std::vector<L2Request>;
+
+/// The cycles from `begin` up to `end` that XCDs run between two meetings.
+struct Window {
+  Cycle begin = 0;
+  Cycle end = 0;
+};
+
+/// Fills `ordered` with pointers to what `for_each` visits, by the issue slot of `sent` and otherwise as visited.
+template <class Message, class ForEach>
+void order_by_time(Window window, const ForEach& for_each, std::vector<std::uint32_t>& starts,
+                   std::vector<Message*>& ordered) {
+  const auto slot_of = [&](const Message& message) { return (message.sent - window.begin) / kIssueSlot; };
+  starts.assign((window.end - window.begin) / kIssueSlot + 2, 0);
+  for_each([&](Message& message) { ++starts[slot_of(message) + 1]; });
+  for (std::size_t slot = 1; slot < starts.size(); ++slot) starts[slot] += starts[slot - 1];
+  ordered.resize(starts.back());
+  for_each([&](Message& message) { ordered[starts[slot_of(message)]++] = &message; });
+}
+
+}  // namespace cdnasim

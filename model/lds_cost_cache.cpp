@@ -1,0 +1,61 @@
+#include "model/lds_cost_cache.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "sim/support/vectorized.h"
+
+namespace cdnasim {
+namespace {
+
+constexpr int kEntryBits = 8;
+
+/// Whether every address is below `limit` and lies at `distances` from `origin`.
+CDNASIM_VECTORIZED bool matches(const Lanes& addresses, std::uint32_t origin, std::uint32_t limit,
+                                const Lanes& distances) {
+  std::uint32_t difference = 0;
+  std::uint32_t highest = 0;
+  for (int lane = 0; lane < kLanes; ++lane) {
+    difference |= (addresses[lane] - origin) ^ distances[lane];
+    highest = std::max(highest, addresses[lane]);
+  }
+  return difference == 0 && highest < limit;
+}
+
+/// Layouts are nearly always linear in the lane's bits, so the lanes with one bit set tell them apart.
+std::uint64_t pattern_hash(const Lanes& addresses, std::uint32_t origin) {
+  std::uint64_t hash = 0;
+  for (const int lane : {1, 2, 4, 8, 16, 32, 63}) hash = hash * 33 + (addresses[lane] - origin);
+  return hash;
+}
+
+}  // namespace
+
+LdsCost LdsCostCache::cost(const LdsOpcode& opcode, const LdsAccess& access) {
+  if (entries_.empty()) entries_.resize(1 << kEntryBits);
+  std::uint64_t opcode_bits = 0;
+  std::memcpy(&opcode_bits, &opcode, sizeof opcode);
+  const std::uint32_t origin = access.addresses[0][0] & ~15U;
+  std::uint64_t hash = pattern_hash(access.addresses[0], origin) + opcode_bits * 127 + access.active;
+  if (opcode.addresses == 2) hash += std::uint64_t{access.addresses[1][0] - origin} << 20;
+  Entry& entry = entries_[hash * 0x9E3779B97F4A7C15 >> (64 - kEntryBits)];
+
+  bool known = entry.opcode == opcode_bits && entry.active == access.active;
+  for (int which = 0; which < opcode.addresses; ++which) {
+    known = known && matches(access.addresses[which], origin, access.limit, entry.distances[which]);
+  }
+  if (known) return entry.cost;
+
+  const LdsCost cost = lds_cost(*machine_, opcode, access);
+  entry.opcode = opcode_bits;
+  entry.active = access.active;
+  entry.cost = cost;
+  for (int which = 0; which < opcode.addresses; ++which) {
+    for (int lane = 0; lane < kLanes; ++lane) entry.distances[which][lane] = access.addresses[which][lane] - origin;
+    // Lanes out of range make the cost depend on where the pattern lies.
+    if (std::ranges::max(access.addresses[which]) >= access.limit) entry.opcode = 0;
+  }
+  return cost;
+}
+
+}  // namespace cdnasim

@@ -1,0 +1,43 @@
+// The scalar data cache or the instruction cache. Two CUs share one of each.
+#pragma once
+
+#include <vector>
+
+#include "model/hit_counts.h"
+#include "model/l2_request.h"
+#include "model/memory_values.h"
+#include "model/tag_array.h"
+
+namespace cdnasim {
+
+class ScalarCache {
+ public:
+  ScalarCache(const MemoryValues::ScalarCache& values, L2Requests& requests);
+
+  /// When the line is there. kNever means that it is on its way and its time is known after the next meeting.
+  /// Writes, atomics and coherent reads always go to L2.
+  Cycle access(Line line, Cycle now, MemoryOp op = MemoryOp::Load, CachePolicy policy = {});
+
+  /// As access, and also asks for the lines that follow.
+  Cycle fetch(Line line, Cycle now);
+
+  /// The time of a line that was on its way in the last window.
+  Cycle arrival(Line line);
+
+  /// Takes the answers to the last window's requests. Call it before the XCD discards them.
+  void collect();
+
+  const HitCounts& lookups() const { return lookups_; }
+
+ private:
+  std::size_t set_of(Line line) const { return static_cast<std::uint32_t>(line) % sets_; }
+
+  MemoryValues::ScalarCache values_;
+  L2Requests* requests_;
+  std::uint32_t sets_;
+  TagArray<Cycle> tags_;
+  std::vector<std::size_t> sent_;
+  HitCounts lookups_;
+};
+
+}  // namespace cdnasim

@@ -1,0 +1,96 @@
+// The vector memory path of one CU: a queue of instructions, the address unit and the L1.
+//
+// Instructions pass the address unit in order, line by line, and loads return in order too: a hit waits behind an
+// earlier miss. The L1 therefore needs only tags, and no fill times.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "model/history.h"
+#include "model/hit_counts.h"
+#include "model/l2_request.h"
+#include "model/memory_values.h"
+#include "model/ring.h"
+#include "model/tag_array.h"
+
+namespace cdnasim {
+
+class VectorMemory {
+ public:
+  struct Access {
+    Cycle issued = 0;
+    MemoryOp op = MemoryOp::Load;
+    CachePolicy policy;
+    int cycles = 0;             ///< In the address unit; see address_cycles.
+    Cycle assumed_latency = 0;  ///< For an access whose lines are unknown.
+
+    /// Each that is not null gets the time of completion, once that is known.
+    std::array<Cycle*, 2> counters{};
+  };
+
+  struct Stats {
+    HitCounts reads;
+    std::vector<std::int64_t> reads_by_set;
+    std::int64_t write_requests = 0;
+    std::int64_t atomic_requests = 0;
+  };
+
+  VectorMemory(const MemoryValues::L1& values, L2Requests& requests, Stats& stats);
+
+  /// How long an instruction holds the address unit: by its lanes' data or by its lines, whichever is more.
+  static int address_cycles(const MemoryValues::L1& values, int bytes_per_lane, std::span<const LineTouch> lines);
+
+  /// Takes the answers to the last window's requests. Call it before the XCD discards them.
+  void collect();
+
+  /// Goes on with queued instructions, up to the end of a new window.
+  void open(Window window);
+
+  /// kNever if the queue stays full for the rest of the window.
+  Cycle accepts_at() const { return queue_.next_vacancy(); }
+
+  void send(const Access& access, std::span<const LineTouch> lines);
+
+  bool idle() const { return operations_.empty(); }
+
+ private:
+  struct Operation {
+    Access access;
+    int lines = 0;
+    int next_line = 0;
+    int unanswered = 0;
+    Cycle ready = 0;  ///< The latest of its lines so far.
+    Cycle* leaves_queue = nullptr;
+  };
+
+  struct Sent {
+    std::uint64_t operation;
+    std::size_t request;
+    Cycle* in_flight;
+  };
+
+  void advance();
+  bool pass_lines(Operation& operation);
+  bool pass_line(Operation& operation, LineTouch touch);
+  void complete_ready();
+  static void report(const Operation& operation);
+
+  MemoryValues::L1 values_;
+  L2Requests* requests_;
+  Stats* stats_;
+  TagArray<std::array<char, 0>> tags_;
+  History queue_;
+  History in_flight_;
+  Ring<Operation> operations_;
+  Ring<LineTouch> lines_;
+  std::vector<Sent> sent_;
+  std::uint64_t in_address_unit_ = 0;  ///< The first of operations_ that has not passed it.
+  std::uint64_t next_to_return_ = 0;   ///< Every load before it has its time.
+  Window window_;
+  double address_time_ = 0;
+  Cycle last_return_ = 0;
+};
+
+}  // namespace cdnasim
