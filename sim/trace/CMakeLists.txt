@@ -1,1 +1,2 @@
-cdnasim_layer(trace USES isa load launch LIBRARIES csv)
+find_package(simdjson REQUIRED)
+cdnasim_layer(trace USES isa load launch LIBRARIES csv simdjson::simdjson zstd)

@@ -16,7 +16,7 @@ struct ThreadTrace {
   /// Set: program (Instruction::line is the line in code.json), recording, instructions, waits, wave_cycles,
   /// workgroups, workgroup_cycles, workgroup_spans, resources.waves, the wave and instruction counters and
   /// assumptions, all over the traced waves only; cycles, of the longest-running CU; clock_mhz if it was recorded.
-  /// The k-th traced CU appears as CU 0 of XCD k mod 4, CU 4 for the next four and so on, and its first wave begins
+  /// The k-th traced CU appears as CU 0 of XCD k mod 4, CU 2 for the next four and so on, and its first wave begins
   /// at cycle 0. A trace holds no causes: they are inferred from the opcodes.
   Result measured;
   std::vector<std::string> files;  ///< One for each wave of the recording.

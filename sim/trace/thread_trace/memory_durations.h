@@ -1,0 +1,18 @@
+// A trace records when waits end, not when loads return. This works out how long each load and store took.
+#pragma once
+
+#include <span>
+
+#include "sim/isa/timing_class.h"
+#include "sim/trace/recording.h"
+
+namespace cdnasim::thread_trace {
+
+/// Sets Event::latency of vector and scalar memory instructions, and the link and cause of the waits that stalled.
+///
+/// A wait that stalled ends when the youngest operation that it covers completes, which gives that one's duration.
+/// Any other is only known to have completed by then. It gets the median of the known durations of its kind that are
+/// within that bound, so that slack in the recording does not become latency.
+void infer_memory_durations(std::span<WaveTrace> waves, std::span<const TimingClass> classes);
+
+}  // namespace cdnasim::thread_trace

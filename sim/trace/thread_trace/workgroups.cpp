@@ -1,0 +1,50 @@
+#include "sim/trace/thread_trace/workgroups.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace cdnasim::thread_trace {
+namespace {
+
+/// Waves of one workgroup start at most 12 cycles apart; a round over a shader engine's CUs takes over 100.
+constexpr Cycle kBurstGap = 64;
+
+}  // namespace
+
+int waves_per_workgroup(std::vector<WaveStart> starts) {
+  std::ranges::stable_sort(starts, {},
+                           [](const WaveStart& start) { return std::tuple(start.shader_engine, start.cu, start.time); });
+  std::map<int, int> bursts;
+  for (int length = 0, i = 0; i < std::ssize(starts); ++i) {
+    ++length;
+    const bool continues = i + 1 < std::ssize(starts) && starts[i + 1].shader_engine == starts[i].shader_engine &&
+                           starts[i + 1].cu == starts[i].cu && starts[i + 1].time - starts[i].time <= kBurstGap;
+    if (!continues) ++bursts[std::exchange(length, 0)];
+  }
+  if (bursts.empty()) return 1;
+  const int length = std::ranges::max_element(bursts, {}, [](const auto& burst) { return burst.second; })->first;
+  int waves = std::min(length, kMaxWavesPerWorkgroup);
+  while (length % waves != 0) --waves;
+  return waves;
+}
+
+void number_workgroups(std::span<WaveTrace> waves, int waves_per_workgroup, std::uint64_t& next_workgroup) {
+  // Only where waves are missing does a pause end a workgroup early.
+  const bool complete = std::ssize(waves) % waves_per_workgroup == 0;
+  std::size_t first = 0;
+  for (std::size_t i = 0; i < waves.size(); ++i) {
+    const auto members = waves.subspan(first, i - first);
+    const bool slot_taken = std::ranges::any_of(
+        members, [&](const WaveTrace& other) { return other.simd == waves[i].simd && other.slot == waves[i].slot; });
+    const bool pause = !complete && !members.empty() && waves[i].begin - members.back().begin > kBurstGap;
+    if (std::ssize(members) == waves_per_workgroup || slot_taken || pause) {
+      first = i;
+      ++next_workgroup;
+    }
+    waves[i].workgroup = next_workgroup;
+    waves[i].wave = static_cast<int>(i - first);
+  }
+  ++next_workgroup;
+}
+
+}  // namespace cdnasim::thread_trace

@@ -1,0 +1,18 @@
+// A trace does not say which waves form a workgroup. It follows from how they start: a shader engine launches one
+// workgroup at a time, on one CU, a few cycles to a wave.
+#pragma once
+
+#include <span>
+
+#include "sim/trace/recording.h"
+#include "sim/trace/thread_trace/trace_files.h"
+
+namespace cdnasim::thread_trace {
+
+/// The commonest number of waves that start in one burst.
+int waves_per_workgroup(std::vector<WaveStart> starts);
+
+/// Numbers the workgroups of one CU, whose waves are in starting order, from `next_workgroup` on.
+void number_workgroups(std::span<WaveTrace> waves, int waves_per_workgroup, std::uint64_t& next_workgroup);
+
+}  // namespace cdnasim::thread_trace
