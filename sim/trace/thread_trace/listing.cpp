@@ -107,7 +107,7 @@ SourceLocation Listing::locate(std::string_view source) {
 /// Sizes follow from the next address, except before a gap, where only branches and s_endpgm stand.
 void Listing::link_instructions() {
   auto& instructions = program_.instructions;
-  std::ranges::stable_sort(instructions, {}, &Instruction::address);
+  std::ranges::sort(instructions, {}, &Instruction::address);
   for (InstructionIndex index = 0; index < instructions.size(); ++index) {
     Instruction& instruction = instructions[index];
     index_of_line_[instruction.line] = index;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -133,12 +134,14 @@ class FolderReader {
   /// Every wave file, which must be just those that filenames.json lists if it is there.
   std::vector<std::string> wave_names() const {
     std::vector<std::string> found;
-    std::ranges::copy_if(names_, std::back_inserter(found), [](auto& name) { return parse_wave_name(name).has_value(); });
+    std::ranges::copy_if(names_, std::back_inserter(found),
+                         [](auto& name) { return parse_wave_name(name).has_value(); });
     if (!names_.contains("filenames.json")) return found;
     const std::vector<std::string> entries = read_filenames(folder_ / "filenames.json");
     const std::set<std::string> listed(entries.begin(), entries.end());
     for (const std::string& name : listed) {
-      if (!names_.contains(name)) throw InputError(folder_ / name, 0, "filenames.json lists this wave, but it is missing");
+      if (!names_.contains(name))
+        throw InputError(folder_ / name, 0, "filenames.json lists this wave, but it is missing");
     }
     for (const std::string& name : found) {
       if (!listed.contains(name)) {
@@ -156,8 +159,9 @@ class FolderReader {
       const WaveName named = *parse_wave_name(name);
       const WaveFile file = read_wave(path);
       if (file.simd != named.simd || file.slot != named.slot) {
-        throw InputError(path, 0, fmt::format("holds the wave of SIMD {}, slot {}, not the one that its name says",
-                                              file.simd, file.slot));
+        throw InputError(
+            path, 0,
+            fmt::format("holds the wave of SIMD {}, slot {}, not the one that its name says", file.simd, file.slot));
       }
       if ((instructions += file.records.size()) > kMaxInstructions) {
         throw InputError(folder_, 0, fmt::format("over the limit of {} instructions", with_commas(kMaxInstructions)));
@@ -175,7 +179,8 @@ class FolderReader {
     for (SourceFile& source : program.source_files) {
       const auto copy = copies.find(source.path);
       if (copy == copies.end() || !names_.contains(copy->second)) continue;
-      source.text = optional_file<std::string>(copy->second, [](auto& path) { return read_text(path, kMaxSourceBytes); });
+      source.text =
+          optional_file<std::string>(copy->second, [](auto& path) { return read_text(path, kMaxSourceBytes); });
     }
   }
 
@@ -195,7 +200,7 @@ class FolderReader {
     ThreadTrace trace;
     Result& result = trace.measured;
     result.resources.waves = workgroup_size();
-    std::ranges::stable_sort(waves_, {}, [](const Wave& wave) { return std::pair(wave.cu, wave.trace.begin); });
+    std::ranges::sort(waves_, {}, [](const Wave& wave) { return std::tie(wave.cu, wave.trace.begin, wave.file); });
     Cycle origin = 0;
     for (int traced = -1, i = 0; i < std::ssize(waves_); ++i) {
       WaveTrace& wave = waves_[i].trace;
@@ -211,7 +216,9 @@ class FolderReader {
       result.xcds = std::max(result.xcds, wave.xcd + 1);
       result.cus_per_xcd = wave.cu + 1;
     }
-    std::ranges::stable_sort(waves_, {}, [](const Wave& wave) { return std::pair(wave.trace.xcd, wave.trace.cu); });
+    std::ranges::sort(waves_, {}, [](const Wave& wave) {
+      return std::tie(wave.trace.xcd, wave.trace.cu, wave.trace.begin, wave.file);
+    });
     auto& waves = result.recording.waves;
     for (Wave& wave : waves_) {
       trace.files.push_back(wave.file);
@@ -219,7 +226,8 @@ class FolderReader {
     }
     std::uint64_t next_workgroup = 0;
     for (auto first = waves.begin(); first != waves.end();) {
-      const auto last = std::find_if(first, waves.end(), [&](auto& w) { return w.xcd != first->xcd || w.cu != first->cu; });
+      const auto last =
+          std::find_if(first, waves.end(), [&](auto& w) { return w.xcd != first->xcd || w.cu != first->cu; });
       number_workgroups({first, last}, result.resources.waves, next_workgroup);
       first = last;
     }

@@ -61,7 +61,7 @@ std::int64_t integer(element value, std::string_view name, std::int64_t min, std
 }
 
 CodeRow code_row(array row) {
-  return {.text = std::string(trim(row.at(0).get_string())),
+  return {.text = std::string(trim(row.at(0).get_string().value())),
           .line = static_cast<int>(integer(row.at(2), "line", 0, kMaxLine)),
           .source = std::string(row.at(3).is_string() ? row.at(3).get_string().value() : ""),
           .code_object = row.at(4).get_uint64(),
@@ -117,20 +117,20 @@ std::vector<CodeRow> read_code(const std::filesystem::path& file) {
 }
 
 WaveFile read_wave(const std::filesystem::path& file) {
-  return read_json(file, "`wave` with cu, simd, slot, begin and rows [time, category, stall, duration, line]",
-                   [](element root) {
-                     const element wave = root["wave"];
-                     WaveFile result{.cu = static_cast<int>(integer(wave["cu"], "cu", 0, 255)),
-                                     .simd = static_cast<int>(integer(wave["simd"], "simd", 0, kSimdsPerCu - 1)),
-                                     .slot = static_cast<int>(integer(wave["slot"], "slot", 0, 15)),
-                                     .begin = integer(wave["begin"], "begin", 0, kMaxTime)};
-                     if (root["num_insts"].is_int64() && root["num_stitched"].is_int64()) {
-                       result.stitched = root["num_stitched"].get_int64() >= root["num_insts"].get_int64();
-                     }
-                     if (wave["instructions"].is_null()) return result;
-                     for (const element row : array(wave["instructions"])) result.records.push_back(record(row));
-                     return result;
-                   });
+  return read_json(
+      file, "`wave` with cu, simd, slot, begin and rows [time, category, stall, duration, line]", [](element root) {
+        const element wave = root["wave"];
+        WaveFile result{.cu = static_cast<int>(integer(wave["cu"], "cu", 0, 255)),
+                        .simd = static_cast<int>(integer(wave["simd"], "simd", 0, kSimdsPerCu - 1)),
+                        .slot = static_cast<int>(integer(wave["slot"], "slot", 0, 15)),
+                        .begin = integer(wave["begin"], "begin", 0, kMaxTime)};
+        if (root["num_insts"].is_int64() && root["num_stitched"].is_int64()) {
+          result.stitched = root["num_stitched"].get_int64().value() >= root["num_insts"].get_int64().value();
+        }
+        if (wave["instructions"].is_null()) return result;
+        for (const element row : array(wave["instructions"])) result.records.push_back(record(row));
+        return result;
+      });
 }
 
 std::vector<std::string> read_filenames(const std::filesystem::path& file) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace cdnasim::thread_trace {
 namespace {
@@ -12,8 +13,8 @@ constexpr Cycle kBurstGap = 64;
 }  // namespace
 
 int waves_per_workgroup(std::vector<WaveStart> starts) {
-  std::ranges::stable_sort(starts, {},
-                           [](const WaveStart& start) { return std::tuple(start.shader_engine, start.cu, start.time); });
+  std::ranges::sort(starts, {},
+                    [](const WaveStart& start) { return std::tuple(start.shader_engine, start.cu, start.time); });
   std::map<int, int> bursts;
   for (int length = 0, i = 0; i < std::ssize(starts); ++i) {
     ++length;
