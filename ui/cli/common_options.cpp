@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "model/machine.h"
 #include "model/machine_file.h"
 #include "sim/support/text.h"
 
@@ -31,16 +32,20 @@ Dimensions parse_dimensions(std::string_view option, std::string_view text) {
 
 }  // namespace
 
-void add_machine_options(Command& command, CommonOptions& options) {
+std::string chosen_gpu(const CommonOptions& options) {
+  return options.request.gpu.empty() ? default_product(Target::Gfx942) : options.request.gpu;
+}
+
+Machine chosen_machine(const CommonOptions& options) {
+  return load_machine(chosen_gpu(options), options.request.settings);
+}
+
+void add_common_options(Command& command, CommonOptions& options) {
   command.option("--gpu", "GPU", options.request.gpu,
                  fmt::format("{}, or a machine file", fmt::join(product_names(), ", ")));
   command.option("--set", "KEY=VALUE", options.request.settings,
                  "Change a machine value; `cdnasim machine` lists them");
   command.flag("--json", options.json, "Print JSON instead of text");
-}
-
-void add_common_options(Command& command, CommonOptions& options) {
-  add_machine_options(command, options);
   command.parsed(
       "--threads", "N",
       [&](const std::string& text) { options.run.engine.threads = parse_count("--threads", text, 0, kMaxThreads); },

@@ -12,10 +12,11 @@ struct CommonOptions {
   bool json = false;
 };
 
-/// --gpu, --set and --json.
-void add_machine_options(Command& command, CommonOptions& options);
+/// For commands that have no code to choose a GPU by: --gpu, or else the default.
+std::string chosen_gpu(const CommonOptions& options);
+Machine chosen_machine(const CommonOptions& options);
 
-/// Those, and --threads.
+/// --gpu, --set, --json and --threads.
 void add_common_options(Command& command, CommonOptions& options);
 
 /// --kernel, --grid, --block, --lds, --arg, -D and a snippet's --waves, --trips and --register.

@@ -1,0 +1,41 @@
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "sim/analysis/findings/rules.h"
+#include "sim/support/ranking.h"
+
+namespace cdnasim {
+
+std::string Site::describe(const Program& program) const {
+  const InstructionIndex heaviest = instructions.front();
+  return fmt::format("{} at {}{}", program.instructions[heaviest].mnemonic, program.where(heaviest),
+                     instructions.size() > 1 ? fmt::format(" and {} more like it", instructions.size() - 1) : "");
+}
+
+std::vector<Site> heaviest_sites(const Evidence& evidence,
+                                 const std::function<std::int64_t(InstructionIndex)>& weight) {
+  // Accesses that weigh differently each time have different addresses, even on one line.
+  std::map<std::tuple<int, int, std::string, std::int64_t>, Site> by_place;
+  for (InstructionIndex index = 0; index < evidence.result.instructions.size(); ++index) {
+    const std::int64_t executions = evidence.result.instructions[index].executions;
+    const std::int64_t own = executions > 0 ? weight(index) : 0;
+    if (own <= 0) continue;
+    const Instruction& instruction = evidence.program.instructions[index];
+    Site& site = by_place[{instruction.source.file, instruction.source.line, instruction.mnemonic, own / executions}];
+    site.instructions.push_back(index);
+    site.weight += own;
+    site.executions += executions;
+  }
+  std::vector<Site> sites;
+  for (auto& [place, site] : by_place) {
+    rank_by(site.instructions, weight);
+    sites.push_back(std::move(site));
+  }
+  rank_by(sites, &Site::weight);
+  return sites;
+}
+
+}  // namespace cdnasim

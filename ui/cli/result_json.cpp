@@ -1,0 +1,109 @@
+#include "ui/cli/result_json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "sim/analysis/summary.h"
+
+namespace cdnasim::cli {
+namespace {
+
+Json caches_json(const Result& result) {
+  const XcdStats all = summed_over_xcds(result);
+  return {{"l1_hit_rate", all.l1_reads.hit_rate()},      {"l2_hit_rate", all.l2.hit_rate()},
+          {"l2_read_hit_rate", all.l2_reads.hit_rate()}, {"llc_hit_rate", result.llc_reads.hit_rate()},
+          {"hbm_read_bytes", result.hbm_read_bytes},     {"hbm_write_bytes", result.hbm_write_bytes},
+          {"xcds", xcds_json(result.xcd_stats)}};
+}
+
+Json loops_json(const Result& result) {
+  Json list = Json::array();
+  for (const Loop& loop : result.loops) {
+    list.push_back({{"first_line", result.program->instructions[loop.first].line},
+                    {"last_line", result.program->instructions[loop.last].line},
+                    {"iterations", loop.iterations},
+                    {"cycles_per_iteration", loop.cycles_per_iteration},
+                    {"mfma_efficiency", loop.mfma_efficiency},
+                    {"stalls", causes_json(loop.cycles)}});
+  }
+  return list;
+}
+
+Json instructions_json(const Result& result) {
+  Json list = Json::array();
+  for (InstructionIndex index = 0; index < result.instructions.size(); ++index) {
+    const Instruction& instruction = result.program->instructions[index];
+    const InstructionStats& stats = result.instructions[index];
+    const bool conflicts_unknown = stats.unknown_addresses > 0 && instruction.mnemonic.starts_with("ds_");
+    Json entry = {{"line", instruction.line},
+                  {"address", instruction.address},
+                  {"text", instruction.text},
+                  {"source", result.program->source_of(index)},
+                  {"executions", stats.executions},
+                  {"cycles", stats.cycles.total()},
+                  {"stalls", causes_json(stats.cycles)},
+                  {"lds_conflict_cycles", conflicts_unknown ? Json() : Json(stats.lds_conflict_cycles)}};
+    if (stats.unknown_addresses > 0) entry["unknown_addresses"] = stats.unknown_addresses;
+    list.push_back(std::move(entry));
+  }
+  return list;
+}
+
+}  // namespace
+
+Json causes_json(const CauseCycles& cycles) {
+  Json object = Json::object();
+  for (const Cause cause : ranked_causes(cycles)) object[std::string(name_of(cause))] = cycles.of(cause);
+  return object;
+}
+
+Json xcds_json(const std::vector<XcdStats>& xcds) {
+  Json list = Json::array();
+  for (const XcdStats& xcd : xcds) {
+    Json channels = Json::array();
+    for (const HitCounts& channel : xcd.l2_channels) channels.push_back(channel.requests());
+    list.push_back({{"xcd", list.size()},
+                    {"workgroups", xcd.workgroups},
+                    {"l1_hit_rate", xcd.l1_reads.hit_rate()},
+                    {"l2_hit_rate", xcd.l2.hit_rate()},
+                    {"l2_read_requests", xcd.l2_reads.requests()},
+                    {"l2_read_hit_rate", xcd.l2_reads.hit_rate()},
+                    {"l2_channel_requests", channels},
+                    {"l1_set_reads", xcd.l1_sets},
+                    {"fabric_read_bytes", xcd.fabric_read_bytes},
+                    {"fabric_write_bytes", xcd.fabric_write_bytes}});
+  }
+  return list;
+}
+
+Json result_json(const Result& result) {
+  const Occupancy& occupancy = result.occupancy;
+  const auto& [min, median, max] = result.workgroup_cycles;
+  Json utilization = Json::object();
+  for (const auto& [resource, busy] : result.utilization) utilization[resource] = busy;
+  return {{"kernel", result.program->name},
+          {"gpu", result.gpu},
+          {"settings", result.settings},
+          {"cycles", result.cycles},
+          {"clock_mhz", result.clock_mhz},
+          {"time_us", result.time_us},
+          {"limiter", result.limiter},
+          {"simulated", {{"wave_instructions", result.wave_instructions}, {"sampled", result.sampled}}},
+          {"occupancy",
+           {{"waves_per_simd", occupancy.waves_per_simd},
+            {"limit", occupancy.limit},
+            {"workgroups_per_cu", occupancy.workgroups_per_cu},
+            {"lds_allocated", occupancy.lds_allocated},
+            {"next_step", occupancy.next_step}}},
+          {"workgroups", result.workgroups},
+          {"workgroup_cycles", {{"min", min}, {"median", median}, {"max", max}}},
+          {"utilization", utilization},
+          {"stalls", causes_json(result.wave_cycles)},
+          {"counters", result.counters},
+          {"caches", caches_json(result)},
+          {"loops", loops_json(result)},
+          {"findings", findings_json(*result.program, result.findings)},
+          {"assumptions", result.assumptions},
+          {"instructions", instructions_json(result)}};
+}
+
+}  // namespace cdnasim::cli
