@@ -25,6 +25,7 @@ struct ExecutorOptions;
 /// What to run. Whatever is given here overrides a launch file.
 struct Request {
   std::filesystem::path input;  ///< A launch file, a code file or a Triton cache folder.
+  std::filesystem::path code;   ///< Runs in place of the launch's code.
   std::string gpu;
   std::vector<std::string> settings;  ///< KEY=VALUE
   std::vector<std::string> what_ifs;
@@ -54,9 +55,16 @@ struct RunOptions {
 
   /// Called after the run with the contents of each buffer argument, if set. Implies `values`.
   std::function<void(int argument, const std::string& bytes)> on_buffer;
+
+  /// If set, the engine pulls from what this makes of the executor. Called again if the run has to restart.
+  std::function<std::unique_ptr<WaveSource>(WaveSource& executor)> wrap_source;
 };
 
 Job prepare(const Request& request);
+
+/// A job for each of `gpus`, or the request's own if there are none. HIP is compiled for each. Other code is loaded
+/// once, for the first, so a later job's target may differ from its machine's.
+std::vector<Job> prepare_for_each(Request request, const std::vector<std::string>& gpus);
 
 /// The same job on a machine with further KEY=VALUE settings.
 Job with_settings(Job job, const std::vector<std::string>& settings);

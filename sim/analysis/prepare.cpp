@@ -6,6 +6,7 @@
 #include "model/machine.h"
 #include "model/machine_file.h"
 #include "sim/analysis/cdnasim.h"
+#include "sim/launch/launch_checks.h"
 #include "sim/load/load.h"
 #include "sim/support/text.h"
 
@@ -24,12 +25,7 @@ std::pair<std::string, std::string> assignment(std::string_view option, std::str
 }
 
 Launch launch_of(const std::filesystem::path& input) {
-  if (lower_case(input.extension().string()) != ".toml") return {.code = input};
-  Launch launch = read_launch(input);
-  if (std::error_code ignored; !std::filesystem::exists(launch.code, ignored)) {
-    throw InputError(input.string(), launch.key_lines["code"], fmt::format("no such file: {}", launch.code.string()));
-  }
-  return launch;
+  return lower_case(input.extension().string()) == ".toml" ? read_launch(input) : Launch{.code = input};
 }
 
 void override_launch(const Request& request, Launch& launch) {
@@ -38,6 +34,7 @@ void override_launch(const Request& request, Launch& launch) {
     field = value;
     launch.key_lines.erase(key);
   };
+  if (!request.code.empty()) replace("code", launch.code, request.code);
   if (!request.gpu.empty()) replace("gpu", launch.gpu, request.gpu);
   if (!request.kernel.empty()) replace("kernel", launch.kernel, request.kernel);
   if (request.grid) replace("grid", launch.grid, *request.grid);
@@ -80,14 +77,15 @@ std::shared_ptr<const Machine> machine_of(const Job& job) {
   return std::make_shared<const Machine>(load_machine(job.gpu, job.settings));
 }
 
-/// A fault in the GPU that a launch file names is reported at that line.
-void check_gpu_of_file(const Launch& launch) {
-  const auto line = launch.key_lines.find("gpu");
-  if (line == launch.key_lines.end()) return;
+/// A fault in the code file or GPU that a launch file names is reported at that line.
+void check_names_in_file(const Launch& launch) {
+  if (std::error_code ignored; launch.key_lines.contains("code") && !std::filesystem::exists(launch.code, ignored)) {
+    throw launch_error(launch, "code", fmt::format("no such file: {}", launch.code.string()));
+  }
   try {
-    load_machine(launch.gpu);
+    if (launch.key_lines.contains("gpu")) load_machine(launch.gpu);
   } catch (const InputError& error) {
-    throw InputError(launch.file.string(), line->second, error.what());
+    throw launch_error(launch, "gpu", error.what());
   }
 }
 
@@ -96,6 +94,8 @@ void check_gpu_of_file(const Launch& launch) {
 Job prepare(const Request& request) {
   Job job{.settings = request.settings, .launch = launch_of(request.input)};
   override_launch(request, job.launch);
+  check_launch(job.launch);
+  check_names_in_file(job.launch);
   for (const std::string& name : request.what_ifs) {
     std::ranges::copy(what_if_named(name).settings, std::back_inserter(job.settings));
   }
@@ -103,7 +103,6 @@ Job prepare(const Request& request) {
   LoadOptions load{.kernel = job.launch.kernel, .defines = job.launch.defines};
   job.gpu = job.launch.gpu;
   if (!job.gpu.empty()) {
-    check_gpu_of_file(job.launch);
     job.machine = machine_of(job);
     load.target = job.machine->target;
   }
@@ -115,6 +114,22 @@ Job prepare(const Request& request) {
   complete_launch(request, loaded, job.launch);
   job.program = std::make_shared<const Program>(std::move(loaded.program));
   return job;
+}
+
+std::vector<Job> prepare_for_each(Request request, const std::vector<std::string>& gpus) {
+  if (gpus.empty()) return {prepare(request)};
+  std::vector<Job> jobs;
+  for (const std::string& gpu : gpus) {
+    request.gpu = gpu;
+    if (jobs.empty() || is_hip_source(jobs.front().launch.code)) {
+      jobs.push_back(prepare(request));
+    } else {
+      Job& job = jobs.emplace_back(jobs.front());
+      job.gpu = gpu;
+      job.machine = machine_of(job);
+    }
+  }
+  return jobs;
 }
 
 Job with_settings(Job job, const std::vector<std::string>& settings) {

@@ -1,5 +1,6 @@
 // Runs a job: the executor feeds the engine, and the summary explains the result.
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -7,6 +8,7 @@
 #include "sim/analysis/cdnasim.h"
 #include "sim/analysis/summary.h"
 #include "sim/exec/executor.h"
+#include "sim/launch/launch_checks.h"
 #include "sim/launch/npy.h"
 
 namespace cdnasim {
@@ -20,11 +22,10 @@ void check_fit(const Job& job, const WorkgroupResources& resources) {
   if (fit.workgroups_per_cu > 0) return;
   const Launch& launch = job.launch;
   const char* key = fit.limit != "lds" ? "block" : launch.dynamic_lds > 0 ? "dynamic_lds" : "code";
-  const auto line = launch.key_lines.find(key);
+
   const std::string cause =
       fmt::format("a workgroup of {} does not fit a CU of {}: {}", job.program->name, job.machine->name, fit.next_step);
-  if (line == launch.key_lines.end()) throw InputError(job.program->file, 0, cause);
-  throw InputError(launch.file.string(), line->second, cause);
+  throw launch.file.empty() ? InputError(job.program->file, 0, cause) : launch_error(launch, key, cause);
 }
 
 struct Run {
@@ -33,21 +34,23 @@ struct Run {
 };
 
 /// Starts again, with more stores carried out, whenever timing turns out to depend on a store that was skipped.
-Run run_to_end(const Job& job, bool values, const EngineOptions& engine) {
+Run run_to_end(const Job& job, const RunOptions& run) {
   ExecutorOptions options = executor_options(job);
-  options.values = values;
+  options.values = run.values;
   while (true) {
     auto executor = make_executor(*job.program, job.launch, options);
     check_fit(job, executor->dispatch().resources);
     try {
-      Result result = run_engine(*job.machine, *executor, engine);
+      const auto wrapped = run.wrap_source ? run.wrap_source(*executor) : nullptr;
+      Result result = run_engine(*job.machine, wrapped ? *wrapped : *executor, run.engine);
       return {std::move(executor), std::move(result)};
     } catch (const StoresNeeded& needed) {
       const std::size_t before = options.needed_stores.size();
       for (const InstructionIndex store : needed.stores) {
         if (std::ranges::count(options.needed_stores, store) == 0) options.needed_stores.push_back(store);
       }
-      if (options.needed_stores.size() == before) options.values = true;
+      if (options.needed_stores.size() > before) continue;
+      if (std::exchange(options.values, true)) throw;
     }
   }
 }
@@ -77,8 +80,9 @@ Result simulate(const Job& job, const RunOptions& options) {
   wanted.save = options.save && options.engine.first_workgroups == 0;
   const bool needs_data = options.on_buffer || (wanted.save && std::ranges::any_of(job.launch.arguments, asks_to_save));
   if (needs_data) wanted.engine.allow_sampling = false;
+  wanted.values |= needs_data;
 
-  auto [executor, result] = run_to_end(job, options.values || needs_data, wanted.engine);
+  auto [executor, result] = run_to_end(job, wanted);
   deliver_buffers(job, wanted, *executor);
 
   result.program = job.program;

@@ -40,9 +40,16 @@ Machine chosen_machine(const CommonOptions& options) {
   return load_machine(chosen_gpu(options), options.request.settings);
 }
 
-void add_common_options(Command& command, CommonOptions& options) {
-  command.option("--gpu", "GPU", options.request.gpu,
-                 fmt::format("{}, or a machine file", fmt::join(product_names(), ", ")));
+void add_common_options(Command& command, CommonOptions& options, GpuCount gpus) {
+  const std::string choices = fmt::format("{}, or a machine file", fmt::join(product_names(), ", "));
+  if (gpus == GpuCount::One) {
+    command.option("--gpu", "GPU", options.request.gpu, choices);
+  } else {
+    const auto add = [&](const std::string& list) {
+      for (const std::string_view gpu : split(list, ',')) options.gpus.emplace_back(trim(gpu));
+    };
+    command.parsed("--gpu", "GPU,...", add, choices + "; may be repeated");
+  }
   command.option("--set", "KEY=VALUE", options.request.settings,
                  "Change a machine value; `cdnasim machine` lists them");
   command.flag("--json", options.json, "Print JSON instead of text");

@@ -10,14 +10,17 @@ struct CommonOptions {
   Request request;
   RunOptions run;
   bool json = false;
+  std::vector<std::string> gpus;  ///< With GpuCount::Several, in place of `request.gpu`.
 };
+
+enum class GpuCount : std::uint8_t { One, Several };
 
 /// For commands that have no code to choose a GPU by: --gpu, or else the default.
 std::string chosen_gpu(const CommonOptions& options);
 Machine chosen_machine(const CommonOptions& options);
 
 /// --gpu, --set, --json and --threads.
-void add_common_options(Command& command, CommonOptions& options);
+void add_common_options(Command& command, CommonOptions& options, GpuCount gpus = GpuCount::One);
 
 /// --kernel, --grid, --block, --lds, --arg, -D and a snippet's --waves, --trips and --register.
 void add_launch_options(Command& command, CommonOptions& options);
