@@ -1,0 +1,126 @@
+// One CU. compute_unit.cpp has the waves' coming and going, issue.cpp the arbiter, and memory_issue.cpp what
+// LDS and memory instructions set in motion.
+#pragma once
+
+#include <array>
+#include <list>
+#include <optional>
+#include <vector>
+
+#include "model/lds_pipe.h"
+#include "model/scalar_cache.h"
+#include "model/vector_memory.h"
+#include "sim/engine/context.h"
+#include "sim/engine/recorder.h"
+#include "sim/engine/wave.h"
+
+namespace cdnasim {
+
+/// The caches that two neighbouring CUs share.
+struct SharedCaches {
+  ScalarCache scalar;
+  ScalarCache instruction;
+};
+
+/// How the resident waves stand, for telling a deadlock from slow progress.
+struct Liveness {
+  int working = 0;
+  const Wave* spinning = nullptr;  ///< One of those that spin, if any does.
+  std::int64_t longest_wave = 0;   ///< In instructions.
+};
+
+class ComputeUnit {
+ public:
+  ComputeUnit(XcdContext& context, int index, SharedCaches& caches);
+
+  int index() const { return index_; }
+
+  /// Free slots for one more workgroup of the launch, spread over the SIMDs; nothing if it does not fit.
+  std::optional<Placement> find_room() const;
+  bool slots_are_free(const Placement& placement) const;
+  void start(std::uint64_t number, const Placement& placement);
+
+  /// Takes the answers of the last meeting, after the shared caches have taken theirs.
+  void collect();
+  void open_window() { memory_.open(context_->window); }
+
+  /// Issues instructions up to the end of the window. Stops early, and says when, if a wave leaves its slot.
+  std::optional<Cycle> run();
+
+  /// The first cycle at which anything can happen here.
+  Cycle next_event() const { return memory_.idle() && scalar_loads_.empty() ? next_attempt_ : 0; }
+
+  void add_liveness(Liveness& liveness) const;
+  void append_recording(Recording& recording);
+
+ private:
+  struct Stall {
+    Cycle until = 0;
+    Cause cause = Cause::Issue;
+    const WaitCounter::Entry* awaited = nullptr;
+  };
+
+  struct ScalarLoad {
+    Cycle* done;
+    Line first, last;
+  };
+
+  void visit(Simd& simd, Cycle now);
+  void attempt(Simd& simd, Wave& wave, Cycle now);
+  Stall pipe_stall(const Simd& simd, const Wave& wave, const TimedOp& op, Cycle now) const;
+  Stall queue_stall(Wave& wave, const TimedOp& op, Cycle now);
+  Stall counter_stall(Wave& wave, int vmcnt, int lgkmcnt, Cycle now);
+  void stall(Wave& wave, const Stall& stall);
+  void issue(Simd& simd, Wave& wave, const TimedOp& op, Cycle now);
+  void finish_issue(Wave& wave, const TimedOp& op, InstructionIndex next, Cycle now);
+  void move_on(Wave& wave, InstructionIndex next);
+
+  /// Gives the wave's cycles up to `until` a cause, and makes that its next attempt.
+  void spend(Wave& wave, Cause cause, Cycle until) {
+    stats_[wave.next].cycles.of(cause) += until - wave.ready;
+    if (wave.recorder != nullptr) [[unlikely]]
+      wave.recorder->add_cycles(cause, until - wave.ready);
+    wave.ready = until;
+  }
+
+  void note_issue(Wave& wave, Cycle now, int busy) {
+    stats_[wave.next].busy_cycles += busy;
+    ++context_->tally.stepped;
+    if (wave.recorder != nullptr) [[unlikely]]
+      wave.recorder->issue(wave.next, now, busy);
+  }
+
+  void issue_lds(Wave& wave, const TimedOp& op, Cycle now);
+  void issue_vector_memory(Wave& wave, const TimedOp& op, Cycle now);
+  void issue_scalar_memory(Wave& wave, const TimedOp& op, Cycle now);
+  static Cycle& count(WaitCounter& counter, const Wave& wave, Cycle done);
+
+  void start_wave(Workgroup& workgroup, int index, const Placement::Wave& place);
+  void arrive_at_barrier(Wave& wave, InstructionIndex next, Cycle now);
+  void release_barrier_if_full(Workgroup& workgroup, Cycle now);
+  void retire(Wave& wave, Cycle now);
+  void wake(const Wave& wave);
+  void sort_by_priority();
+  [[noreturn]] void exceed_instruction_limit(const Wave& wave) const;
+
+  Cycle next_attempt_ = kNever;
+  const TimedOp* ops_;
+  InstructionStats* stats_;
+  XcdContext* context_;
+  const CoreValues* core_;
+  std::int64_t max_instructions_;
+  bool priorities_changed_ = false;
+  std::vector<Wave*> finished_;
+  std::array<Simd, kSimdsPerCu> simds_;
+  LdsPipe lds_;
+  VectorMemory memory_;
+  SharedCaches* caches_;
+  std::vector<ScalarLoad> scalar_loads_;  ///< Those that wait for the next meeting.
+
+  int index_;
+  int next_simd_ = 0;
+  std::list<Workgroup> workgroups_;
+  std::unique_ptr<CuRecorder> recorder_;
+};
+
+}  // namespace cdnasim

@@ -1,0 +1,66 @@
+#include "sim/engine/dispatcher.h"
+
+#include <algorithm>
+#include <set>
+
+namespace cdnasim {
+
+Dispatcher::Dispatcher(const XcdContext& context)
+    : context_(&context), next_(context.xcd), engine_free_(context.launch.machine.device.shader_engines) {
+  const auto& pinned = context.launch.dispatch.pinned;
+  for (std::uint64_t number = 0; number < pinned.size(); ++number) {
+    if (pinned[number].xcd != context.xcd) continue;
+    pinned_.resize(std::max<std::size_t>(pinned_.size(), pinned[number].cu + 1));
+    pinned_[pinned[number].cu].push_back(number);
+  }
+}
+
+int Dispatcher::cus_needed() const {
+  const LaunchContext& launch = context_->launch;
+  if (!launch.dispatch.pinned.empty()) return static_cast<int>(pinned_.size());
+  const std::uint64_t left = launch.dispatch.workgroups - std::min(launch.dispatch.workgroups, next_);
+  return static_cast<int>(std::min<std::uint64_t>(divide_up<std::uint64_t>(left, launch.machine.device.xcds),
+                                                  launch.machine.device.cus_per_xcd));
+}
+
+bool Dispatcher::start_one(ComputeUnit& cu, Cycle now) {
+  const LaunchContext& launch = context_->launch;
+  if (!launch.dispatch.pinned.empty()) return start_pinned(cu);
+  if (next_ >= launch.dispatch.workgroups) return false;
+  auto placement = cu.find_room();
+  if (!placement) return false;
+
+  // CUs run through a window one after another, so the shader engine's time is shared out from the window's start.
+  Cycle& free = engine_free_[placement->shader_engine];
+  free = std::max(free, context_->window.begin);
+  Cycle start = std::max(free, now);
+  const int interval = launch.machine.core.dispatch.wave_interval;
+  for (Placement::Wave& wave : placement->waves) {
+    wave.not_before = start;
+    start += interval;
+    free += interval;
+  }
+  cu.start(next_, *placement);
+  next_ += launch.machine.device.xcds;
+  return true;
+}
+
+bool Dispatcher::start_pinned(ComputeUnit& cu) {
+  constexpr std::size_t kLookAhead = 64;
+  auto& queue = pinned_[cu.index()];
+  std::set<std::pair<int, int>> promised;
+  for (std::size_t position = 0; position < std::min(queue.size(), kLookAhead); ++position) {
+    const std::uint64_t number = queue[position];
+    const Placement& placement = context_->launch.dispatch.pinned[number];
+    bool first_in_its_slots = true;
+    for (const Placement::Wave& wave : placement.waves)
+      first_in_its_slots &= promised.emplace(wave.simd, wave.slot).second;
+    if (!first_in_its_slots || !cu.slots_are_free(placement)) continue;
+    queue.erase(queue.begin() + static_cast<std::ptrdiff_t>(position));
+    cu.start(number, placement);
+    return true;
+  }
+  return false;
+}
+
+}  // namespace cdnasim

@@ -1,0 +1,31 @@
+// Hands one XCD's share of the workgroups to its CUs.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "sim/engine/compute_unit.h"
+
+namespace cdnasim {
+
+class Dispatcher {
+ public:
+  explicit Dispatcher(const XcdContext& context);
+
+  /// How many CUs, from the first, can be given a workgroup.
+  int cus_needed() const;
+
+  /// Starts the CU's next workgroup, no earlier than `now`. False if none is left or it does not fit.
+  bool start_one(ComputeUnit& cu, Cycle now);
+
+ private:
+  bool start_pinned(ComputeUnit& cu);
+
+  const XcdContext* context_;
+  std::uint64_t next_;                             ///< Workgroup n goes to XCD n mod their number.
+  std::vector<Cycle> engine_free_;                 ///< For each shader engine.
+  std::vector<std::deque<std::uint64_t>> pinned_;  ///< For each CU.
+};
+
+}  // namespace cdnasim

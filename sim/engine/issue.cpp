@@ -1,0 +1,170 @@
+// The arbiter: which wave issues when, and why the others do not. This is the simulator's hot loop.
+#include <algorithm>
+
+#include "sim/engine/compute_unit.h"
+
+namespace cdnasim {
+
+std::optional<Cycle> ComputeUnit::run() {
+  const Cycle end = context_->window.end;
+  while (next_attempt_ < end) {
+    const Cycle now = next_attempt_;
+    for (Simd& simd : simds_) {
+      if (simd.next_attempt <= now) visit(simd, now);
+    }
+    next_attempt_ = std::min(std::min(simds_[0].next_attempt, simds_[1].next_attempt),
+                             std::min(simds_[2].next_attempt, simds_[3].next_attempt));
+    if (priorities_changed_) sort_by_priority();
+    if (finished_.empty()) continue;
+    for (Wave* wave : finished_) retire(*wave, now);
+    finished_.clear();
+    return now;
+  }
+  return std::nullopt;
+}
+
+inline void ComputeUnit::visit(Simd& simd, Cycle now) {
+  simd.next_attempt = kNever;
+  for (Wave* wave : simd.by_priority) {
+    if (wave->ready <= now) attempt(simd, *wave, now);
+    simd.next_attempt = std::min(simd.next_attempt, wave->ready);
+  }
+}
+
+inline void ComputeUnit::attempt(Simd& simd, Wave& wave, Cycle now) {
+  const TimedOp& op = ops_[wave.next];
+  if (op.code_line != wave.fetched_line) [[unlikely]] {
+    const Cycle fetched = caches_->instruction.fetch(op.code_line, now);
+    if (fetched > now) return stall(wave, {fetched, Cause::Fetch});
+    wave.fetched_line = op.code_line;
+  }
+  if (const Stall busy = pipe_stall(simd, wave, op, now); busy.until > now) return spend(wave, busy.cause, busy.until);
+  if (op.port != Port::Vector || wave.draining) {
+    if (const Stall full = queue_stall(wave, op, now); full.until > now) return stall(wave, full);
+    if (wave.draining) {
+      wave.ready = kNever;
+      return finished_.push_back(&wave);
+    }
+  }
+  issue(simd, wave, op, now);
+}
+
+inline ComputeUnit::Stall ComputeUnit::pipe_stall(const Simd& simd, const Wave& wave, const TimedOp& op,
+                                                  Cycle now) const {
+  if (const Cycle allowed = simd.mfma_allows[static_cast<int>(op.follower)]; allowed > now)
+    return {allowed, Cause::MfmaBusy};
+  if (op.port != Port::Vector) {
+    Cycle allowed = 0;
+    for (int producer = 0; producer < kProducers - 1; ++producer)
+      allowed = std::max(allowed, wave.last_issue[producer] + op.after[producer]);
+    if (allowed > now) return {allowed, Cause::Interlock};
+  }
+  const Cycle free = simd.port_free[static_cast<int>(op.port)];
+  if (free <= now) return {};
+  if (op.pairs && simd.unpaired_issue == now && (simd.unpaired_is_simple || op.timing.kind == TimingKind::ValuSimple))
+    return {};
+  return {free,
+          op.port == Port::Vector && free > simd.vector_issue + kIssueSlot ? Cause::ValuBusy : Cause::Arbitration};
+}
+
+inline ComputeUnit::Stall ComputeUnit::queue_stall(Wave& wave, const TimedOp& op, Cycle now) {
+  if (wave.draining) return {counter_stall(wave, 0, 0, now).until, Cause::Drain};
+  const auto full = [&](WaitCounter& counter) {
+    const auto* blocker = counter.blocker_of_next(now);
+    return blocker != nullptr ? blocker->done : 0;
+  };
+  switch (op.timing.kind) {
+    case TimingKind::WaitCount: return counter_stall(wave, op.timing.vmcnt, op.timing.lgkmcnt, now);
+    case TimingKind::Lds: return {std::max(lds_.accepts_at(wave.simd), full(wave.lgkmcnt)), Cause::LdsQueue};
+    case TimingKind::Smem: return {full(wave.lgkmcnt), Cause::MemoryQueue};
+    case TimingKind::Vmem:
+    case TimingKind::CacheControl:
+      return {std::max({memory_.accepts_at(), full(wave.vmcnt), full(wave.lgkmcnt)}), Cause::MemoryQueue};
+    default: return {};
+  }
+}
+
+ComputeUnit::Stall ComputeUnit::counter_stall(Wave& wave, int vmcnt, int lgkmcnt, Cycle now) {
+  const auto* vector = vmcnt < kMaxVmcnt ? wave.vmcnt.blocker(vmcnt, now) : nullptr;
+  const auto* other = lgkmcnt < kMaxLgkmcnt ? wave.lgkmcnt.blocker(lgkmcnt, now) : nullptr;
+  const auto* latest = vector == nullptr || (other != nullptr && other->done > vector->done) ? other : vector;
+  if (latest == nullptr) return {};
+  const Unit unit = ops_[latest->instruction].timing.unit;
+  const Cause memory = unit == Unit::Smem ? Cause::WaitSmem : Cause::WaitVmem;
+  return {latest->done, unit == Unit::Lds ? Cause::WaitLds : memory, latest};
+}
+
+void ComputeUnit::stall(Wave& wave, const Stall& stall) {
+  // What has no time yet gets one at the meeting, and it lies after the meeting.
+  const Cycle until = stall.until == kNever ? context_->window.end : round_up(stall.until, kIssueSlot);
+  if (stall.awaited != nullptr) {
+    context_->tally.add_wait(wave.next, stall.awaited->instruction, until - wave.ready);
+    if (wave.recorder != nullptr) wave.recorder->note_wait(stall.awaited->event);
+  }
+  spend(wave, stall.cause, until);
+}
+
+inline void ComputeUnit::issue(Simd& simd, Wave& wave, const TimedOp& op, Cycle now) {
+  if (wave.executed == max_instructions_) [[unlikely]]
+    exceed_instruction_limit(wave);
+  Effects& effects = context_->effects;
+  effects.branch_taken = effects.addresses_unknown = effects.flat_reached_lds = false;
+  effects.latency = -1;
+  const InstructionIndex next = wave.stream->step(now, effects);
+
+  ++stats_[wave.next].executions;
+  simd.port_free[static_cast<int>(op.port)] = now + op.port_cycles;
+  wave.last_issue[static_cast<int>(op.producer)] = now;
+  switch (op.timing.unit) {
+    case Unit::Mfma:
+      for (int follower = 0; follower < kFollowers - 1; ++follower)
+        simd.mfma_allows[follower] = now + op.blocks[follower];
+      simd.vector_issue = now;
+      note_issue(wave, now, op.busy);
+      break;
+    case Unit::Valu:
+      simd.unpaired_issue = op.pairs && simd.vector_issue != now ? now : -1;
+      simd.unpaired_is_simple = op.timing.kind == TimingKind::ValuSimple;
+      simd.vector_issue = now;
+      note_issue(wave, now, op.busy);
+      break;
+    case Unit::Lds: issue_lds(wave, op, now); break;
+    case Unit::Vmem: issue_vector_memory(wave, op, now); break;
+    case Unit::Smem: issue_scalar_memory(wave, op, now); break;
+    default:
+      if (op.timing.kind == TimingKind::Barrier) return arrive_at_barrier(wave, next, now);
+      note_issue(wave, now, op.busy);
+  }
+  finish_issue(wave, op, next, now);
+}
+
+inline void ComputeUnit::finish_issue(Wave& wave, const TimedOp& op, InstructionIndex next, Cycle now) {
+  const TimingKind kind = op.timing.kind;
+  spend(wave, kind == TimingKind::Nop || kind == TimingKind::Sleep ? Cause::Nop : Cause::Issue, now + op.hold);
+  if (kind == TimingKind::SetPriority) {
+    priorities_changed_ = true;
+    wave.priority = op.timing.immediate;
+  } else if (context_->effects.branch_taken) {
+    ++stats_[wave.next].taken;
+    spend(wave, Cause::Branch, std::max(wave.ready, now + round_up<Cycle>(core_->issue.taken_branch, kIssueSlot)));
+    if (next <= wave.next) wave.spin.note_backward_branch(wave.next, wave.executed, *wave.stream);
+  }
+  move_on(wave, next);
+  if (wave.draining) [[unlikely]]
+    release_barrier_if_full(*wave.workgroup, now);
+}
+
+void ComputeUnit::move_on(Wave& wave, InstructionIndex next) {
+  ++wave.executed;
+  if (next == kNoInstruction) [[unlikely]] {
+    wave.draining = true;
+    --wave.workgroup->running_waves;
+    return;
+  }
+  wave.next = next;
+  if (wave.recorder != nullptr) [[unlikely]]
+    wave.recorder->next_attempt(wave.ready);
+  if (ops_[next].straddles) spend(wave, Cause::Fetch, wave.ready + round_up<Cycle>(core_->fetch.straddle, kIssueSlot));
+}
+
+}  // namespace cdnasim

@@ -1,0 +1,98 @@
+#include "sim/engine/issue_rules.h"
+
+#include <algorithm>
+
+#include "model/lds_pipe.h"
+#include "model/machine.h"
+
+namespace cdnasim {
+namespace {
+
+constexpr std::array<Port, kUnits> kPortOfUnit{Port::Vector, Port::Vector, Port::Scalar, Port::Scalar,
+                                               Port::Lds,    Port::Vmem,   Port::Branch, Port::None};
+
+struct Interlock {
+  Producer earlier;
+  Unit later;
+  int CoreValues::Issue::* cycles;
+};
+
+constexpr Interlock kInterlocks[] = {
+    {Producer::Valu, Unit::Lds, &CoreValues::Issue::valu_to_memory},
+    {Producer::Valu, Unit::Vmem, &CoreValues::Issue::valu_to_memory},
+    {Producer::ValuWritingScalar, Unit::Lds, &CoreValues::Issue::valu_to_memory},
+    {Producer::ValuWritingScalar, Unit::Vmem, &CoreValues::Issue::valu_to_memory},
+    {Producer::ValuWritingScalar, Unit::Salu, &CoreValues::Issue::valu_to_salu},
+    {Producer::Salu, Unit::Branch, &CoreValues::Issue::salu_to_branch},
+    {Producer::Salu, Unit::Vmem, &CoreValues::Issue::salu_to_vmem},
+};
+
+std::uint16_t in_slots(Cycle cycles) { return std::min<Cycle>(round_up(cycles, kIssueSlot), 0xFFFC); }
+
+int valu_cycles(const CoreValues::Valu& valu, TimingKind kind) {
+  switch (kind) {
+    case TimingKind::ValuSlow: return valu.slow;
+    case TimingKind::Transcendental: return valu.transcendental;
+    case TimingKind::Transcendental64: return valu.transcendental_f64;
+    default: return kIssueSlot;
+  }
+}
+
+void apply_valu_rules(const CoreValues::Valu& valu, TimedOp& op) {
+  const TimingKind kind = op.timing.kind;
+  op.busy = op.hold = op.port_cycles = in_slots(valu_cycles(valu, kind));
+  op.producer = op.timing.writes_scalar ? Producer::ValuWritingScalar : Producer::Valu;
+  op.follower = kind == TimingKind::PackedF32 ? Follower::PackedF32 : Follower::Valu;
+  op.pairs = valu.pairs && (kind == TimingKind::ValuSimple || kind == TimingKind::Valu);
+}
+
+void apply_mfma_rules(const CoreValues::Mfma& mfma, TimedOp& op) {
+  const MfmaShape& shape = op.timing.mfma;
+  op.follower = Follower::Mfma;
+  op.busy = in_slots(shape.passes * mfma.pass);
+  if (shape.scaled) op.hold = in_slots(mfma.scaled_hold);
+
+  int valu_block = (shape.double_rate ? mfma.wide_valu_block : mfma.valu_block) * (shape.sparse ? 2 : 1);
+  if (shape.pipe != MfmaShape::Pipe::Xdl) valu_block = op.busy;
+  const auto block = [&](Follower follower, int cycles) { op.blocks[static_cast<int>(follower)] = in_slots(cycles); };
+  block(Follower::Valu, std::min<int>(valu_block, op.busy));
+  block(Follower::PackedF32, op.busy + mfma.packed_gap);
+  block(Follower::Mfma, op.busy);
+  block(Follower::Memory, shape.double_rate ? mfma.wide_memory_block : 0);
+}
+
+TimedOp timed_op(const CoreValues& core, const Instruction& instruction, Target target) {
+  TimedOp op{.timing = timing_class(instruction, target)};
+  const Unit unit = op.timing.unit;
+  op.port = kPortOfUnit[static_cast<int>(unit)];
+  op.code_line = Line{(kImageBase + instruction.address) / kLineBytes};
+  op.straddles = static_cast<int>(instruction.address % core.fetch.block_bytes) + std::min(instruction.size, 8) >
+                 core.fetch.block_bytes;
+  for (const Interlock& rule : kInterlocks) {
+    if (rule.later == unit) op.after[static_cast<int>(rule.earlier)] = in_slots(core.issue.*rule.cycles);
+  }
+  if (unit == Unit::Valu) apply_valu_rules(core.valu, op);
+  if (unit == Unit::Mfma) apply_mfma_rules(core.mfma, op);
+  if (unit == Unit::Lds || unit == Unit::Vmem) op.follower = Follower::Memory;
+  if (unit == Unit::Lds) op.hold = op.port_cycles = in_slots(LdsPipe::send_cycles(core.lds, op.timing.lds));
+  if (unit == Unit::Salu) {
+    op.producer = Producer::Salu;
+    op.busy = kIssueSlot;
+  }
+  if (op.timing.kind == TimingKind::Nop) op.hold = in_slots(kIssueSlot * (op.timing.immediate + 1));
+  if (op.timing.kind == TimingKind::Sleep) op.hold = in_slots(std::max(1, op.timing.immediate * core.issue.sleep));
+  if (op.port == Port::None) op.port_cycles = 0;
+  return op;
+}
+
+}  // namespace
+
+std::vector<TimedOp> apply_issue_rules(const Machine& machine, const Program& program) {
+  std::vector<TimedOp> ops;
+  ops.reserve(program.instructions.size());
+  for (const Instruction& instruction : program.instructions)
+    ops.push_back(timed_op(machine.core, instruction, program.target));
+  return ops;
+}
+
+}  // namespace cdnasim

@@ -1,0 +1,48 @@
+// The machine's issue rules, worked out once for each instruction so that the issue loop only compares numbers.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "model/footprint.h"
+#include "sim/isa/program.h"
+#include "sim/isa/timing_class.h"
+
+namespace cdnasim {
+
+struct Machine;
+
+/// A SIMD starts at most one instruction through each port in a slot.
+enum class Port : std::uint8_t { Vector, Scalar, Lds, Vmem, Branch, None };
+inline constexpr int kPorts = 6;
+
+/// Instructions that hold back later ones of their wave, dependent or not.
+enum class Producer : std::uint8_t { Valu, ValuWritingScalar, Salu, None };
+inline constexpr int kProducers = 4;
+
+/// Instructions that an MFMA of any wave on the SIMD holds back.
+enum class Follower : std::uint8_t { Valu, PackedF32, Mfma, Memory, None };
+inline constexpr int kFollowers = 5;
+
+struct TimedOp {
+  TimingClass timing;
+  Port port = Port::None;
+  Producer producer = Producer::None;
+  Follower follower = Follower::None;
+  bool pairs = false;      ///< May share its slot with another wave's instruction, if one of the two is simple.
+  bool straddles = false;  ///< Lies across two fetch blocks.
+
+  // In cycles from its issue.
+  std::uint16_t port_cycles = kIssueSlot;
+  std::uint16_t hold = kIssueSlot;  ///< Until its wave's next attempt.
+  std::uint16_t busy = 0;           ///< Of the vector ALU, the matrix unit or the scalar ALU.
+
+  std::array<std::uint16_t, kProducers> after{};   ///< How long it waits for each kind of producer.
+  std::array<std::uint16_t, kFollowers> blocks{};  ///< Of an MFMA: how long each kind of follower waits for it.
+  Line code_line{};
+};
+
+std::vector<TimedOp> apply_issue_rules(const Machine& machine, const Program& program);
+
+}  // namespace cdnasim

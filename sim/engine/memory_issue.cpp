@@ -1,0 +1,102 @@
+// What LDS, vector memory and scalar memory instructions set in motion when they issue.
+#include <algorithm>
+
+#include "sim/engine/compute_unit.h"
+
+namespace cdnasim {
+namespace {
+
+/// An access with no conflicts: what unknown addresses are taken to be.
+LdsCost least_cost(LdsCostCache& costs, const LdsOpcode& opcode) {
+  static const LdsAccess kIdle{.addresses = {Lanes{}, Lanes{{4}}}};
+  return costs.cost(opcode, kIdle);
+}
+
+}  // namespace
+
+Cycle& ComputeUnit::count(WaitCounter& counter, const Wave& wave, Cycle done) {
+  Cycle& entry = counter.add({done, wave.next, static_cast<std::uint32_t>(wave.executed)}).done;
+  if (wave.recorder != nullptr) wave.recorder->note_completion(&entry);
+  return entry;
+}
+
+void ComputeUnit::issue_lds(Wave& wave, const TimedOp& op, Cycle now) {
+  const Effects& effects = context_->effects;
+  const LdsOpcode& opcode = op.timing.lds;
+  const bool known = opcode.addresses > 0 && !effects.addresses_unknown;
+  LdsCost cost{.bank_cycles = core_->lds.swizzle};
+  if (known) {
+    cost = context_->lds_costs.cost(opcode, effects.lds);
+    context_->tally.add_lds(wave.next, cost, effects.lds, wave.workgroup->number, wave.index);
+  } else if (opcode.addresses > 0) {
+    cost = least_cost(context_->lds_costs, opcode);
+    ++stats_[wave.next].unknown_addresses;
+  }
+  context_->tally.lds_bank_cycles += cost.bank_cycles;
+  if (opcode.dwords_returned == 0) wave.spin.note_store();
+
+  note_issue(wave, now, cost.cycles());
+  if (wave.recorder != nullptr && known && !effects.flat_reached_lds)
+    wave.recorder->note_lds(effects.lds, opcode.addresses);
+  const Cycle done = lds_.send(wave.simd, opcode, cost.cycles(), now);
+  count(wave.lgkmcnt, wave, done);
+  if (effects.flat_reached_lds) count(wave.vmcnt, wave, done);
+}
+
+void ComputeUnit::issue_vector_memory(Wave& wave, const TimedOp& op, Cycle now) {
+  const Effects& effects = context_->effects;
+  if (effects.flat_reached_lds) return issue_lds(wave, op, now);
+  const MemoryValues& values = context_->launch.machine.memory;
+  const MemoryShape& shape = op.timing.memory;
+  const bool has_addresses = op.timing.kind == TimingKind::Vmem;
+  const bool known = has_addresses && !effects.addresses_unknown;
+  std::span<const LineTouch> lines = known ? effects.footprint.touches() : std::span<const LineTouch>{};
+  VectorMemory::Access access{.issued = now,
+                              .op = shape.op,
+                              .policy = shape.policy,
+                              .cycles = VectorMemory::address_cycles(values.l1, shape.bytes, lines)};
+  if (!known) access.assumed_latency = shape.op == MemoryOp::Load ? values.l2.latency : values.l2.store_latency;
+  stats_[wave.next].unknown_addresses += has_addresses && !known ? 1 : 0;
+  stats_[wave.next].lines += static_cast<std::int64_t>(lines.size());
+  if (shape.op == MemoryOp::Store) wave.spin.note_store();
+
+  note_issue(wave, now, access.cycles);
+  if (wave.recorder != nullptr && known) wave.recorder->note_footprint(effects.footprint);
+  const Cycle done = effects.latency >= 0 ? now + effects.latency : kNever;
+  access.counters = {&count(wave.vmcnt, wave, done), shape.flat ? &count(wave.lgkmcnt, wave, done) : nullptr};
+  if (done != kNever) {
+    // Its time is given, but it still takes its turn in the address unit.
+    access.counters = {};
+    lines = {};
+  }
+  memory_.send(access, lines);
+}
+
+void ComputeUnit::issue_scalar_memory(Wave& wave, const TimedOp& op, Cycle now) {
+  const Effects& effects = context_->effects;
+  const MemoryShape& shape = op.timing.memory;
+  const bool known = shape.bytes > 0 && !effects.addresses_unknown;
+  note_issue(wave, now, 0);
+  if (wave.recorder != nullptr && known) wave.recorder->note_footprint(effects.footprint);
+  if (effects.latency >= 0) {
+    count(wave.lgkmcnt, wave, now + effects.latency);
+    return;
+  }
+  Cycle& done = count(wave.lgkmcnt, wave, now + context_->launch.machine.memory.scalar_cache.latency);
+  if (!known) return;
+  const auto lines = effects.footprint.touches();
+  for (const LineTouch touch : lines)
+    done = std::max(done, caches_->scalar.access(touch.line(), now, shape.op, shape.policy));
+  if (done == kNever) scalar_loads_.push_back({&done, lines.front().line(), lines.back().line()});
+}
+
+void ComputeUnit::collect() {
+  memory_.collect();
+  for (const ScalarLoad& load : scalar_loads_) {
+    *load.done =
+        std::max({caches_->scalar.arrival(load.first), caches_->scalar.arrival(load.last), context_->window.end});
+  }
+  scalar_loads_.clear();
+}
+
+}  // namespace cdnasim

@@ -1,0 +1,133 @@
+#include "sim/engine/results.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cdnasim {
+namespace {
+
+void add(InstructionStats& total, const InstructionStats& part) {
+  total.executions += part.executions;
+  total.taken += part.taken;
+  total.cycles += part.cycles;
+  total.busy_cycles += part.busy_cycles;
+  total.lds_conflict_cycles += part.lds_conflict_cycles;
+  total.lds_unaligned_cycles += part.lds_unaligned_cycles;
+  total.unknown_addresses += part.unknown_addresses;
+  total.lines += part.lines;
+}
+
+void gather_instructions(const Device& device, Result& result) {
+  Tally total(result.instructions.size());
+  for (InstructionIndex index = 0; index < result.instructions.size(); ++index) {
+    const WorstLdsAccess* worst = nullptr;
+    int most_lost = -1;
+    for (const auto& xcd : device.xcds()) {
+      const Tally& tally = xcd->tally();
+      add(result.instructions[index], tally.instructions[index]);
+      for (const WaitEdge& edge : tally.waits[index]) total.add_wait(edge.wait, edge.producer, edge.cycles);
+      if (tally.worst[index].lost_cycles <= most_lost) continue;
+      most_lost = tally.worst[index].lost_cycles;
+      worst = &tally.worst_lds[tally.worst[index].index];
+    }
+    if (worst != nullptr) result.worst_lds.push_back(*worst);
+    result.waits.insert(result.waits.end(), total.waits[index].begin(), total.waits[index].end());
+    result.wave_cycles += result.instructions[index].cycles;
+  }
+}
+
+void gather_workgroups(const Device& device, Result& result) {
+  std::map<Cycle, std::int64_t> by_cycles;
+  for (const auto& xcd : device.xcds()) {
+    const Tally& tally = xcd->tally();
+    for (const auto& [cycles, count] : tally.workgroups_by_cycles) by_cycles[cycles] += count;
+    result.workgroup_spans.insert(result.workgroup_spans.end(), tally.spans.begin(), tally.spans.end());
+    result.cycles = std::max(result.cycles, tally.last_end);
+    result.wave_instructions += tally.stepped;
+    result.simd_active_cycles += tally.simd_active_cycles;
+    result.wave_cycles.of(Cause::Start) += tally.start_cycles;
+    for (ComputeUnit& cu : xcd->cus()) cu.append_recording(result.recording);
+  }
+  std::ranges::sort(result.workgroup_spans, {}, &WorkgroupSpan::workgroup);
+  result.workgroup_cycles.min = by_cycles.begin()->first;
+  result.workgroup_cycles.max = by_cycles.rbegin()->first;
+  auto before_median = static_cast<std::int64_t>(result.workgroups / 2);
+  for (const auto& [cycles, count] : by_cycles) {
+    if (before_median >= 0) result.workgroup_cycles.median = cycles;
+    before_median -= count;
+  }
+}
+
+void gather_caches(const Machine& machine, const Device& device, Result& result) {
+  const Fabric::Stats& fabric = device.fabric().stats();
+  result.xcd_stats.assign(machine.device.xcds, {.l2_channels = std::vector<HitCounts>(machine.memory.l2.channels),
+                                                .l1_sets = std::vector<std::int64_t>(machine.memory.l1.sets)});
+  for (const auto& xcd : device.xcds()) {
+    XcdStats& stats = result.xcd_stats[xcd->number()];
+    const L2Cache::Stats& l2 = xcd->l2().stats();
+    stats.workgroups = xcd->tally().workgroups;
+    stats.l1_reads = xcd->tally().l1.reads;
+    std::ranges::copy(xcd->tally().l1.reads_by_set, stats.l1_sets.begin());
+    stats.l2_reads = l2.vector_reads;
+    stats.l2_channels = l2.channels;
+    for (const HitCounts& channel : l2.channels) stats.l2 += channel;
+    stats.fabric_read_bytes = fabric.xcds[xcd->number()].read_bytes;
+    stats.fabric_write_bytes = fabric.xcds[xcd->number()].write_bytes + l2.dirty_halves * kHalfLineBytes;
+  }
+  result.llc_reads = fabric.llc_reads;
+  result.hbm_read_bytes = fabric.hbm.read_bytes;
+  result.hbm_write_bytes = fabric.hbm.write_bytes;
+}
+
+void add_utilization(const LaunchContext& launch, const Device& device, Result& result) {
+  std::array<double, kUnits> busy{};
+  for (std::size_t index = 0; index < launch.ops.size(); ++index) {
+    busy[static_cast<int>(launch.ops[index].timing.unit)] +=
+        static_cast<double>(result.instructions[index].busy_cycles);
+  }
+  double l2 = 0;
+  for (const auto& xcd : device.xcds()) l2 += xcd->l2().busy_cycles() / launch.machine.device.xcds;
+  const auto per_cu = [&](Unit unit) { return busy[static_cast<int>(unit)] / launch.machine.cus(); };
+  const Fabric& fabric = device.fabric();
+  result.utilization = {{"mfma", per_cu(Unit::Mfma) / kSimdsPerCu},
+                        {"valu", per_cu(Unit::Valu) / kSimdsPerCu},
+                        {"lds", per_cu(Unit::Lds)},
+                        {"l1", per_cu(Unit::Vmem)},
+                        {"l2", l2},
+                        {"llc", std::max(fabric.llc_busy_cycles(), fabric.link_busy_cycles())},
+                        {"hbm", fabric.hbm_busy_cycles()}};
+  for (Utilization& resource : result.utilization)
+    resource.busy = std::min(1.0, resource.busy / static_cast<double>(result.cycles));
+  std::ranges::sort(result.utilization, std::greater(), &Utilization::busy);
+}
+
+/// Each L2 writes its dirty lines back before the launch counts as finished.
+double write_back_us(const Machine& machine, const Device& device) {
+  std::int64_t most_halves = 0;
+  for (const auto& xcd : device.xcds()) most_halves = std::max(most_halves, xcd->l2().stats().dirty_halves);
+  return static_cast<double>(most_halves * kHalfLineBytes) / machine.memory.fabric.write_gb_per_s / 1000;
+}
+
+}  // namespace
+
+Result gather_results(const LaunchContext& launch, Device& device) {
+  const Machine& machine = launch.machine;
+  Result result{.gpu = machine.name,
+                .xcds = machine.device.xcds,
+                .cus_per_xcd = machine.device.cus_per_xcd,
+                .workgroups = launch.dispatch.workgroups,
+                .resources = launch.dispatch.resources,
+                .occupancy = launch.occupancy};
+  result.instructions.resize(launch.ops.size());
+  gather_instructions(device, result);
+  gather_workgroups(device, result);
+  gather_caches(machine, device, result);
+  add_utilization(launch, device, result);
+  add_counters(launch, device, result);
+  result.clock_mhz = device.clock_mhz();
+  result.time_us = static_cast<double>(result.cycles) / result.clock_mhz + machine.memory.clock.launch_us +
+                   write_back_us(machine, device);
+  return result;
+}
+
+}  // namespace cdnasim

@@ -1,0 +1,69 @@
+// What the engine keeps about a resident wave, its SIMD and its workgroup.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "sim/engine/issue_rules.h"
+#include "sim/engine/spin_detector.h"
+#include "sim/engine/wait_counter.h"
+#include "sim/isa/wave_source.h"
+
+namespace cdnasim {
+
+class WaveRecorder;
+struct Wave;
+
+struct Workgroup {
+  std::uint64_t number = 0;
+  std::unique_ptr<WorkgroupStream> stream;
+  Cycle begin = kNever;
+  int resident_waves = 0;
+  int running_waves = 0;  ///< Those that have not reached s_endpgm.
+
+  struct Arrival {
+    Wave* wave;
+    Cycle time;
+    InstructionIndex next;
+  };
+  std::vector<Arrival> at_barrier;
+};
+
+struct Wave {
+  Cycle ready = kNever;  ///< Its next attempt. Every cycle before this has been given a cause.
+  InstructionIndex next = 0;
+  std::uint8_t simd = 0;
+  std::uint8_t priority = 0;
+  bool draining = false;  ///< Past s_endpgm; `next` stays there.
+  Line fetched_line{};
+  WaveStream* stream = nullptr;
+  WaveRecorder* recorder = nullptr;
+  std::int64_t executed = 0;
+  std::array<Cycle, kProducers> last_issue{};
+
+  Workgroup* workgroup = nullptr;  ///< Null while the slot is free.
+  int index = 0;                   ///< Within the workgroup.
+  Cycle begin = 0;
+  Cycle slot_free = 0;
+  SpinDetector spin;
+  WaitCounter lgkmcnt;
+  WaitCounter vmcnt;
+};
+
+struct Simd {
+  Cycle next_attempt = kNever;
+  std::vector<Wave*> by_priority;  ///< The oldest first among equals.
+  std::array<Cycle, kPorts> port_free{};
+  std::array<Cycle, kFollowers> mfma_allows{};
+
+  /// The last vector instruction, while another may still share its slot.
+  Cycle unpaired_issue = -1;
+  bool unpaired_is_simple = false;
+  Cycle vector_issue = -1;
+
+  Cycle active_since = 0;
+  std::vector<std::unique_ptr<Wave>> slots;
+};
+
+}  // namespace cdnasim

@@ -1,0 +1,42 @@
+// One XCD: its CUs, their dispatcher and its L2. Between meetings it depends on no other.
+#pragma once
+
+#include <deque>
+
+#include "model/l2_cache.h"
+#include "sim/engine/compute_unit.h"
+#include "sim/engine/dispatcher.h"
+
+namespace cdnasim {
+
+class Xcd {
+ public:
+  Xcd(const LaunchContext& launch, int number);
+
+  /// Takes the answers of the last meeting and runs to the next.
+  void run(Window window);
+
+  /// kNever once all its workgroups have ended.
+  Cycle next_event() const { return next_event_; }
+
+  std::vector<FabricMessage>& messages() { return l2_.messages(); }
+  int number() const { return context_.xcd; }
+  Tally& tally() { return context_.tally; }
+  const L2Cache& l2() const { return l2_; }
+  const std::deque<SharedCaches>& shared_caches() const { return caches_; }
+  std::deque<ComputeUnit>& cus() { return cus_; }
+
+ private:
+  void collect();
+  void start_first_workgroups();
+
+  XcdContext context_;
+  Dispatcher dispatcher_;
+  L2Cache l2_;
+  std::deque<SharedCaches> caches_;
+  std::deque<ComputeUnit> cus_;
+  Cycle next_event_ = 0;
+  bool started_ = false;
+};
+
+}  // namespace cdnasim
