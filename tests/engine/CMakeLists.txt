@@ -1,0 +1,1 @@
+cdnasim_tests(engine cdnasim_engine)

@@ -1,0 +1,1 @@
+cdnasim_tests(model cdnasim_isa)

@@ -1,0 +1,66 @@
+#include <algorithm>
+#include <list>
+#include <map>
+#include <random>
+
+#include <doctest/doctest.h>
+
+#include "model/tag_array.h"
+
+namespace cdnasim {
+namespace {
+
+TEST_CASE("a tag array hits exactly when a plain LRU list does") {
+  for (const int ways : {1, 5, 16, 64}) {
+    std::mt19937 random(ways);
+    TagArray<int> tags(1, ways);
+    std::list<Line> newest_first;
+    for (int trial = 0; trial < 20000; ++trial) {
+      const Line line{random() % (2 * ways)};
+      const bool present = std::erase(newest_first, line) > 0;
+      if (random() % 8 == 0) {
+        tags.demote(0, line, true);
+        continue;
+      }
+      newest_first.push_front(line);
+      if (static_cast<int>(newest_first.size()) > ways) newest_first.pop_back();
+      const auto lookup = tags.use(0, line);
+      lookup.entry->line = line;
+      REQUIRE(lookup.hit == present);
+    }
+  }
+}
+
+TEST_CASE("no power-of-two stride crowds one of 16 channels") {
+  for (std::uint64_t stride = 1; stride <= 1 << 16; stride *= 2) {
+    std::array<int, 16> counts{};
+    for (std::uint64_t i = 0; i < 4096; ++i) ++counts[hashed_place(Line{i * stride}, 2048) % 16];
+    CHECK(std::ranges::max(counts) < 256 * 5 / 4);
+  }
+}
+
+TEST_CASE("coalescing finds the half lines that any active lane touches") {
+  std::mt19937_64 random(7);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const int bytes = 1 << random() % 5;
+    const std::uint64_t step = random() % 40;
+    const LaneMask active = trial % 2 == 0 ? kAllLanes : random();
+    LaneAddresses addresses;
+    std::map<Line, unsigned> expected;
+    for (int lane = 0; lane < kLanes; ++lane) {
+      addresses[lane] = trial % 3 == 0 ? random() % 2000 : 60 + lane * step;
+      for (std::uint64_t byte = addresses[lane]; (active >> lane & 1) != 0 && byte < addresses[lane] + bytes; ++byte) {
+        expected[Line{byte / 128}] |= 1U << byte / 64 % 2;
+      }
+    }
+    Footprint footprint;
+    coalesce(addresses, active, bytes, footprint);
+    std::map<Line, unsigned> found;
+    for (const LineTouch touch : footprint.touches()) found[touch.line()] = touch.halves();
+    REQUIRE(found == expected);
+    REQUIRE(footprint.touches().size() == expected.size());
+  }
+}
+
+}  // namespace
+}  // namespace cdnasim
