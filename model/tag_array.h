@@ -1,6 +1,7 @@
 // The tags of a set-associative cache with least-recently-used replacement.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -14,12 +15,14 @@ namespace cdnasim {
 /// Spreads lines evenly whatever their stride. The hardware's hashes are unpublished, but no stride is known to crowd
 /// one channel. Lines of one aligned run of `places` keep distinct places, so contiguous data fills a cache exactly.
 inline std::uint32_t hashed_place(Line line, std::uint32_t places) {
+  constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
   const auto number = static_cast<std::uint64_t>(line);
-  if ((places & (places - 1)) == 0) {
-    const std::uint64_t run = number >> __builtin_ctz(places);
-    return (number ^ run * 0x9E3779B97F4A7C15 >> 37) & (places - 1);
-  }
-  return (number + (number / places * 0x9E3779B97F4A7C15 >> 37)) % places;
+  if (!std::has_single_bit(places)) return (number + (number / places * kGoldenRatio >> 32)) % places;
+  const int bits = std::countr_zero(places);
+  std::uint32_t place = (number ^ (number >> bits) * kGoldenRatio >> 32 >> (32 - bits)) & (places - 1);
+  // The low bits choose the channel, so they must depend on all the others.
+  for (const int shift : {4, 8, 16}) place ^= place >> shift;
+  return place;
 }
 
 /// `State` is what a cache keeps beside each tag; all zeros must be a valid value of it.
