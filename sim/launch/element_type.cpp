@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <cstring>
 
 #include "sim/support/text.h"
 
@@ -55,6 +56,12 @@ std::vector<std::string> element_type_names() {
   names.reserve(kTraits.size());
   for (const ElementTraits& traits : kTraits) names.emplace_back(traits.name);
   return names;
+}
+
+std::uint64_t element_at(ElementType type, std::string_view bytes, std::size_t index) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &bytes[index * size_of(type)], size_of(type));
+  return bits;
 }
 
 std::uint64_t encode_element(ElementType type, double value) {

@@ -30,4 +30,7 @@ const ElementTraits& traits_of(ElementType type);
 std::optional<ElementType> find_element_type(std::string_view name);
 std::vector<std::string> element_type_names();
 
+/// The bits of element `index` of an array.
+std::uint64_t element_at(ElementType type, std::string_view bytes, std::size_t index);
+
 }  // namespace cdnasim

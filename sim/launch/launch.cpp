@@ -93,8 +93,8 @@ Launch read_launch(const std::filesystem::path& file) {
   const toml::table document = parse_toml(read_text(file, kMaxFileBytes), file);
   const TomlFields fields(document, file, file.parent_path());
   check_format(fields);
-  fields.allow_only(
-      {"format", "code", "kernel", "gpu", "grid", "block", "dynamic_lds", "defines", "args", "registers", "trips"});
+  fields.allow_only({"format", "code", "kernel", "gpu", "grid", "block", "dynamic_lds", "defines", "args", "registers",
+                     "trips", "probe"});
   if (!fields.has("code")) throw InputError(file, 0, R"(no 'code': name the kernel's file, as in code = "gemm.hip")");
 
   Launch launch{.file = file, .code = fields.path("code")};

@@ -50,4 +50,13 @@ bool is_hip_source(const std::filesystem::path& code) {
   return extension == ".hip" || extension == ".cpp" || extension == ".cu" || extension == ".cc" || extension == ".cxx";
 }
 
+std::vector<std::filesystem::path> launch_files_in(const std::filesystem::path& folder) {
+  std::set<std::filesystem::path> files;
+  std::error_code not_a_folder;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, not_a_folder)) {
+    if (lower_case(entry.path().extension().string()) == ".toml") files.insert(entry.path());
+  }
+  return {files.begin(), files.end()};
+}
+
 }  // namespace cdnasim

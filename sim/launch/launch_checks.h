@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "sim/launch/launch.h"
 #include "sim/support/error.h"
@@ -16,5 +17,8 @@ InputError launch_error(const Launch& launch, const std::string& key, const std:
 void check_launch(const Launch& launch);
 
 bool is_hip_source(const std::filesystem::path& code);
+
+/// The .toml files directly in a folder, by name.
+std::vector<std::filesystem::path> launch_files_in(const std::filesystem::path& folder);
 
 }  // namespace cdnasim

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include <doctest/doctest.h>
 
@@ -24,11 +23,9 @@ std::string bytes_of(const BufferContents& contents, std::uint64_t offset, std::
 std::vector<double> values_of(const BufferSpec& spec) {
   const std::string bytes = bytes_of(BufferContents(spec), 0, spec.bytes());
   std::vector<double> values;
-  for (std::size_t offset = 0; offset < bytes.size(); offset += size_of(spec.type)) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &bytes[offset], size_of(spec.type));
-    values.push_back(decode_element(spec.type, bits));
-  }
+  values.reserve(spec.count);
+  for (std::size_t i = 0; i < spec.count; ++i)
+    values.push_back(decode_element(spec.type, element_at(spec.type, bytes, i)));
   return values;
 }
 

@@ -69,7 +69,9 @@ struct ProbedValue {
 struct Validation {
   std::string launch;  ///< The input's file name without its extension.
   std::string kernel;
-  std::string gpu;     ///< The simulated machine.
+  std::string gpu;           ///< The simulated machine.
+  std::string gpu_argument;  ///< With `settings`, loads that machine again.
+  std::vector<std::string> settings;
   std::string source;  ///< What was measured and how, in a phrase for a heading.
   /// False for the test stand-in, whose figures must never be shown as hardware's.
   bool hardware = true;
@@ -101,5 +103,9 @@ struct ValidationReport {
 /// `request.input` is what `run` takes, or a folder of launch files. NAME.toml of a folder goes with NAME.json of
 /// `against`. Where no GPU is named, it is the one that was measured. Throws InputError and KernelFault.
 ValidationReport validate(const Request& request, const ValidationOptions& options);
+
+/// A machine file: the simulated machine with each contradicted value replaced by the measured one.
+/// Throws InputError if the report holds no probe.
+std::string corrected_machine(const ValidationReport& report);
 
 }  // namespace cdnasim

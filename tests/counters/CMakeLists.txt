@@ -1,0 +1,1 @@
+cdnasim_tests(counters cdnasim_trace)
