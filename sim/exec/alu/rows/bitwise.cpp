@@ -16,9 +16,10 @@ constexpr U32 look_up_bits(U32 table, U32 a, U32 b, U32 c) {
 
 /// Selectors 0 to 7 pick a byte, 8 to 11 spread the sign of a 16-bit word, 12 gives zeros and the rest give ones.
 constexpr U32 permuted_byte(U32 high, U32 low, U32 selector) {
-  const U32 byte = (selector < 4 ? low : high) >> 8 * (selector % 4) & 0xff;
-  const U32 sign = (selector < 10 ? low : high) >> (16 * (selector % 2) + 15) & 1;
-  return selector < 8 ? byte : selector < 12 ? sign * 0xff : selector == 12 ? 0 : 0xff;
+  const auto below = [=](U32 limit) { return -U32{selector < limit}; };
+  const U32 byte = select_bits(below(4), low, high) >> 8 * (selector % 4);
+  const U32 sign = -(select_bits(below(10), low, high) >> (16 * (selector % 2) + 15) & 1);
+  return select_bits(below(8), byte, select_bits(below(12), sign, ~below(13))) & 0xff;
 }
 
 constexpr U32 permute_bytes(U32 high, U32 low, U32 selectors) {

@@ -9,7 +9,7 @@ constexpr I64 i24(I32 value) { return bit_field(value, 0, 24); }
 
 Flagged<U32> add_with_carry(U32 a, U32 b, bool carry_in, const Context& context) {
   const U32 sum = a + b + U32{carry_in};
-  const bool carry = carry_in ? sum <= a : sum < a;
+  const bool carry = ((a & b) | ((a | b) & ~sum)) >> 31 != 0;
   return {carry && context.clamp ? ~0U : sum, carry};
 }
 
@@ -18,9 +18,23 @@ Flagged<U32> subtract_with_borrow(U32 a, U32 b, bool borrow_in, const Context& c
   return {borrow && context.clamp ? 0 : a - b - U32{borrow_in}, borrow};
 }
 
-Flagged<U64> add_unsigned_65(U64 a, U64 b, const Context& context) {
-  const bool carry = a + b < a;
-  return {carry && context.clamp ? ~U64{0} : a + b, carry};
+/// A U64 for the rows that compute addresses. As two dwords, twice as many lanes fit a host vector.
+struct Dwords {
+  static constexpr Type kType = type_of<U64>();
+  U32 low;
+  U32 high;
+};
+
+Flagged<Dwords> add_unsigned_65(Dwords a, Dwords b, const Context& context) {
+  const Flagged<U32> low = add_with_carry(a.low, b.low, false, {});
+  const Flagged<U32> high = add_with_carry(a.high, b.high, low.flag, context);
+  return {{high.flag && context.clamp ? ~0U : low.value, high.value}, high.flag};
+}
+
+/// Shifts of 5 to 7 count as none.
+Dwords shift_and_add(Dwords a, U32 count, Dwords b) {
+  const U32 shift = count % 8 <= 4 ? count % 8 : 0;
+  return add_unsigned_65({a.low << shift, a.high << shift | a.low >> 1 >> (31 - shift)}, b, {}).value;
 }
 
 /// The flag is bit 64 of the sum, which is its true sign.
@@ -100,7 +114,7 @@ void add_sums(VectorTable& t) {
   t.add("v_xad_u32", [](U32 a, U32 b, U32 c) { return (a ^ b) + c; });
   t.add("v_lshl_add_u32", [](U32 a, U32 n, U32 c) { return shift_left(a, n) + c; });
   t.add("v_add_lshl_u32", [](U32 a, U32 b, U32 n) { return shift_left(a + b, n); });
-  t.add("v_lshl_add_u64", [](U64 a, U32 n, U64 c) { return (a << (n % 8 <= 4 ? n % 8 : 0)) + c; });
+  t.add("v_lshl_add_u64", [](Dwords a, U32 n, Dwords c) { return shift_and_add(a, n, c); });
 }
 
 void add_products(VectorTable& t) {
@@ -120,7 +134,8 @@ void add_products(VectorTable& t) {
   t.add("v_mad_i16", [](I16 a, I16 b, I16 c) -> Exact<I16> { return I64{a} * b + c; }, kPreserves);
   t.alias("v_mad_legacy_u16", "v_mad_u16");
   t.alias("v_mad_legacy_i16", "v_mad_i16");
-  t.add("v_mad_u64_u32", [](U32 a, U32 b, U64 c, Context x) { return add_unsigned_65(U64{a} * b, c, x); });
+  t.add("v_mad_u64_u32",
+        [](U32 a, U32 b, Dwords c, Context x) { return add_unsigned_65({a * b, multiply_high(a, b)}, c, x); });
   t.add("v_mad_i64_i32", [](I32 a, I32 b, I64 c, Context x) { return add_signed_65(I64{a} * b, c, x); });
 }
 

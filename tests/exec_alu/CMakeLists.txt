@@ -1,0 +1,1 @@
+cdnasim_tests(exec_alu cdnasim_exec)
