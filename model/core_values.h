@@ -5,11 +5,11 @@ namespace cdnasim {
 
 struct CoreValues {
   struct Issue {
-    int valu_to_memory, valu_to_salu, salu_to_branch, salu_to_vmem, taken_branch, barrier, sleep;
+    int valu_to_memory, valu_to_salu, valu_to_branch, salu_to_branch, salu_to_vmem, taken_branch, barrier, sleep;
   } issue;
 
   struct Fetch {
-    int block_bytes, straddle;
+    int block_bytes, latency, interval;
   } fetch;
 
   struct Valu {
@@ -18,16 +18,21 @@ struct CoreValues {
   } valu;
 
   struct Mfma {
-    int pass, valu_block, wide_valu_block, wide_memory_block, scaled_hold, packed_gap;
+    int pass, valu_block, wide_valu_block, wide_memory_block, scaled_hold, scaled_lead, packed_gap;
   } mfma;
 
   struct LdsTiming {
-    int latency, write_latency, return_bytes, send_dword, queue, swizzle;
+    int latency, write_latency, return_bytes, send_dword, queue, queue_linger, swizzle;
   } lds;
 
   struct Dispatch {
     int wave_interval, first_issue, refill;
   } dispatch;
+
+  /// How long memory takes where the addresses, and so the hits and misses, are not known.
+  struct Unknown {
+    int load_latency, store_latency, scratch_latency, scalar_latency;
+  } unknown;
 };
 
 }  // namespace cdnasim

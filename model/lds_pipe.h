@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "model/core_values.h"
 #include "model/history.h"
@@ -20,11 +21,19 @@ class LdsPipe {
     return static_cast<int>(kIssueSlot) + timing.send_dword * opcode.dwords_sent;
   }
 
-  Cycle accepts_at(int simd) const { return pairs_[simd / 2].queue.next_vacancy(); }
+  /// When `simd` may issue, or should ask again. The two SIMDs of a pair take turns when both are waiting.
+  Cycle request(int simd, Cycle now) {
+    Pair& pair = pairs_[simd / 2];
+    const Cycle free = std::max(pair.port_in_free, pair.queue.next_vacancy());
+    const bool yields = free <= now && pair.last_sender == simd && std::exchange(waiting_[simd ^ 1], false);
+    waiting_[simd] = free > now || yields;
+    return yields ? now + kIssueSlot : free;
+  }
 
   /// Returns the cycle at which lgkmcnt drops.
   Cycle send(int simd, const LdsOpcode& opcode, int bank_cycles, Cycle now) {
     Pair& pair = pairs_[simd / 2];
+    pair.last_sender = simd;
     pair.port_in_free = std::max(now, pair.port_in_free) + send_cycles(timing_, opcode);
     const Cycle banks_start = std::max(pair.port_in_free - kIssueSlot, banks_free_);
     banks_free_ = banks_start + bank_cycles;
@@ -32,7 +41,8 @@ class LdsPipe {
 
     const int return_cycles = divide_up(opcode.dwords_returned * 4 * kLanes, timing_.return_bytes);
     pair.port_out_free = std::max(banks_free_, std::max(banks_start, pair.port_out_free) + return_cycles);
-    return pair.queue.add(pair.port_out_free) + timing_.latency;
+    pair.queue.add(pair.port_out_free + timing_.queue_linger);
+    return pair.port_out_free + timing_.latency;
   }
 
  private:
@@ -40,10 +50,12 @@ class LdsPipe {
     History queue;
     Cycle port_in_free = 0;
     Cycle port_out_free = 0;
+    int last_sender = -1;
   };
 
   CoreValues::LdsTiming timing_;
   std::array<Pair, 2> pairs_;
+  std::array<bool, kSimdsPerCu> waiting_{};
   Cycle banks_free_ = 0;
 };
 

@@ -39,6 +39,7 @@ void VectorMemory::open(Window window) {
 }
 
 void VectorMemory::send(const Access& access, std::span<const LineTouch> lines) {
+  port_free_ = access.issued + kIssueSlot;
   for (const LineTouch touch : lines) lines_.push(touch);
   operations_.push({.access = access, .lines = static_cast<int>(lines.size()), .leaves_queue = &queue_.add(kNever)});
   advance();
@@ -59,13 +60,26 @@ void VectorMemory::advance() {
 }
 
 bool VectorMemory::pass_lines(Operation& operation) {
-  if (operation.lines == 0) address_time_ += operation.access.cycles;
-  const double cycles_per_line = static_cast<double>(operation.access.cycles) / std::max(operation.lines, 1);
+  if (operation.lines == 0) return pass_unknown_lines(operation);
+  const double cycles_per_line = static_cast<double>(operation.access.cycles) / operation.lines;
   for (; operation.next_line < operation.lines; ++operation.next_line) {
     if (!pass_line(operation, lines_.front())) return false;
     lines_.pop();
     address_time_ += cycles_per_line;
   }
+  return true;
+}
+
+bool VectorMemory::pass_unknown_lines(Operation& operation) {
+  const Access& access = operation.access;
+  if (access.assumed_misses == 0) address_time_ += access.cycles;
+  for (; operation.next_line < access.assumed_misses; ++operation.next_line) {
+    if (in_flight_.next_vacancy() == kNever) return false;
+    address_time_ = std::max(address_time_, static_cast<double>(in_flight_.next_vacancy()));
+    in_flight_.add(static_cast<Cycle>(address_time_) + access.assumed_latency);
+    address_time_ += static_cast<double>(access.cycles) / access.assumed_misses;
+  }
+  address_time_ = std::max(address_time_, static_cast<double>(access.issued + access.queued));
   return true;
 }
 

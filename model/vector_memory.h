@@ -4,6 +4,7 @@
 // earlier miss. The L1 therefore needs only tags, and no fill times.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -25,6 +26,8 @@ class VectorMemory {
     CachePolicy policy;
     int cycles = 0;             ///< In the address unit; see address_cycles.
     Cycle assumed_latency = 0;  ///< For an access whose lines are unknown.
+    int assumed_misses = 0;     ///< Its lines, each in flight for that long.
+    Cycle queued = 0;           ///< It stays in the queue for at least this long.
 
     /// Each that is not null gets the time of completion, once that is known.
     std::array<Cycle*, 2> counters{};
@@ -48,8 +51,8 @@ class VectorMemory {
   /// Goes on with queued instructions, up to the end of a new window.
   void open(Window window);
 
-  /// kNever if the queue stays full for the rest of the window.
-  Cycle accepts_at() const { return queue_.next_vacancy(); }
+  /// The CU sends one instruction in a slot. kNever if the queue stays full for the rest of the window.
+  Cycle accepts_at() const { return std::max(port_free_, queue_.next_vacancy()); }
 
   void send(const Access& access, std::span<const LineTouch> lines);
 
@@ -73,6 +76,7 @@ class VectorMemory {
 
   void advance();
   bool pass_lines(Operation& operation);
+  bool pass_unknown_lines(Operation& operation);
   bool pass_line(Operation& operation, LineTouch touch);
   void complete_ready();
   static void report(const Operation& operation);
@@ -91,6 +95,7 @@ class VectorMemory {
   Window window_;
   double address_time_ = 0;
   Cycle last_return_ = 0;
+  Cycle port_free_ = 0;
 };
 
 }  // namespace cdnasim

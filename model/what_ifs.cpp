@@ -13,7 +13,9 @@ const std::vector<WhatIf>& what_ifs() {
        {"lds.conflict_cycles=0", "lds.misaligned_cycles=0"}},
       {"perfect-l2", "every L2 lookup hits", {"l2.always_hits=true"}},
       {"warm-llc", "the Infinity Cache holds the data from an earlier launch", {"llc.starts_warm=true"}},
-      {"perfect-fetch", "instruction fetch never stalls", {"instruction_cache.always_hits=true", "fetch.straddle=0"}},
+      {"perfect-fetch",
+       "instruction fetch never stalls",
+       {"instruction_cache.always_hits=true", "fetch.latency=0", "fetch.interval=0"}},
       {"no-lds-latency", "LDS answers as soon as its banks have", {"lds.latency=0", "lds.write_latency=0"}},
       {"double-mfma", "the matrix units are twice as fast", {"mfma.pass=2"}},
   };

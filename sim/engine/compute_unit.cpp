@@ -103,6 +103,7 @@ void ComputeUnit::start_wave(Workgroup& workgroup, int index, const Placement::W
   // No instruction has been attempted yet, so these cycles belong to none.
   const Cycle start = round_up<Cycle>(core_->dispatch.first_issue, kIssueSlot);
   wave.ready += start;
+  wave.buffer.refill(core_->fetch, ops_[wave.next], wave.ready);
   context_->tally.start_cycles += start;
   if (wave.recorder != nullptr) {
     wave.recorder->add_cycles(Cause::Start, start);
@@ -142,7 +143,7 @@ void ComputeUnit::release_barrier_if_full(Workgroup& workgroup, Cycle now) {
     spend(*wave, Cause::Barrier, release - kIssueSlot);
     note_issue(*wave, wave->ready, 0);
     spend(*wave, Cause::Issue, release);
-    move_on(*wave, next);
+    move_on(*wave, next, release - kIssueSlot);
     wake(*wave);
   }
   workgroup.at_barrier.clear();

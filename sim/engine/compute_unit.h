@@ -67,13 +67,13 @@ class ComputeUnit {
 
   void visit(Simd& simd, Cycle now);
   void attempt(Simd& simd, Wave& wave, Cycle now);
-  Stall pipe_stall(const Simd& simd, const Wave& wave, const TimedOp& op, Cycle now) const;
+  static Stall pipe_stall(const Simd& simd, const TimedOp& op, Cycle now);
   Stall queue_stall(Wave& wave, const TimedOp& op, Cycle now);
   Stall counter_stall(Wave& wave, int vmcnt, int lgkmcnt, Cycle now);
   void stall(Wave& wave, const Stall& stall);
   void issue(Simd& simd, Wave& wave, const TimedOp& op, Cycle now);
   void finish_issue(Wave& wave, const TimedOp& op, InstructionIndex next, Cycle now);
-  void move_on(Wave& wave, InstructionIndex next);
+  void move_on(Wave& wave, InstructionIndex next, Cycle now, Cause fetching = Cause::Fetch);
 
   /// Gives the wave's cycles up to `until` a cause, and makes that its next attempt.
   void spend(Wave& wave, Cause cause, Cycle until) {
@@ -110,6 +110,7 @@ class ComputeUnit {
   const CoreValues* core_;
   std::int64_t max_instructions_;
   bool priorities_changed_ = false;
+  int first_simd_ = 0;  ///< The last to send to vector memory, which keeps that port for as long as it wants.
   std::vector<Wave*> finished_;
   std::array<Simd, kSimdsPerCu> simds_;
   LdsPipe lds_;

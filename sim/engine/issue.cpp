@@ -4,12 +4,18 @@
 #include "sim/engine/compute_unit.h"
 
 namespace cdnasim {
+namespace {
+
+constexpr int kMfmaFollower = static_cast<int>(Follower::Mfma);
+
+}  // namespace
 
 std::optional<Cycle> ComputeUnit::run() {
   const Cycle end = context_->window.end;
   while (next_attempt_ < end) {
     const Cycle now = next_attempt_;
-    for (Simd& simd : simds_) {
+    for (unsigned turn = first_simd_, last = turn + kSimdsPerCu; turn < last; ++turn) {
+      Simd& simd = simds_[turn % kSimdsPerCu];
       if (simd.next_attempt <= now) visit(simd, now);
     }
     next_attempt_ = std::min(std::min(simds_[0].next_attempt, simds_[1].next_attempt),
@@ -38,7 +44,7 @@ inline void ComputeUnit::attempt(Simd& simd, Wave& wave, Cycle now) {
     if (fetched > now) return stall(wave, {fetched, Cause::Fetch});
     wave.fetched_line = op.code_line;
   }
-  if (const Stall busy = pipe_stall(simd, wave, op, now); busy.until > now) return spend(wave, busy.cause, busy.until);
+  if (const Stall busy = pipe_stall(simd, op, now); busy.until > now) return spend(wave, busy.cause, busy.until);
   if (op.port != Port::Vector || wave.draining) {
     if (const Stall full = queue_stall(wave, op, now); full.until > now) return stall(wave, full);
     if (wave.draining) {
@@ -49,20 +55,11 @@ inline void ComputeUnit::attempt(Simd& simd, Wave& wave, Cycle now) {
   issue(simd, wave, op, now);
 }
 
-inline ComputeUnit::Stall ComputeUnit::pipe_stall(const Simd& simd, const Wave& wave, const TimedOp& op,
-                                                  Cycle now) const {
+inline ComputeUnit::Stall ComputeUnit::pipe_stall(const Simd& simd, const TimedOp& op, Cycle now) {
   if (const Cycle allowed = simd.mfma_allows[static_cast<int>(op.follower)]; allowed > now)
     return {allowed, Cause::MfmaBusy};
-  if (op.port != Port::Vector) {
-    Cycle allowed = 0;
-    for (int producer = 0; producer < kProducers - 1; ++producer)
-      allowed = std::max(allowed, wave.last_issue[producer] + op.after[producer]);
-    if (allowed > now) return {allowed, Cause::Interlock};
-  }
   const Cycle free = simd.port_free[static_cast<int>(op.port)];
-  if (free <= now) return {};
-  if (op.pairs && simd.unpaired_issue == now && (simd.unpaired_is_simple || op.timing.kind == TimingKind::ValuSimple))
-    return {};
+  if (free <= now || (simd.vector_issue == now && (simd.pipes_left & op.joins) != 0)) return {};
   return {free,
           op.port == Port::Vector && free > simd.vector_issue + kIssueSlot ? Cause::ValuBusy : Cause::Arbitration};
 }
@@ -75,7 +72,7 @@ inline ComputeUnit::Stall ComputeUnit::queue_stall(Wave& wave, const TimedOp& op
   };
   switch (op.timing.kind) {
     case TimingKind::WaitCount: return counter_stall(wave, op.timing.vmcnt, op.timing.lgkmcnt, now);
-    case TimingKind::Lds: return {std::max(lds_.accepts_at(wave.simd), full(wave.lgkmcnt)), Cause::LdsQueue};
+    case TimingKind::Lds: return {std::max(lds_.request(wave.simd, now), full(wave.lgkmcnt)), Cause::LdsQueue};
     case TimingKind::Smem: return {full(wave.lgkmcnt), Cause::MemoryQueue};
     case TimingKind::Vmem:
     case TimingKind::CacheControl:
@@ -110,21 +107,24 @@ inline void ComputeUnit::issue(Simd& simd, Wave& wave, const TimedOp& op, Cycle 
   Effects& effects = context_->effects;
   effects.branch_taken = effects.addresses_unknown = effects.flat_reached_lds = false;
   effects.latency = -1;
+  effects.queued = 0;
   const InstructionIndex next = wave.stream->step(now, effects);
 
   ++stats_[wave.next].executions;
   simd.port_free[static_cast<int>(op.port)] = now + op.port_cycles;
-  wave.last_issue[static_cast<int>(op.producer)] = now;
+  wave.last_issue[static_cast<int>(op.producer)] = now + op.hold - kIssueSlot;
   switch (op.timing.unit) {
-    case Unit::Mfma:
+    case Unit::Mfma: {
+      const Cycle start = now + (simd.mfma_allows[kMfmaFollower] < now ? op.lead : 0);
       for (int follower = 0; follower < kFollowers - 1; ++follower)
-        simd.mfma_allows[follower] = now + op.blocks[follower];
+        simd.mfma_allows[follower] = start + op.blocks[follower];
+      simd.pipes_left = 0;
       simd.vector_issue = now;
       note_issue(wave, now, op.busy);
       break;
+    }
     case Unit::Valu:
-      simd.unpaired_issue = op.pairs && simd.vector_issue != now ? now : -1;
-      simd.unpaired_is_simple = op.timing.kind == TimingKind::ValuSimple;
+      simd.pipes_left = simd.vector_issue != now && simd.mfma_allows[kMfmaFollower] <= now ? op.leaves : 0;
       simd.vector_issue = now;
       note_issue(wave, now, op.busy);
       break;
@@ -144,27 +144,44 @@ inline void ComputeUnit::finish_issue(Wave& wave, const TimedOp& op, Instruction
   if (kind == TimingKind::SetPriority) {
     priorities_changed_ = true;
     wave.priority = op.timing.immediate;
-  } else if (context_->effects.branch_taken) {
-    ++stats_[wave.next].taken;
-    spend(wave, Cause::Branch, std::max(wave.ready, now + round_up<Cycle>(core_->issue.taken_branch, kIssueSlot)));
-    if (next <= wave.next) wave.spin.note_backward_branch(wave.next, wave.executed, *wave.stream);
   }
-  move_on(wave, next);
+  const bool taken = context_->effects.branch_taken;
+  if (kind == TimingKind::Branch && next != kNoInstruction) {
+    // A branch at the end of a block refetches the next one even if it is not taken.
+    if (taken || ops_[next].block != op.block) {
+      wave.buffer.refill(core_->fetch, ops_[next], now + (taken ? core_->issue.taken_branch : core_->fetch.latency));
+    }
+    stats_[wave.next].taken += taken ? 1 : 0;
+    if (taken && next <= wave.next) wave.spin.note_backward_branch(wave.next, wave.executed, *wave.stream);
+  }
+  move_on(wave, next, now, taken ? Cause::Branch : Cause::Fetch);
   if (wave.draining) [[unlikely]]
     release_barrier_if_full(*wave.workgroup, now);
 }
 
-void ComputeUnit::move_on(Wave& wave, InstructionIndex next) {
+/// As in a hardware trace, a wave attempts an instruction only once that is fetched and clear of interlocks, so those
+/// cycles belong to the instruction before it. Internal instructions are attempted at once.
+void ComputeUnit::move_on(Wave& wave, InstructionIndex next, Cycle now, Cause fetching) {
   ++wave.executed;
   if (next == kNoInstruction) [[unlikely]] {
     wave.draining = true;
     --wave.workgroup->running_waves;
     return;
   }
+  const TimedOp& op = ops_[next];
+  const Cycle fetched = round_up(wave.buffer.reach(core_->fetch, op, now), kIssueSlot);
+  if (op.port != Port::None && fetched > wave.ready) spend(wave, fetching, fetched);
+  if (op.port != Port::Vector) {
+    Cycle clear = 0;
+    for (int producer = 0; producer < kProducers - 1; ++producer) {
+      clear = std::max(clear, wave.last_issue[producer] + op.after[producer]);
+    }
+    if (clear > wave.ready) spend(wave, Cause::Interlock, clear);
+  }
   wave.next = next;
   if (wave.recorder != nullptr) [[unlikely]]
     wave.recorder->next_attempt(wave.ready);
-  if (ops_[next].straddles) spend(wave, Cause::Fetch, wave.ready + round_up<Cycle>(core_->fetch.straddle, kIssueSlot));
+  if (fetched > wave.ready) spend(wave, fetching, fetched);
 }
 
 }  // namespace cdnasim

@@ -4,6 +4,7 @@
 
 #include "model/lds_pipe.h"
 #include "model/machine.h"
+#include "sim/isa/register_use.h"
 
 namespace cdnasim {
 namespace {
@@ -23,6 +24,8 @@ constexpr Interlock kInterlocks[] = {
     {Producer::ValuWritingScalar, Unit::Lds, &CoreValues::Issue::valu_to_memory},
     {Producer::ValuWritingScalar, Unit::Vmem, &CoreValues::Issue::valu_to_memory},
     {Producer::ValuWritingScalar, Unit::Salu, &CoreValues::Issue::valu_to_salu},
+    {Producer::ValuWritingScalar, Unit::Smem, &CoreValues::Issue::valu_to_salu},
+    {Producer::ValuWritingScalar, Unit::Branch, &CoreValues::Issue::valu_to_branch},
     {Producer::Salu, Unit::Branch, &CoreValues::Issue::salu_to_branch},
     {Producer::Salu, Unit::Vmem, &CoreValues::Issue::salu_to_vmem},
 };
@@ -38,19 +41,37 @@ int valu_cycles(const CoreValues::Valu& valu, TimingKind kind) {
   }
 }
 
+/// Each pipe has a bit for instructions without a scalar source and one for those with: a slot has one scalar read.
+void apply_pairing_rules(TimedOp& op) {
+  constexpr int kMain = 1;
+  constexpr int kSecond = 2;
+  constexpr int kWithScalar = 2;  // A shift.
+  struct Pipes {
+    int leaves, runs_in;
+  };
+  constexpr std::array<Pipes, 5> kPipesOfPairing{
+      {{0, 0}, {0, kMain}, {kSecond, kMain}, {kSecond, kMain | kSecond}, {kMain, kMain | kSecond}}};
+  const auto [leaves, runs_in] = kPipesOfPairing[static_cast<int>(op.timing.pairing)];
+  op.leaves = op.timing.reads_scalar ? leaves : leaves | leaves << kWithScalar;
+  op.joins = op.timing.reads_scalar ? runs_in << kWithScalar : runs_in;
+}
+
 void apply_valu_rules(const CoreValues::Valu& valu, TimedOp& op) {
   const TimingKind kind = op.timing.kind;
   op.busy = op.hold = op.port_cycles = in_slots(valu_cycles(valu, kind));
   op.producer = op.timing.writes_scalar ? Producer::ValuWritingScalar : Producer::Valu;
   op.follower = kind == TimingKind::PackedF32 ? Follower::PackedF32 : Follower::Valu;
-  op.pairs = valu.pairs && (kind == TimingKind::ValuSimple || kind == TimingKind::Valu);
+  if (valu.pairs) apply_pairing_rules(op);
 }
 
 void apply_mfma_rules(const CoreValues::Mfma& mfma, TimedOp& op) {
   const MfmaShape& shape = op.timing.mfma;
   op.follower = Follower::Mfma;
   op.busy = in_slots(shape.passes * mfma.pass);
-  if (shape.scaled) op.hold = in_slots(mfma.scaled_hold);
+  if (shape.scaled) {
+    op.hold = in_slots(mfma.scaled_hold);
+    op.lead = in_slots(mfma.scaled_lead);
+  }
 
   int valu_block = (shape.double_rate ? mfma.wide_valu_block : mfma.valu_block) * (shape.sparse ? 2 : 1);
   if (shape.pipe != MfmaShape::Pipe::Xdl) valu_block = op.busy;
@@ -61,11 +82,16 @@ void apply_mfma_rules(const CoreValues::Mfma& mfma, TimedOp& op) {
   block(Follower::Memory, shape.double_rate ? mfma.wide_memory_block : 0);
 }
 
+bool depends_on(const Instruction& instruction, const Instruction* previous) {
+  return previous != nullptr && (register_use(instruction).reads & register_use(*previous).writes).any();
+}
+
 TimedOp timed_op(const CoreValues& core, const Instruction& instruction, Target target) {
   TimedOp op{.timing = timing_class(instruction, target)};
   const Unit unit = op.timing.unit;
   op.port = kPortOfUnit[static_cast<int>(unit)];
   op.code_line = Line{(kImageBase + instruction.address) / kLineBytes};
+  op.block = instruction.address / core.fetch.block_bytes;
   op.straddles = static_cast<int>(instruction.address % core.fetch.block_bytes) + std::min(instruction.size, 8) >
                  core.fetch.block_bytes;
   for (const Interlock& rule : kInterlocks) {
@@ -90,8 +116,12 @@ TimedOp timed_op(const CoreValues& core, const Instruction& instruction, Target 
 std::vector<TimedOp> apply_issue_rules(const Machine& machine, const Program& program) {
   std::vector<TimedOp> ops;
   ops.reserve(program.instructions.size());
-  for (const Instruction& instruction : program.instructions)
-    ops.push_back(timed_op(machine.core, instruction, program.target));
+  for (const Instruction* previous = nullptr; const Instruction& instruction : program.instructions) {
+    TimedOp& op = ops.emplace_back(timed_op(machine.core, instruction, program.target));
+    auto& after_salu = op.after[static_cast<int>(Producer::Salu)];
+    if (after_salu > 0 && !depends_on(instruction, previous)) after_salu = 0;
+    previous = &instruction;
+  }
   return ops;
 }
 

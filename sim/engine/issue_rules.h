@@ -17,7 +17,7 @@ struct Machine;
 enum class Port : std::uint8_t { Vector, Scalar, Lds, Vmem, Branch, None };
 inline constexpr int kPorts = 6;
 
-/// Instructions that hold back later ones of their wave, dependent or not.
+/// Instructions that hold back later ones of their wave.
 enum class Producer : std::uint8_t { Valu, ValuWritingScalar, Salu, None };
 inline constexpr int kProducers = 4;
 
@@ -30,12 +30,17 @@ struct TimedOp {
   Port port = Port::None;
   Producer producer = Producer::None;
   Follower follower = Follower::None;
-  bool pairs = false;      ///< May share its slot with another wave's instruction, if one of the two is simple.
-  bool straddles = false;  ///< Lies across two fetch blocks.
+
+  /// A later wave's vector instruction shares this one's slot if its `joins` has a bit in common with `leaves`.
+  std::uint8_t leaves = 0;
+  std::uint8_t joins = 0;
+  bool straddles = false;   ///< Lies across two fetch blocks.
+  std::uint32_t block = 0;  ///< The fetch block in which it starts.
 
   // In cycles from its issue.
   std::uint16_t port_cycles = kIssueSlot;
   std::uint16_t hold = kIssueSlot;  ///< Until its wave's next attempt.
+  std::uint16_t lead = 0;           ///< Of an MFMA: how much later it starts if it did not stall.
   std::uint16_t busy = 0;           ///< Of the vector ALU, the matrix unit or the scalar ALU.
 
   std::array<std::uint16_t, kProducers> after{};   ///< How long it waits for each kind of producer.

@@ -12,6 +12,13 @@ LdsCost least_cost(LdsCostCache& costs, const LdsOpcode& opcode) {
   return costs.cost(opcode, kIdle);
 }
 
+/// Unknown addresses are taken to be dense, and to miss L1.
+void assume_misses(const CoreValues::Unknown& unknown, const MemoryShape& shape, VectorMemory::Access& access) {
+  access.assumed_misses = divide_up(shape.bytes * kLanes, kLineBytes);
+  access.assumed_latency = shape.op == MemoryOp::Store ? unknown.store_latency : unknown.load_latency;
+  if (shape.scratch) access.assumed_latency = unknown.scratch_latency;
+}
+
 }  // namespace
 
 Cycle& ComputeUnit::count(WaitCounter& counter, const Wave& wave, Cycle done) {
@@ -55,7 +62,9 @@ void ComputeUnit::issue_vector_memory(Wave& wave, const TimedOp& op, Cycle now) 
                               .op = shape.op,
                               .policy = shape.policy,
                               .cycles = VectorMemory::address_cycles(values.l1, shape.bytes, lines)};
-  if (!known) access.assumed_latency = shape.op == MemoryOp::Load ? values.l2.latency : values.l2.store_latency;
+  first_simd_ = wave.simd;
+  if (!has_addresses) access.assumed_latency = values.l2.latency;
+  if (has_addresses && !known) assume_misses(core_->unknown, shape, access);
   stats_[wave.next].unknown_addresses += has_addresses && !known ? 1 : 0;
   stats_[wave.next].lines += static_cast<std::int64_t>(lines.size());
   if (shape.op == MemoryOp::Store) wave.spin.note_store();
@@ -67,6 +76,8 @@ void ComputeUnit::issue_vector_memory(Wave& wave, const TimedOp& op, Cycle now) 
   if (done != kNever) {
     // Its time is given, but it still takes its turn in the address unit.
     access.counters = {};
+    access.assumed_misses = 0;
+    access.queued = effects.queued;
     lines = {};
   }
   memory_.send(access, lines);
@@ -83,6 +94,7 @@ void ComputeUnit::issue_scalar_memory(Wave& wave, const TimedOp& op, Cycle now) 
     return;
   }
   Cycle& done = count(wave.lgkmcnt, wave, now + context_->launch.machine.memory.scalar_cache.latency);
+  if (shape.bytes > 0 && !known) done = now + core_->unknown.scalar_latency;
   if (!known) return;
   const auto lines = effects.footprint.touches();
   for (const LineTouch touch : lines)

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "sim/engine/instruction_buffer.h"
 #include "sim/engine/issue_rules.h"
 #include "sim/engine/spin_detector.h"
 #include "sim/engine/wait_counter.h"
@@ -41,6 +42,7 @@ struct Wave {
   WaveRecorder* recorder = nullptr;
   std::int64_t executed = 0;
   std::array<Cycle, kProducers> last_issue{};
+  InstructionBuffer buffer;
 
   Workgroup* workgroup = nullptr;  ///< Null while the slot is free.
   int index = 0;                   ///< Within the workgroup.
@@ -57,10 +59,8 @@ struct Simd {
   std::array<Cycle, kPorts> port_free{};
   std::array<Cycle, kFollowers> mfma_allows{};
 
-  /// The last vector instruction, while another may still share its slot.
-  Cycle unpaired_issue = -1;
-  bool unpaired_is_simple = false;
   Cycle vector_issue = -1;
+  std::uint8_t pipes_left = 0;  ///< By the vector instruction that issued then; see TimedOp::leaves.
 
   Cycle active_since = 0;
   std::vector<std::unique_ptr<Wave>> slots;

@@ -60,6 +60,7 @@ MemoryShape memory_shape(const Instruction& instruction) {
   MemoryShape shape{.bytes = static_cast<std::uint8_t>(bytes != 0 ? bytes : 4),
                     .to_lds = instruction.has("lds") || contains(name, "_load_lds_"),
                     .flat = name.starts_with("flat_"),
+                    .scratch = name.starts_with("scratch_"),
                     .policy = {.sc0 = instruction.has("sc0") || instruction.has("glc"),
                                .sc1 = instruction.has("sc1"),
                                .nt = instruction.has("nt")}};

@@ -31,10 +31,6 @@ const KindRule kKindRules[] = {
     {TimingKind::ValuSlow,
      Unit::Valu,
      {"v_permlane", "v_cvt_pk_fp8", "v_cvt_pk_bf8", "v_cvt_sr_", "v_bitop3_b16", "v_fma_mixlo", "v_fma_mixhi"}},
-    {TimingKind::ValuSimple,
-     Unit::Valu,
-     {"v_add_f32", "v_sub_f32", "v_subrev_f32", "v_mul_f32", "v_fma_f32", "v_fmac_f32", "v_mov_b32", "v_add_u32",
-      "v_sub_u32", "v_subrev_u32", "v_and_b32", "v_or_b32", "v_xor_b32", "v_lshrrev_b32", "v_ashrrev_i32"}},
     {TimingKind::Valu, Unit::Valu, {"v_"}},
     {TimingKind::Lds, Unit::Lds, {"ds_"}},
     {TimingKind::CacheControl, Unit::Vmem, {"buffer_inv", "buffer_wb"}},
@@ -57,11 +53,39 @@ const KindRule kKindRules[] = {
     {TimingKind::Salu, Unit::Salu, {""}},
 };
 
-bool writes_scalar_register(const Instruction& instruction) {
-  const auto& operands = instruction.operands;
+struct PairingRule {
+  Pairing pairing;
+  Names parts;
+};
+
+// The first rule with a part of the mnemonic decides.
+const PairingRule kPairingRules[] = {
+    {Pairing::Never, {"v_pk_", "v_cvt_pk_bf16", "v_dot", "v_readfirstlane", "v_readlane", "v_writelane"}},
+    {Pairing::Wide, {"64", "v_mul_lo_", "v_mul_hi_"}},
+    {Pairing::Light,
+     {"v_mov_b32", "v_add_f32", "v_sub_f32", "v_subrev_f32", "v_mul_f32", "v_fma_f32", "v_fmac_f32", "v_fmamk_f32",
+      "v_fmaak_f32"}},
+    {Pairing::Integer,
+     {"v_add_u32", "v_sub_u32", "v_subrev_u32", "v_and_b32", "v_or_b32", "v_xor_b32", "v_bitop3_b32", "v_lshrrev_b32",
+      "v_ashrrev_i32", "v_cndmask_b32"}},
+    {Pairing::Main, {""}},
+};
+
+Pairing pairing_of(const Instruction& instruction) {
+  if (instruction.form == Instruction::Form::Dpp || instruction.form == Instruction::Form::Sdwa) return Pairing::Never;
+  const auto matches = [&](const PairingRule& rule) {
+    return std::ranges::any_of(rule.parts, [&](std::string_view part) { return contains(instruction.mnemonic, part); });
+  };
+  return std::ranges::find_if(kPairingRules, matches)->pairing;
+}
+
+void read_scalar_use(const Instruction& instruction, TimingClass& timing) {
   const bool second_is_written = contains(instruction.mnemonic, "_co_") ||
                                  starts_with_any(instruction.mnemonic, {"v_div_scale", "v_mad_u64", "v_mad_i64"});
-  return second_is_written || (!operands.empty() && operands[0].kind == Operand::Kind::Scalar);
+  for (int position = 0; const Operand& operand : instruction.operands) {
+    const bool written = position++ <= (second_is_written ? 1 : 0);
+    (written ? timing.writes_scalar : timing.reads_scalar) |= operand.kind == Operand::Kind::Scalar;
+  }
 }
 
 std::int64_t immediate_of(const Instruction& instruction) {
@@ -85,8 +109,9 @@ TimingClass timing_class(const Instruction& instruction, Target target) {
   const KindRule& rule = *std::ranges::find_if(
       kKindRules, [&](const KindRule& candidate) { return starts_with_any(instruction.mnemonic, candidate.prefixes); });
   TimingClass timing{.kind = rule.kind, .unit = rule.unit};
-  timing.writes_scalar = timing.unit == Unit::Valu && writes_scalar_register(instruction);
+  if (timing.unit == Unit::Valu) read_scalar_use(instruction, timing);
   switch (timing.kind) {
+    case TimingKind::Valu: timing.pairing = pairing_of(instruction); break;
     case TimingKind::Mfma: timing.mfma = mfma_shape(instruction, target); break;
     case TimingKind::Lds:
       timing.lds = lds_opcode(instruction.mnemonic, Target::Gfx950).value_or(LdsOpcode{.addresses = 0});

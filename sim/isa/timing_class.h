@@ -16,7 +16,6 @@ enum class Unit : std::uint8_t { Valu, Mfma, Salu, Smem, Lds, Vmem, Branch, Inte
 inline constexpr int kUnits = 8;
 
 enum class TimingKind : std::uint8_t {
-  ValuSimple,  ///< 32-bit operations that need half a slot, so that another wave's can share it.
   Valu,
   ValuSlow,  ///< Lane swaps, conversions to narrow floats and mixed-precision multiply-adds.
   Transcendental,
@@ -38,6 +37,15 @@ enum class TimingKind : std::uint8_t {
   End,
 };
 
+/// A SIMD has a main vector pipe and a second for simple operations, so two of its waves can issue in one slot.
+enum class Pairing : std::uint8_t {
+  Never,
+  Wide,     ///< 64-bit and multiplying integer operations: joins a Light one, but nothing joins it.
+  Main,     ///< Needs the main pipe.
+  Integer,  ///< Simple: runs in either, and takes the main one if that is free.
+  Light,    ///< Simple f32 operations and moves: runs in either, and leaves the main one free.
+};
+
 struct MfmaShape {
   enum class Pipe : std::uint8_t { Xdl, Sgemm, Dgemm } pipe = Pipe::Xdl;
   std::uint8_t m = 0, n = 0, k = 0, blocks = 1;
@@ -53,6 +61,7 @@ struct MemoryShape {
   std::uint8_t bytes = 0;  ///< For each lane, or in all for a scalar access.
   bool to_lds = false;
   bool flat = false;  ///< Counts in both vmcnt and lgkmcnt.
+  bool scratch = false;
   CachePolicy policy;
 };
 
@@ -63,6 +72,8 @@ struct TimingClass {
   TimingKind kind = TimingKind::Valu;
   Unit unit = Unit::Valu;
   bool writes_scalar = false;  ///< A vector instruction that writes an SGPR, VCC or EXEC.
+  bool reads_scalar = false;   ///< A vector instruction with an SGPR or VCC as a source.
+  Pairing pairing = Pairing::Never;
   std::uint8_t immediate = 0;  ///< Of s_nop, s_sleep and s_setprio.
   std::uint8_t vmcnt = kMaxVmcnt;
   std::uint8_t lgkmcnt = kMaxLgkmcnt;

@@ -21,7 +21,8 @@ struct Effects {
   bool addresses_unknown = false;  ///< The engine assumes a dense access, and the result says so.
   bool flat_reached_lds = false;   ///< A flat instruction that fills `lds` instead of `footprint`.
   Cycle latency = -1;              ///< If not negative, replaces the memory model: from issue to completion.
-  Footprint footprint;             ///< Vector and scalar memory.
+  Cycle queued = 0;     ///< With `latency`: how long after its issue it leaves the vector memory queue, at least.
+  Footprint footprint;  ///< Vector and scalar memory.
   LdsAccess lds;
 };
 

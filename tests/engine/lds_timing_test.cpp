@@ -72,8 +72,22 @@ TEST_CASE("the padding sweep of ds_read_b128 on gfx950 has its measured interval
 
 TEST_CASE("eight accesses fit the queue, and the ninth waits for the first") {
   const Result result = run({.code = {repeat({kRead32}, 9)}, .address = [](Position at) { return 128 * at.lane; }});
-  CHECK(issues(result) == Cycles{0, 4, 8, 12, 16, 20, 24, 28, 64});
-  CHECK(result.instructions[8].cycles.of(Cause::LdsQueue) == 32);
+  CHECK(issues(result) == Cycles{0, 4, 8, 12, 16, 20, 24, 28, 84});
+  CHECK(result.instructions[8].cycles.of(Cause::LdsQueue) == 52);
+}
+
+TEST_CASE("the two SIMDs of a pair take turns at its port") {
+  const Result result = run({.code = {Lines{"s_barrier"} + repeat({"ds_write_b64 v8, v[0:1]"}, 3)}, .waves = 2});
+  CHECK(issues(result, 1)[1] == issues(result, 0)[1] + 12);
+  CHECK(gap(result, 1) == 24);
+  CHECK(gap(result, 2, 1, 1) == 24);
+}
+
+TEST_CASE("with four SIMDs reading on gfx942, the last ds_read_b64 of a burst takes 92 cycles") {
+  const Result result =
+      run({.code = {Lines{"s_barrier"} + repeat({kRead64}, 24) + Lines{"s_waitcnt lgkmcnt(0)"}}, .waves = 4});
+  CHECK(gap(result, 23) == 16);
+  CHECK(result.recording.waves[0].events[24].latency == 92);
 }
 
 TEST_CASE("a counted wait waits for the right access, and knows which") {

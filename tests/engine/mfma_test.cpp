@@ -73,6 +73,26 @@ TEST_CASE("packed f32 never overlaps an MFMA") {
   CHECK(issues("mi355x", {mfma("v_mfma_f32_32x32x16_bf16"), kPacked})[1] == 44);
 }
 
+TEST_CASE("from the SIMD's other wave, the same operations cost an MFMA stream their measured extra cycles") {
+  constexpr int kGroups = 400;
+  // The published stream of packed instructions runs at 5 cycles each, as one does that is shifted by 4 bytes.
+  const std::pair<std::string, Cycles> rows[] = {
+      {kAdd, {0, 0, 0, 4}}, {kExp, {4, 20, 36, 52}}, {"wide " + kPacked, {5, 10, 15, 20}}};
+  for (const auto& [operation, extra] : rows) {
+    for (int count = 1; count <= 4; ++count) {
+      const Lines matrix = Lines{"s_barrier"} + repeat({kMfma}, kGroups);
+      const Lines other = Lines{"s_barrier"} + repeat({operation}, count * kGroups);
+      const Result result = run({.code = {matrix, {}, {}, {}, other}, .waves = 5});
+      INFO(operation << " times " << count);
+      CHECK(result.cycles / kGroups == 16 + extra[count - 1]);
+    }
+  }
+}
+
+TEST_CASE("a scaled MFMA that did not stall starts a slot late") {
+  CHECK(issues("mi355x", repeat({mfma("v_mfma_scale_f32_16x16x128_f8f6f4")}, 3)) == Cycles{0, 36, 68});
+}
+
 TEST_CASE("f32 and sparse MFMAs hold back vector instructions for longer") {
   CHECK(issues("mi300x", {mfma("v_mfma_f32_16x16x4_f32"), kAdd})[1] == 32);
   CHECK(issues("mi300x", {mfma("v_smfmac_f32_16x16x32_f16"), kAdd})[1] == 8);

@@ -85,7 +85,7 @@ CauseCycles causes_of(const Event& event, const TimingClass& timing, bool jumps)
 void add_workgroups(Result& result) {
   auto& spans = result.workgroup_spans;
   for (const WaveTrace& wave : result.recording.waves) {
-    if (wave.wave == 0) spans.push_back({wave.workgroup, wave.xcd, wave.cu, wave.begin, wave.end});
+    if (spans.size() == wave.workgroup) spans.push_back({wave.workgroup, wave.xcd, wave.cu, wave.begin, wave.end});
     spans.back().end = std::max(spans.back().end, wave.end);
     result.cycles = std::max(result.cycles, wave.end);
   }

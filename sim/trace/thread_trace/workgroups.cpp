@@ -10,6 +10,19 @@ namespace {
 /// Waves of one workgroup start at most 12 cycles apart; a round over a shader engine's CUs takes over 100.
 constexpr Cycle kBurstGap = 64;
 
+/// A wave's index is not recorded. Numbering by place keeps it independent of the start times.
+void number_waves(std::span<WaveTrace> members, std::uint64_t workgroup) {
+  const auto place = [&](const WaveTrace& wave) {
+    const auto below = [&](const WaveTrace& other) { return other.simd == wave.simd && other.slot < wave.slot; };
+    return std::pair(std::ranges::count_if(members, below), wave.simd);
+  };
+  for (WaveTrace& wave : members) {
+    wave.workgroup = workgroup;
+    wave.wave = static_cast<int>(
+        std::ranges::count_if(members, [&](const WaveTrace& other) { return place(other) < place(wave); }));
+  }
+}
+
 }  // namespace
 
 int waves_per_workgroup(std::vector<WaveStart> starts) {
@@ -39,13 +52,11 @@ void number_workgroups(std::span<WaveTrace> waves, int waves_per_workgroup, std:
         members, [&](const WaveTrace& other) { return other.simd == waves[i].simd && other.slot == waves[i].slot; });
     const bool pause = !complete && !members.empty() && waves[i].begin - members.back().begin > kBurstGap;
     if (std::ssize(members) == waves_per_workgroup || slot_taken || pause) {
+      number_waves(members, next_workgroup++);
       first = i;
-      ++next_workgroup;
     }
-    waves[i].workgroup = next_workgroup;
-    waves[i].wave = static_cast<int>(i - first);
   }
-  ++next_workgroup;
+  number_waves(waves.subspan(first), next_workgroup++);
 }
 
 }  // namespace cdnasim::thread_trace

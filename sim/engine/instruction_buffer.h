@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+
+#include "model/core_values.h"
+#include "sim/engine/issue_rules.h"
+
+namespace cdnasim {
+
+/// The two blocks of code that a wave holds: the one that it is in, and the next. It asks for another when it
+/// leaves a block, so only code that goes through blocks faster than they come ever waits.
+class InstructionBuffer {
+ public:
+  /// Starts afresh at `op`, whose block arrives at `arrival`.
+  void refill(const CoreValues::Fetch& fetch, const TimedOp& op, Cycle arrival) {
+    block_ = op.block;
+    arrivals_ = {arrival, arrival + fetch.interval};
+  }
+
+  /// When `op` is all there, given that the instruction before it issued at `now`.
+  Cycle reach(const CoreValues::Fetch& fetch, const TimedOp& op, Cycle now) {
+    if (op.block != block_) {
+      block_ = op.block;
+      arrivals_ = {arrivals_[1], std::max(now + fetch.latency, arrivals_[1] + fetch.interval)};
+    }
+    return arrivals_[op.straddles ? 1 : 0];
+  }
+
+ private:
+  std::uint32_t block_ = 0;
+  std::array<Cycle, 2> arrivals_{};
+};
+
+}  // namespace cdnasim
