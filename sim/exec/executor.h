@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/exec/wave_state.h"
 #include "sim/isa/program.h"
 #include "sim/isa/wave_source.h"
 #include "sim/launch/launch.h"
@@ -22,6 +23,7 @@ struct ExecutorOptions {
   int xcds = 1;
   int lds_granule = 512;
   int lds_size = 65536;
+  double clock_mhz = 2100;  ///< Turns cycles into the 100 MHz ticks of s_memrealtime.
 };
 
 /// A load that timing depends on has read bytes whose store was skipped. Start again with these stores needed too.
@@ -42,11 +44,15 @@ class Executor : public WaveSource {
   virtual std::vector<std::string> assumptions() const = 0;
   virtual std::vector<ExecutionWarning> warnings() const = 0;
 
+  /// The registers of one of this executor's waves. Without `values`, only those that timing needs are computed.
+  virtual const WaveState& state(const WaveStream& wave) const = 0;
+
   /// The bytes of the buffer that is the launch's argument number `argument`. Complete only with `values`.
   virtual std::string buffer_bytes(int argument) const = 0;
 };
 
-/// `program` must outlive the executor. Throws InputError if the launch does not suit the kernel.
+/// `program` must outlive the executor, and the executor its workgroups.
+/// Throws InputError if the launch does not suit the kernel.
 std::unique_ptr<Executor> make_executor(const Program& program, const Launch& launch, const ExecutorOptions& options);
 
 /// The distinct mnemonics in `program` that have no semantics.

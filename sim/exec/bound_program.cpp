@@ -1,0 +1,215 @@
+#include "sim/exec/bound_program.h"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+
+#include "sim/exec/alu/alu.h"
+#include "sim/exec/control.h"
+#include "sim/exec/matrix/matrix.h"
+#include "sim/exec/memory/memory.h"
+#include "sim/exec/snippet.h"
+#include "sim/exec/start/launch_fit.h"
+#include "sim/support/error.h"
+
+namespace cdnasim {
+namespace {
+
+/// A run that has had to start again for this many stores stops trying to save work.
+constexpr std::size_t kMostNeededStores = 32;
+
+Operation bind_memory(const Instruction& instruction, Unit unit, DataUse use, bool computes, double clock_mhz) {
+  if (unit == Unit::Smem) return bind_scalar_memory(instruction, use, clock_mhz);
+  Operation operation =
+      unit == Unit::Lds ? bind_lds_permute(instruction, computes) : bind_flat_memory(instruction, use);
+  if (operation) return operation;
+  return unit == Unit::Lds ? bind_lds(instruction, use) : bind_buffer_memory(instruction, use);
+}
+
+bool uses_memory(Unit unit) { return unit == Unit::Lds || unit == Unit::Vmem || unit == Unit::Smem; }
+
+struct Binding {
+  DataUse use = DataUse::Moved;
+  bool computes = true;
+  const FlowGraph* graph = nullptr;
+  double clock_mhz = 1;
+};
+
+/// Nothing if the instruction has no semantics; an empty operation if it has nothing to do.
+std::optional<Operation> operation_for(const Instruction& instruction, Target target, const Binding& binding) {
+  const Unit unit = timing_class(instruction, target).unit;
+  if (uses_memory(unit)) {
+    Operation operation = bind_memory(instruction, unit, binding.use, binding.computes, binding.clock_mhz);
+    return operation ? std::optional(std::move(operation)) : std::nullopt;
+  }
+  if (only_takes_time(instruction)) return Operation{};
+  if (Operation control = bind_control(instruction, binding.graph)) return control;
+  Computation computation = unit == Unit::Mfma ? bind_matrix(instruction, target) : bind_alu(instruction, target);
+  if (!computation) return std::nullopt;
+  if (!binding.computes) return Operation{};
+  return [computation = std::move(computation)](Wave& wave, Effects&) { computation(wave.state); };
+}
+
+Operation unless_skipped(Operation operation) {
+  return [operation = std::move(operation)](Wave& wave, Effects& effects) {
+    if ((wave.state.mode & kVectorSkipBit) == 0) return operation(wave, effects);
+    effects.footprint.count = 0;
+    effects.lds.active = 0;
+  };
+}
+
+Operation landing_late(Operation operation, const TimingClass& timing) {
+  const bool ends = timing.kind == TimingKind::End;
+  if (!ends && timing.kind != TimingKind::WaitCount && !uses_memory(timing.unit)) return operation;
+  return [operation = std::move(operation), timing, ends](Wave& wave, Effects& effects) {
+    if (uses_memory(timing.unit)) {
+      wave.late->begin(timing, wave);
+    } else {
+      wave.late->wait(ends ? 0 : timing.vmcnt, ends ? 0 : timing.lgkmcnt, wave);
+    }
+    if (operation) operation(wave, effects);
+  };
+}
+
+bool has(const Program& program, std::string_view mnemonic) {
+  return std::ranges::count(program.instructions, mnemonic, &Instruction::mnemonic) > 0;
+}
+
+bool gives_up_slicing(const Program& program, const std::vector<InstructionIndex>& needed_stores) {
+  return needed_stores.size() > kMostNeededStores || std::ranges::any_of(needed_stores, [&](InstructionIndex index) {
+           return flow_of(program.instructions.at(index)) != Flow::Next;
+         });
+}
+
+}  // namespace
+
+BoundProgram::BoundProgram(const Program& program, const Launch& launch, const ExecutorOptions& options)
+    : program_(&program),
+      graph_(program),
+      slice_(find_slice(graph_, threads_of(launch) % kLanes == 0, options.needed_stores)),
+      everything_(options.values || options.landing == LoadLanding::Latest ||
+                  gives_up_slicing(program, options.needed_stores)) {
+  count_registers();
+  const bool may_skip = has(program, "s_setvskip");
+  for (InstructionIndex index = 0; index < program.instructions.size(); ++index) {
+    Operation operation = bind(index, options);
+    const TimingClass timing = timing_class(program.instructions[index], program.target);
+    const bool vector =
+        timing.unit == Unit::Valu || timing.unit == Unit::Mfma || timing.unit == Unit::Lds || timing.unit == Unit::Vmem;
+    if (may_skip && vector && operation) operation = unless_skipped(std::move(operation));
+    if (options.landing == LoadLanding::Latest) operation = landing_late(std::move(operation), timing);
+    operations_.push_back(std::move(operation));
+  }
+  if (program.descriptor.present) {
+    guard_ends();
+  } else {
+    adapt_to_snippet(operations_, graph_, slice_, launch.trips);
+  }
+}
+
+Operation BoundProgram::bind(InstructionIndex index, const ExecutorOptions& options) const {
+  const bool needed = slice_.needed[index];
+  const bool writes_mode = graph_.use(index).writes[kModeBit];
+  Binding binding{.use = needed ? DataUse::Steering : (everything_ ? DataUse::Moved : DataUse::Skipped),
+                  .computes = needed || everything_,
+                  .graph = everything_ ? nullptr : &graph_,
+                  .clock_mhz = options.clock_mhz};
+  if (!program_->descriptor.present) binding.use = DataUse::Unmapped;
+  const auto stand_in = everything_ ? slice_.stand_ins.end() : slice_.stand_ins.find(index);
+  const Instruction& instruction =
+      stand_in != slice_.stand_ins.end() ? stand_in->second : program_->instructions[index];
+  std::optional<Operation> operation = operation_for(instruction, program_->target, binding);
+  if (!operation) {
+    return [name = instruction.mnemonic](Wave& wave, Effects&) { wave.fault("unsupported instruction " + name); };
+  }
+  if (!writes_mode || !*operation) return std::move(*operation);
+  // The ALU refuses some modes, and does not know where it is.
+  return [operation = std::move(*operation)](Wave& wave, Effects& effects) {
+    try {
+      operation(wave, effects);
+    } catch (const KernelFault& fault) {
+      wave.fault(fault.what());
+    }
+  };
+}
+
+/// Code that has no instruction after it must not run on.
+void BoundProgram::guard_ends() {
+  const std::vector<Instruction>& instructions = program_->instructions;
+  for (InstructionIndex index = 0; index < instructions.size(); ++index) {
+    const Instruction& instruction = instructions[index];
+    if (index + 1 < instructions.size() && instructions[index + 1].address <= instruction.address + instruction.size)
+      continue;
+    operations_[index] = [operation = std::move(operations_[index])](Wave& wave, Effects& effects) {
+      if (operation) operation(wave, effects);
+      if (wave.next == wave.current + 1 && !effects.branch_taken) wave.fault("the code ends here without s_endpgm");
+    };
+  }
+}
+
+void BoundProgram::count_registers() {
+  RegisterSet named;
+  for (const Instruction& instruction : program_->instructions) {
+    for (const Operand& operand : instruction.operands) named |= registers_of(operand);
+  }
+  for_each_register(named, [&](int bit) {
+    const int index = bit - kFirstVectorBit;
+    if (!is_vector_bit(bit)) return;
+    if (index < kFirstAgpr) vgprs_ = index + 1;
+    if (index >= kFirstAgpr) agprs_ = index - kFirstAgpr + 1;
+  });
+  if (has(*program_, "s_set_gpr_idx_on")) vgprs_ = kFirstAgpr;
+}
+
+BoundProgram::Keeping BoundProgram::keeping(std::initializer_list<std::string_view> families) const {
+  if (!program_->descriptor.present) return Keeping::Nothing;
+  if (everything_) return Keeping::Data;
+  for (InstructionIndex index = 0; index < program_->instructions.size(); ++index) {
+    const Instruction& instruction = program_->instructions[index];
+    const auto is_of = [&](std::string_view family) { return instruction.mnemonic.starts_with(family); };
+    if (slice_.needed[index] && std::ranges::any_of(families, is_of) && !is_lane_exchange(instruction)) {
+      return Keeping::DataAndPoison;
+    }
+  }
+  return Keeping::Nothing;
+}
+
+std::vector<int> BoundProgram::vectors_among(const RegisterSet& registers) const {
+  std::vector<int> vectors;
+  for_each_register(registers, [&](int bit) {
+    const int index = bit - kFirstVectorBit;
+    if (is_vector_bit(bit) && (index < vgprs_ || (index >= kFirstAgpr && index < kFirstAgpr + agprs_)))
+      vectors.push_back(index);
+  });
+  return vectors;
+}
+
+std::vector<int> BoundProgram::zeroed_vectors() const {
+  return vectors_among(everything_ ? ~RegisterSet() : slice_.needed_at_entry);
+}
+
+std::vector<int> BoundProgram::steering_vectors() const {
+  RegisterSet written;
+  for (InstructionIndex index = 0; index < program_->instructions.size(); ++index) {
+    if (slice_.needed[index]) written |= graph_.use(index).writes;
+  }
+  return vectors_among(written);
+}
+
+std::vector<InstructionIndex> BoundProgram::assumed_finite() const {
+  std::vector<InstructionIndex> comparisons;
+  for (const auto& [index, stand_in] : slice_.stand_ins) comparisons.push_back(index);
+  return everything_ ? std::vector<InstructionIndex>{} : comparisons;
+}
+
+std::vector<std::string> unsupported_mnemonics(const Program& program) {
+  std::set<std::string> unsupported;
+  std::set<std::string_view> seen;
+  for (const Instruction& instruction : program.instructions) {
+    if (!seen.insert(instruction.text).second) continue;
+    if (!operation_for(instruction, program.target, {})) unsupported.insert(instruction.mnemonic);
+  }
+  return {unsupported.begin(), unsupported.end()};
+}
+
+}  // namespace cdnasim

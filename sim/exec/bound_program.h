@@ -1,0 +1,52 @@
+// A program made ready to run: an operation for each instruction that has anything to do.
+#pragma once
+
+#include <vector>
+
+#include "sim/exec/executor.h"
+#include "sim/exec/slice/slice.h"
+#include "sim/exec/wave.h"
+
+namespace cdnasim {
+
+class BoundProgram {
+ public:
+  /// How much of LDS or scratch memory a run has to keep.
+  enum class Keeping : std::uint8_t { Nothing, DataAndPoison, Data };
+
+  BoundProgram(const Program& program, const Launch& launch, const ExecutorOptions& options);
+  BoundProgram(const BoundProgram&) = delete;  // Operations point into it.
+  BoundProgram& operator=(const BoundProgram&) = delete;
+
+  const Operation* operations() const { return operations_.data(); }
+  bool computes_everything() const { return everything_; }
+  Keeping lds() const { return keeping({"ds_", "flat_"}); }
+  Keeping scratch() const { return keeping({"scratch_", "flat_"}); }
+
+  /// The vector registers that a wave must start with zeroed, and those that can steer it.
+  std::vector<int> zeroed_vectors() const;
+  std::vector<int> steering_vectors() const;
+
+  /// The comparisons that take their float to be finite.
+  std::vector<InstructionIndex> assumed_finite() const;
+
+  int vgprs() const { return vgprs_; }
+  int agprs() const { return agprs_; }
+
+ private:
+  Keeping keeping(std::initializer_list<std::string_view> families) const;
+  std::vector<int> vectors_among(const RegisterSet& registers) const;
+  void count_registers();
+  Operation bind(InstructionIndex index, const ExecutorOptions& options) const;
+  void guard_ends();
+
+  const Program* program_;
+  FlowGraph graph_;
+  Slice slice_;
+  bool everything_;
+  int vgprs_ = 1;
+  int agprs_ = 0;
+  std::vector<Operation> operations_;
+};
+
+}  // namespace cdnasim

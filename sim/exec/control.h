@@ -1,0 +1,24 @@
+#pragma once
+
+#include "sim/exec/slice/flow_graph.h"
+#include "sim/exec/wave.h"
+
+namespace cdnasim {
+
+/// The MODE bit that s_setvskip sets. While it is set, vector instructions do nothing.
+inline constexpr std::uint32_t kVectorSkipBit = 1U << 28;
+
+/// Branches, calls, s_getpc_b64, s_setvskip, s_trap and the end of the program; empty for anything else. With `graph`,
+/// a computed jump that the graph does not foresee throws StoresNeeded, naming itself.
+Operation bind_control(const Instruction& instruction, const FlowGraph* graph);
+
+/// Waits, barriers, priorities and messages, which only the engine acts on.
+bool only_takes_time(const Instruction& instruction);
+
+/// Takes a branch.
+inline void jump(InstructionIndex target, Wave& wave, Effects& effects) {
+  effects.branch_taken = true;
+  wave.next = target;
+}
+
+}  // namespace cdnasim

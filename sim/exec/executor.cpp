@@ -1,0 +1,220 @@
+#include "sim/exec/executor.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "sim/exec/bound_program.h"
+#include "sim/exec/memory/memory_port.h"
+#include "sim/exec/notes.h"
+#include "sim/exec/start/initial_registers.h"
+#include "sim/exec/start/launch_fit.h"
+#include "sim/exec/start/launch_memory.h"
+
+namespace cdnasim {
+namespace {
+
+using Keeping = BoundProgram::Keeping;
+
+/// A workgroup's waves and storage. It is used again by later workgroups of its XCD.
+struct Resident {
+  Workgroup workgroup;
+  std::vector<Wave> waves;
+  std::unique_ptr<Lanes[]> vectors;  ///< Not initialised, so that registers cost memory only if they are used.
+};
+
+/// All that one XCD's thread changes.
+struct alignas(64) Xcd {
+  explicit Xcd(const DeviceMemory& memory) : port(memory) {}
+
+  MemoryPort port;
+  Notes notes;
+  std::vector<std::unique_ptr<Resident>> idle;
+};
+
+class RunningWorkgroup final : public WorkgroupStream {
+ public:
+  RunningWorkgroup(std::unique_ptr<Resident> resident, Xcd& xcd) : resident_(std::move(resident)), xcd_(&xcd) {}
+  RunningWorkgroup(const RunningWorkgroup&) = delete;
+  RunningWorkgroup& operator=(const RunningWorkgroup&) = delete;
+  ~RunningWorkgroup() override {
+    xcd_->port.forget(resident_->workgroup);
+    xcd_->idle.push_back(std::move(resident_));
+  }
+
+  WaveStream& wave(int index) override { return resident_->waves.at(index); }
+
+ private:
+  std::unique_ptr<Resident> resident_;
+  Xcd* xcd_;
+};
+
+void reset(LocalMemory& memory, std::size_t size, Keeping keeping) {
+  if (keeping != Keeping::Nothing) memory.reset(size, keeping == Keeping::DataAndPoison);
+}
+
+/// "k.s:3", or "k.s:3 and 5 more places".
+template <class Indices>
+std::string places(const Program& program, const Indices& indices) {
+  const std::string first = program.where(*indices.begin());
+  return indices.size() == 1 ? first : fmt::format("{} and {} more places", first, indices.size() - 1);
+}
+
+class ProgramExecutor final : public Executor {
+ public:
+  ProgramExecutor(const Program& program, const Launch& launch, const ExecutorOptions& options)
+      : program_(&program),
+        options_(options),
+        dispatch_{std::uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2], resources_of(program, launch)},
+        bound_(program, launch, options),
+        buffers_(map_launch(program, launch, bound_.computes_everything(), memory_)),
+        initial_(program, launch, memory_),
+        zeroed_vectors_(bound_.zeroed_vectors()),
+        steering_vectors_(bound_.steering_vectors()),
+        lds_(bound_.lds()),
+        scratch_(bound_.scratch()) {
+    for (int xcd = 0; xcd < options.xcds; ++xcd) {
+      ports_.push_back(&xcds_.emplace_back(std::make_unique<Xcd>(memory_))->port);
+    }
+  }
+
+  const Program& program() const override { return *program_; }
+  Dispatch dispatch() const override { return dispatch_; }
+  const WaveState& state(const WaveStream& wave) const override { return static_cast<const Wave&>(wave).state; }
+
+  std::unique_ptr<WorkgroupStream> start(std::uint64_t number, const Placement& placement) override {
+    Xcd& xcd = *xcds_.at(placement.xcd);
+    if (xcd.idle.empty()) xcd.idle.push_back(make_resident(xcd));
+    std::unique_ptr<Resident> resident = std::move(xcd.idle.back());
+    xcd.idle.pop_back();
+
+    Workgroup& workgroup = resident->workgroup;
+    workgroup.number = number;
+    workgroup.cu = placement.cu;
+    reset(workgroup.lds, workgroup.lds_bytes, lds_);
+    for (int index = 0; Wave& wave : resident->waves) start_wave(wave, index++, placement);
+    return std::make_unique<RunningWorkgroup>(std::move(resident), xcd);
+  }
+
+  void meet() override {
+    if (std::ranges::any_of(ports_, &MemoryPort::has_news)) MemoryPort::meet(ports_);
+  }
+
+  std::vector<std::string> assumptions() const override {
+    const Notes notes = all_notes();
+    std::vector<std::string> list;
+    list.reserve(notes.filled_arguments.size());
+    for (const int argument : notes.filled_arguments) {
+      list.push_back(
+          fmt::format("Invented data: the fill of argument {} reached an address or a branch; give the "
+                      "buffer a file with real data.",
+                      argument + 1));
+    }
+    if (const std::vector<InstructionIndex> tests = bound_.assumed_finite(); !tests.empty()) {
+      list.push_back(
+          fmt::format("Values are taken to be finite where the code tests for that, as in rounding to bf16 "
+                      "({}); --values computes them.",
+                      places(*program_, tests)));
+    }
+    if (!notes.guessed_branches.empty()) {
+      list.push_back(
+          fmt::format("Branches whose condition is unknown are not taken ({}); give the trips, or the registers.",
+                      places(*program_, notes.guessed_branches)));
+    }
+    if (!notes.guessed_masks.empty()) {
+      list.push_back(fmt::format("EXEC keeps its value where the new one is unknown ({}).",
+                                 places(*program_, notes.guessed_masks)));
+    }
+    return list;
+  }
+
+  std::vector<ExecutionWarning> warnings() const override {
+    const Notes notes = all_notes();
+    std::vector<ExecutionWarning> list;
+    list.reserve(notes.warnings.size());
+    for (const auto& [instruction, warning] : notes.warnings) list.push_back(warning);
+    return list;
+  }
+
+  std::string buffer_bytes(int argument) const override {
+    Region* region = memory_.region_near(buffers_.at(argument));
+    return region != nullptr ? region->all_bytes() : std::string();
+  }
+
+ private:
+  std::uint32_t lds_bytes() const {
+    // A snippet does not say how much it uses.
+    if (!program_->descriptor.present && dispatch_.resources.lds_bytes == 0) return options_.lds_size;
+    return round_up(dispatch_.resources.lds_bytes, options_.lds_granule);
+  }
+
+  std::unique_ptr<Resident> make_resident(Xcd& xcd) const {
+    const int count = bound_.vgprs() + bound_.agprs();
+    auto resident = std::make_unique<Resident>();
+    resident->workgroup = {.program = program_,
+                           .port = &xcd.port,
+                           .notes = &xcd.notes,
+                           .steering_vectors = steering_vectors_,
+                           .lds_bytes = lds_bytes(),
+                           .scratch_bytes = scratch_bytes_of(program_->descriptor)};
+    resident->waves.resize(dispatch_.resources.waves);
+    resident->vectors = std::make_unique_for_overwrite<Lanes[]>(resident->waves.size() * count);
+    for (int index = 0; Wave& wave : resident->waves) {
+      wave.operations = bound_.operations();
+      wave.workgroup = &resident->workgroup;
+      wave.state = {
+          .vectors = &resident->vectors[count * index++], .first_agpr = bound_.vgprs(), .vector_count = count};
+    }
+    return resident;
+  }
+
+  void start_wave(Wave& wave, int index, const Placement& placement) const {
+    const Workgroup& workgroup = *wave.workgroup;
+    wave.next = program_->entry;
+    wave.awaits_meeting = false;
+    if (options_.landing == LoadLanding::Latest) wave.late = std::make_unique<LateLanding>();
+    const std::uint64_t scratch_bytes = std::uint64_t{workgroup.scratch_bytes} * kLanes;
+    wave.scratch_address = kScratchAddress + device_slot(placement, index) * scratch_bytes;
+    reset(wave.scratch, scratch_bytes, scratch_);
+    for (const int vector : zeroed_vectors_) wave.state.vector(vector) = {};
+    initial_.apply(workgroup.number, index, placement, wave);
+  }
+
+  /// A number that no other resident wave has.
+  std::uint64_t device_slot(const Placement& placement, int wave) const {
+    constexpr int kSlotsPerCu = 32;
+    const bool placed = std::cmp_less(wave, placement.waves.size());
+    const int slot = placed ? placement.waves[wave].slot * kSimdsPerCu + placement.waves[wave].simd : wave;
+    return (placement.cu * xcds_.size() + placement.xcd) * kSlotsPerCu + slot;
+  }
+
+  Notes all_notes() const {
+    Notes notes;
+    for (const std::unique_ptr<Xcd>& xcd : xcds_) notes.merge(xcd->notes);
+    return notes;
+  }
+
+  const Program* program_;
+  ExecutorOptions options_;
+  Dispatch dispatch_;
+  BoundProgram bound_;
+  DeviceMemory memory_;
+  std::vector<std::uint64_t> buffers_;  ///< The address of each argument.
+  InitialRegisters initial_;
+  std::vector<int> zeroed_vectors_;
+  std::vector<int> steering_vectors_;
+  Keeping lds_;
+  Keeping scratch_;
+  std::vector<std::unique_ptr<Xcd>> xcds_;
+  std::vector<MemoryPort*> ports_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_executor(const Program& program, const Launch& launch, const ExecutorOptions& options) {
+  check_suits(program, launch);
+  return std::make_unique<ProgramExecutor>(program, launch, options);
+}
+
+}  // namespace cdnasim

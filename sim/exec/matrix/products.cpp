@@ -1,0 +1,97 @@
+#include "sim/exec/matrix/products.h"
+
+#include <bit>
+#include <cstring>
+#include <limits>
+
+#include "sim/exec/matrix/layout.h"
+#include "sim/support/vectorized.h"
+
+namespace cdnasim {
+namespace {
+
+using Eight = float __attribute__((vector_size(32), may_alias));
+
+/// One row of a tile. It fills two AVX registers.
+struct Row {
+  Eight left{};
+  Eight right{};
+
+  [[gnu::always_inline]] void add(float a, const float* b) {
+    left += a * *reinterpret_cast<const Eight*>(b);
+    right += a * *reinterpret_cast<const Eight*>(b + 8);
+  }
+  [[gnu::always_inline]] void store(float* out) const { std::memcpy(out, this, sizeof(*this)); }
+};
+
+constexpr int kScaleRun = 32;
+
+double power_of_two(std::uint32_t e8m0) {
+  return e8m0 == 255 ? std::numeric_limits<double>::quiet_NaN()
+                     : std::bit_cast<double>(std::uint64_t{e8m0 + 1023 - 127} << 52);
+}
+
+}  // namespace
+
+CDNASIM_VECTORIZED void multiply(const Items& a, const Items& b, std::span<const Tile> tiles,
+                                 std::span<const Depth> depths, Items& sums) {
+  for (const Tile tile : tiles) {
+    Row first, second, third, fourth;
+    for (const Depth depth : depths) {
+      const float* column = &a[tile.a + depth.a];
+      const float* row = &b[tile.b + depth.b];
+      first.add(column[0], row);
+      second.add(column[1], row);
+      third.add(column[2], row);
+      fourth.add(column[3], row);
+    }
+    first.store(&sums[tile.result]);
+    second.store(&sums[tile.result + kLanes]);
+    third.store(&sums[tile.result + 2 * kLanes]);
+    fourth.store(&sums[tile.result + 3 * kLanes]);
+  }
+}
+
+CDNASIM_VECTORIZED void multiply_sparse(const Items& a, const Items& b, const Lanes& indices,
+                                        std::span<const Tile> tiles, std::span<const Depth> depths, Items& sums) {
+  for (const Tile tile : tiles) {
+    for (int row = 0; row < kTileRows; ++row) {
+      Row sum;
+      for (std::size_t stored = 0; stored < depths.size() / 2; ++stored) {
+        const int at = tile.a + row + depths[stored].a;
+        const std::uint32_t index = indices[at % kLanes] >> 2 * (at / kLanes) & 3;
+        sum.add(a[at], &b[tile.b + depths[stored / 2 * 4 + index].b]);
+      }
+      sum.store(&sums[tile.result + row * kLanes]);
+    }
+  }
+}
+
+CDNASIM_VECTORIZED void multiply_scaled(const Items& a, const Items& b, const Lanes& a_scales, const Lanes& b_scales,
+                                        int rows, std::span<const Tile> tiles, std::span<const Depth> depths,
+                                        Items& sums) {
+  std::array<double, kLanes> a_factors, b_factors;
+  for (int lane = 0; lane < kLanes; ++lane) {
+    a_factors[lane] = power_of_two(a_scales[lane]);
+    b_factors[lane] = power_of_two(b_scales[lane]);
+  }
+  for (const Tile& tile : tiles) {
+    std::array<std::array<double, kTileColumns>, kTileRows> total{};
+    for (std::size_t run = 0; run < depths.size() / kScaleRun; ++run) {
+      multiply(a, b, {&tile, 1}, depths.subspan(run * kScaleRun, kScaleRun), sums);
+      for (int row = 0; row < kTileRows; ++row) {
+        const double a_factor = a_factors[rows * run + tile.a + row];
+        for (int column = 0; column < kTileColumns; ++column) {
+          total[row][column] +=
+              sums[tile.result + place(row, column)] * a_factor * b_factors[rows * run + tile.b + column];
+        }
+      }
+    }
+    for (int row = 0; row < kTileRows; ++row) {
+      for (int column = 0; column < kTileColumns; ++column)
+        sums[tile.result + place(row, column)] = static_cast<float>(total[row][column]);
+    }
+  }
+}
+
+}  // namespace cdnasim

@@ -1,0 +1,124 @@
+// The GPU's address space: a few regions, far apart, whose pages exist only where their data is used.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sim/isa/instruction.h"
+
+namespace cdnasim {
+
+/// Each region has a slot of 512 GiB to itself, and starts well inside it.
+inline constexpr int kSlotBits = 39;
+inline constexpr int kSlots = 512;
+inline constexpr int kMaxBuffers = 200;
+inline constexpr std::uint64_t kMaxBufferBytes = std::uint64_t{384} << 30;
+
+constexpr std::uint64_t slot_address(std::uint64_t slot) { return slot << kSlotBits | std::uint64_t{1} << 36; }
+
+inline constexpr std::uint64_t kDispatchAddress = slot_address(8);
+inline constexpr std::uint64_t kKernargAddress = slot_address(9);
+inline constexpr std::uint64_t kScratchAddress = slot_address(10);
+
+/// Buffers differ in their low bits too, as real allocations do, so that they do not all start in one cache set.
+constexpr std::uint64_t buffer_address(std::uint64_t buffer) { return slot_address(16 + buffer) + (buffer * 9 << 21); }
+
+/// The lines from the first to the last that a skipped store has touched in one region.
+struct Poison {
+  InstructionIndex store;
+  std::uint64_t first_line;
+  std::uint64_t last_line;
+
+  bool overlaps(const Poison& other) const { return first_line <= other.last_line && other.first_line <= last_line; }
+};
+
+class Region {
+ public:
+  using Contents = std::function<void(std::uint64_t offset, std::span<std::byte> out)>;
+
+  struct Description {
+    std::string name;  ///< For messages.
+    std::uint64_t base = 0;
+    std::uint64_t size = 0;
+    Contents contents;         ///< Before the launch. Empty for zeros.
+    bool keeps_reads = false;  ///< Pages that are only read are kept too, instead of being computed each time.
+    int filled_argument = -1;  ///< The launch's argument, if a fill invents the contents.
+  };
+
+  explicit Region(Description description);
+
+  const Description& about() const { return about_; }
+  std::uint64_t end() const { return about_.base + about_.size; }
+  bool holds(std::uint64_t first, std::uint64_t last) const { return first >= about_.base && last < end(); }
+
+  /// Bytes past the end are zero. Safe on several threads while nothing writes.
+  void read(std::uint64_t address, void* out, std::size_t bytes) {
+    const std::uint64_t offset = address - about_.base;
+    if (offset < about_.size && offset % kPageBytes + bytes <= kPageBytes) {
+      if (const std::byte* page = existing_page(offset / kPageBytes)) {
+        std::memcpy(out, page + offset % kPageBytes, bytes);
+        return;
+      }
+    }
+    read_pages(offset, {static_cast<std::byte*>(out), bytes}, about_.keeps_reads);
+  }
+
+  /// The bytes must lie inside the region.
+  void write(std::uint64_t address, const void* in, std::size_t bytes);
+
+  std::string all_bytes();
+
+  const std::vector<Poison>& poison() const { return poison_; }
+  void add(const Poison& poison);
+
+ private:
+  static constexpr std::size_t kPageBytes = 16384;
+  using Page = std::array<std::byte, kPageBytes>;
+
+  std::byte* existing_page(std::size_t number) const {
+    return std::atomic_ref(table_[number]).load(std::memory_order_acquire);
+  }
+  std::byte* page(std::size_t number);
+  void read_initial(std::uint64_t offset, std::span<std::byte> out) const;
+  void read_pages(std::uint64_t offset, std::span<std::byte> out, bool keep);
+
+  Description about_;
+  std::unique_ptr<std::byte*[], decltype(&std::free)> table_;  ///< From calloc, so that unused parts cost nothing.
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Page>> pages_;
+  std::vector<Poison> poison_;  ///< One for each store, in order.
+};
+
+class DeviceMemory {
+ public:
+  void add(Region::Description description);
+
+  /// The region whose slot `address` is in, which need not hold it; null if there is none.
+  Region* region_near(std::uint64_t address) const {
+    return address >> kSlotBits < kSlots ? slots_[address >> kSlotBits].get() : nullptr;
+  }
+
+  /// Where an address outside every region lies: "64 bytes past the end of argument 1 (...)".
+  std::string locate(std::uint64_t address) const;
+
+  // For addresses that have been checked.
+  void read(std::uint64_t address, void* out, int bytes) const { region_near(address)->read(address, out, bytes); }
+  void write(std::uint64_t address, const void* in, int bytes) const {
+    region_near(address)->write(address, in, bytes);
+  }
+
+ private:
+  std::array<std::unique_ptr<Region>, kSlots> slots_;
+};
+
+}  // namespace cdnasim

@@ -1,0 +1,63 @@
+// One XCD's way to device memory, which is read-only between meetings.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "sim/exec/memory/access.h"
+#include "sim/exec/memory/device_memory.h"
+#include "sim/exec/wave.h"
+
+namespace cdnasim {
+
+/// The lowest and highest address at which a lane starts.
+struct Extent {
+  std::uint64_t low;
+  std::uint64_t high;
+};
+
+/// Of all 64 lanes, active or not.
+Extent extent_of(const LaneAddresses& addresses);
+
+class MemoryPort {
+ public:
+  explicit MemoryPort(const DeviceMemory& memory) : memory_(&memory) {}
+
+  /// Faults if a lane is outside every region, and keeps track of poison. `extent` covers at least the lanes that
+  /// reach memory. Throws StoresNeeded.
+  void check(Access& access, Extent extent, DataUse use, Wave& wave);
+
+  /// Loads now if it can, and otherwise at the next meeting, as it always does for a store or an atomic.
+  void submit(Access& access, const Footprint& footprint, Wave& wave);
+
+  /// Drops the results that a workgroup will not be there to receive.
+  void forget(const Workgroup& workgroup);
+
+  bool has_news() const { return !log_.empty() || !poison_.empty(); }
+
+  /// Applies the ports' logs in (cycle, XCD, sequence) order, and shares their poison.
+  static void meet(std::span<MemoryPort* const> ports);
+
+ private:
+  struct Logged {
+    Access access;
+    Cycle cycle;
+    std::size_t path;
+    Wave* receiver;                ///< Null if nothing comes back.
+    std::shared_ptr<Access> held;  ///< Takes the result instead, while a wave holds it back.
+  };
+
+  void check_lanes(Access& access, DataUse use, Wave& wave);
+  void account(const Access& access, Extent extent, const Region& region, DataUse use, Wave& wave);
+  bool follows_own_write(const Footprint& footprint, std::size_t path) const;
+  void apply(Logged& logged);
+
+  const DeviceMemory* memory_;
+  std::vector<Logged> log_;
+  std::vector<std::vector<Line>> written_lines_;  ///< By CU and path (vector, scalar), since the last meeting.
+  std::vector<Poison> poison_;                    ///< Since the last meeting.
+};
+
+}  // namespace cdnasim

@@ -1,0 +1,64 @@
+// A program's basic blocks, and where each can lead.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "sim/isa/program.h"
+#include "sim/isa/register_use.h"
+
+namespace cdnasim {
+
+enum class Flow : std::uint8_t { Next, Branch, Jump, Call, ComputedJump, ComputedCall, End };
+Flow flow_of(const Instruction& instruction);
+
+class FlowGraph {
+ public:
+  struct Block {
+    InstructionIndex first = 0;
+    InstructionIndex last = 0;
+    std::vector<int> successors;
+  };
+
+  explicit FlowGraph(const Program& program);
+
+  const Program& program() const { return *program_; }
+  const RegisterUse& use(InstructionIndex index) const { return uses_[index]; }
+  const std::vector<Block>& blocks() const { return blocks_; }
+  int block_of(InstructionIndex index) const { return block_of_[index]; }
+
+  /// The instructions that can run next. A computed jump leads wherever `may_jump` allows.
+  std::vector<InstructionIndex> successors(InstructionIndex index) const;
+
+  /// Whether the graph has the edge that a computed jump has just taken.
+  bool may_jump(InstructionIndex from, InstructionIndex to) const;
+
+ private:
+  void find_computed_targets();
+  void follow_address(InstructionIndex getpc);
+
+  const Program* program_;
+  std::vector<RegisterUse> uses_;
+  std::map<InstructionIndex, InstructionIndex> resolved_;  ///< Computed jumps whose target is a constant.
+  std::vector<InstructionIndex> landing_places_;           ///< Where the others may go, in order.
+  std::vector<Block> blocks_;
+  std::vector<int> block_of_;
+};
+
+/// Calls `action` with the number of each register in the set.
+template <class Action>
+void for_each_register(const RegisterSet& registers, const Action& action) {
+  const RegisterSet low_word = ~std::uint64_t{0};
+  RegisterSet rest = registers;
+  for (int first = 0; rest.any(); first += 64, rest >>= 64) {
+    for (std::uint64_t bits = (rest & low_word).to_ullong(); bits != 0; bits &= bits - 1) {
+      action(first + std::countr_zero(bits));
+    }
+  }
+}
+
+constexpr bool is_vector_bit(int bit) { return bit >= kFirstVectorBit && bit < kSccBit; }
+
+}  // namespace cdnasim

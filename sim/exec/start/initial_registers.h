@@ -1,0 +1,39 @@
+// The registers that a wave starts with: those of the AMDHSA ABI, or for a snippet those that the launch gives.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "sim/exec/memory/device_memory.h"
+#include "sim/exec/wave.h"
+#include "sim/isa/program.h"
+#include "sim/launch/launch.h"
+
+namespace cdnasim {
+
+class InitialRegisters {
+ public:
+  /// Throws InputError for a register or formula that is wrong.
+  InitialRegisters(const Program& program, const Launch& launch, const DeviceMemory& memory);
+
+  /// Sets the scalar registers and the vector registers that have a value. The wave's storage must be in place.
+  void apply(std::uint64_t workgroup, int wave_index, const Placement& placement, Wave& wave) const;
+
+ private:
+  /// What differs between the waves of a workgroup but not between workgroups.
+  struct WaveValues {
+    std::array<std::uint32_t, kScalarRegisters> scalars{};
+    std::vector<std::pair<int, Lanes>> vectors;
+  };
+
+  void add_formulas(const Launch& launch);
+
+  const KernelDescriptor* descriptor_;
+  Dimensions grid_;
+  std::vector<WaveValues> waves_;
+  RegisterSet known_;
+};
+
+}  // namespace cdnasim

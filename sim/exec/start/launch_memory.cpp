@@ -1,0 +1,146 @@
+#include "sim/exec/start/launch_memory.h"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+
+#include <fmt/core.h>
+
+#include "sim/exec/start/launch_fit.h"
+#include "sim/exec/wave_state.h"
+#include "sim/launch/argument_layout.h"
+#include "sim/launch/buffer_contents.h"
+#include "sim/launch/launch_checks.h"
+
+namespace cdnasim {
+namespace {
+
+constexpr std::size_t kMaxArgumentBytes = 1 << 20;
+constexpr std::uint64_t kMaxImageBytes = std::uint64_t{1} << 36;
+
+/// Compilers widen loads of arguments past the last one.
+constexpr std::size_t kArgumentPadding = 256;
+
+void put(std::string& bytes, std::size_t offset, std::size_t size, std::uint64_t value) {
+  if (offset + size <= bytes.size()) std::memcpy(&bytes[offset], &value, std::min(size, sizeof(value)));
+}
+
+Region::Description fixed_region(std::string name, std::uint64_t base, std::string bytes) {
+  const std::uint64_t size = bytes.size();
+  const auto contents = [bytes = std::move(bytes)](std::uint64_t offset, std::span<std::byte> out) {
+    std::memcpy(out.data(), &bytes[offset], out.size());
+  };
+  return {.name = std::move(name), .base = base, .size = size, .contents = contents, .keeps_reads = true};
+}
+
+int dimensions_of(const Launch& launch) {
+  const auto used = [&](int axis) { return launch.grid[axis] > 1 || launch.block[axis] > 1; };
+  return used(2) ? 3 : (used(1) ? 2 : 1);
+}
+
+/// hsa_kernel_dispatch_packet_t, and after it the part of amd_queue_t that kernels read.
+std::string dispatch_packet(const Program& program, const Launch& launch) {
+  constexpr std::size_t kApertures = kQueueAddress - kDispatchAddress + 0x40;
+  std::string packet(512, '\0');
+  put(packet, 2, 2, dimensions_of(launch));
+  for (int axis = 0; axis < 3; ++axis) {
+    put(packet, 4 + 2 * axis, 2, launch.block[axis]);
+    put(packet, 12 + 4 * axis, 4, std::uint64_t{launch.grid[axis]} * launch.block[axis]);
+  }
+  put(packet, 24, 4, program.descriptor.scratch_bytes);
+  put(packet, 28, 4, resources_of(program, launch).lds_bytes);
+  put(packet, 40, 8, kKernargAddress);
+  put(packet, kApertures, 4, kSharedAperture >> 32);
+  put(packet, kApertures + 4, 4, kPrivateAperture >> 32);
+  return packet;
+}
+
+/// Those that are not listed are zero.
+std::map<std::string, std::uint64_t> hidden_arguments(const Launch& launch) {
+  std::map<std::string, std::uint64_t> values{{"hidden_grid_dims", dimensions_of(launch)},
+                                              {"hidden_dynamic_lds_size", launch.dynamic_lds},
+                                              {"hidden_shared_base", kSharedAperture >> 32},
+                                              {"hidden_private_base", kPrivateAperture >> 32},
+                                              {"hidden_queue_ptr", kQueueAddress}};
+  for (int axis = 0; axis < 3; ++axis) {
+    values[std::string("hidden_block_count_") + "xyz"[axis]] = launch.grid[axis];
+    values[std::string("hidden_group_size_") + "xyz"[axis]] = launch.block[axis];
+  }
+  return values;
+}
+
+std::string argument_segment(const Program& program, const Launch& launch, const std::vector<std::uint64_t>& buffers) {
+  std::vector<DeclaredArgument> declared;
+  declared.reserve(program.arguments.size());
+  for (const KernelArgument& argument : program.arguments) {
+    declared.push_back({argument.name, argument.kind, argument.offset, argument.size});
+  }
+  std::size_t size = static_cast<std::uint32_t>(program.descriptor.kernarg_bytes);
+  const std::vector<std::uint32_t> offsets = lay_out_arguments(launch, declared, program.has_metadata, size);
+  for (const std::size_t offset : offsets) size = std::max(size, offset + 8);
+  if (size > kMaxArgumentBytes) throw launch_error(launch, "args", "the arguments take more than 1 MiB");
+
+  std::string segment(size + kArgumentPadding, '\0');
+  std::map<std::string, std::uint64_t> hidden = hidden_arguments(launch);
+  for (const KernelArgument& argument : program.arguments)
+    put(segment, argument.offset, argument.size, hidden[argument.kind]);
+  for (std::size_t i = 0; i < offsets.size(); ++i) {
+    const LaunchArgument& argument = launch.arguments[i];
+    put(segment, offsets[i], argument.buffer ? 8 : size_of(argument.type),
+        argument.buffer ? buffers[i] : argument.bits);
+  }
+  return segment;
+}
+
+Region::Description image_region(const Program& program) {
+  std::uint64_t size = 0;
+  for (const Segment& segment : program.segments) {
+    if (segment.address > kMaxImageBytes || segment.size > kMaxImageBytes) {
+      throw InputError(program.file, 0, "a segment of the code object lies beyond 64 GiB");
+    }
+    size = std::max(size, segment.address + segment.size);
+  }
+  const auto contents = [&program](std::uint64_t offset, std::span<std::byte> out) {
+    for (const Segment& segment : program.segments) {
+      const std::uint64_t first = std::max(offset, segment.address);
+      const std::uint64_t end = std::min(offset + out.size(), segment.address + segment.bytes.size());
+      if (first < end) std::memcpy(&out[first - offset], &segment.bytes[first - segment.address], end - first);
+    }
+  };
+  return {.name = "the code object",
+          .base = kImageBase,
+          .size = round_up<std::uint64_t>(size, 4096),
+          .contents = contents,
+          .keeps_reads = true};
+}
+
+Region::Description buffer_region(const BufferSpec& spec, int argument, std::uint64_t base, bool reads_much) {
+  Region::Description region{.name = fmt::format("argument {}", argument + 1), .base = base, .size = spec.bytes()};
+  if (spec.fill != BufferSpec::Fill::File) region.filled_argument = argument;
+  if (spec.fill == BufferSpec::Fill::Zero) return region;
+  region.keeps_reads = reads_much && spec.fill != BufferSpec::Fill::File;
+  region.contents = [contents = std::make_shared<const BufferContents>(spec)](
+                        std::uint64_t offset, std::span<std::byte> out) { contents->read(offset, out); };
+  return region;
+}
+
+}  // namespace
+
+std::vector<std::uint64_t> map_launch(const Program& program, const Launch& launch, bool reads_much,
+                                      DeviceMemory& memory) {
+  std::vector<std::uint64_t> addresses;
+  addresses.reserve(launch.arguments.size());
+  int buffers = 0;
+  for (const LaunchArgument& argument : launch.arguments)
+    addresses.push_back(argument.buffer ? buffer_address(buffers++) : 0);
+  memory.add(fixed_region("the kernel's arguments", kKernargAddress, argument_segment(program, launch, addresses)));
+  memory.add(fixed_region("the dispatch packet", kDispatchAddress, dispatch_packet(program, launch)));
+  memory.add(image_region(program));
+  for (int i = 0; const LaunchArgument& argument : launch.arguments) {
+    if (argument.buffer) memory.add(buffer_region(*argument.buffer, i, addresses[i], reads_much));
+    ++i;
+  }
+  return addresses;
+}
+
+}  // namespace cdnasim

@@ -1,0 +1,20 @@
+// What device memory holds when a launch starts: buffers, arguments, the dispatch packet and the code object.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/exec/memory/device_memory.h"
+#include "sim/isa/program.h"
+#include "sim/launch/launch.h"
+
+namespace cdnasim {
+
+inline constexpr std::uint64_t kQueueAddress = kDispatchAddress + 256;
+
+/// Returns the address of each argument's buffer, or 0 for a scalar. With `reads_much`, pages that are only read are
+/// kept too. Throws InputError.
+std::vector<std::uint64_t> map_launch(const Program& program, const Launch& launch, bool reads_much,
+                                      DeviceMemory& memory);
+
+}  // namespace cdnasim

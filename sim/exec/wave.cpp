@@ -1,0 +1,38 @@
+#include "sim/exec/wave.h"
+
+#include <fmt/core.h>
+
+#include "sim/isa/program.h"
+#include "sim/support/error.h"
+
+namespace cdnasim {
+
+InstructionIndex Wave::first() const { return workgroup->program->entry; }
+
+InstructionIndex Wave::step(Cycle cycle, Effects& effects) {
+  const Operation& operation = operations[next];
+  if (!operation) return ++next;
+  current = next++;
+  now = cycle;
+  operation(*this, effects);
+  return next;
+}
+
+std::uint64_t Wave::state_hash() const {
+  std::uint64_t hash = 2 * std::uint64_t{snippet.trips} + (state.scc ? 1 : 0);
+  const auto add = [&](std::span<const std::byte> bytes) {
+    hash = hash * 31 + std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  };
+  add(std::as_bytes(std::span(state.scalars)));
+  for (const int index : workgroup->steering_vectors) add(std::as_bytes(std::span(state.vector(index).data(), kLanes)));
+  add(scratch.bytes());
+  return hash | 1;
+}
+
+void Wave::fault(const std::string& cause) const {
+  const Program& program = *workgroup->program;
+  throw KernelFault(fmt::format("{}: {}\n  in workgroup {}, at: {}", program.where(current), cause, workgroup->number,
+                                program.instructions[current].text));
+}
+
+}  // namespace cdnasim
