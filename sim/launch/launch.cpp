@@ -26,20 +26,6 @@ void check_format(const TomlFields& fields) {
               fmt::format("launch format {} is newer than format {}, which this version reads", format, kFormat));
 }
 
-Dimensions read_dimensions(const TomlFields& fields, std::string_view key) {
-  Dimensions size{1, 1, 1};
-  const toml::array* list = fields[key].as_array();
-  if (fields[key].is_integer()) {
-    size[0] = fields.whole(key, 1, UINT32_MAX);
-  } else if (list == nullptr || list->empty() || list->size() > size.size()) {
-    fields.fail(fields[key], fmt::format("'{}' must be a list of one to three sizes, such as [256, 1, 1]", key));
-  } else {
-    for (std::size_t axis = 0; axis < list->size(); ++axis)
-      size[axis] = fields.whole((*list)[axis], key, 1, UINT32_MAX);
-  }
-  return size;
-}
-
 bool is_identifier(std::string_view name) {
   const auto is_letter = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
   return !name.empty() && (name[0] < '0' || name[0] > '9') && std::ranges::all_of(name, is_letter);
@@ -102,8 +88,8 @@ Launch read_launch(const std::filesystem::path& file) {
   if (fields.has("kernel")) launch.kernel = fields.text("kernel");
   if (fields.has("gpu")) launch.gpu = fields.text("gpu");
   if (lower_case(launch.gpu).ends_with(".toml")) launch.gpu = fields.path("gpu");
-  if (fields.has("grid")) launch.grid = read_dimensions(fields, "grid");
-  if (fields.has("block")) launch.block = read_dimensions(fields, "block");
+  if (fields.has("grid")) launch.grid = fields.dimensions("grid");
+  if (fields.has("block")) launch.block = fields.dimensions("block");
   if (fields.has("dynamic_lds")) launch.dynamic_lds = fields.whole("dynamic_lds", 0, kMaxDynamicLds);
   if (fields.has("defines")) launch.defines = read_defines(fields.nested(fields["defines"], "'defines'"));
   if (fields.has("args")) launch.arguments = read_arguments(fields);

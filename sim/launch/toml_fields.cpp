@@ -50,6 +50,20 @@ std::uint64_t TomlFields::whole(const toml::node& node, std::string_view key, st
   return value;
 }
 
+Dimensions TomlFields::dimensions(std::string_view key) const {
+  Dimensions size{1, 1, 1};
+  const toml::node& node = (*this)[key];
+  const toml::array* list = node.as_array();
+  if (node.is_integer()) {
+    size[0] = whole(key, 1, UINT32_MAX);
+  } else if (list == nullptr || list->empty() || list->size() > size.size()) {
+    fail(node, fmt::format("'{}' must be a list of one to three sizes, such as [256, 1, 1]", key));
+  } else {
+    for (std::size_t axis = 0; axis < list->size(); ++axis) size[axis] = whole((*list)[axis], key, 1, UINT32_MAX);
+  }
+  return size;
+}
+
 void TomlFields::fail(const toml::node& node, const std::string& cause) const {
   throw InputError(origin_, origin_.starts_with("--") ? 0 : node.source().begin.line, cause);
 }

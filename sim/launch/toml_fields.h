@@ -31,6 +31,7 @@ class TomlFields {
   std::filesystem::path path(std::string_view key) const;
   std::uint64_t whole(std::string_view key, std::uint64_t least, std::uint64_t most) const;
   std::uint64_t whole(const toml::node& node, std::string_view key, std::uint64_t least, std::uint64_t most) const;
+  Dimensions dimensions(std::string_view key) const;
 
   [[noreturn]] void fail(const toml::node& node, const std::string& cause) const;
 
