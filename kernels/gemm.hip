@@ -10,6 +10,7 @@
 #ifndef SWIZZLE
 #define SWIZZLE 1
 #endif
+static_assert(SWIZZLE == 0 || SWIZZLE == 1 || SWIZZLE == 2, "SWIZZLE must be 0, 1 or 2");
 
 using Half4 = _Float16 __attribute__((ext_vector_type(4)));
 using Chunk = _Float16 __attribute__((ext_vector_type(8)));
@@ -22,12 +23,17 @@ constexpr unsigned kRowsPerPass = kThreads / kChunksPerRow;
 constexpr unsigned kPasses = kTile / kRowsPerPass;
 constexpr unsigned kBlocks = 4;  // Each wave owns 4x4 blocks of 16x16.
 
+using Sums = Float4[kBlocks][kBlocks];
+
 struct Tile {
   Chunk chunks[kTile][kChunksPerRow];
 };
 
 __device__ inline unsigned swizzled(unsigned row, unsigned chunk) {
-  return SWIZZLE == 0 ? chunk : chunk ^ (row / (SWIZZLE + !SWIZZLE) % kChunksPerRow);
+#if SWIZZLE
+  chunk ^= row / SWIZZLE % kChunksPerRow;
+#endif
+  return chunk;
 }
 
 // Carries one thread's share of an operand's tile from memory to LDS.
@@ -62,7 +68,7 @@ struct Fragments {
 };
 
 // B comes first, so that each lane ends with four neighbouring columns of C.
-__device__ inline void multiply(const Fragments& a, const Fragments& b, Float4 (&sums)[kBlocks][kBlocks]) {
+__device__ inline void multiply(const Fragments& a, const Fragments& b, Sums& sums) {
   for (unsigned i = 0; i < kBlocks; ++i) {
     for (unsigned j = 0; j < kBlocks; ++j) {
 #ifdef __gfx950__
@@ -93,16 +99,14 @@ constexpr int kMfmasPerBlock = 1;
 constexpr int kMfmasPerBlock = 2;
 #endif
 
-extern "C" __global__ void __launch_bounds__(kThreads)
-    gemm(const Chunk* a, const Chunk* b, _Float16* c, unsigned n, unsigned k) {
-  __shared__ Tile a_tiles[2], b_tiles[2];
-  const unsigned pitch = k / 8;
-  const unsigned steps = pitch / kChunksPerRow;
-  const unsigned wave_row = threadIdx.x / 128 * 64;
-  const unsigned wave_column = threadIdx.x / 64 % 2 * 64;
+__device__ inline unsigned wave_row() { return threadIdx.x / 128 * 64; }
+__device__ inline unsigned wave_column() { return threadIdx.x / 64 % 2 * 64; }
 
-  Stager a_stager{a + size_t{blockIdx.y} * kTile * pitch, pitch};
-  Stager b_stager{b + size_t{blockIdx.x} * kTile * pitch, pitch};
+// Adds `steps` steps of k to the wave's sums. `a` and `b` point at the first step of the tile's first rows.
+__device__ inline void accumulate(const Chunk* a, const Chunk* b, unsigned pitch, unsigned steps, Sums& sums) {
+  __shared__ Tile a_tiles[2], b_tiles[2];
+  Stager a_stager{a, pitch}, b_stager{b, pitch};
+  Fragments a_fragments[2], b_fragments[2];
   const auto fetch = [&](unsigned step) {
     // Past the end, fetching the last step again is cheaper than a branch.
     a_stager.fetch(min(step, steps - 1));
@@ -112,10 +116,9 @@ extern "C" __global__ void __launch_bounds__(kThreads)
     a_stager.store(a_tiles[step % 2]);
     b_stager.store(b_tiles[step % 2]);
   };
-  Fragments a_fragments[2], b_fragments[2];
   const auto read = [&](unsigned step, unsigned half) {
-    a_fragments[half].read(a_tiles[step % 2], wave_row, half);
-    b_fragments[half].read(b_tiles[step % 2], wave_column, half);
+    a_fragments[half].read(a_tiles[step % 2], wave_row(), half);
+    b_fragments[half].read(b_tiles[step % 2], wave_column(), half);
   };
 
   fetch(0);
@@ -124,7 +127,6 @@ extern "C" __global__ void __launch_bounds__(kThreads)
   __syncthreads();
   read(0, 0);
 
-  Float4 sums[kBlocks][kBlocks] = {};
   for (unsigned step = 0; step < steps; ++step) {
     read(step, 1);
     store(step + 1);
@@ -141,11 +143,29 @@ extern "C" __global__ void __launch_bounds__(kThreads)
     interleave<LdsRead, 8, 1>();
     __builtin_amdgcn_sched_barrier(0);
   }
+}
 
-  const unsigned row = blockIdx.y * kTile + wave_row + threadIdx.x % 16;
-  const unsigned column = blockIdx.x * kTile + wave_column + threadIdx.x % 64 / 16 * 4;
+// Calls `emit` with each four sums of the lane, and their offset from the first element of the tile of C.
+template <class Emit>
+__device__ inline void for_each_output(const Sums& sums, unsigned n, Emit emit) {
+  const unsigned row = wave_row() + threadIdx.x % 16;
+  const unsigned column = wave_column() + threadIdx.x % 64 / 16 * 4;
   for (unsigned i = 0; i < kBlocks; ++i) {
-    Half4* out = reinterpret_cast<Half4*>(c + size_t{row + 16 * i} * n + column);
-    for (unsigned j = 0; j < kBlocks; ++j) out[4 * j] = __builtin_convertvector(sums[i][j], Half4);
+    const size_t first = size_t{row + 16 * i} * n + column;
+    for (unsigned j = 0; j < kBlocks; ++j) emit(sums[i][j], first + 16 * j);
   }
+}
+
+extern "C" __global__ void __launch_bounds__(kThreads)
+    gemm(const Chunk* a, const Chunk* b, _Float16* c, unsigned n, unsigned k) {
+  const size_t first_row = blockIdx.y * kTile;
+  const size_t first_column = blockIdx.x * kTile;
+  const unsigned pitch = k / 8;
+  Sums sums = {};
+  accumulate(a + first_row * pitch, b + first_column * pitch, pitch, pitch / kChunksPerRow, sums);
+
+  _Float16* tile = c + first_row * n + first_column;
+  for_each_output(sums, n, [&](Float4 four, size_t offset) {
+    *reinterpret_cast<Half4*>(tile + offset) = __builtin_convertvector(four, Half4);
+  });
 }

@@ -8,6 +8,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -20,7 +21,9 @@
 
 namespace cdnasim {
 
+class Executor;
 struct ExecutorOptions;
+struct LoadedKernel;
 
 /// What to run. Whatever is given here overrides a launch file.
 struct Request {
@@ -60,7 +63,10 @@ struct RunOptions {
   std::function<std::unique_ptr<WaveSource>(WaveSource& executor)> wrap_source;
 };
 
-Job prepare(const Request& request);
+/// Spares a series of requests from compiling the same code again. The files must not change meanwhile.
+using LoadedKernels = std::map<std::string, std::shared_ptr<const LoadedKernel>>;
+
+Job prepare(const Request& request, LoadedKernels* loaded_before = nullptr);
 
 /// A job for each of `gpus`, or the request's own if there are none. HIP is compiled for each. Other code is loaded
 /// once, for the first, so a later job's target may differ from its machine's.
@@ -73,5 +79,9 @@ Result simulate(const Job& job, const RunOptions& options = {});
 
 /// What an executor needs to know about the job's machine, for callers that drive one themselves.
 ExecutorOptions executor_options(const Job& job);
+
+/// Calls `work` with an executor of the job, and again with a new one whenever it throws StoresNeeded.
+/// Throws InputError if a workgroup does not fit a CU.
+void with_executor(const Job& job, bool values, const std::function<void(Executor&)>& work);
 
 }  // namespace cdnasim

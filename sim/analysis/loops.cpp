@@ -15,9 +15,9 @@ namespace {
 using Indices = std::vector<InstructionIndex>;
 
 /// The executed edges, searched depth first.
-class FlowGraph {
+class ExecutedFlow {
  public:
-  explicit FlowGraph(const Result& result) : result_(result), nodes_(result.instructions.size()) {
+  explicit ExecutedFlow(const Result& result) : result_(result), nodes_(result.instructions.size()) {
     // Called functions, and recordings that begin anywhere, are not reached from the entry.
     search_from(result.program->entry);
     for (InstructionIndex index = 0; index < nodes_.size(); ++index) search_from(index);
@@ -97,7 +97,7 @@ class FlowGraph {
 
 /// Each begins with its header.
 std::vector<Indices> loop_bodies(const Result& result) {
-  const FlowGraph graph(result);
+  const ExecutedFlow graph(result);
   std::vector<Indices> bodies;
   for (const auto& [header, latches] : graph.latches()) bodies.push_back(graph.body(header));
 

@@ -28,31 +28,14 @@ void check_fit(const Job& job, const WorkgroupResources& resources) {
   throw launch.file.empty() ? InputError(job.program->file, 0, cause) : launch_error(launch, key, cause);
 }
 
-struct Run {
-  std::unique_ptr<Executor> executor;
-  Result result;
-};
-
-/// Starts again, with more stores carried out, whenever timing turns out to depend on a store that was skipped.
-Run run_to_end(const Job& job, const RunOptions& run) {
-  ExecutorOptions options = executor_options(job);
-  options.values = run.values;
-  while (true) {
-    auto executor = make_executor(*job.program, job.launch, options);
-    check_fit(job, executor->dispatch().resources);
-    try {
-      const auto wrapped = run.wrap_source ? run.wrap_source(*executor) : nullptr;
-      Result result = run_engine(*job.machine, wrapped ? *wrapped : *executor, run.engine);
-      return {std::move(executor), std::move(result)};
-    } catch (const StoresNeeded& needed) {
-      const std::size_t before = options.needed_stores.size();
-      for (const InstructionIndex store : needed.stores) {
-        if (std::ranges::count(options.needed_stores, store) == 0) options.needed_stores.push_back(store);
-      }
-      if (options.needed_stores.size() > before) continue;
-      if (std::exchange(options.values, true)) throw;
-    }
+void add_notes(const Executor& executor, Result& result) {
+  for (const ExecutionWarning& warning : executor.warnings()) {
+    result.findings.push_back({.kind = warning.kind,
+                               .severity = Severity::Warning,
+                               .instructions = {warning.instruction},
+                               .message = warning.message});
   }
+  std::ranges::copy(executor.assumptions(), std::back_inserter(result.assumptions));
 }
 
 void deliver_buffers(const Job& job, const RunOptions& options, const Executor& executor) {
@@ -74,29 +57,45 @@ ExecutorOptions executor_options(const Job& job) {
   return {.xcds = machine.device.xcds, .lds_granule = machine.lds.granule, .lds_size = machine.lds.size};
 }
 
+void with_executor(const Job& job, bool values, const std::function<void(Executor&)>& work) {
+  ExecutorOptions options = executor_options(job);
+  options.values = values;
+  while (true) {
+    const auto executor = make_executor(*job.program, job.launch, options);
+    check_fit(job, executor->dispatch().resources);
+    try {
+      work(*executor);
+      return;
+    } catch (const StoresNeeded& needed) {
+      const std::size_t before = options.needed_stores.size();
+      for (const InstructionIndex store : needed.stores) {
+        if (std::ranges::count(options.needed_stores, store) == 0) options.needed_stores.push_back(store);
+      }
+      // Without a new store to go on, computing everything ends the restarts.
+      if (options.needed_stores.size() == before && std::exchange(options.values, true)) throw;
+    }
+  }
+}
+
 Result simulate(const Job& job, const RunOptions& options) {
   // Part of a launch must not overwrite a file with half its values.
   RunOptions wanted = options;
   wanted.save = options.save && options.engine.first_workgroups == 0;
   const bool needs_data = options.on_buffer || (wanted.save && std::ranges::any_of(job.launch.arguments, asks_to_save));
   if (needs_data) wanted.engine.allow_sampling = false;
-  wanted.values |= needs_data;
 
-  auto [executor, result] = run_to_end(job, wanted);
-  deliver_buffers(job, wanted, *executor);
-
+  Result result;
+  with_executor(job, options.values || needs_data, [&](Executor& executor) {
+    const auto wrapped = options.wrap_source ? options.wrap_source(executor) : nullptr;
+    result = run_engine(*job.machine, wrapped ? *wrapped : executor, wanted.engine);
+    deliver_buffers(job, wanted, executor);
+    add_notes(executor, result);
+  });
   result.program = job.program;
   result.gpu_argument = job.gpu;
   result.settings = job.settings;
-  for (const ExecutionWarning& warning : executor->warnings()) {
-    result.findings.push_back({.kind = warning.kind,
-                               .severity = Severity::Warning,
-                               .instructions = {warning.instruction},
-                               .message = warning.message});
-  }
-  std::ranges::copy(executor->assumptions(), std::back_inserter(result.assumptions));
   summarize(*job.machine, result);
-  return std::move(result);
+  return result;
 }
 
 }  // namespace cdnasim
