@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sim/isa/program.h"
 
@@ -18,10 +19,17 @@ struct LoadOptions {
   std::map<std::string, std::string> defines;
 };
 
+/// A kernel's parameter as its source declares it.
+struct SourceParameter {
+  std::string name;  ///< May be empty.
+  std::string type;  ///< "float const*" from HIP, "f16*" from Triton.
+};
+
 /// What a file says about how it is launched, as a Triton cache folder does. Zero where it says nothing.
 struct LaunchHints {
   int block_threads = 0;
   int dynamic_lds = 0;
+  std::vector<SourceParameter> parameters;  ///< Triton's scratch pointers follow these.
 };
 
 struct LoadedKernel {

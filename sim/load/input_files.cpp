@@ -1,0 +1,151 @@
+// Tells the kinds of input apart, and finds the code objects in each.
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "sim/load/code_unit.h"
+#include "sim/load/hip/compile.h"
+#include "sim/load/object/bundle.h"
+#include "sim/load/processor.h"
+#include "sim/load/triton_folder.h"
+#include "sim/support/error.h"
+#include "sim/support/files.h"
+#include "sim/support/text.h"
+
+namespace cdnasim::load {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kAssemblyLimit = 256 * kMiB;
+constexpr std::string_view kHipExtensions[] = {".hip", ".cpp", ".cc", ".cxx", ".cu"};
+constexpr std::string_view kBinaryExtensions[] = {".hsaco", ".co", ".o", ".so", ".hipfb"};
+
+constexpr std::pair<std::string_view, std::string_view> kOtherFormats[] = {
+    {"BC\xC0\xDE", "this is LLVM bitcode, not machine code; link it to a code object first"},
+    {"\xFF\xFE", "this is UTF-16 text; save it as UTF-8"},
+    {"\xFE\xFF", "this is UTF-16 text; save it as UTF-8"},
+    {"!<arch>", "this is a static library; give one of its objects (ar x), or the program that it is linked into"},
+    {"\x1F\x8B", "this is a gzip file; unpack it first"},
+    {"\x50\xED\x55\xBA", "the code is for NVIDIA, another GPU family"},
+    {"version https://git-lfs", "this is a Git LFS pointer, not the file itself; run git lfs pull"},
+};
+
+template <std::size_t N>
+bool has_extension(const fs::path& path, const std::string_view (&extensions)[N]) {
+  return std::ranges::find(extensions, lower_case(path.extension().string())) != std::end(extensions);
+}
+
+class InputReader {
+ public:
+  InputReader(const LoadOptions& options, const UnitVisitor& visit) : options_(options), visit_(visit) {}
+
+  void read(const fs::path& path) {
+    if (std::error_code ignored; fs::is_directory(path, ignored)) {
+      for (const TritonVariant& variant : find_triton_variants(path)) {
+        read_file(variant.code, {.variant = variant.label, .assembly_beside = variant.assembly}, true);
+      }
+    } else {
+      read_file(path, {}, false);
+    }
+    if (found_) return;
+    if (unsuitable_.empty()) throw InputError(path, 0, "it holds no code for a GPU");
+    throw InputError(path, 0, wrong_gpu(fmt::format("{}", fmt::join(unsuitable_, ", ")), options_.target));
+  }
+
+ private:
+  /// `known` holds what the unit will have besides its code.
+  void read_file(const fs::path& path, CodeUnit known, bool one_of_many) {
+    const SharedBytes bytes = map_file(path);
+    if (bytes.view.empty()) throw InputError(path, 0, "the file is empty");
+    known.hints = triton_hints(path);
+    if (is_elf(bytes.view) || is_bundle(bytes.view)) {
+      if (!options_.defines.empty())
+        known.assumptions.emplace_back("The code is already compiled, so defines have no effect.");
+      return read_binary(bytes, path, known);
+    }
+    refuse_other_binaries(bytes.view, path);
+    if (has_extension(path, kHipExtensions)) {
+      CompiledHip compiled = compile_hip(path, options_.target.value_or(Target::Gfx942), options_.defines);
+      known.assumptions.push_back(compiled.note);
+      return read_binary(share(std::move(compiled.object)), path, known);
+    }
+    if (bytes.view.size() > kAssemblyLimit) {
+      throw InputError(path, 0,
+                       fmt::format("the file is over the limit of {} MiB for assembly", kAssemblyLimit / kMiB));
+    }
+    if (one_of_many) {
+      const std::string processor = prepare_assembly(bytes.view).processor;
+      if (!processor.empty() && !suitable(processor)) return;
+    }
+    CodeUnit unit = assembly_unit(bytes.view, path, options_);
+    unit.hints = known.hints;
+    unit.variant = known.variant;
+    deliver(unit);
+  }
+
+  static void refuse_other_binaries(std::string_view bytes, const fs::path& path) {
+    for (const auto& [magic, cause] : kOtherFormats) {
+      if (bytes.starts_with(magic)) throw InputError(path, 0, std::string(cause));
+    }
+    if (has_extension(path, kBinaryExtensions) || bytes.substr(0, 4096).find('\0') != std::string_view::npos) {
+      throw InputError(path, 0, "this is no code object, bundle or text, or it is truncated or damaged");
+    }
+  }
+
+  void read_binary(const SharedBytes& bytes, const std::string& file, const CodeUnit& known) {
+    if (is_bundle(bytes.view)) return read_bundles(bytes, file, known);
+    ElfFile elf = read_elf(bytes.view, file);
+    if (!elf.processor.empty()) return read_object(bytes, std::move(elf), file, known);
+    if (elf.find_section(".nv_fatbin") != nullptr) unsuitable_.insert("NVIDIA");
+    for (const ElfFile::Section& section : elf.sections) {
+      if (section.name == ".hip_fatbin") read_bundles(bytes.part(section.bytes), file, known);
+    }
+  }
+
+  void read_bundles(const SharedBytes& bytes, const std::string& file, const CodeUnit& known) {
+    for_each_bundle_entry(bytes, file, [&](std::string_view id, const SharedBytes& contents) {
+      const std::string processor = processor_in(id);
+      if (processor.empty() || !suitable(processor)) return;
+      if (!is_elf(contents.view)) {
+        refuse_other_binaries(contents.view, file);
+        throw InputError(file, 0, fmt::format("the bundle's entry for {} is damaged or is no code object", processor));
+      }
+      read_object(contents, read_elf(contents.view, file), file, known);
+    });
+  }
+
+  void read_object(const SharedBytes& bytes, ElfFile elf, const std::string& file, CodeUnit unit) {
+    const std::optional<Target> target = suitable(elf.processor);
+    if (!target) return;
+    unit.target = *target;
+    unit.bytes = bytes;
+    unit.object = std::make_shared<const CodeObject>(std::move(elf), file);
+    deliver(unit);
+  }
+
+  std::optional<Target> suitable(const std::string& processor) {
+    const std::optional<Target> target = target_running(processor, options_.target);
+    if (!target && !processor.empty()) unsuitable_.insert(processor);
+    return target;
+  }
+
+  void deliver(const CodeUnit& unit) {
+    found_ = true;
+    visit_(unit);
+  }
+
+  const LoadOptions& options_;
+  const UnitVisitor& visit_;
+  std::set<std::string> unsuitable_;
+  bool found_ = false;
+};
+
+}  // namespace
+
+void for_each_unit(const fs::path& path, const LoadOptions& options, const UnitVisitor& visit) {
+  InputReader(options, visit).read(path);
+}
+
+}  // namespace cdnasim::load

@@ -1,0 +1,58 @@
+#include "sim/load/load.h"
+
+#include "sim/load/catalog.h"
+#include "sim/load/code_unit.h"
+#include "sim/load/kernel_name.h"
+#include "sim/load/kernel_search.h"
+
+namespace cdnasim {
+namespace {
+
+LaunchHints hints_of(const load::CodeUnit& unit, const load::ObjectKernel& kernel) {
+  LaunchHints hints = unit.hints;
+  if (hints.parameters.empty()) {
+    for (std::string& type : load::parameter_types(kernel.symbol))
+      hints.parameters.push_back({.type = std::move(type)});
+  }
+  return hints;
+}
+
+}  // namespace
+
+LoadedKernel load_kernel(const std::filesystem::path& path, const LoadOptions& options) {
+  load::KernelSearch search(path, options.kernel);
+  load::for_each_unit(path, options, [&](const load::CodeUnit& unit) { search.consider(unit); });
+  const auto [unit, kernel] = search.only_match();
+  if (!unit.assembly_beside.empty()) {
+    return load_kernel(unit.assembly_beside, {.target = unit.target, .kernel = kernel->symbol});
+  }
+  return {load::build_program(unit, *kernel, load::Detail::Everything), hints_of(unit, *kernel)};
+}
+
+Program load_assembly(std::string_view text, const std::string& name, const LoadOptions& options) {
+  load::KernelSearch search(name, options.kernel);
+  search.consider(load::assembly_unit(text, name, options));
+  const auto [unit, kernel] = search.only_match();
+  return load::build_program(unit, *kernel, load::Detail::Everything);
+}
+
+void for_each_kernel(const std::filesystem::path& path, const LoadOptions& options,
+                     const std::function<void(const ListedKernel&)>& visit) {
+  load::KernelSearch search(path, options.kernel);
+  load::for_each_unit(path, options, [&](const load::CodeUnit& unit) {
+    for (const load::ObjectKernel* kernel : search.consider(unit)) {
+      visit({.name = load::plain_name(kernel->symbol, unit.object->file()),
+             .symbol = kernel->symbol,
+             .variant = unit.variant,
+             .selector = load::selector_of(unit, *kernel),
+             .target = unit.target,
+             .descriptor = kernel->descriptor,
+             .arguments = kernel->arguments,
+             .hints = hints_of(unit, *kernel),
+             .decode = [&] { return load::build_program(unit, *kernel, load::Detail::CodeOnly); }});
+    }
+  });
+  search.require_match();
+}
+
+}  // namespace cdnasim

@@ -1,0 +1,287 @@
+#include "sim/load/mc/assembler.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/core.h>
+#include <llvm/MC/MCAsmBackend.h>
+#include <llvm/MC/MCAssembler.h>
+#include <llvm/MC/MCCodeEmitter.h>
+#include <llvm/MC/MCContext.h>
+#include <llvm/MC/MCELFStreamer.h>
+#include <llvm/MC/MCInst.h>
+#include <llvm/MC/MCObjectFileInfo.h>
+#include <llvm/MC/MCObjectWriter.h>
+#include <llvm/MC/MCParser/MCAsmParser.h>
+#include <llvm/MC/MCParser/MCTargetAsmParser.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include "sim/load/isolation.h"
+#include "sim/load/mc/mc_target.h"
+#include "sim/support/error.h"
+#include "sim/support/files.h"
+#include "sim/support/text.h"
+
+namespace cdnasim::load {
+namespace {
+
+constexpr std::size_t kExpansionLimit = 1'000'000;  ///< Statements beyond those that the text could hold.
+constexpr unsigned kMainBuffer = 1;
+
+/// Follows the parser through the input. It lives in isolated work, where failing ends the process.
+class Tracker {
+ public:
+  Tracker(const AssemblyText& input, const std::string& file) : input_(input), file_(file) {
+    sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(input.text, file), {});
+    sources.setVirtualFileSystem(llvm::vfs::getRealFileSystem());
+    sources.setIncludeDirs({std::filesystem::path(file).parent_path()});
+    sources.setDiagHandler(
+        [](const llvm::SMDiagnostic& note, void* self) { static_cast<Tracker*>(self)->report(note); }, this);
+  }
+
+  llvm::SourceMgr sources;
+  llvm::MCAsmParser* parser = nullptr;
+
+  void report(const llvm::SMDiagnostic& diagnostic) {
+    // After a message, the parser notes the macro calls that led to it, the outermost last.
+    if (diagnostic.getKind() == llvm::SourceMgr::DK_Note && diagnostic.getMessage() == "while in macro instantiation") {
+      outermost_ = diagnostic.getLoc();
+    }
+    if (diagnostic.getKind() != llvm::SourceMgr::DK_Error) return;
+    const std::string_view statement = trim(diagnostic.getLineContents());
+    constexpr std::size_t kQuoted = 120;
+    fail(
+        line_of(diagnostic.getLoc()),
+        diagnostic.getMessage().str() + (statement.empty() ? "" : fmt::format("\n  {}", statement.substr(0, kQuoted))));
+  }
+
+  [[noreturn]] void fail(int line, const std::string& cause) const {
+    fail_isolated(InputError(file_, line, cause).what());
+  }
+
+  int line_of(llvm::SMLoc location) {
+    if (!location.isValid()) return 0;
+    // Each way out of the main text opens a buffer, so without a new one the call is still the same.
+    if (!in_main_text(location) && sources.getNumBuffers() == buffers_at_call_) return line_;
+    if (!in_main_text(location)) {
+      buffers_at_call_ = sources.getNumBuffers();
+      outermost_ = location;
+      parser->clearPendingErrors();
+      parser->Note(llvm::SMLoc::getFromPointer(input_.text.data()), "");
+      location = outermost_;
+    }
+    while (location.isValid() && !in_main_text(location)) {
+      const unsigned buffer = sources.FindBufferContainingLoc(location);
+      location = buffer != 0 ? sources.getParentIncludeLoc(buffer) : llvm::SMLoc();
+    }
+    if (location.isValid()) line_ = input_line(sources.FindLineNumber(location, kMainBuffer));
+    return line_;
+  }
+
+  /// As line_of, but safe in a signal handler, and so only as exact as the last call was.
+  int line_without_asking(llvm::SMLoc location) const {
+    return in_main_text(location) ? input_line(std::count(input_.text.data(), location.getPointer(), '\n') + 1) : line_;
+  }
+
+  std::size_t statement_limit() const { return input_.text.size() / 2 + kExpansionLimit; }
+
+ private:
+  bool in_main_text(llvm::SMLoc location) const {
+    return location.getPointer() >= input_.text.data() &&
+           location.getPointer() <= input_.text.data() + input_.text.size();
+  }
+  int input_line(std::size_t line) const { return input_.lines[std::min(line, input_.lines.size()) - 1]; }
+
+  const AssemblyText& input_;
+  const std::string& file_;
+  llvm::SMLoc outermost_;
+  unsigned buffers_at_call_ = 0;
+  int line_ = 0;
+};
+
+/// LLVM's hooks are plain function pointers. Each child process has its own.
+Tracker* tracker = nullptr;
+
+/// Writes the object as usual, and notes which statement each piece of code came from.
+class RecordingStreamer : public llvm::MCELFStreamer {
+ public:
+  using MCELFStreamer::MCELFStreamer;
+
+  void emitInstruction(const llvm::MCInst& instruction, const llvm::MCSubtargetInfo& subtarget) override {
+    record();
+    const bool branches = mc_target().opcodes->get(instruction.getOpcode()).isBranch();
+    for (const llvm::MCOperand& operand : instruction) {
+      const auto* label =
+          branches && operand.isExpr() ? llvm::dyn_cast<llvm::MCSymbolRefExpr>(operand.getExpr()) : nullptr;
+      if (label != nullptr) branches_.emplace_back(&label->getSymbol(), tracker->line_of(getStartTokLoc()));
+    }
+    MCELFStreamer::emitInstruction(instruction, subtarget);
+  }
+  void emitBytes(llvm::StringRef data) override {
+    record();
+    MCELFStreamer::emitBytes(data);
+  }
+  void emitValueImpl(const llvm::MCExpr* value, unsigned size, llvm::SMLoc location) override {
+    record();
+    MCELFStreamer::emitValueImpl(value, size, location);
+  }
+  void emitDwarfLocDirective(unsigned file, unsigned line, unsigned column, unsigned flags, unsigned isa,
+                             unsigned discriminator, llvm::StringRef name, llvm::StringRef comment) override {
+    source_ = {.file = static_cast<int>(file), .line = static_cast<int>(line)};
+    MCELFStreamer::emitDwarfLocDirective(file, line, column, flags, isa, discriminator, name, comment);
+  }
+
+  /// Ends the wave at the labels that a snippet branches to but does not hold, and returns them.
+  std::vector<std::string> define_missing_labels(bool snippet) {
+    std::vector<std::string> missing;
+    for (const auto& [symbol, line] : branches_) {
+      if (symbol->isDefined()) continue;
+      if (!snippet || !is_generated_label(symbol->getName())) {
+        tracker->fail(line, fmt::format("undefined label '{}'", symbol->getName().str()));
+      }
+      emitLabel(getContext().getOrCreateSymbol(symbol->getName()));
+      missing.emplace_back(symbol->getName());
+    }
+    const auto at_end = [&](const auto& branch) {
+      return !branch.first->isVariable() && branch.first->getFragment() == getCurrentFragment() &&
+             branch.first->getOffset() == getCurFragSize();
+    };
+    if (const auto branch = std::ranges::find_if(branches_, at_end); snippet && branch != branches_.end()) {
+      constexpr std::uint32_t kEndProgram = 0xBF810000;
+      marks_.push_back(
+          {getCurrentFragment(), getCurFragSize(), marks_.empty() ? branch->second : marks_.back().line, {}});
+      recording_ = false;
+      emitInt32(kEndProgram);
+    }
+    recording_ = false;
+    return missing;
+  }
+
+  /// Valid once the object is written.
+  std::vector<Assembled::Statement> statements() {
+    std::vector<Assembled::Statement> result;
+    result.reserve(marks_.size());
+    for (const Mark& mark : marks_) {
+      result.push_back({.section = static_cast<int>(mark.fragment->getParent()->getOrdinal()),
+                        .line = mark.line,
+                        .offset = getAssembler().getFragmentOffset(*mark.fragment) + mark.offset,
+                        .source = mark.source});
+    }
+    return result;
+  }
+
+ private:
+  struct Mark {
+    const llvm::MCFragment* fragment;
+    std::size_t offset;
+    int line;
+    SourceLocation source;
+  };
+
+  void record() {
+    if (!recording_ || !getCurrentSectionOnly()->isText()) return;
+    marks_.push_back({getCurrentFragment(), getCurFragSize(), tracker->line_of(getStartTokLoc()), source_});
+    if (marks_.size() > tracker->statement_limit()) {
+      tracker->fail(marks_.back().line, fmt::format("a runaway macro or .rept expands to over {} instructions",
+                                                    with_commas(kExpansionLimit)));
+    }
+  }
+
+  std::vector<Mark> marks_;
+  std::vector<std::pair<const llvm::MCSymbol*, int>> branches_;
+  SourceLocation source_;
+  bool recording_ = true;
+};
+
+/// Only the registry can attach the AMDGPU directives to a streamer, so it is told to make ours.
+std::unique_ptr<RecordingStreamer> make_streamer(llvm::MCContext& context, const llvm::MCSubtargetInfo& subtarget,
+                                                 llvm::raw_pwrite_stream& out) {
+  const McTarget& mc = mc_target();
+  llvm::Target target = *mc.llvm_target;
+  llvm::TargetRegistry::RegisterELFStreamer(
+      target,
+      [](const llvm::Triple&, llvm::MCContext& owner, std::unique_ptr<llvm::MCAsmBackend>&& backend,
+         std::unique_ptr<llvm::MCObjectWriter>&& writer,
+         std::unique_ptr<llvm::MCCodeEmitter>&& emitter) -> llvm::MCStreamer* {
+        return new RecordingStreamer(owner, std::move(backend), std::move(writer), std::move(emitter));
+      });
+  std::unique_ptr<llvm::MCAsmBackend> backend(target.createMCAsmBackend(subtarget, *mc.registers, mc.options));
+  std::unique_ptr<llvm::MCObjectWriter> writer = backend->createObjectWriter(out);
+  std::unique_ptr<llvm::MCCodeEmitter> emitter(target.createMCCodeEmitter(*mc.opcodes, context));
+  return std::unique_ptr<RecordingStreamer>(static_cast<RecordingStreamer*>(target.createMCObjectStreamer(
+      mc.triple, context, std::move(backend), std::move(writer), std::move(emitter), subtarget)));
+}
+
+/// By the numbers that .file gave them.
+std::vector<std::string> source_paths(llvm::MCContext& context) {
+  const llvm::MCDwarfLineTable& table = context.getMCDwarfLineTable(0);
+  std::vector<std::string> paths;
+  for (const llvm::MCDwarfFile& file : table.getMCDwarfFiles()) {
+    const std::filesystem::path folder =
+        file.DirIndex > 0 ? table.getMCDwarfDirs()[file.DirIndex - 1] : context.getCompilationDir().str();
+    paths.push_back(folder / file.Name);
+  }
+  if (paths.empty()) paths.emplace_back();
+  paths[0] = std::filesystem::path(context.getCompilationDir().str()) / table.getRootFile().Name;
+  return paths;
+}
+
+std::string assemble_here(const AssemblyText& input, const std::string& file, const llvm::MCSubtargetInfo& subtarget,
+                          const std::map<std::string, std::int64_t>& symbols) {
+  const McTarget& mc = mc_target();
+  Tracker following(input, file);
+  tracker = &following;
+  llvm::MCContext context(mc.triple, mc.syntax.get(), mc.registers.get(), &subtarget, &following.sources, &mc.options);
+  const std::unique_ptr<llvm::MCObjectFileInfo> sections(mc.llvm_target->createMCObjectFileInfo(context, true));
+  context.setObjectFileInfo(sections.get());
+  llvm::SmallString<0> object;
+  llvm::raw_svector_ostream out(object);
+  const std::unique_ptr<RecordingStreamer> streamer = make_streamer(context, subtarget, out);
+  const std::unique_ptr<llvm::MCAsmParser> parser(
+      llvm::createMCAsmParser(following.sources, context, *streamer, *mc.syntax));
+  const std::unique_ptr<llvm::MCTargetAsmParser> operands(
+      mc.llvm_target->createMCAsmParser(subtarget, *parser, *mc.opcodes, mc.options));
+  parser->setTargetParser(*operands);
+  following.parser = parser.get();
+  context.setDiagnosticHandler([](const llvm::SMDiagnostic& diagnostic, auto&&...) { tracker->report(diagnostic); });
+  blame_line_with([] { return tracker->line_without_asking(tracker->parser->getStreamer().getStartTokLoc()); });
+  for (const auto& [name, value] : symbols) context.setSymbolValue(*streamer, name, value);
+
+  if (parser->Run(false, true)) following.fail(0, "LLVM cannot assemble this");
+  const std::vector<std::string> missing = streamer->define_missing_labels(!input.has_descriptor);
+  const std::vector<std::string> paths = source_paths(context);
+  streamer->finish();
+
+  Packer reply;
+  reply.text(object.str());
+  reply.texts(missing);
+  reply.texts(paths);
+  for (const Assembled::Statement& statement : streamer->statements()) reply.value(statement);
+  blame_line_with(nullptr);
+  return reply.finish();
+}
+
+}  // namespace
+
+Assembled assemble(const AssemblyText& input, const std::string& file, Target target,
+                   const std::map<std::string, std::int64_t>& symbols) {
+  const std::unique_ptr<llvm::MCSubtargetInfo> subtarget = mc_target().subtarget(target, input.features);
+  const IsolatedJob job{.file = file,
+                        .activity = "assembling",
+                        .advice = "; look for a runaway macro, .rept, .fill or .include",
+                        .cpu_seconds = static_cast<int>(3 + 2 * input.text.size() / kMiB),
+                        .memory_bytes = 256 * kMiB + 16 * input.text.size()};
+  const std::string packed = run_isolated(job, [&] { return assemble_here(input, file, *subtarget, symbols); });
+
+  Unpacker reply(packed);
+  Assembled result{.object = std::string(reply.text())};
+  result.labels_left_behind = reply.texts();
+  result.source_paths = reply.texts();
+  while (!reply.done()) result.statements.push_back(reply.value<Assembled::Statement>());
+  std::ranges::sort(result.statements, {},
+                    [](const auto& item) { return std::tuple(item.section, item.offset, item.line); });
+  return result;
+}
+
+}  // namespace cdnasim::load

@@ -1,0 +1,22 @@
+// Clang's offload bundles, plain and compressed. LLVM's reader is not used: it takes the next "CCOB" in the
+// compressed data for the next bundle, and allocates whatever size a header claims.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "sim/load/object/shared_bytes.h"
+
+namespace cdnasim::load {
+
+bool is_bundle(std::string_view bytes);
+
+/// Gets an entry's name, such as "hipv4-amdgcn-amd-amdhsa--gfx942:xnack-", and its contents.
+using BundleVisitor = std::function<void(std::string_view id, const SharedBytes& contents)>;
+
+/// Visits the entries of the bundles that follow one another in `bytes`, expanding one bundle at a time.
+/// Throws InputError, naming `file`.
+void for_each_bundle_entry(const SharedBytes& bytes, const std::string& file, const BundleVisitor& visit);
+
+}  // namespace cdnasim::load
