@@ -4,30 +4,37 @@
 #include <cmath>
 
 namespace cdnasim {
-namespace {
-
-template <class Item>
-double mean_busy(const std::vector<Item>& items, Link Item::* link) {
-  double busy = 0;
-  for (const Item& item : items) busy += (item.*link).busy_cycles();
-  return busy / static_cast<double>(items.size());
-}
-
-}  // namespace
 
 Fabric::Fabric(const MemoryValues& values, int xcds)
     : values_(values),
       places_(values.llc.channels * values.llc.sets),
       tags_(places_, values.llc.ways),
-      links_(xcds),
+      xcds_(xcds),
       channels_(values.llc.channels) {
-  stats_.xcds.resize(xcds);
   set_clock(values.clock.peak_mhz);
 }
 
+void Fabric::inherit(Fabric& earlier) {
+  tags_ = std::move(earlier.tags_);
+  stand_in_.readers_per_line = earlier.stand_in_.readers_per_line;
+  stand_in_.next_line = earlier.stand_in_.next_line;
+}
+
+void Fabric::stand_in_for(int xcds) {
+  stand_in_.xcds = xcds;
+  if (stand_in_.readers_per_line == 0) {
+    HitCounts reads;
+    for (const XcdPort& xcd : xcds_) reads += xcd.stats.llc_reads;
+    stand_in_.readers_per_line = 1 / std::max(1 - reads.hit_rate(), 1.0 / xcds);
+  }
+  channels_.resize(divide_up<std::size_t>(channels_.size(), xcds));
+  set_clock(mhz_);
+}
+
 void Fabric::set_clock(double mhz) {
+  mhz_ = mhz;
   const double ghz = mhz / 1000;
-  const double channels = values_.llc.channels;
+  const auto channels = static_cast<double>(channels_.size() * stand_in_.xcds);
   cycles_per_byte_ = {.read = ghz / values_.fabric.read_gb_per_s,
                       .write = ghz / values_.fabric.write_gb_per_s,
                       .llc = ghz * channels / values_.llc.gb_per_s,
@@ -49,39 +56,46 @@ void Fabric::serve(std::span<std::vector<FabricMessage>* const> by_xcd, Window w
   }
 }
 
-void Fabric::serve(FabricMessage& message) {
-  const Line line = message.touch.line();
-  const std::uint32_t place = hashed_place(line, places_);
-  const auto lookup = tags_.use(place, line);
-  lookup.entry->line = line;
-  const bool hit = lookup.hit || (lookup.was_empty && values_.llc.starts_warm);
+bool Fabric::look_up(const FabricMessage& message, std::uint32_t place) {
+  const auto lookup = tags_.use(place, message.touch.line());
+  lookup.entry->line = message.touch.line();
+  if (lookup.hit || stand_in_.xcds == 1) return lookup.hit;
 
+  const double users = message.op == MemoryOp::Load ? stand_in_.readers_per_line : 1;
+  for (stand_in_.lines_due += stand_in_.xcds / users - 1; stand_in_.lines_due >= 1; stand_in_.lines_due -= 1) {
+    const Line foreign{stand_in_.next_line++};
+    tags_.use(static_cast<std::uint64_t>(foreign) % places_, foreign).entry->line = foreign;
+  }
+  // Of the XCDs that use a line, only the first misses.
+  stand_in_.misses_due += 1 / users;
+  if (stand_in_.misses_due < 1) return true;
+  stand_in_.misses_due -= 1;
+  return false;
+}
+
+void Fabric::serve(FabricMessage& message) {
+  const std::uint32_t place = hashed_place(message.touch.line(), places_);
+  const bool hit = look_up(message, place);
   const bool read = message.op == MemoryOp::Load;
   const int bytes = message.touch.half_count() * kHalfLineBytes;
   const auto count = [&](Traffic& traffic) { (read ? traffic.read_bytes : traffic.write_bytes) += bytes; };
-  count(stats_.xcds[message.xcd]);
-  if (read) stats_.llc_reads.count(hit);
+  XcdPort& xcd = xcds_[message.xcd];
+  count(xcd.stats.link);
+  if (read) xcd.stats.llc_reads.count(hit);
 
   // The stages work at the same time, so the longest queue sets the wait.
-  XcdLinks& links = links_[message.xcd];
   Channel& channel = channels_[place % static_cast<std::uint32_t>(channels_.size())];
-  Cycle wait = read ? links.read.occupy(message.sent, bytes * cycles_per_byte_.read)
-                    : links.write.occupy(message.sent, bytes * cycles_per_byte_.write);
+  Cycle wait = read ? xcd.read.occupy(message.sent, bytes * cycles_per_byte_.read)
+                    : xcd.write.occupy(message.sent, bytes * cycles_per_byte_.write);
   wait = std::max(wait, channel.llc.occupy(message.sent, bytes * cycles_per_byte_.llc));
   Cycle latency = llc_latency_;
   if (!hit) {
     // A new dirty line pushes an older one out to HBM, so a write that misses costs bandwidth but no time.
     wait = std::max(wait, channel.hbm.occupy(message.sent, bytes * cycles_per_byte_.hbm));
-    count(stats_.hbm);
+    count(xcd.stats.hbm);
     if (message.op != MemoryOp::Store) latency += hbm_latency_;
   }
   message.done = message.sent + wait + (message.posted ? 0 : latency);
 }
-
-double Fabric::link_busy_cycles() const {
-  return std::max(mean_busy(links_, &XcdLinks::read), mean_busy(links_, &XcdLinks::write));
-}
-double Fabric::llc_busy_cycles() const { return mean_busy(channels_, &Channel::llc); }
-double Fabric::hbm_busy_cycles() const { return mean_busy(channels_, &Channel::hbm); }
 
 }  // namespace cdnasim

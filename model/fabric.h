@@ -29,28 +29,34 @@ class Fabric {
     std::int64_t write_bytes = 0;
   };
 
+  /// What one XCD has caused.
   struct Stats {
     HitCounts llc_reads;
-    std::vector<Traffic> xcds;
+    Traffic link;
     Traffic hbm;
   };
 
   Fabric(const MemoryValues& values, int xcds);
 
+  /// Takes over the Infinity Cache as an earlier launch left it.
+  void inherit(Fabric& earlier);
+
   /// Times beyond L2 are fixed in nanoseconds, so their cycles follow the shader clock.
   void set_clock(double mhz);
+
+  /// From now on one XCD stands for `xcds`. The others are taken to load the channels as it does, to share lines with
+  /// it as they have so far, and to fill the cache with the lines that they do not share.
+  void stand_in_for(int xcds);
 
   /// Answers one window's messages, in the order of cycle, XCD and sequence.
   void serve(std::span<std::vector<FabricMessage>* const> by_xcd, Window window);
 
-  const Stats& stats() const { return stats_; }
-  double link_busy_cycles() const;
-  double llc_busy_cycles() const;
-  double hbm_busy_cycles() const;
+  const Stats& stats(int xcd) const { return xcds_[xcd].stats; }
 
  private:
-  struct XcdLinks {
+  struct XcdPort {
     Link read, write;
+    Stats stats;
   };
 
   struct Channel {
@@ -58,20 +64,29 @@ class Fabric {
   };
 
   void serve(FabricMessage& message);
+  bool look_up(const FabricMessage& message, std::uint32_t place);
 
   MemoryValues values_;
   std::uint32_t places_;
   TagArray<std::array<char, 0>> tags_;
-  std::vector<XcdLinks> links_;
+  std::vector<XcdPort> xcds_;
   std::vector<Channel> channels_;
   std::vector<FabricMessage*> ordered_;
   std::vector<std::uint32_t> slot_starts_;
-  Stats stats_;
 
   struct {
     double read, write, llc, hbm;
   } cycles_per_byte_{};
+  double mhz_ = 0;
   Cycle llc_latency_ = 0, hbm_latency_ = 0;
+
+  struct {
+    int xcds = 1;
+    double readers_per_line = 0;  ///< 0 until it has been measured.
+    double misses_due = 0;
+    double lines_due = 0;
+    std::uint64_t next_line = std::uint64_t{1} << 58;  ///< Beyond every address.
+  } stand_in_;
 };
 
 }  // namespace cdnasim

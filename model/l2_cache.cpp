@@ -124,6 +124,11 @@ void L2Cache::complete() {
   messages_.clear();
 }
 
+void L2Cache::inherit(L2Cache& earlier) {
+  tags_ = std::move(earlier.tags_);
+  for (Tags::Entry& entry : tags_.entries()) entry.state = {.valid = entry.state.valid};
+}
+
 double L2Cache::busy_cycles() const {
   double busy = 0;
   for (const Link& channel : channels_) busy += channel.busy_cycles();

@@ -32,6 +32,9 @@ class L2Cache {
   /// Once the fabric has answered messages(), gives the remaining requests their times.
   void complete();
 
+  /// Takes over the lines that an earlier launch left, all of them written back.
+  void inherit(L2Cache& earlier);
+
   const Stats& stats() const { return stats_; }
   double busy_cycles() const;
 

@@ -37,6 +37,23 @@ std::string text_of(const toml::node& node) {
   return node.value_or(node.is_array() ? "a list" : "a table or date");
 }
 
+/// Cuts the machine down to the part that one partition shows as a device.
+void apply_partitions(Machine& machine) {
+  MemoryValues& memory = machine.memory;
+  const auto [compute, regions] = memory.partition;
+  if (machine.device.xcds % compute != 0) {
+    throw InputError(fmt::format("partition.compute = {} does not divide the {} XCDs", compute, machine.device.xcds));
+  }
+  if (regions > compute || memory.llc.channels % regions != 0) {
+    throw InputError(fmt::format("partition.memory = {} must divide the {} channels and not exceed partition.compute",
+                                 regions, memory.llc.channels));
+  }
+  machine.device.xcds /= compute;
+  memory.llc.channels /= regions;
+  memory.llc.gb_per_s /= regions;
+  memory.hbm.peak_gb_per_s /= regions;
+}
+
 /// Applies files, from the architecture's to the user's, and then settings.
 class MachineReader {
  public:
@@ -49,6 +66,7 @@ class MachineReader {
       if (values_.contains(key.name)) continue;
       throw InputError(file, 0, fmt::format("no value for {}; build on a product with base = \"mi300x\"", key.name));
     }
+    apply_partitions(machine_);
     for (int kind = 0; kind < kLdsClasses; ++kind) {
       machine_.lds.banking[kind].measured =
           values_[section_of(static_cast<LdsClass>(kind)) + ".groups"].grade != "assumed";

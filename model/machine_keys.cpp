@@ -108,6 +108,7 @@ std::vector<MachineKey> memory_keys(MemoryValues& m) {
       {"l2.write_bytes_per_cycle", &m.l2.write_bytes_per_cycle, 1},
       {"l2.atomic_cycles", &m.l2.atomic_cycles},
       {"l2.always_hits", &m.l2.always_hits},
+      {"l2.starts_warm", &m.l2.starts_warm},
       {"fabric.read_gb_per_s", &m.fabric.read_gb_per_s, 1, kFastest},
       {"fabric.write_gb_per_s", &m.fabric.write_gb_per_s, 1, kFastest},
       {"llc.channels", &m.llc.channels, 1, 256},
@@ -119,9 +120,26 @@ std::vector<MachineKey> memory_keys(MemoryValues& m) {
       {"hbm.latency_ns", &m.hbm.latency_ns},
       {"hbm.peak_gb_per_s", &m.hbm.peak_gb_per_s, 1, kFastest},
       {"hbm.efficiency", &m.hbm.efficiency, 0.01, 1},
+  };
+}
+
+std::vector<MachineKey> device_keys(MemoryValues& m) {
+  return {
       {"clock.peak_mhz", &m.clock.peak_mhz, 100, 10'000},
       {"clock.mhz", &m.clock.mhz, 0, 10'000},
       {"clock.launch_us", &m.clock.launch_us},
+      {"clock.write_back_us_per_mb", &m.clock.write_back_us_per_mb},
+      {"clock.longest_write_back_us", &m.clock.longest_write_back_us},
+      {"power.budget_w", &m.power.budget_w, 1},
+      {"power.product_pj_32_bit", &m.power.product_pj_32_bit},
+      {"power.product_pj_16_bit", &m.power.product_pj_16_bit},
+      {"power.product_pj_8_bit", &m.power.product_pj_8_bit},
+      {"power.product_pj_4_bit", &m.power.product_pj_4_bit},
+      {"power.lds_pj_per_byte", &m.power.lds_pj_per_byte},
+      {"power.l2_pj_per_byte", &m.power.l2_pj_per_byte},
+      {"power.hbm_pj_per_byte", &m.power.hbm_pj_per_byte},
+      {"partition.compute", &m.partition.compute, 1, 32},
+      {"partition.memory", &m.partition.memory, 1, 8},
   };
 }
 
@@ -131,7 +149,7 @@ std::string section_of(LdsClass kind) { return fmt::format("lds.{}", kLdsSection
 
 std::vector<MachineKey> keys_of(Machine& machine) {
   auto keys = structure_keys(machine);
-  for (const auto& more : {core_keys(machine.core), memory_keys(machine.memory)}) {
+  for (const auto& more : {core_keys(machine.core), memory_keys(machine.memory), device_keys(machine.memory)}) {
     keys.insert(keys.end(), more.begin(), more.end());
   }
   return keys;

@@ -17,7 +17,7 @@ struct MemoryValues {
   struct L2 {
     int channels, sets, ways, latency, store_latency;
     double read_bytes_per_cycle, write_bytes_per_cycle, atomic_cycles;
-    bool always_hits;
+    bool always_hits, starts_warm;
   } l2;
 
   struct Fabric {
@@ -35,8 +35,19 @@ struct MemoryValues {
   } hbm;
 
   struct Clock {
-    double peak_mhz, mhz, launch_us;
+    double peak_mhz, mhz, launch_us, write_back_us_per_mb, longest_write_back_us;
   } clock;
+
+  struct Power {
+    double budget_w;
+    double product_pj_32_bit, product_pj_16_bit, product_pj_8_bit, product_pj_4_bit;
+    double lds_pj_per_byte, l2_pj_per_byte, hbm_pj_per_byte;
+  } power;
+
+  /// load_machine has already divided the other values by these.
+  struct Partition {
+    int compute, memory;
+  } partition;
 };
 
 }  // namespace cdnasim

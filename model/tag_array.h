@@ -37,11 +37,11 @@ class TagArray {
   struct Lookup {
     Entry* entry;  ///< After a miss it still holds the victim, until the caller overwrites it.
     bool hit;
-    bool was_empty;
   };
 
   TagArray(std::size_t sets, int ways)
-      : ways_(ways),
+      : sets_(sets),
+        ways_(ways),
         padded_ways_(round_up<int>(ways, sizeof(Bytes))),
         bytes_(zeroed<std::uint8_t>(sets * 2 * padded_ways_)),
         entries_(zeroed<Entry>(sets * ways)) {}
@@ -51,10 +51,9 @@ class TagArray {
     int way = find_way(set, line);
     const bool hit = way >= 0;
     if (!hit) way = first_equal(recency(set), 0, 0);
-    const bool was_empty = marks(set)[way] == 0;
     marks(set)[way] = mark_of(line);
     make_newest(set, way);
-    return {&entries_[set * ways_ + way], hit, was_empty};
+    return {&entries_[set * ways_ + way], hit};
   }
 
   Entry* find(std::size_t set, Line line) {
@@ -72,6 +71,9 @@ class TagArray {
     ranks[way] = 0;
     if (remove) marks(set)[way] = 0;
   }
+
+  /// Every way, empty or not.
+  std::span<Entry> entries() { return {entries_.get(), sets_ * ways_}; }
 
   void prefetch(std::size_t set) const { __builtin_prefetch(marks(set)); }
 
@@ -122,6 +124,7 @@ class TagArray {
     ranks[way] = static_cast<std::uint8_t>(ways_ - 1);
   }
 
+  std::size_t sets_;
   int ways_;
   int padded_ways_;
   std::unique_ptr<std::uint8_t[], Free> bytes_;

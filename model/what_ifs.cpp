@@ -12,7 +12,7 @@ const std::vector<WhatIf>& what_ifs() {
        "no LDS access conflicts or is misaligned",
        {"lds.conflict_cycles=0", "lds.misaligned_cycles=0"}},
       {"perfect-l2", "every L2 lookup hits", {"l2.always_hits=true"}},
-      {"warm-llc", "the Infinity Cache holds the data from an earlier launch", {"llc.starts_warm=true"}},
+      {"warm-caches", "the same launch has just run", {"l2.starts_warm=true", "llc.starts_warm=true"}},
       {"perfect-fetch",
        "instruction fetch never stalls",
        {"instruction_cache.always_hits=true", "fetch.latency=0", "fetch.interval=0"}},

@@ -50,16 +50,7 @@ void deliver_buffers(const Job& job, const RunOptions& options, const Executor& 
   }
 }
 
-}  // namespace
-
-ExecutorOptions executor_options(const Job& job) {
-  const Machine& machine = *job.machine;
-  return {.xcds = machine.device.xcds, .lds_granule = machine.lds.granule, .lds_size = machine.lds.size};
-}
-
-void with_executor(const Job& job, bool values, const std::function<void(Executor&)>& work) {
-  ExecutorOptions options = executor_options(job);
-  options.values = values;
+void restart_until_done(const Job& job, ExecutorOptions& options, const std::function<void(Executor&)>& work) {
   while (true) {
     const auto executor = make_executor(*job.program, job.launch, options);
     check_fit(job, executor->dispatch().resources);
@@ -77,6 +68,19 @@ void with_executor(const Job& job, bool values, const std::function<void(Executo
   }
 }
 
+}  // namespace
+
+ExecutorOptions executor_options(const Job& job) {
+  const Machine& machine = *job.machine;
+  return {.xcds = machine.device.xcds, .lds_granule = machine.lds.granule, .lds_size = machine.lds.size};
+}
+
+void with_executor(const Job& job, bool values, const std::function<void(Executor&)>& work) {
+  ExecutorOptions options = executor_options(job);
+  options.values = values;
+  restart_until_done(job, options, work);
+}
+
 Result simulate(const Job& job, const RunOptions& options) {
   // Part of a launch must not overwrite a file with half its values.
   RunOptions wanted = options;
@@ -85,12 +89,21 @@ Result simulate(const Job& job, const RunOptions& options) {
   if (needs_data) wanted.engine.allow_sampling = false;
 
   Result result;
-  with_executor(job, options.values || needs_data, [&](Executor& executor) {
+  ExecutorOptions execution = executor_options(job);
+  execution.values = options.values || needs_data;
+  wanted.engine.fresh_source = [&] { return make_executor(*job.program, job.launch, execution); };
+  const auto run = [&](Executor& executor) {
     const auto wrapped = options.wrap_source ? options.wrap_source(executor) : nullptr;
     result = run_engine(*job.machine, wrapped ? *wrapped : executor, wanted.engine);
     deliver_buffers(job, wanted, executor);
     add_notes(executor, result);
-  });
+  };
+  try {
+    restart_until_done(job, execution, run);
+  } catch (const SamplingFailed&) {
+    wanted.engine.allow_sampling = false;
+    restart_until_done(job, execution, run);
+  }
   result.program = job.program;
   result.gpu_argument = job.gpu;
   result.settings = job.settings;

@@ -10,7 +10,7 @@
 namespace cdnasim {
 namespace {
 
-constexpr std::uint64_t kSpannedWorkgroups = 1'000'000;
+constexpr std::uint64_t kMostSpans = 125'000;
 
 bool is_free(const Simd& simd, int slot) {
   return slot >= static_cast<int>(simd.slots.size()) || !simd.slots[slot] || simd.slots[slot]->workgroup == nullptr;
@@ -164,7 +164,7 @@ void ComputeUnit::retire(Wave& wave, Cycle now) {
 
   ++tally.workgroups;
   ++tally.workgroups_by_cycles[now - workgroup.begin];
-  if (workgroup.number < kSpannedWorkgroups)
+  if (tally.spans.size() < kMostSpans)
     tally.spans.push_back({workgroup.number, context_->xcd, index_, workgroup.begin, now});
   workgroups_.remove_if([&](const Workgroup& other) { return &other == &workgroup; });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "model/l2_request.h"
@@ -7,6 +8,7 @@
 #include "model/machine.h"
 #include "sim/engine/engine.h"
 #include "sim/engine/issue_rules.h"
+#include "sim/engine/sample.h"
 #include "sim/engine/tally.h"
 
 namespace cdnasim {
@@ -19,6 +21,7 @@ struct LaunchContext {
   Dispatch dispatch;
   Occupancy occupancy;
   std::vector<TimedOp> ops;
+  std::optional<Sample> sample;
 };
 
 /// What the CUs of one XCD share. One thread uses it at a time.

@@ -8,13 +8,14 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include "model/clock.h"
 #include "sim/support/error.h"
 
 namespace cdnasim {
 namespace {
 
 constexpr int kWindowsPerWatch = 16;
-constexpr std::int64_t kInstructionsWorthThreads = 400;
+constexpr std::int64_t kWorkWorthThreads = 400;
 
 /// Longer than any trip to memory and back, so a flag that was stored before the spinning began has been seen.
 constexpr Cycle kDeadlockCycles = 50'000;
@@ -24,17 +25,41 @@ Cycle window_cycles(const Machine& machine) {
   return std::min(machine.memory.l2.latency, machine.memory.l2.store_latency) / kIssueSlot * kIssueSlot;
 }
 
+void add_activity(const LaunchContext& launch, Xcd& xcd, const Fabric& fabric, Activity& activity) {
+  for (std::size_t index = 0; index < launch.ops.size(); ++index) {
+    const TimingClass& timing = launch.ops[index].timing;
+    const auto executions = static_cast<double>(xcd.tally().instructions[index].executions);
+    if (timing.unit == Unit::Mfma) {
+      const MfmaShape& shape = timing.mfma;
+      activity.add_products(shape.input_bits,
+                            executions * shape.m * shape.n * shape.k * shape.blocks / (shape.sparse ? 2 : 1));
+    }
+    if (timing.unit == Unit::Lds) activity.lds_bytes += executions * kLanes * timing.lds.bytes * timing.lds.addresses;
+    if (timing.memory.to_lds) activity.lds_bytes += executions * kLanes * timing.memory.bytes;
+  }
+  const L2Cache::Stats& l2 = xcd.l2().stats();
+  activity.l2_bytes += static_cast<double>(l2.reads * kLineBytes + (l2.writes + l2.atomics) * kHalfLineBytes);
+  const Fabric::Traffic& hbm = fabric.stats(xcd.number()).hbm;
+  activity.hbm_bytes += static_cast<double>(hbm.read_bytes + hbm.write_bytes);
+}
+
 }  // namespace
 
 Device::Device(const LaunchContext& launch)
     : launch_(&launch), fabric_(launch.machine.memory, launch.machine.device.xcds) {
-  const MemoryValues::Clock& clock = launch.machine.memory.clock;
-  clock_mhz_ = clock.mhz > 0 ? clock.mhz : clock.peak_mhz;
+  clock_mhz_ = sustained_mhz(launch.machine.memory, 0, 1);
   fabric_.set_clock(clock_mhz_);
   auto used = std::min<std::uint64_t>(launch.dispatch.workgroups, launch.machine.device.xcds);
   for (const Placement& placement : launch.dispatch.pinned) used = std::max<std::uint64_t>(used, placement.xcd + 1);
   for (int number = 0; number < static_cast<int>(used); ++number)
     xcds_.push_back(std::make_unique<Xcd>(launch, number));
+}
+
+void Device::inherit(Device& earlier) {
+  const MemoryValues& values = launch_->machine.memory;
+  if (values.llc.starts_warm) fabric_.inherit(earlier.fabric_);
+  if (!values.l2.starts_warm) return;
+  for (const auto& xcd : earlier.xcds_) xcds_[xcd->number()]->l2().inherit(xcd->l2());
 }
 
 void Device::run() {
@@ -51,28 +76,57 @@ void Device::run() {
 
 void Device::run_windows() {
   const Cycle length = window_cycles(launch_->machine);
-  std::vector<std::vector<FabricMessage>*> messages;
-  messages.reserve(xcds_.size());
-  for (const auto& xcd : xcds_) messages.push_back(&xcd->messages());
-
-  std::int64_t stepped = 0;
+  std::int64_t steps = 0;
   bool busy = false;
+  Window window;
   for (Cycle begin = 0, windows = 1; begin != kNever; ++windows) {
-    const Window window{begin, begin + length};
+    window = {begin, begin + length};
     run_xcds(window, threaded_ && busy);
-    fabric_.serve(messages, window);
-    launch_->source.meet();
+    meet(window);
 
-    const std::int64_t before = std::exchange(stepped, 0);
-    begin = kNever;
-    for (const auto& xcd : xcds_) {
-      begin = std::min(begin, std::max(window.end, xcd->next_event()));
-      stepped += xcd->tally().stepped;
-    }
-    busy = stepped - before + static_cast<std::int64_t>(messages.front()->size() * xcds_.size()) >
-           kInstructionsWorthThreads;
+    const std::int64_t earlier_steps = std::exchange(steps, stepped());
+    const auto messages = static_cast<std::int64_t>(messages_.front()->size() * xcds_.size());
+    busy = xcds_.size() > 1 && steps - earlier_steps + messages > kWorkWorthThreads;
+    if (launch_->sample && stopped_.empty() && steps >= launch_->sample->instructions_on_all_xcds) narrow_to_sample();
+    if (window.end >= next_clock_update_) update_clock(window.end);
     if (windows % kWindowsPerWatch == 0) watch(window.end);
+    begin = kNever;
+    for (const auto& xcd : xcds_) begin = std::min(begin, std::max(window.end, xcd->next_event()));
   }
+  if (launch_->sample && stopped_.empty()) throw SamplingFailed();
+  update_clock(window.end);
+}
+
+void Device::meet(Window window) {
+  messages_.clear();
+  for (const auto& xcd : xcds_) messages_.push_back(&xcd->messages());
+  fabric_.serve(messages_, window);
+  launch_->source.meet();
+}
+
+void Device::narrow_to_sample() {
+  fabric_.stand_in_for(static_cast<int>(xcds_.size()));
+  stopped_.swap(xcds_);
+  xcds_.push_back(std::move(stopped_[launch_->sample->xcd]));
+  std::erase(stopped_, nullptr);
+}
+
+/// The hardware's clock follows power slowly, so the whole launch runs at the clock of its average.
+void Device::update_clock(Cycle now) {
+  Activity activity;
+  for (const auto& xcd : xcds_) add_activity(*launch_, *xcd, fabric_, activity);
+  const double stands_for = static_cast<double>(xcds_.size() + stopped_.size()) / static_cast<double>(xcds_.size());
+  const MemoryValues& values = launch_->machine.memory;
+  clock_mhz_ = sustained_mhz(values, stands_for * energy_pj(values.power, activity), now);
+  fabric_.set_clock(clock_mhz_);
+  next_clock_update_ = now + std::max<Cycle>(now / 8, 1000);
+}
+
+std::int64_t Device::stepped() const {
+  std::int64_t steps = 0;
+  for (const auto& xcd : xcds_) steps += xcd->tally().stepped;
+  for (const auto& xcd : stopped_) steps += xcd->tally().stepped;
+  return steps;
 }
 
 void Device::run_xcds(Window window, bool in_parallel) {
@@ -103,8 +157,11 @@ void Device::watch(Cycle now) {
   for (const auto& xcd : xcds_) {
     for (const ComputeUnit& cu : xcd->cus()) cu.add_liveness(liveness);
   }
-  longest_wave_ = liveness.longest_wave;
-  const Progress state = progress(now);
+  Progress state{.workgroups = launch_->sample ? launch_->sample->workgroups_run() : launch_->dispatch.workgroups,
+                 .cycle = now,
+                 .wave_instructions = stepped(),
+                 .longest_wave = liveness.longest_wave};
+  for (const auto& xcd : xcds_) state.workgroups_done += xcd->tally().workgroups;
   if (launch_->options.progress && !launch_->options.progress(state)) throw Cancelled();
 
   const bool all_spinning = liveness.working == 0 && liveness.spinning != nullptr;
@@ -116,15 +173,6 @@ void Device::watch(Cycle now) {
       "one too or waits at a barrier. {} of {} workgroups have ended, and the GPU holds {} at once",
       launch_->source.program().where(wave.next), wave.index, wave.workgroup->number, state.workgroups_done,
       state.workgroups, launch_->occupancy.workgroups_per_cu * launch_->machine.cus()));
-}
-
-Progress Device::progress(Cycle now) const {
-  Progress state{.workgroups = launch_->dispatch.workgroups, .cycle = now, .longest_wave = longest_wave_};
-  for (const auto& xcd : xcds_) {
-    state.workgroups_done += xcd->tally().workgroups;
-    state.wave_instructions += xcd->tally().stepped;
-  }
-  return state;
 }
 
 }  // namespace cdnasim

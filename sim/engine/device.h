@@ -13,27 +13,35 @@ class Device {
  public:
   explicit Device(const LaunchContext& launch);
 
-  /// Runs the launch to its end.
+  /// Takes over the caches that the machine keeps warm between launches.
+  void inherit(Device& earlier);
+
+  /// Runs the launch, or its sample, to its end.
   void run();
 
-  /// Only those that were given work.
+  /// Those that were given work, and in a sample only the one that ran to its end.
   const std::vector<std::unique_ptr<Xcd>>& xcds() const { return xcds_; }
   const Fabric& fabric() const { return fabric_; }
   double clock_mhz() const { return clock_mhz_; }
+  std::int64_t stepped() const;
 
  private:
   void run_windows();
   void run_xcds(Window window, bool in_parallel);
+  void meet(Window window);
+  void narrow_to_sample();
+  void update_clock(Cycle now);
   void watch(Cycle now);
-  Progress progress(Cycle now) const;
 
   const LaunchContext* launch_;
   std::vector<std::unique_ptr<Xcd>> xcds_;
+  std::vector<std::unique_ptr<Xcd>> stopped_;  ///< By sampling.
   Fabric fabric_;
+  std::vector<std::vector<FabricMessage>*> messages_;
   double clock_mhz_;
+  Cycle next_clock_update_ = 0;
   bool threaded_ = false;
   Cycle all_spinning_since_ = kNever;
-  std::int64_t longest_wave_ = 0;
 };
 
 }  // namespace cdnasim

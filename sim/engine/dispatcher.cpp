@@ -6,7 +6,7 @@
 namespace cdnasim {
 
 Dispatcher::Dispatcher(const XcdContext& context)
-    : context_(&context), next_(context.xcd), engine_free_(context.launch.machine.device.shader_engines) {
+    : context_(&context), engine_free_(context.launch.machine.device.shader_engines) {
   const auto& pinned = context.launch.dispatch.pinned;
   for (std::uint64_t number = 0; number < pinned.size(); ++number) {
     if (pinned[number].xcd != context.xcd) continue;
@@ -18,15 +18,22 @@ Dispatcher::Dispatcher(const XcdContext& context)
 int Dispatcher::cus_needed() const {
   const LaunchContext& launch = context_->launch;
   if (!launch.dispatch.pinned.empty()) return static_cast<int>(pinned_.size());
-  const std::uint64_t left = launch.dispatch.workgroups - std::min(launch.dispatch.workgroups, next_);
-  return static_cast<int>(std::min<std::uint64_t>(divide_up<std::uint64_t>(left, launch.machine.device.xcds),
-                                                  launch.machine.device.cus_per_xcd));
+  int cus = 0;
+  while (cus < launch.machine.device.cus_per_xcd && workgroup_at(cus) < launch.dispatch.workgroups) ++cus;
+  return cus;
+}
+
+std::uint64_t Dispatcher::workgroup_at(std::uint64_t position) const {
+  const LaunchContext& launch = context_->launch;
+  if (launch.sample) position = launch.sample->position_in_launch(position);
+  return position * launch.machine.device.xcds + context_->xcd;
 }
 
 bool Dispatcher::start_one(ComputeUnit& cu, Cycle now) {
   const LaunchContext& launch = context_->launch;
   if (!launch.dispatch.pinned.empty()) return start_pinned(cu);
-  if (next_ >= launch.dispatch.workgroups) return false;
+  const std::uint64_t number = workgroup_at(started_);
+  if (number >= launch.dispatch.workgroups) return false;
   auto placement = cu.find_room();
   if (!placement) return false;
 
@@ -40,8 +47,8 @@ bool Dispatcher::start_one(ComputeUnit& cu, Cycle now) {
     start += interval;
     free += interval;
   }
-  cu.start(next_, *placement);
-  next_ += launch.machine.device.xcds;
+  cu.start(number, *placement);
+  ++started_;
   return true;
 }
 

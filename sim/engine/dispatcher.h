@@ -21,9 +21,10 @@ class Dispatcher {
 
  private:
   bool start_pinned(ComputeUnit& cu);
+  std::uint64_t workgroup_at(std::uint64_t position) const;
 
   const XcdContext* context_;
-  std::uint64_t next_;                             ///< Workgroup n goes to XCD n mod their number.
+  std::uint64_t started_ = 0;
   std::vector<Cycle> engine_free_;                 ///< For each shader engine.
   std::vector<std::deque<std::uint64_t>> pinned_;  ///< For each CU.
 };

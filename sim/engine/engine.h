@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <functional>
+#include <memory>
 
 #include "sim/isa/wave_source.h"
 #include "sim/trace/result.h"
@@ -30,7 +32,13 @@ struct EngineOptions {
   std::uint64_t first_workgroups = 0;
   RecordOptions record;
   ProgressCallback progress;
+
+  /// Makes another source of the same launch, not yet started. Without it nothing is sampled and caches start cold.
+  std::function<std::unique_ptr<WaveSource>()> fresh_source;
 };
+
+/// The workgroups turned out to depend on each other. Run again, with a new source and no sampling.
+struct SamplingFailed : std::exception {};
 
 /// Times every wave of `source` on `machine`. Leaves Result::program, gpu_argument, settings and what analysis adds
 /// to the caller. Throws InputError if a workgroup does not fit a CU, and KernelFault if the kernel cannot finish.

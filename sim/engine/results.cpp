@@ -38,12 +38,13 @@ void gather_instructions(const Device& device, Result& result) {
 
 void gather_workgroups(const Device& device, Result& result) {
   std::map<Cycle, std::int64_t> by_cycles;
+  std::int64_t workgroups = 0;
   for (const auto& xcd : device.xcds()) {
     const Tally& tally = xcd->tally();
     for (const auto& [cycles, count] : tally.workgroups_by_cycles) by_cycles[cycles] += count;
     result.workgroup_spans.insert(result.workgroup_spans.end(), tally.spans.begin(), tally.spans.end());
     result.cycles = std::max(result.cycles, tally.last_end);
-    result.wave_instructions += tally.stepped;
+    workgroups += tally.workgroups;
     result.simd_active_cycles += tally.simd_active_cycles;
     result.wave_cycles.of(Cause::Start) += tally.start_cycles;
     for (ComputeUnit& cu : xcd->cus()) cu.append_recording(result.recording);
@@ -51,7 +52,7 @@ void gather_workgroups(const Device& device, Result& result) {
   std::ranges::sort(result.workgroup_spans, {}, &WorkgroupSpan::workgroup);
   result.workgroup_cycles.min = by_cycles.begin()->first;
   result.workgroup_cycles.max = by_cycles.rbegin()->first;
-  auto before_median = static_cast<std::int64_t>(result.workgroups / 2);
+  std::int64_t before_median = workgroups / 2;
   for (const auto& [cycles, count] : by_cycles) {
     if (before_median >= 0) result.workgroup_cycles.median = cycles;
     before_median -= count;
@@ -59,7 +60,6 @@ void gather_workgroups(const Device& device, Result& result) {
 }
 
 void gather_caches(const Machine& machine, const Device& device, Result& result) {
-  const Fabric::Stats& fabric = device.fabric().stats();
   result.xcd_stats.assign(machine.device.xcds, {.l2_channels = std::vector<HitCounts>(machine.memory.l2.channels),
                                                 .l1_sets = std::vector<std::int64_t>(machine.memory.l1.sets)});
   for (const auto& xcd : device.xcds()) {
@@ -71,41 +71,55 @@ void gather_caches(const Machine& machine, const Device& device, Result& result)
     stats.l2_reads = l2.vector_reads;
     stats.l2_channels = l2.channels;
     for (const HitCounts& channel : l2.channels) stats.l2 += channel;
-    stats.fabric_read_bytes = fabric.xcds[xcd->number()].read_bytes;
-    stats.fabric_write_bytes = fabric.xcds[xcd->number()].write_bytes + l2.dirty_halves * kHalfLineBytes;
+    const Fabric::Stats& fabric = device.fabric().stats(xcd->number());
+    stats.fabric_read_bytes = fabric.link.read_bytes;
+    stats.fabric_write_bytes = fabric.link.write_bytes + l2.dirty_halves * kHalfLineBytes;
+    result.llc_reads += fabric.llc_reads;
+    result.hbm_read_bytes += fabric.hbm.read_bytes;
+    result.hbm_write_bytes += fabric.hbm.write_bytes;
   }
-  result.llc_reads = fabric.llc_reads;
-  result.hbm_read_bytes = fabric.hbm.read_bytes;
-  result.hbm_write_bytes = fabric.hbm.write_bytes;
 }
 
-void add_utilization(const LaunchContext& launch, const Device& device, Result& result) {
+/// `scale` is the launch's workgroups over those that ran.
+void add_utilization(const LaunchContext& launch, const Device& device, double scale, Result& result) {
+  const Machine& machine = launch.machine;
   std::array<double, kUnits> busy{};
   for (std::size_t index = 0; index < launch.ops.size(); ++index) {
     busy[static_cast<int>(launch.ops[index].timing.unit)] +=
         static_cast<double>(result.instructions[index].busy_cycles);
   }
-  double l2 = 0;
-  for (const auto& xcd : device.xcds()) l2 += xcd->l2().busy_cycles() / launch.machine.device.xcds;
-  const auto per_cu = [&](Unit unit) { return busy[static_cast<int>(unit)] / launch.machine.cus(); };
-  const Fabric& fabric = device.fabric();
+  const auto per_cu = [&](Unit unit) { return busy[static_cast<int>(unit)] / machine.cus(); };
+  const double ghz = result.clock_mhz / 1000;
+  double l2 = 0, reads = 0, writes = 0;
+  for (const auto& xcd : device.xcds()) {
+    const Fabric::Traffic& link = device.fabric().stats(xcd->number()).link;
+    const double share = scale / machine.device.xcds;
+    l2 += xcd->l2().busy_cycles() * share;
+    reads += static_cast<double>(link.read_bytes) * share * ghz / machine.memory.fabric.read_gb_per_s;
+    writes += static_cast<double>(link.write_bytes) * share * ghz / machine.memory.fabric.write_gb_per_s;
+  }
+  const auto hbm_bytes = static_cast<double>(result.hbm_read_bytes + result.hbm_write_bytes);
   result.utilization = {{"mfma", per_cu(Unit::Mfma) / kSimdsPerCu},
                         {"valu", per_cu(Unit::Valu) / kSimdsPerCu},
                         {"lds", per_cu(Unit::Lds)},
                         {"l1", per_cu(Unit::Vmem)},
                         {"l2", l2},
-                        {"llc", std::max(fabric.llc_busy_cycles(), fabric.link_busy_cycles())},
-                        {"hbm", fabric.hbm_busy_cycles()}};
+                        {"llc", std::max(reads, writes)},
+                        {"hbm", hbm_bytes * ghz / (machine.memory.hbm.peak_gb_per_s * machine.memory.hbm.efficiency)}};
   for (Utilization& resource : result.utilization)
     resource.busy = std::min(1.0, resource.busy / static_cast<double>(result.cycles));
   std::ranges::sort(result.utilization, std::greater(), &Utilization::busy);
 }
 
-/// Each L2 writes its dirty lines back before the launch counts as finished.
-double write_back_us(const Machine& machine, const Device& device) {
-  std::int64_t most_halves = 0;
-  for (const auto& xcd : device.xcds()) most_halves = std::max(most_halves, xcd->l2().stats().dirty_halves);
-  return static_cast<double>(most_halves * kHalfLineBytes) / machine.memory.fabric.write_gb_per_s / 1000;
+void add_time(const LaunchContext& launch, const Device& device, Result& result) {
+  const MemoryValues::Clock& clock = launch.machine.memory.clock;
+  double dirty_mb = 0;
+  for (const auto& xcd : device.xcds())
+    dirty_mb += static_cast<double>(xcd->l2().stats().dirty_halves * kHalfLineBytes) / 1e6;
+  if (launch.sample) dirty_mb *= launch.machine.device.xcds;
+  result.clock_mhz = std::round(device.clock_mhz());
+  result.time_us = static_cast<double>(result.cycles) / result.clock_mhz + clock.launch_us +
+                   std::min(dirty_mb * clock.write_back_us_per_mb, clock.longest_write_back_us);
 }
 
 }  // namespace
@@ -122,11 +136,11 @@ Result gather_results(const LaunchContext& launch, Device& device) {
   gather_instructions(device, result);
   gather_workgroups(device, result);
   gather_caches(machine, device, result);
-  add_utilization(launch, device, result);
   add_counters(launch, device, result);
-  result.clock_mhz = device.clock_mhz();
-  result.time_us = static_cast<double>(result.cycles) / result.clock_mhz + machine.memory.clock.launch_us +
-                   write_back_us(machine, device);
+  result.wave_instructions = device.stepped();
+  const double scale = launch.sample ? extrapolate(*launch.sample, result) : 1;
+  add_time(launch, device, result);
+  add_utilization(launch, device, scale, result);
   return result;
 }
 

@@ -22,8 +22,7 @@ class Xcd {
   std::vector<FabricMessage>& messages() { return l2_.messages(); }
   int number() const { return context_.xcd; }
   Tally& tally() { return context_.tally; }
-  const L2Cache& l2() const { return l2_; }
-  const std::deque<SharedCaches>& shared_caches() const { return caches_; }
+  L2Cache& l2() { return l2_; }
   std::deque<ComputeUnit>& cus() { return cus_; }
 
  private:
