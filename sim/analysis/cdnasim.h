@@ -8,7 +8,6 @@
 
 #include <filesystem>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,7 +22,6 @@ namespace cdnasim {
 
 class Executor;
 struct ExecutorOptions;
-struct LoadedKernel;
 
 /// What to run. Whatever is given here overrides a launch file.
 struct Request {
@@ -63,10 +61,7 @@ struct RunOptions {
   std::function<std::unique_ptr<WaveSource>(WaveSource& executor)> wrap_source;
 };
 
-/// Spares a series of requests from compiling the same code again. The files must not change meanwhile.
-using LoadedKernels = std::map<std::string, std::shared_ptr<const LoadedKernel>>;
-
-Job prepare(const Request& request, LoadedKernels* loaded_before = nullptr);
+Job prepare(const Request& request);
 
 /// A job for each of `gpus`, or the request's own if there are none. HIP is compiled for each. Other code is loaded
 /// once, for the first, so a later job's target may differ from its machine's.

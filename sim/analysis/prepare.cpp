@@ -73,16 +73,6 @@ void complete_launch(const Request& request, LoadedKernel& loaded, Launch& launc
   }
 }
 
-LoadedKernel load_once(const std::filesystem::path& code, const LoadOptions& options, LoadedKernels* before) {
-  if (before == nullptr) return load_kernel(code, options);
-  std::string key =
-      fmt::format("{}\n{}\n{}", code.string(), options.kernel, options.target ? name_of(*options.target) : "");
-  for (const auto& [name, value] : options.defines) key += fmt::format("\n{}={}", name, value);
-  auto& kernel = (*before)[key];
-  if (!kernel) kernel = std::make_shared<const LoadedKernel>(load_kernel(code, options));
-  return *kernel;
-}
-
 std::shared_ptr<const Machine> machine_of(const Job& job) {
   return std::make_shared<const Machine>(load_machine(job.gpu, job.settings));
 }
@@ -101,7 +91,7 @@ void check_names_in_file(const Launch& launch) {
 
 }  // namespace
 
-Job prepare(const Request& request, LoadedKernels* loaded_before) {
+Job prepare(const Request& request) {
   Job job{.settings = request.settings, .launch = launch_of(request.input)};
   override_launch(request, job.launch);
   check_launch(job.launch);
@@ -116,7 +106,7 @@ Job prepare(const Request& request, LoadedKernels* loaded_before) {
     job.machine = machine_of(job);
     load.target = job.machine->target;
   }
-  LoadedKernel loaded = load_once(job.launch.code, load, loaded_before);
+  LoadedKernel loaded = load_kernel(job.launch.code, load);
   if (job.gpu.empty()) {
     job.gpu = default_product(loaded.program.target);
     job.machine = machine_of(job);
