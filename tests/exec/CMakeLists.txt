@@ -1,0 +1,1 @@
+cdnasim_tests(exec cdnasim_exec cdnasim_load)
