@@ -80,7 +80,7 @@ void save_outputs(const Launch& launch, const Measurement& measurement) {
 std::optional<fs::path> earlier_data(const fs::path& output, const std::string& prefix) {
   if (!fs::is_regular_file(output)) return std::nullopt;
   try {
-    const fs::path folder = read_measurement(output).data_folder;
+    fs::path folder = read_measurement(output).data_folder;
     if (folder.filename().string().starts_with(prefix)) return folder;
   } catch (const InputError&) {
     return std::nullopt;

@@ -1,4 +1,5 @@
 // Code objects by way of ROCm's clang, lld, bundler and readelf.
+#include <cstdlib>
 #include <cstring>
 
 #include <elf.h>
@@ -61,18 +62,22 @@ class Builder {
   }
 
   fs::path compile() {
-    const std::string object = new_file();
+    std::string object = new_file();
     std::vector<std::string> command{clang(), "-x", "hip", "-std=c++20", "-O3", "-gline-tables-only"};
     command.insert(command.end(), {"--offload-arch=" + target_, "--cuda-device-only", "--no-gpu-bundle-output"});
     if (fs::exists(rocm_folder())) command.push_back("--rocm-path=" + rocm_folder().string());
     for (const auto& [name, value] : launch_.defines) command.push_back(fmt::format("-D{}={}", name, value));
+    const char* more_flags = std::getenv("HIPCC_COMPILE_FLAGS_APPEND");
+    for (const std::string_view flag : split(more_flags != nullptr ? more_flags : "", ' ')) {
+      if (!flag.empty()) command.emplace_back(flag);
+    }
     command.insert(command.end(), {"-c", code_, "-o", object});
     run_tool(command);
     return object;
   }
 
   fs::path assemble() {
-    const std::string object = new_file();
+    std::string object = new_file();
     std::vector<std::string> command{clang(), "-x", "assembler", "--target=amdgcn-amd-amdhsa", "-mcpu=" + target_};
     for (const auto& [name, value] : launch_.defines) command.push_back(fmt::format("-Wa,-defsym,{}={}", name, value));
     command.insert(command.end(), {"-I", code_.parent_path(), "-c", code_, "-o", object});
@@ -81,7 +86,7 @@ class Builder {
   }
 
   fs::path link(const fs::path& object) {
-    const std::string linked = new_file();
+    std::string linked = new_file();
     run_tool({find_tool("ld.lld", "to link a code object"), "-shared", object, "-o", linked});
     return linked;
   }

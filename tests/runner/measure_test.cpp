@@ -41,6 +41,7 @@ class Bench {
                   folder_.path(),
                   "ROCM_PATH=" + path("rocm").string(),
                   "PATH=/usr/bin:/bin",
+                  "HIPCC_COMPILE_FLAGS_APPEND=-nogpuinc -nogpulib",
                   "STAND_IN_FAILS=" + failing,
                   program};
     command.insert(command.end(), options.begin(), options.end());
@@ -109,6 +110,19 @@ TEST_CASE("--outputs keeps the buffers that changed, and no others") {
   CHECK(bench.measurement().outputs.empty());
   REQUIRE(bench.measure({"--outputs", "--warmup=0", "--repeats=1"}).status == 0);
   CHECK(bench.measurement().outputs == std::vector{2});
+}
+
+TEST_CASE("HIP is compiled with the launch's defines, and its hidden arguments are left to the runtime") {
+  const Bench bench;
+  bench.write("k.hip", R"(extern "C" __attribute__((global)) void axpy(const float* x, SCALE a, float* y) {
+  y[__builtin_amdgcn_workgroup_size_x()] += a * x[0];
+})");
+  bench.write("axpy.toml", std::string("code = 'k.hip'\ndefines = { SCALE = 'const float' }") + kArguments);
+  REQUIRE(bench.measure().err == "");
+  CHECK(bench.measurement().argument_bytes > 24);
+  CHECK_CONTAINS(bench.measurement().compiler, "clang version");
+  bench.use_code("k.hip");
+  CHECK_CONTAINS(bench.measure().err, "k.hip:1:62: error: unknown type name 'SCALE'");
 }
 
 TEST_CASE("objects, code objects, bundles and libraries all load") {

@@ -29,7 +29,7 @@ int largest_set(const std::map<std::uint32_t, std::set<std::uint32_t>>& sets) {
 
 std::optional<LaneGroupReading> decode_lane_groups(std::span<const double> readings) {
   if (readings.size() < kFirstSwap + kSwaps) return std::nullopt;
-  if (!(readings[kBalanced] < readings[kOneMoved] && readings[kOneMoved] < readings[kOneBank])) return std::nullopt;
+  if (readings[kBalanced] >= readings[kOneMoved] || readings[kOneMoved] >= readings[kOneBank]) return std::nullopt;
   LaneGroupReading reading{.banks = kFewestBanks};
   const double colliding = (readings[kBalanced] + readings[kOneBank]) / 2;
   for (int i = 0; i < kDistances && readings[kFirstDistance + i] < colliding; ++i) reading.banks *= 2;

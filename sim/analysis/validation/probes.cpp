@@ -19,7 +19,7 @@ namespace cdnasim::validation {
 namespace {
 
 constexpr double kCyclesTolerance = 0.05;
-constexpr int kMaxDoublings = 4;
+constexpr double kSearchRange = 8;  ///< A value is looked for within this factor of the configured one.
 constexpr std::array kGroupings{"whole", "halves", "quarters", "eighths", "crossed_quarters", "crossed_eighths"};
 
 class ProbeJudge {
@@ -34,7 +34,7 @@ class ProbeJudge {
     const bool close = std::fabs(predicted - measured) <= tolerance_for(key, kCyclesTolerance, options_) * measured;
     value.evidence = fmt::format("{:.1f} cycles measured, {:.1f} simulated", measured, predicted);
     value.verdict = verdict_for(key, close, options_);
-    if (const auto fitted = fit(key, std::lround(parse_real(value.configured).value_or(1)), measured)) {
+    if (const auto fitted = fit(key, std::max(1L, std::lround(parse_real(value.configured).value_or(1))), measured)) {
       value.measured = std::to_string(*fitted);
     }
     return {value};
@@ -93,6 +93,19 @@ class ProbeJudge {
     return value;
   }
 
+  /// `configured` times `factor`, or as near to that as the machine file allows.
+  long furthest_allowed(const std::string& key, long configured, double factor) const {
+    for (long value = std::lround(configured * factor); value != configured; value += value < configured ? 1 : -1) {
+      try {
+        with_settings(job_, {fmt::format("{}={}", key, value)});
+        return value;
+      } catch (const InputError&) {
+        continue;
+      }
+    }
+    return configured;
+  }
+
   /// The whole value whose reading is closest to `measured`. Readings rise in steps as the machine slows; of the values
   /// on one step this takes the slowest, which is the one that fills its last issue slot.
   std::optional<long> fit(const std::string& key, long configured, double measured) const {
@@ -101,10 +114,9 @@ class ProbeJudge {
       if (!known.contains(value)) known[value] = median(simulated({fmt::format("{}={}", key, value)}));
       return known[value];
     };
-    long fast = 1, slow = std::max(configured, 2L) * 2;
+    long fast = furthest_allowed(key, configured, 1.0 / kSearchRange);
+    long slow = furthest_allowed(key, configured, kSearchRange);
     const bool rising = reading(slow) > reading(fast);
-    const auto brackets = [&] { return rising ? reading(slow) > measured : reading(slow) <= measured; };
-    for (int i = 0; i < kMaxDoublings && !brackets(); ++i) slow *= 2;
     if (!rising) std::swap(fast, slow);
     const auto last_within = [&](double limit) {
       long within = fast, beyond = slow;

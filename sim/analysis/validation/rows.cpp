@@ -116,7 +116,7 @@ void add_rows(const SampleTable& samples, const Result& result, const Validation
 
 void check_names(const Result& result, const ValidationOptions& options, Validation& validation) {
   std::vector<std::string> names = validation.unmodelled;
-  names.insert(names.end(), {kTime, kOutputs});
+  names.insert(names.end(), {kTime, kOutputs, "wave_cycles", "workgroup_cycles"});
   for (const auto& [name, value] : result.counters) names.push_back(name);
   for (const ValidationRow& row : validation.rows) names.push_back(row.name);
   for (const ProbedValue& value : validation.probed) names.push_back(value.key);

@@ -1,6 +1,7 @@
 #include "sim/analysis/validation/validate_launch.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -32,18 +33,15 @@ Launch stated_launch(const Request& request) {
   return launch;
 }
 
+/// By name, as in "AMD Instinct MI325X" or "MI350"; failing that by CU count, as a virtual machine may give no name.
 std::string product_like(const DeviceDescription& device, Target target) {
-  for (const std::string& product : product_names()) {
-    if (contains(lower_case(device.name), product)) return product;
-  }
-  // "MI350" names the series, and a virtual machine may give no name.
-  const std::string usual = default_product(target);
-  for (const std::string& product : product_names()) {
+  const auto likeness = [&](const std::string& product) {
     const Machine machine = load_machine(product);
-    if (machine.target == target && machine.cus() == device.cus && load_machine(usual).cus() != device.cus)
-      return product;
-  }
-  return default_product(target);
+    const std::string name = lower_case(device.name);
+    return std::tuple(machine.target == target, contains(name, product) || name + "x" == product,
+                      machine.cus() == device.cus, product == default_product(target));
+  };
+  return std::ranges::max(product_names(), {}, likeness);
 }
 
 /// The GPU to simulate: the one that was named, which must have the measured target, or else the one measured.
@@ -191,6 +189,7 @@ void add_timing(const Job& job, const Measurement& measurement, const Result& re
   if (is_probe(job.launch)) {
     validation.probed =
         judge_probe(job, read_probe(job.launch), measured_output(measurement, job, kProbeReadings), options);
+    if (validation.probed.empty()) validation.warnings.emplace_back("The probe took no readings on this target.");
     options.ignored.push_back(kTime);  // A probe reads the clock itself, around the part that matters.
   }
   add_rows(samples, result, options, validation);

@@ -57,7 +57,8 @@ class LineSource {
     if (piece.find('\0') != std::string::npos) throw InputError(file_, 0, "not CSV text in UTF-8");
     if (total_ == 0 && piece.starts_with("\xEF\xBB\xBF")) piece.erase(0, 3);
     pending_.erase(0, std::exchange(used_, 0));
-    if ((total_ += read) > kMaxFileBytes || pending_.size() > kMaxRowBytes) {
+    total_ += read;
+    if (total_ > kMaxFileBytes || pending_.size() > kMaxRowBytes) {
       throw InputError(
           file_, 0,
           fmt::format("over the limit of {} MiB, or {} MiB in a row", kMaxFileBytes / kMiB, kMaxRowBytes / kMiB));
@@ -179,7 +180,8 @@ void read_csv(const std::filesystem::path& file, std::string_view key_column,
   row.delimiter = delimiter_of(line);
   RowParser parser(row.delimiter);
   for (std::size_t row_bytes = 0;; line = lines.next(), row.line += line.empty() ? 0 : 1) {
-    if (!parser.feed(line) || (row_bytes += line.size()) > kMaxRowBytes) {
+    row_bytes += line.size();
+    if (!parser.feed(line) || row_bytes > kMaxRowBytes) {
       row.fail("a quote is out of place or never closed; is the file cut short?");
     }
     row.cells = parser.take();

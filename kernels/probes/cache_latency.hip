@@ -1,0 +1,63 @@
+// Cycles for each load of a chain in which every load is waited for, from one level of the memory system.
+//
+// A chain is run once to bring its lines in, they are pushed out of the nearer caches by reading other lines, and it
+// is timed. The machine file gives the Infinity Cache and HBM as additions to the level before, and so do the readings.
+// The HBM chains are read only once, which needs caches that were emptied before the launch.
+#include "probe.h"
+
+enum Level : unsigned { kScalarCache, kL1, kL2, kInfinityCache, kHbm };
+
+constexpr unsigned kLineBytes = 128;
+constexpr unsigned kChainBytes = kSteps * kLineBytes;
+constexpr unsigned kFourL1s = 128 << 10, kFourL2s = 16 << 20;
+
+/// `chain` must hold zeros, which each load adds to the next one's address.
+__device__ __forceinline__ float vector_chain(const char* chain) {
+  unsigned offset = 0, loaded;
+  return cycles_per_step([&] {
+    asm volatile("s_nop 4\n" REPEATED("global_load_dword %1, %0, %2\ns_waitcnt vmcnt(0)\nv_add3_u32 %0, %0, %1, %3")
+                 : "+v"(offset), "=&v"(loaded)
+                 : "s"(chain), "v"(kLineBytes));
+  });
+}
+
+__device__ __forceinline__ float scalar_chain(const char* chain) {
+  unsigned loaded;
+  return cycles_per_step([&] {
+    asm volatile(REPEATED("s_load_dword %0, %1, 0\ns_waitcnt lgkmcnt(0)") : "=&s"(loaded) : "s"(chain));
+  });
+}
+
+__device__ __forceinline__ void read_lines(const char* memory, unsigned bytes) {
+#pragma nounroll
+  for (unsigned start = 0; start < bytes; start += 64 * kLineBytes) {
+    unsigned loaded;
+    asm volatile("s_nop 4\nglobal_load_dword %0, %1, %2\ns_waitcnt vmcnt(0)"
+                 : "=&v"(loaded)
+                 : "v"(start + threadIdx.x * kLineBytes), "s"(memory));
+  }
+}
+
+/// `memory` holds kFourL2s bytes for pushing lines out, and then a chain for each sample.
+extern "C" __global__ void __launch_bounds__(64) cache_latency(float* readings, const char* memory, unsigned level) {
+  const auto chain = [&](unsigned sample) { return memory + kFourL2s + sample * kChainBytes; };
+  if (level == kScalarCache) return record_samples(readings, [&](unsigned) { return scalar_chain(chain(0)); });
+  if (level == kL1) return record_samples(readings, [&](unsigned) { return vector_chain(chain(0)); });
+
+  // Lane i keeps the time of chain i from HBM.
+  float cold = 0;
+#pragma nounroll
+  for (unsigned sample = 0; sample < kSamples; ++sample) {
+    const float cycles = vector_chain(chain(sample));
+    if (threadIdx.x == sample) cold = cycles;
+  }
+  read_lines(memory, level == kL2 ? kFourL1s : kFourL2s);
+  record_samples(readings, [&](unsigned sample) {
+    const float cycles = vector_chain(chain(sample));
+    if (level == kL2) return cycles;
+    if (level == kHbm)
+      return __builtin_bit_cast(float, __builtin_amdgcn_readlane(__builtin_bit_cast(int, cold), sample)) - cycles;
+    read_lines(memory, kFourL1s);
+    return cycles - vector_chain(chain(sample));
+  });
+}

@@ -1,0 +1,38 @@
+// What the probes share. Timed code is assembly, so that every compiler gives the same instructions, and each block
+// of it ends by waiting for what it started.
+#pragma once
+
+#include <hip/hip_runtime.h>
+
+using Dwords2 = unsigned __attribute__((ext_vector_type(2)));
+using Dwords3 = unsigned __attribute__((ext_vector_type(3)));
+using Dwords4 = unsigned __attribute__((ext_vector_type(4)));
+
+/// Readings of a probe whose method is "cycles". Their median counts, so the first may be cold.
+constexpr unsigned kSamples = 9;
+
+/// Steps in one timed block.
+constexpr unsigned kSteps = 64;
+#define REPEATED(text) ".rept 64\n" text "\n.endr\n"
+
+__device__ inline unsigned shader_clock() {
+  unsigned long long time;
+  asm volatile("s_memtime %0\ns_waitcnt lgkmcnt(0)" : "=s"(time) : : "memory");
+  return static_cast<unsigned>(time);
+}
+
+template <class Block>
+__device__ float cycles_per_step(Block block) {
+  const unsigned start = shader_clock();
+  block();
+  return static_cast<float>(shader_clock() - start) / kSteps;
+}
+
+template <class Reading>
+__device__ void record_samples(float* readings, Reading reading) {
+#pragma nounroll
+  for (unsigned sample = 0; sample < kSamples; ++sample) {
+    const float value = reading(sample);
+    if (threadIdx.x == 0) readings[sample] = value;
+  }
+}

@@ -1,0 +1,1 @@
+cdnasim_tests(validation cdnasim_analysis)
