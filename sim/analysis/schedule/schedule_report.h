@@ -46,7 +46,7 @@ struct ScheduleTiming {
   std::optional<double> time_us;               ///< Of the whole product, if one was given.
 };
 
-/// Cycles from a load to its data while every CU runs a GEMM (ROCm/gfx950-gluon-tutorials,
+/// The round trip of a load, in cycles, while every CU runs a GEMM (ROCm/gfx950-gluon-tutorials,
 /// docs/tcp_bound_tile_model.md).
 inline constexpr int kLoadedLatency = 1000;
 
@@ -56,7 +56,7 @@ struct ScheduleOptions {
 
   /// If given, the whole launch runs through the caches. Otherwise one CU runs, and loads take `latency`.
   std::optional<GemmShape> gemm;
-  int latency = kLoadedLatency;
+  std::int64_t latency = kLoadedLatency;
   int threads = 0;
   ProgressCallback progress;
 };

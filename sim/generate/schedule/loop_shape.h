@@ -26,11 +26,12 @@ inline constexpr int kLoopWaves = 4;
 
 /// What the user says about the kernel. What is left empty comes from the schedule's text, or has a default.
 struct LoopRequest {
-  std::string tile;        ///< "256x96x64"
-  std::string layout;      ///< NT, NN, TN or TT.
-  std::string dtype;       ///< bf16 or f16.
-  int buffers = 0;         ///< 2 or 3.
-  std::string wave_group;  ///< "2x2"
+  std::string tile;           ///< "256x96x64"
+  std::string layout;         ///< NT, NN, TN or TT.
+  std::string dtype;          ///< bf16 or f16.
+  std::int64_t buffers = 0;   ///< 2 or 3.
+  std::string wave_group;     ///< "2x2"
+  std::string vector_widths;  ///< GlobalReadVectorWidth of A and B: "8,8".
 };
 
 /// The four registers of one operand that an MFMA takes: 16 rows by 32 values of K.

@@ -1,0 +1,157 @@
+#include "sim/analysis/check/check.h"
+
+#include <algorithm>
+#include <list>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "sim/analysis/check/wait_advice.h"
+#include "sim/analysis/check/workgroup_run.h"
+#include "sim/support/ranking.h"
+#include "sim/support/text.h"
+
+namespace cdnasim {
+namespace {
+
+using check::Session;
+using check::WorkgroupRun;
+
+/// Once this many wave instructions have run, only the first and last workgroups are still started.
+constexpr std::int64_t kEnoughInstructions = 20'000'000;
+constexpr std::size_t kMostWaitingWorkgroups = 2048;
+
+/// The most telling first: the grid's corners, the middles of its edges, then an even spread.
+std::vector<std::uint64_t> choose_workgroups(const Dimensions& grid, std::size_t most) {
+  const std::uint64_t count = std::uint64_t{grid[0]} * grid[1] * grid[2];
+  std::vector<std::uint64_t> chosen;
+  const auto add = [&](std::uint64_t workgroup) {
+    if (chosen.size() < most && std::ranges::count(chosen, workgroup) == 0) chosen.push_back(workgroup);
+  };
+  const auto at_halves = [&](int x, int y, int z) {
+    const auto part = [&](int axis, std::uint64_t halves) { return (grid[axis] - 1) * halves / 2; };
+    add((part(2, z) * grid[1] + part(1, y)) * grid[0] + part(0, x));
+  };
+  for (const int corner : {0, 7, 1, 2, 3, 4, 5, 6}) at_halves(corner % 2 * 2, corner / 2 % 2 * 2, corner / 4 * 2);
+  at_halves(1, 2, 0);
+  at_halves(2, 1, 0);
+  const std::uint64_t parts = std::min<std::uint64_t>(count, most);
+  for (std::uint64_t part = 1; part < parts; ++part) add(count / parts * part + std::min(part, count % parts));
+  return chosen;
+}
+
+/// Runs `workgroup` to its end. While it polls memory, the workgroups after it run too, since it may wait for one.
+/// Returns whether it had to wait.
+bool run_workgroup(Session& session, std::uint64_t workgroup, const std::vector<std::uint64_t>& chosen,
+                   std::set<std::uint64_t>& started) {
+  const std::uint64_t count = session.coverage.launch_workgroups;
+  std::list<WorkgroupRun> running;
+  bool waited = false;
+  while (true) {
+    if (started.size() < count && running.size() < kMostWaitingWorkgroups) {
+      while (started.contains(workgroup)) workgroup = (workgroup + 1) % count;
+      started.insert(workgroup);
+      running.emplace_back(session, workgroup, std::ranges::count(chosen, workgroup) > 0);
+    }
+    running.remove_if([](WorkgroupRun& run) {
+      if (!run.advance()) return false;
+      run.finish();
+      return true;
+    });
+    if (running.empty()) return waited;
+    waited = true;
+  }
+}
+
+bool run_workgroups(Session& session) {
+  const auto chosen = choose_workgroups(session.job.launch.grid, std::max(session.options.workgroups, 1));
+  std::set<std::uint64_t> started;
+  bool waited = false;
+  for (const std::uint64_t workgroup : chosen) {
+    if (started.contains(workgroup)) continue;
+    if (started.size() >= 2 && session.coverage.wave_instructions > kEnoughInstructions) break;
+    waited |= run_workgroup(session, workgroup, chosen, started);
+    const Progress progress{session.coverage.workgroups.size(), chosen.size(), 0, session.coverage.wave_instructions};
+    if (session.options.progress && !session.options.progress(progress)) throw Cancelled();
+  }
+  return waited;
+}
+
+void describe_coverage(Session& session) {
+  CheckCoverage& coverage = session.coverage;
+  std::ranges::sort(coverage.workgroups);
+  coverage.instructions = session.facts.size();
+  coverage.instructions_run =
+      std::ranges::count_if(session.exits, [](check::Exits exits) { return exits.fell_through || exits.jumped; });
+  if (session.unknown_lds_addresses) {
+    coverage.gaps.emplace_back("Some LDS addresses are unknown, and those accesses were not checked (--register).");
+  }
+  if (session.too_long) coverage.gaps.emplace_back("A very long workgroup was checked only in its first part.");
+  std::ranges::copy(session.executor->assumptions(), std::back_inserter(coverage.gaps));
+  std::ranges::copy(session.job.program->assumptions, std::back_inserter(coverage.gaps));
+  std::set<std::string> seen;
+  std::erase_if(coverage.gaps, [&](const std::string& gap) { return !seen.insert(gap).second; });
+}
+
+CheckReport check_once(Session session) {
+  const Program& program = *session.job.program;
+  session.exits.resize(session.facts.size());
+  session.coverage.launch_workgroups = session.executor->dispatch().workgroups;
+  const bool waited = run_workgroups(session);
+  describe_coverage(session);
+
+  CheckReport report{.findings = session.races.findings(program, session.facts), .coverage = session.coverage};
+  std::ranges::move(find_missing_wait_states(program, session.facts, session.exits),
+                    std::back_inserter(report.findings));
+  rank_by<std::less<>>(report.findings,
+                       [](const Finding& finding) { return std::pair(finding.severity, finding.instructions[1]); });
+  for (const auto& [key, duty] : session.duties) {
+    const auto [instruction, counter] = key;
+    report.waits.push_back({instruction,
+                            std::string(name_of(counter)),
+                            count_of(session.facts[instruction].timing, counter),
+                            duty.loosest,
+                            {duty.guards.begin(), duty.guards.end()}});
+  }
+
+  // What a wait is needed for is known only if everything was checked, and found in order.
+  const bool sound = !session.unknown_lds_addresses && !session.too_long &&
+                     std::ranges::count(report.findings, Severity::Error, &Finding::severity) == 0;
+  if (session.options.advice && sound && !waited) {
+    std::ranges::move(check::advise_on_waits(session.job, report.waits, session.options),
+                      std::back_inserter(report.findings));
+  }
+  return report;
+}
+
+}  // namespace
+
+std::string CheckCoverage::sentence() const {
+  const std::string which = workgroups.size() == launch_workgroups
+                                ? "every workgroup"
+                                : fmt::format("workgroups {} of {}", fmt::join(workgroups, ", "),
+                                              with_commas(static_cast<std::int64_t>(launch_workgroups)));
+  return fmt::format(
+      "Ran {}: {} wave instructions and {} LDS accesses, reaching {} of the kernel's {} instructions. Wait states were "
+      "checked on every path. Races were checked only on the paths that ran, and not in global memory.",
+      which, with_commas(wave_instructions), with_commas(lds_accesses), instructions_run, instructions);
+}
+
+CheckReport check_kernel(const Job& job, const CheckOptions& options) {
+  const std::vector<check::InstructionFacts> facts = check::facts_of(*job.program);
+  CheckReport report;
+  const auto attempt = [&](bool values) {
+    with_executor(job, values, [&](Executor& executor) {
+      report =
+          check_once({.job = job, .options = options, .facts = facts, .executor = &executor, .has_values = values});
+    });
+  };
+  try {
+    attempt(false);
+  } catch (const check::ValuesNeeded&) {
+    attempt(true);
+  }
+  return report;
+}
+
+}  // namespace cdnasim

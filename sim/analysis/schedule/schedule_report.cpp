@@ -1,0 +1,93 @@
+#include "sim/analysis/schedule/schedule_report.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "model/machine.h"
+#include "sim/analysis/check/check.h"
+#include "sim/analysis/schedule/pipeline.h"
+#include "sim/analysis/schedule/rules.h"
+#include "sim/analysis/schedule/timing.h"
+
+namespace cdnasim {
+namespace {
+
+constexpr int kTimedIterations = 24;
+
+void append(std::vector<ScheduleFinding>& findings, std::vector<ScheduleFinding> more) {
+  std::ranges::move(more, std::back_inserter(findings));
+}
+
+/// What the general checker finds in one workgroup of the kernel, which knows nothing of the rules.
+std::vector<ScheduleFinding> check_expanded(const Schedule& schedule, const Job& machine) {
+  const GemmShape& tile = schedule.shape.tile;
+  const auto kernel = schedule::expand(machine, schedule, {tile.m, tile.n, (schedule::kUnrolled + 2) * tile.k});
+  std::vector<ScheduleFinding> findings;
+  for (const Finding& found : check_kernel(kernel.job, {.advice = false}).findings) {
+    if (found.severity != Severity::Error) continue;
+    ScheduleFinding finding{.kind = found.kind, .fix = found.fix};
+    std::string steps;
+    for (const InstructionIndex index : {found.instructions[0], found.instructions[1]}) {
+      const StepOrigin* origin = kernel.origin_of(index);
+      if (origin == nullptr) continue;
+      finding.places.push_back({origin->path, origin->step});
+      steps += (steps.empty() ? " at " : " and ") + schedule.describe(origin->step);
+    }
+    finding.message = fmt::format("In the expanded kernel{}: {}", steps, found.message);
+    findings.push_back(schedule::with_lines(schedule, finding));
+  }
+  return findings;
+}
+
+/// Without its exit test the loop would never end. Timing it with LCC last changes next to nothing.
+Schedule with_sound_exit(Schedule schedule) {
+  StreamPlan counter = *schedule.find(Stream::Lcc);
+  std::erase_if(schedule.streams, [](const StreamPlan& plan) { return plan.stream == Stream::Lcc; });
+  counter.lists = {std::vector(2, schedule.shape.mfmas() - 1)};
+  schedule.streams.push_back(counter);
+  return schedule;
+}
+
+bool spoils_exit(const ScheduleFinding& finding) { return finding.others.front().step.stream == Stream::Lcc; }
+
+}  // namespace
+
+Job schedule_job(const Schedule& schedule, const ScheduleOptions& options) {
+  const GemmShape product = options.gemm.value_or(schedule::usual_product(schedule.shape));
+  return schedule::expand(schedule::machine_for(options), schedule, product).job;
+}
+
+ScheduleReport evaluate_schedule(const Schedule& schedule, const ScheduleOptions& options) {
+  validate(schedule);
+  ScheduleReport report{.findings = schedule::check_order(schedule)};
+  const bool endless = std::ranges::any_of(report.findings, spoils_exit);
+  const Schedule timed = endless ? with_sound_exit(schedule) : schedule;
+  if (endless) report.assumptions.emplace_back("The loop would not end as written, so it is timed with LCC last.");
+  append(report.findings, schedule::check_waits(schedule));
+
+  const Job machine = options.gemm ? schedule::machine_for(options) : schedule::one_cu_for(options, options.latency);
+  if (report.findings.empty()) append(report.findings, check_expanded(schedule, machine));
+  if (options.gemm) {
+    report.timing = schedule::time_launch(timed, schedule::expand(machine, timed, *options.gemm), options);
+    report.assumptions.push_back(
+        fmt::format("The whole {} launch runs through the caches of {}, with tiles in plain order. Its time takes a "
+                    "clock of {:.0f} "
+                    "MHz; under a dense GEMM the real one is far lower (--set clock.mhz).",
+                    options.gemm->text(), machine.machine->name, machine.machine->memory.clock.mhz));
+  } else {
+    const auto kernel = schedule::expand(machine, timed, schedule::usual_product(schedule.shape), kTimedIterations);
+    report.timing = schedule::time_steady_loop(timed, kernel);
+    report.assumptions.push_back(fmt::format(
+        "One CU runs, and a load's round trip is {} cycles, as under a full GEMM (--latency). --gemm runs a "
+        "whole launch through the caches instead.",
+        options.latency));
+  }
+  report.assumptions.emplace_back(
+      "The kernel is expanded from the schedule's rules, not by TensileLite. A load counts as touching its operand's "
+      "whole tile. No finding does not prove the schedule correct.");
+  if (report.findings.empty()) append(report.findings, schedule::advise_on_sync(schedule, report.timing));
+  return report;
+}
+
+}  // namespace cdnasim

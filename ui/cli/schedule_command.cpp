@@ -1,0 +1,177 @@
+#include <limits>
+#include <memory>
+#include <optional>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "sim/analysis/schedule/optimizer.h"
+#include "sim/generate/schedule/schedule_text.h"
+#include "sim/support/files.h"
+#include "sim/support/ranking.h"
+#include "ui/cli/schedule_options.h"
+#include "ui/cli/verdict.h"
+
+namespace cdnasim::cli {
+namespace {
+
+constexpr std::size_t kStallsShown = 5;
+constexpr std::int64_t kMostCandidates = 1'000'000;
+
+struct Options {
+  CommonOptions common;
+  std::string file;
+  LoopRequest request;
+  ScheduleOptions schedule;
+  std::string emit;
+  bool optimize = false;
+  std::int64_t seed = static_cast<std::int64_t>(OptimizeOptions{}.seed);
+  std::int64_t candidates = OptimizeOptions{}.candidates;
+};
+
+struct Optimized {
+  OptimizedSchedule found;
+  ScheduleReport report;
+};
+
+Json timing_json(const ScheduleTiming& timing) {
+  Json json = {{"cycles_per_iteration", timing.cycles_per_iteration}, {"mfma_efficiency", timing.mfma_efficiency}};
+  if (timing.time_us) json["time_us"] = *timing.time_us;
+  return json;
+}
+
+Json place_json(const Schedule& schedule, SchedulePlace place) {
+  return {{"stream", schedule.name_of(place.step.stream)},
+          {"entry", place.step.entry},
+          {"index", place.step.index},
+          {"path", place.path}};
+}
+
+/// The steps that stall, the worst first. An MFMA that waits for the one before it loses nothing.
+std::vector<std::pair<int, StepTiming>> stalls_of(const ScheduleTiming& timing) {
+  std::vector<std::pair<int, StepTiming>> stalls;
+  for (int path = 0; path < std::ssize(timing.paths); ++path) {
+    for (const StepTiming& step : timing.paths[path]) {
+      if (step.stall >= 1 && step.cause != Cause::MfmaBusy) stalls.emplace_back(path, step);
+    }
+  }
+  rank_by(stalls, [](const auto& stall) { return stall.second.stall; });
+  return stalls;
+}
+
+Json json_of(const Schedule& schedule, const ScheduleReport& report, const std::optional<Optimized>& optimized) {
+  Json json = timing_json(report.timing);
+  json["findings"] = json["stalls"] = Json::array();
+  for (const ScheduleFinding& finding : report.findings) {
+    Json places = Json::array();
+    for (const SchedulePlace place : finding.places) places.push_back(place_json(schedule, place));
+    json["findings"].push_back({{"kind", finding.kind},
+                                {"severity", name_of(finding.severity)},
+                                {"lines", finding.lines},
+                                {"message", finding.message},
+                                {"fix", finding.fix},
+                                {"places", places}});
+  }
+  for (const auto& [path, step] : stalls_of(report.timing)) {
+    Json stall = place_json(schedule, {path, step.step});
+    stall.update({{"cycles", step.stall}, {"cause", name_of(step.cause)}});
+    json["stalls"].push_back(stall);
+  }
+  json["assumptions"] = report.assumptions;
+  if (optimized) {
+    json["optimized"] = timing_json(optimized->report.timing);
+    json["optimized"].update({{"improved", optimized->found.improved},
+                              {"latencies", optimized->found.latencies},
+                              {"cycles_at_latencies", optimized->found.cycles},
+                              {"text", print_schedule(optimized->found.schedule)}});
+  }
+  return json;
+}
+
+std::string timing_text(const ScheduleTiming& timing) {
+  return fmt::format("{:.0f} cycles per iteration, {:.1f}% MFMA efficiency{}", timing.cycles_per_iteration,
+                     100 * timing.mfma_efficiency, timing.time_us ? fmt::format(", {:.1f} us", *timing.time_us) : "");
+}
+
+std::string text_of(const Schedule& schedule, const ScheduleReport& report) {
+  std::string text = heading(fmt::format("{}: {}", schedule.shape.text(), verdict(report.findings))) + "\n";
+  text += fmt::format("  {} (floor {} cycles)\n", timing_text(report.timing), schedule.shape.mfmas() * kMfmaCycles);
+  for (const ScheduleFinding& finding : report.findings) {
+    const std::string where =
+        finding.lines.empty() ? schedule.file : fmt::format("{}:{}", schedule.file, finding.lines[0]);
+    text += finding_text(where, finding.severity, finding.message, finding.fix);
+  }
+  const auto stalls = stalls_of(report.timing);
+  if (!stalls.empty()) text += "\n" + heading("Longest stalls, in cycles per iteration") + "\n";
+  for (const auto& [path, step] : std::span(stalls).first(std::min(stalls.size(), kStallsShown))) {
+    text += fmt::format("  {:>5.0f}  {:<20} path {}  {}\n", step.stall, schedule.describe(step.step), path,
+                        describe(step.cause));
+  }
+  text += "\n" + heading("Assumptions") + "\n";
+  for (const std::string& assumption : report.assumptions) text += wrapped("  ", assumption);
+  return text;
+}
+
+std::string text_of(const Optimized& optimized) {
+  if (!optimized.found.improved) return "\n" + heading("The search found nothing faster.") + "\n";
+  return fmt::format("\n{}\n  {:.0f} cycles with round trips of {} cycles\n\n{}",
+                     heading("Optimised, as predicted: " + timing_text(optimized.report.timing)),
+                     fmt::join(optimized.found.cycles, ", "), fmt::join(optimized.found.latencies, ", "),
+                     print_schedule(optimized.found.schedule));
+}
+
+Optimized optimize(const Schedule& schedule, const ScheduleOptions& timing, const Options& options,
+                   ProgressLine& line) {
+  const auto progress = [&](int timed, double best) {
+    line.show(fmt::format("{} of {} candidates timed; the best takes {:.0f} cycles", timed, options.candidates, best));
+    return true;
+  };
+  OptimizedSchedule found = optimize_schedule(
+      schedule, timing, {static_cast<std::uint64_t>(options.seed), static_cast<int>(options.candidates), progress});
+  ScheduleReport report = evaluate_schedule(found.schedule, timing);
+  return {std::move(found), std::move(report)};
+}
+
+ExitStatus run_schedule(const Options& options) {
+  const Schedule schedule = read_schedule(options.file, options.request);
+  ScheduleOptions timing = with_common_options(options.schedule, options.common);
+  ScheduleReport report;
+  std::optional<Optimized> optimized;
+  {
+    ProgressLine line;
+    timing.progress = line.callback();
+    report = evaluate_schedule(schedule, timing);
+    if (options.optimize) optimized = optimize(schedule, timing, options, line);
+  }
+  if (!options.emit.empty()) {
+    write_file(options.emit, schedule_job(optimized ? optimized->found.schedule : schedule, timing).program->listing);
+  }
+  if (options.common.json) {
+    print_json(json_of(schedule, report, optimized));
+  } else {
+    print(text_of(schedule, report) + (optimized ? text_of(*optimized) : ""));
+  }
+  return status_of(report.findings);
+}
+
+}  // namespace
+
+void add_schedule_command(Command& root) {
+  const auto options = std::make_shared<Options>();
+  Command command =
+      root.add_command("schedule", "Check, time and improve a hipBLASLt main-loop schedule",
+                       "  cdnasim schedule loop.py --tile 256x96x64 --layout NT --dtype bf16 --buffers 3\n"
+                       "  cdnasim schedule CustomSchedule.py --tile 256x256x64 --layout TN --optimize");
+  command.required("FILE", options->file, "The schedule in Python: its assignments, its function or a file of them");
+  add_schedule_options(command, options->request, options->schedule);
+  command.option("--emit", "FILE.s", options->emit,
+                 "Write the complete GEMM; with --optimize, that of the new schedule");
+  command.flag("--optimize", options->optimize, "Search for a faster schedule that is still clean");
+  command.option("--seed", options->seed, 0, std::numeric_limits<std::int64_t>::max(), "Of the search");
+  command.option("--candidates", options->candidates, 1, kMostCandidates,
+                 fmt::format("How many schedules the search times; {} by default", options->candidates));
+  add_common_options(command, options->common);
+  command.action([options] { return run_schedule(*options); });
+}
+
+}  // namespace cdnasim::cli

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "sim/analysis/schedule/schedule_report.h"
+#include "ui/cli/common_options.h"
+
+namespace cdnasim::cli {
+
+/// --tile, --layout, --dtype, --buffers, --wave-group, --vector-widths, --gemm and --latency.
+void add_schedule_options(Command& command, LoopRequest& request, ScheduleOptions& options);
+
+/// `options` with what --gpu, --set and --threads gave.
+ScheduleOptions with_common_options(ScheduleOptions options, const CommonOptions& common);
+
+}  // namespace cdnasim::cli

@@ -1,0 +1,22 @@
+#include "ui/cli/verdict.h"
+
+#include <fmt/core.h>
+
+namespace cdnasim::cli {
+
+std::string verdict(std::size_t errors, std::size_t warnings) {
+  const auto counted = [](std::size_t count, const char* noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+  };
+  if (errors + warnings == 0) return "no race or hazard found";
+  return (errors > 0 ? counted(errors, "error") : "no error found") +
+         (warnings > 0 ? ", " + counted(warnings, "warning") : "");
+}
+
+std::string finding_text(const std::string& where, Severity severity, const std::string& message,
+                         const std::string& fix) {
+  return "\n" + heading(fmt::format("{}{}{}", where, where.empty() ? "" : ": ", name_of(severity))) + "\n" +
+         wrapped("  ", message) + wrapped("  fix: ", fix);
+}
+
+}  // namespace cdnasim::cli

@@ -1,0 +1,36 @@
+// How `check` and `schedule` print their findings.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "sim/trace/finding.h"
+#include "ui/cli/command.h"
+#include "ui/cli/output.h"
+
+namespace cdnasim::cli {
+
+/// "2 errors, 1 warning", or "no race or hazard found".
+std::string verdict(std::size_t errors, std::size_t warnings);
+
+/// `where` is a file and line, or empty.
+std::string finding_text(const std::string& where, Severity severity, const std::string& message,
+                         const std::string& fix);
+
+template <class Item>
+std::size_t count_of(const std::vector<Item>& findings, Severity severity) {
+  return std::ranges::count(findings, severity, &Item::severity);
+}
+
+template <class Item>
+std::string verdict(const std::vector<Item>& findings) {
+  return verdict(count_of(findings, Severity::Error), count_of(findings, Severity::Warning));
+}
+
+template <class Item>
+ExitStatus status_of(const std::vector<Item>& findings) {
+  return count_of(findings, Severity::Error) > 0 ? ExitStatus::Findings : ExitStatus::Done;
+}
+
+}  // namespace cdnasim::cli
