@@ -128,7 +128,7 @@ TEST_CASE("cbsz and abid broadcast A, blgp moves B, and on f64 they negate") {
         .run(dense("f32_16x16x1_4b_f32") + modifiers);
   };
   CHECK(run(48, 0, " cbsz:2 abid:3") == Results{{{0, 0}, kSix}});
-  CHECK(run(48, 16, " cbsz:1 abid:1") == Results{{{4, 0}, kSix}});
+  CHECK(run(48, 32, " cbsz:1 abid:1") == Results{{{8, 0}, kSix}});
   CHECK(run(32, 0, " blgp:1") == Results{{{8, 0}, kSix}});
   CHECK(run(0, 16, " blgp:3") == Results{{{0, 0}, kSix}});
   CHECK(run(16, 48, " blgp:7") == Results{{{4, 0}, kSix}});

@@ -184,11 +184,12 @@ void lay_out(MatrixInstruction& matrix, bool a_in_halves, bool b_in_halves) {
   }
 }
 
-/// cbsz and abid spread one group of A's lanes over all; blgp does the like for B, or rotates it.
-void set_broadcasts(const Instruction& instruction, Factor& a, Factor& b) {
-  const int group = kLanes >> std::min<std::int64_t>(instruction.modifier("cbsz"), 6);
-  a.kept = group - 1;
-  a.chosen = static_cast<int>(group * instruction.modifier("abid") % kLanes);
+/// Each group of 2^cbsz neighbouring blocks takes A from its block number abid. This is the rule of AMD's calculator;
+/// the CDNA4 guide's differs where a group is not the whole wave. blgp spreads or rotates the lanes of B.
+void set_broadcasts(const Instruction& instruction, int rows, Factor& a, Factor& b) {
+  const int within_group = ((1 << instruction.modifier("cbsz") % 8) - 1) * rows % kLanes;
+  a.kept &= ~within_group;
+  a.chosen = static_cast<int>(rows * instruction.modifier("abid")) & within_group;
   const auto pattern = static_cast<int>(instruction.modifier("blgp"));
   if (pattern == 3) b.rotation = 16;
   if (pattern == 1 || pattern == 2) std::tie(b.kept, b.chosen) = std::pair(31, 32 * (pattern - 1));
@@ -250,7 +251,7 @@ Computation bind_matrix(const Instruction& instruction, Target target) {
     matrix.a_scales = scales(instruction, 0);
     matrix.b_scales = scales(instruction, 1);
   } else if (!instruction.mnemonic.ends_with("f8f6f4")) {
-    set_broadcasts(instruction, matrix.a, matrix.b);
+    set_broadcasts(instruction, shape.m, matrix.a, matrix.b);
   }
   return matrix;
 }
