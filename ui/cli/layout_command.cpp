@@ -117,7 +117,7 @@ std::string gpu_text(const LayoutAdvice::Gpu& now, const LayoutProposal::OnGpu& 
 
 std::string proposal_text(const LayoutAdvice& advice, const LayoutProposal& proposal) {
   std::string text = fmt::format("\n{} {}\n", proposal.chosen ? " *" : " -", heading(proposal.address()));
-  if (advice.arrays.size() > 1) {
+  if (proposal.range.size() < advice.lds_bytes) {
     text += fmt::format("   for bytes {} to {}, which have {} now\n", proposal.range.begin, proposal.range.end - 1,
                         lost_text(proposal.conflict_cycles_now, 0));
   }
@@ -151,7 +151,7 @@ std::string advice_text(const LayoutAdvice& advice) {
     }
     text += "Each formula maps the old byte address `offset` to the new one; * marks the advice.\n";
     for (const LayoutProposal& proposal : advice.proposals) {
-      if (proposal.address() != "offset") text += proposal_text(advice, proposal);
+      if (proposal.address() != "offset" && !advice.repeats_chosen(proposal)) text += proposal_text(advice, proposal);
     }
   }
   if (!advice.assumptions.empty()) text += "\n" + heading("Assumptions") + "\n";

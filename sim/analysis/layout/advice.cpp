@@ -165,6 +165,12 @@ std::string LayoutProposal::address() const {
   return fmt::format("{} + ({})", new_begin, map.formula(fmt::format("(offset - {})", range.begin)));
 }
 
+bool LayoutAdvice::repeats_chosen(const LayoutProposal& proposal) const {
+  return !proposal.chosen && std::ranges::any_of(proposals, [&](const LayoutProposal& other) {
+    return other.chosen && other.range.holds(proposal.range.begin) && other.map == proposal.map;
+  });
+}
+
 LdsAccess LayoutAdvice::rearranged(LdsAccess access) const {
   for (Lanes& addresses : access.addresses) {
     for (std::uint32_t& address : addresses) {

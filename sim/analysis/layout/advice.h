@@ -58,6 +58,9 @@ struct LayoutAdvice {
   std::int64_t lost_cycles_left = 0;      ///< To conflicts and misalignment, with the chosen proposals.
   std::vector<std::string> assumptions;
 
+  /// True for a proposal that is a chosen one again, for a part of its range.
+  bool repeats_chosen(const LayoutProposal& proposal) const;
+
   /// `access` as it would be with the chosen proposals.
   LdsAccess rearranged(LdsAccess access) const;
 };

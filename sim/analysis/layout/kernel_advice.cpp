@@ -15,9 +15,12 @@
 namespace cdnasim {
 namespace {
 
-constexpr std::int64_t kInstructionBudget = 500'000;  // For each run, unless the whole launch is asked for.
+// A launch is cut down to this many wave instructions, if it has several times as many.
+constexpr std::int64_t kInstructionBudget = 250'000;
+constexpr std::uint64_t kWholeLaunchFactor = 4;
+
 constexpr std::size_t kMaxDistinctAccesses = 250'000;
-constexpr std::size_t kProposalsTimed = 2;
+constexpr std::size_t kAlternativesTimed = 1;
 
 /// One GPU's runs of the kernel. A large launch is cut down to a share of one XCD.
 class KernelRuns {
@@ -82,8 +85,10 @@ class KernelRuns {
 
   std::optional<std::string> assumption() const {
     if (simulated_ == workgroups_) return std::nullopt;
-    return fmt::format("On {}, figures are scaled from the first {} of {} (--full runs all).", job_.machine->name,
-                       with_commas(simulated_), counted(workgroups_, "workgroup"));
+    return fmt::format(
+        "On {}, figures are scaled from the first {} of {}, run on {} with the memory to themselves (--full runs all).",
+        job_.machine->name, with_commas(simulated_), counted(workgroups_, "workgroup"),
+        counted(job_.machine->cus(), "CU"));
   }
 
  private:
@@ -92,23 +97,18 @@ class KernelRuns {
     const Result first = run([](InstructionIndex, Effects&) {}, 0, 1, [] {});
     const std::uint64_t affordable = std::max<std::int64_t>(1, kInstructionBudget / first.wave_instructions);
     simulated_ = workgroups_;
-    if (affordable >= workgroups_) return;
+    if (workgroups_ <= kWholeLaunchFactor * affordable) return;
 
-    // Fewer CUs, each as full as in the whole launch, with their share of the memory's bandwidth.
+    // Fewer CUs, each as full as in the whole launch.
     Machine part = *job_.machine;
     const std::uint64_t each = divide_up<std::uint64_t>(workgroups_, part.cus());
-    const std::uint64_t engines = part.device.shader_engines;
-    const std::uint64_t cus = std::clamp<std::uint64_t>(
-        affordable / each, 1, std::min<std::uint64_t>(part.device.cus_per_xcd, workgroups_ / each));
+    const std::uint64_t most_cus = std::min<std::uint64_t>(part.device.cus_per_xcd, workgroups_ / each);
+    const std::uint64_t cus = std::clamp<std::uint64_t>(affordable / each, 1, most_cus);
     simulated_ = cus * std::min(each, std::max<std::uint64_t>(affordable, first.occupancy.workgroups_per_cu));
     time_scale_ = share(cus * each, simulated_);
-    const double of_device = share(cus, part.cus());
-    const double of_xcd = share(cus, part.device.cus_per_xcd);
-    for (double* rate : {&part.memory.hbm.peak_gb_per_s, &part.memory.llc.gb_per_s}) *rate *= of_device;
-    for (double* rate : {&part.memory.fabric.read_gb_per_s, &part.memory.fabric.write_gb_per_s}) *rate *= of_xcd;
     part.device.xcds = 1;
     part.device.cus_per_xcd = static_cast<int>(cus);
-    part.device.shader_engines = static_cast<int>(std::min(engines, cus));
+    part.device.shader_engines = std::min(part.device.shader_engines, part.device.cus_per_xcd);
     job_.machine = std::make_shared<const Machine>(std::move(part));
   }
 
@@ -212,7 +212,7 @@ void add_kernel_figures(const KernelRuns& runs, const Job& job, std::size_t gpu,
     if (!native || !options.predict_gain || figures.waves_per_simd == 0) continue;
     if (proposal.map.is_identity()) {
       figures.cycles_saved = 0;
-    } else if (++timed <= kProposalsTimed || proposal.chosen) {
+    } else if (proposal.chosen || (!advice.repeats_chosen(proposal) && timed++ < kAlternativesTimed)) {
       figures.cycles_saved = runs.cycles_saved(proposal, extra_lds);
     }
   }

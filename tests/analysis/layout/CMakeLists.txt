@@ -1,0 +1,1 @@
+cdnasim_tests(layout cdnasim_analysis)

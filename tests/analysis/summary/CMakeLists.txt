@@ -1,0 +1,1 @@
+cdnasim_tests(summary cdnasim_analysis)

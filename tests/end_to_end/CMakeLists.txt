@@ -1,0 +1,2 @@
+cdnasim_tests(end_to_end cdnasim_analysis)
+add_dependencies(test_end_to_end cdnasim)

@@ -1,0 +1,108 @@
+// What `run` prints and writes.
+#include <nlohmann/json.hpp>
+
+#include "sim/launch/npy.h"
+#include "sim/support/text.h"
+#include "sim/trace/saved/saved_trace.h"
+#include "tests/end_to_end/harness.h"
+#include "tests/support/error_message.h"
+#include "tests/support/scratch_folder.h"
+
+namespace cdnasim::testing {
+namespace {
+
+using nlohmann::json;
+
+const Arguments kConflictedGemm{"run", "kernels/gemm.toml", "--grid", "2,2", "-D", "SWIZZLE=2"};
+
+TEST_CASE("the report fits one screen, and leads with time, conflicts and the hottest loop") {
+  const std::string text = cdnasim_output(kConflictedGemm).out;
+  const auto lines = split(text, '\n');
+  CHECK(lines.size() <= 41);
+  CHECK(std::ranges::max(lines, {}, &std::string_view::size).size() <= 100);
+  std::size_t position = 0;
+  for (const char* part :
+       {"Time", "Limited by", "ds_read_b128 at gemm.hip:", "2-way", "Hottest loop", "MFMA", "Assumptions"}) {
+    position = text.find(part, position);
+    REQUIRE_MESSAGE(position != std::string::npos, part);
+  }
+}
+
+TEST_CASE("the JSON has the documented keys, and each instruction's causes add up") {
+  const json run = cdnasim_json(kConflictedGemm);
+  for (const char* key : {"/schema",
+                          "/kernel",
+                          "/gpu",
+                          "/cycles",
+                          "/clock_mhz",
+                          "/time_us",
+                          "/simulated/wave_instructions",
+                          "/simulated/sampled",
+                          "/occupancy/waves_per_simd",
+                          "/occupancy/limit",
+                          "/workgroup_cycles/min",
+                          "/workgroup_cycles/median",
+                          "/workgroup_cycles/max",
+                          "/counters/SQ_INSTS_MFMA",
+                          "/caches/l1_hit_rate",
+                          "/caches/l2_hit_rate",
+                          "/caches/llc_hit_rate",
+                          "/caches/xcds/7",
+                          "/loops/0/first_line",
+                          "/loops/0/last_line",
+                          "/loops/0/cycles_per_iteration",
+                          "/loops/0/mfma_efficiency",
+                          "/instructions/0/line",
+                          "/instructions/0/address",
+                          "/findings/0/kind",
+                          "/findings/0/lines/0",
+                          "/findings/0/fix",
+                          "/assumptions/0"}) {
+    CHECK_MESSAGE(run.contains(json::json_pointer(key)), key);
+  }
+  std::int64_t executions = 0;
+  for (const json& instruction : run["instructions"]) {
+    std::int64_t cycles = 0;
+    for (const std::int64_t part : instruction["stalls"]) cycles += part;
+    REQUIRE(instruction["cycles"] == cycles);
+    executions += instruction["executions"].get<std::int64_t>();
+  }
+  CHECK(run["simulated"]["wave_instructions"] == executions);
+
+  // An iteration has 64 MFMAs of 16 cycles, and each SIMD has one wave.
+  const json& loop = run["loops"][0];
+  CHECK(loop["mfma_efficiency"] == doctest::Approx(1024 / loop["cycles_per_iteration"].get<double>()).epsilon(0.01));
+}
+
+TEST_CASE_FIXTURE(ScratchFolder, "unknown addresses are never reported as free of conflicts") {
+  const Arguments arguments{"run", write("loop.s", "ds_read_b32 v2, v1\ns_waitcnt lgkmcnt(0)\n")};
+  const std::string text = cdnasim_output(arguments).out;
+  CHECK_CONTAINS(text, "bank conflicts unknown");
+  CHECK(!contains(text, "no bank conflicts"));
+  CHECK(cdnasim_json(arguments)["instructions"][0]["lds_conflict_cycles"].is_null());
+}
+
+TEST_CASE_FIXTURE(ScratchFolder, "a buffer with `save` and a trace of the chosen CU are written") {
+  const std::string saved = path() / "out.npy";
+  const std::string trace = path() / "run.cdnatrace";
+  const json run = cdnasim_json({"run", "kernels/copy.hip", "--grid", "4", "--block", "64", "--arg",
+                                 "buffer=u32,count=256,fill=7", "--arg", "buffer=u32,count=256,save=" + saved, "--arg",
+                                 "u32=256", "--trace", trace, "--record", "3,0"});
+  std::string sevens;
+  for (int i = 0; i < 256; ++i) sevens.append("\7\0\0\0", 4);
+  CHECK(read_npy(saved, ElementType::U32) == sevens);
+  const Result loaded = load_trace(trace);
+  CHECK(run["cycles"] == loaded.cycles);
+  REQUIRE(loaded.recording.waves.size() == 1);
+  CHECK(loaded.recording.waves[0].workgroup == 3);
+}
+
+TEST_CASE("machine lists a changed value as given") {
+  const json value =
+      cdnasim_json({"machine", "lds.size", "--gpu", "mi355x", "--set", "lds.size=32768"})["values"].at(0);
+  CHECK(value["value"] == "32768");
+  CHECK(value["grade"] == "given");
+}
+
+}  // namespace
+}  // namespace cdnasim::testing
