@@ -120,19 +120,18 @@ void attach_sources(const CodeUnit& unit, Program& program) {
 
 Program build_program(const CodeUnit& unit, const ObjectKernel& kernel, Detail detail) {
   const CodeObject& object = *unit.object;
-  Image image = object.image();
   Program program{.name = plain_name(kernel.symbol, object.file()),
                   .symbol = kernel.symbol,
                   .file = object.file(),
                   .target = unit.target,
-                  .instructions = decode_kernel(object, image, kernel.address, unit.target),
+                  .instructions = decode_kernel(object, kernel.address, unit.target),
                   .descriptor = kernel.descriptor,
                   .has_metadata = kernel.has_metadata,
                   .arguments = kernel.arguments,
                   .listing_is_input = unit.assembly != nullptr,
                   .assumptions = unit.assumptions};
   if (unit.assembly) take_assembly_lines(object, unit.assembly->assembled, program);
-  resolve_addresses(image, kernel.address, program);
+  resolve_addresses(object.image(), kernel.address, program);
   count_registers(program);
   if (detail == Detail::CodeOnly) return program;
 
@@ -140,9 +139,9 @@ Program build_program(const CodeUnit& unit, const ObjectKernel& kernel, Detail d
   if (unit.assembly) {
     program.listing = unit.assembly->text;
   } else {
-    write_listing(object, image, kernel.address, program);
+    write_listing(object, kernel.address, program);
   }
-  program.segments = std::move(image.segments);
+  program.segments = object.image().segments;
   return program;
 }
 

@@ -30,4 +30,7 @@ struct ListedKernel {
 void for_each_kernel(const std::filesystem::path& path, const LoadOptions& options,
                      const std::function<void(const ListedKernel&)>& visit);
 
+/// What load_kernel returned beside this program.
+LaunchHints launch_hints(const Program& program);
+
 }  // namespace cdnasim

@@ -44,8 +44,8 @@ bool is_padding(std::string_view bytes) {
 /// Decodes a function, then those that it refers to, and so on.
 class Explorer {
  public:
-  Explorer(const CodeObject& object, const Image& image, const Disassembler& disassembler)
-      : object_(object), image_(image), disassembler_(disassembler) {}
+  Explorer(const CodeObject& object, const Disassembler& disassembler)
+      : object_(object), image_(object.image()), disassembler_(disassembler) {}
 
   std::string packed_code(std::uint64_t entry) {
     for (pending_.push_back(entry); !pending_.empty();) {
@@ -120,13 +120,11 @@ class Explorer {
 
 }  // namespace
 
-std::vector<Instruction> decode_kernel(const CodeObject& object, const Image& image, std::uint64_t entry,
-                                       Target target) {
+std::vector<Instruction> decode_kernel(const CodeObject& object, std::uint64_t entry, Target target) {
   const Disassembler disassembler(target);
   const IsolatedJob job{
       .file = object.file(), .activity = "disassembling", .cpu_seconds = 30, .memory_bytes = 2048 * kMiB};
-  const std::string packed =
-      run_isolated(job, [&] { return Explorer(object, image, disassembler).packed_code(entry); });
+  const std::string packed = run_isolated(job, [&] { return Explorer(object, disassembler).packed_code(entry); });
 
   Unpacker reply(packed);
   std::vector<Instruction> code(reply.value<std::size_t>());

@@ -12,8 +12,7 @@
 namespace cdnasim::load {
 
 /// In order of address, without the padding between functions. Throws InputError.
-std::vector<Instruction> decode_kernel(const CodeObject& object, const Image& image, std::uint64_t entry,
-                                       Target target);
+std::vector<Instruction> decode_kernel(const CodeObject& object, std::uint64_t entry, Target target);
 
 /// Where an instruction with a branch offset goes.
 std::optional<std::uint64_t> branch_address(const Instruction& instruction);

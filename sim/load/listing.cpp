@@ -37,8 +37,8 @@ std::string with_last_operand(const Instruction& instruction, std::string_view o
 
 class ListingWriter {
  public:
-  ListingWriter(const CodeObject& object, const Image& image, std::uint64_t start, Program& program)
-      : object_(object), image_(image), start_(start), program_(program) {}
+  ListingWriter(const CodeObject& object, std::uint64_t start, Program& program)
+      : object_(object), image_(object.image()), start_(start), program_(program) {}
 
   void write() {
     find_labels();
@@ -180,8 +180,8 @@ class ListingWriter {
 
 }  // namespace
 
-void write_listing(const CodeObject& object, const Image& image, std::uint64_t start, Program& program) {
-  ListingWriter(object, image, start, program).write();
+void write_listing(const CodeObject& object, std::uint64_t start, Program& program) {
+  ListingWriter(object, start, program).write();
 }
 
 }  // namespace cdnasim::load

@@ -7,6 +7,6 @@ namespace cdnasim::load {
 
 /// Sets the program's listing and each instruction's line in it. The listing assembles to the same kernel at the same
 /// addresses, and refers to code and data by label, so that it can be edited.
-void write_listing(const CodeObject& object, const Image& image, std::uint64_t start, Program& program);
+void write_listing(const CodeObject& object, std::uint64_t start, Program& program);
 
 }  // namespace cdnasim::load

@@ -4,15 +4,14 @@
 #include "sim/load/code_unit.h"
 #include "sim/load/kernel_name.h"
 #include "sim/load/kernel_search.h"
+#include "sim/load/triton_folder.h"
 
 namespace cdnasim {
 namespace {
 
-LaunchHints hints_of(const load::CodeUnit& unit, const load::ObjectKernel& kernel) {
-  LaunchHints hints = unit.hints;
+LaunchHints with_parameters(LaunchHints hints, const std::string& symbol) {
   if (hints.parameters.empty()) {
-    for (std::string& type : load::parameter_types(kernel.symbol))
-      hints.parameters.push_back({.type = std::move(type)});
+    for (std::string& type : load::parameter_types(symbol)) hints.parameters.push_back({.type = std::move(type)});
   }
   return hints;
 }
@@ -26,7 +25,7 @@ LoadedKernel load_kernel(const std::filesystem::path& path, const LoadOptions& o
   if (!unit.assembly_beside.empty()) {
     return load_kernel(unit.assembly_beside, {.target = unit.target, .kernel = kernel->symbol});
   }
-  return {load::build_program(unit, *kernel, load::Detail::Everything), hints_of(unit, *kernel)};
+  return {load::build_program(unit, *kernel, load::Detail::Everything), with_parameters(unit.hints, kernel->symbol)};
 }
 
 Program load_assembly(std::string_view text, const std::string& name, const LoadOptions& options) {
@@ -34,6 +33,10 @@ Program load_assembly(std::string_view text, const std::string& name, const Load
   search.consider(load::assembly_unit(text, name, options));
   const auto [unit, kernel] = search.only_match();
   return load::build_program(unit, *kernel, load::Detail::Everything);
+}
+
+LaunchHints launch_hints(const Program& program) {
+  return with_parameters(load::triton_hints(program.file), program.symbol);
 }
 
 void for_each_kernel(const std::filesystem::path& path, const LoadOptions& options,
@@ -48,7 +51,7 @@ void for_each_kernel(const std::filesystem::path& path, const LoadOptions& optio
              .target = unit.target,
              .descriptor = kernel->descriptor,
              .arguments = kernel->arguments,
-             .hints = hints_of(unit, *kernel),
+             .hints = with_parameters(unit.hints, kernel->symbol),
              .decode = [&] { return load::build_program(unit, *kernel, load::Detail::CodeOnly); }});
     }
   });

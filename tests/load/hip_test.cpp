@@ -42,8 +42,8 @@ TEST_CASE("HIP compiles with its calls, constants, arguments and the user's own 
   const auto source = folder.write("k.hip", R"(#include <hip/hip_fp16.h>
 #include <hip/hip_runtime.h>
 __device__ const unsigned kTable[] = {0x11223344, 0x55667788, 5, 9, 2};
-__device__ __attribute__((noinline)) unsigned look_up(unsigned i) { return kTable[i % 5]; }
-__device__ __attribute__((noinline)) unsigned twice(unsigned i) { return i * 2; }
+__device__ __noinline__ unsigned look_up(unsigned i) { return kTable[i % 5]; }
+__device__ __noinline__ unsigned twice(unsigned i) { return i * 2; }
 __device__ unsigned (*chosen)(unsigned) = twice;
 __device__ void count(unsigned* total) {
   atomicAdd(total + threadIdx.x, 1);

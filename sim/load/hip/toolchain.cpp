@@ -17,6 +17,8 @@ namespace fs = std::filesystem;
 
 // Debian 12's HIP 5.2 is older than both targets and than clang 22. These two supply what it lacks.
 constexpr std::string_view kCompatibilityHeader = R"(#define __AMDGCN_WAVEFRONT_SIZE 64
+#include <hip/amd_detail/host_defines.h>
+#undef __noinline__  // It hides the keyword.
 __attribute__((device, nodebug)) inline _Float16 __llvm_amdgcn_rcp_f16(_Float16 x) { return __builtin_amdgcn_rcph(x); }
 __attribute__((device, nodebug)) inline auto __llvm_amdgcn_rcp_2f16(_Float16 __attribute__((ext_vector_type(2))) x) {
   return decltype(x){__llvm_amdgcn_rcp_f16(x.x), __llvm_amdgcn_rcp_f16(x.y)};

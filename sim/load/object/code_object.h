@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -58,8 +59,8 @@ class CodeObject {
 
   std::uint64_t address_of(const ElfFile::Symbol& symbol) const;
 
-  /// Copies the sections and applies the relocations, for a base of kImageBase.
-  Image image() const;
+  /// The sections with their relocations applied, for a base of kImageBase. Made when it is first asked for.
+  const Image& image() const;
 
  private:
   void place_sections();
@@ -71,6 +72,7 @@ class CodeObject {
   std::string file_;
   std::vector<ObjectKernel> kernels_;
   std::map<std::uint64_t, Function> functions_;
+  mutable std::optional<Image> image_;
 };
 
 }  // namespace cdnasim::load

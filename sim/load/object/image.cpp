@@ -118,6 +118,9 @@ const Segment* Image::segment_at(std::uint64_t address) const {
   return address - segment.address < segment.size ? &segment : nullptr;
 }
 
-Image CodeObject::image() const { return Linker(*this).link(); }
+const Image& CodeObject::image() const {
+  if (!image_) image_ = Linker(*this).link();
+  return *image_;
+}
 
 }  // namespace cdnasim::load

@@ -1,0 +1,116 @@
+#include "sim/analysis/inspect/launch_template.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "sim/analysis/inspect/arguments.h"
+#include "sim/load/catalog.h"
+
+namespace cdnasim {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Also keeps a name from ending the comment that it stands in.
+std::string escaped(std::string_view text) {
+  std::string result;
+  for (const unsigned char letter : text) {
+    if (letter == '"' || letter == '\\') result += '\\';
+    result += std::iscntrl(letter) != 0 ? fmt::format("\\u{:04x}", letter) : std::string(1, static_cast<char>(letter));
+  }
+  return result;
+}
+
+std::string toml_string(std::string_view text) { return '"' + escaped(text) + '"'; }
+
+std::string path_from(const fs::path& folder, const fs::path& file) {
+  return toml_string(
+      (folder.empty() ? fs::weakly_canonical(fs::absolute(file)) : fs::proximate(file, folder)).string());
+}
+
+struct Row {
+  std::string entry;
+  std::string comment;
+};
+
+std::string aligned(const std::vector<Row>& rows) {
+  std::size_t width = 0;
+  for (const Row& row : rows) width = std::max(width, row.entry.size());
+  std::string text;
+  for (const Row& row : rows) text += fmt::format("{:<{}}  # {}\n", row.entry, width, escaped(row.comment));
+  return text;
+}
+
+std::string arguments_of(const Program& program, const LaunchHints& hints) {
+  std::vector<Row> rows;
+  for (const ArgumentGuide& argument : describe_arguments(program, hints)) {
+    if (argument.padding()) continue;
+    rows.push_back({fmt::format("  {{ {} }},", argument.placeholder()),
+                    argument.name.empty() ? argument.use : argument.name + ": " + argument.use});
+  }
+  return "args = [\n" + aligned(rows) + "]\n";
+}
+
+std::string registers_of(const Job& job) {
+  std::vector<Row> rows;
+  for (const auto& [name, formula] : job.launch.registers)
+    rows.push_back({toml_string(name) + " = " + toml_string(formula), "given"});
+  for (const RegisterGuide& guide : describe_registers(*job.program)) {
+    if (job.launch.registers.contains(guide.name)) continue;
+    rows.push_back({fmt::format("# {} = {}", guide.name, guide.vector ? "\"lane * 4\"" : "0"), guide.use});
+  }
+  return "\n# Formulas of lane and wave. An address that depends on a register left out is reported as unknown.\n"
+         "[registers]\n" +
+         aligned(rows);
+}
+
+std::string grid_comment(const KernelDescriptor& descriptor) {
+  std::vector<char> axes;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (descriptor.workgroup_id[axis]) axes.push_back("xyz"[axis]);
+  }
+  return axes.empty() ? "workgroups"
+                      : fmt::format("workgroups; the kernel is given its position along {}", fmt::join(axes, ", "));
+}
+
+std::string block_comment(const KernelDescriptor& descriptor, const LaunchHints& hints) {
+  if (descriptor.required_workgroup_size[0] > 0 || hints.block_threads > 0)
+    return "threads, as the kernel was compiled";
+  return fmt::format("threads; at most {}", descriptor.max_workgroup_size);
+}
+
+}  // namespace
+
+std::string launch_template(const Job& job, const fs::path& folder) {
+  const Program& program = *job.program;
+  const KernelDescriptor& descriptor = program.descriptor;
+  const LaunchHints hints = launch_hints(program);
+  Launch launch = job.launch;
+  // A kernel that limits its block is nearly always written for that size.
+  if (launch.block == Launch().block && descriptor.max_workgroup_size < KernelDescriptor().max_workgroup_size) {
+    if (descriptor.required_workgroup_size[0] == 0) launch.block[0] = descriptor.max_workgroup_size;
+  }
+
+  std::string text =
+      fmt::format("# {}: the grid, the buffers' sizes and the values are placeholders to fill in.\nformat = 1\n",
+                  escaped(program.name));
+  text += fmt::format("code = {}\n", path_from(folder, program.file));
+  if (!program.symbol.empty()) text += fmt::format("kernel = {}\n", toml_string(program.symbol));
+  text += fmt::format("gpu = {}\n", job.gpu.ends_with(".toml") ? path_from(folder, job.gpu) : toml_string(job.gpu));
+  std::vector<Row> shape{{fmt::format("grid = [{}]", fmt::join(launch.grid, ", ")), grid_comment(descriptor)},
+                         {fmt::format("block = [{}]", fmt::join(launch.block, ", ")), block_comment(descriptor, hints)},
+                         {fmt::format("dynamic_lds = {}", launch.dynamic_lds),
+                          fmt::format("bytes beyond the {} that the code declares", descriptor.lds_bytes)}};
+  if (!descriptor.present)
+    shape.back() = {fmt::format("trips = {}", launch.trips > 0 ? launch.trips : 100),
+                    "of the loop, or of the whole text if it has none"};
+  text += aligned(shape);
+
+  std::vector<std::string> defines;
+  for (const auto& [name, value] : launch.defines) defines.push_back(toml_string(name) + " = " + toml_string(value));
+  if (!defines.empty()) text += fmt::format("defines = {{ {} }}\n", fmt::join(defines, ", "));
+  return text + (descriptor.present ? arguments_of(program, hints) : registers_of(job));
+}
+
+}  // namespace cdnasim

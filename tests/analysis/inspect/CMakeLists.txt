@@ -1,0 +1,1 @@
+cdnasim_tests(inspect cdnasim_analysis)
