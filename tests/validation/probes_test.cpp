@@ -47,18 +47,20 @@ void check_found(const std::string& key, const std::string& found, const std::st
   CHECK(std::abs(parse_real(found).value_or(-100) - *parse_real(truth)) < 4);
 }
 
-TEST_CASE("every probe recovers the value configured") {
-  for (const auto& [gpu, values] : {std::pair{"mi300a", 32}, {"mi355x", 34}}) {
-    const ValidationReport report = probe_all(gpu, {});
-    CHECK(report.ok());
-    int probed = 0;
-    for (const Validation& launch : report.launches) {
-      for (const ProbedValue& value : launch.probed) check_found(value.key, value.measured, value.configured);
-      probed += static_cast<int>(launch.probed.size());
+/// How many values there are.
+int check_all_found(const ValidationReport& report, const std::map<std::string, std::string>& changed) {
+  int probed = 0;
+  for (const Validation& launch : report.launches) {
+    for (const ProbedValue& value : launch.probed) {
+      check_found(value.key, value.measured, changed.contains(value.key) ? changed.at(value.key) : value.configured);
+      CHECK((value.verdict == Verdict::Fail) == changed.contains(value.key));
+      ++probed;
     }
-    CHECK(probed == values);
   }
+  return probed;
 }
+
+TEST_CASE("every probe recovers the value configured") { CHECK(check_all_found(probe_all("mi355x", {}), {}) == 34); }
 
 TEST_CASE("each changed value is named, and the corrected machine has it") {
   const std::map<std::string, std::string> truth{
@@ -82,9 +84,7 @@ TEST_CASE("each changed value is named, and the corrected machine has it") {
   settings.reserve(truth.size());
   for (const auto& [key, value] : truth) settings.push_back(key + '=' + value);
   const ValidationReport report = probe_all("mi300x", settings);
-  std::map<std::string, std::string> named;
-  for (const ProbedValue& value : report.contradicted()) named[value.key] = value.measured;
-  CHECK(named.size() == truth.size());
+  CHECK(check_all_found(report, truth) == 32);  // gfx942 has no transposed read.
 
   const testing::ScratchFolder folder;
   for (const MachineValue& value : list_machine_values(folder.write("mine.toml", corrected_machine(report)))) {

@@ -3,8 +3,10 @@
 #include <array>
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include "sim/analysis/validation/validation.h"
+#include "sim/support/process.h"
 #include "tests/support/error_message.h"
 #include "tests/support/scratch_folder.h"
 
@@ -76,6 +78,30 @@ TEST_CASE("a launch that copies an eighth of the data is out of tolerance") {
   CHECK(validation.row("SQ_WAVES")->verdict == Verdict::Pass);
   CHECK(validation.row("TCP_TCC_READ_REQ")->error() == -0.875);
   CHECK(validation.row("time_us")->measured == 16.16);
+}
+
+TEST_CASE("the command exits with 0 within tolerance, 1 outside it and 2 for a refusal") {
+  const Workload workload(kMi300x);
+  const auto run = [&](std::vector<std::string> command) {
+    command.insert(command.begin(),
+                   {CDNASIM, "validate", "kernels/vec_copy.toml", "--against", workload.options.against});
+    return run_process(command);
+  };
+  const ProcessOutput within = run({"--ignore", "time_us", "--ignore", "SQ_INSTS_VALU"});
+  CHECK(within.status == 0);
+  CHECK_CONTAINS(within.out, "not modelled: SQ_INSTS_SENDMSG");
+
+  const ProcessOutput outside = run({"--json", "--tolerance", "time_us=0.01"});
+  CHECK(outside.status == 1);
+  const auto time = nlohmann::json::parse(outside.out).at("rows").at(0);
+  CHECK(time.at("name").get<std::string>() == "time_us");
+  CHECK(time.at("measured").get<double>() == 14.64);
+  CHECK(time.at("predicted").is_number());
+  CHECK(time.at("tolerance").get<double>() == 0.01);
+  CHECK_FALSE(time.at("ok").get<bool>());
+
+  CHECK(run({"--grid", "512"}).status == 2);
+  CHECK_CONTAINS(run({"--tolerance", "time_us=5%"}).err, "expected NAME=FRACTION");
 }
 
 TEST_CASE("another launch, kernel or target is refused with the reason") {

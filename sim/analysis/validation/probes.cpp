@@ -43,14 +43,19 @@ class ProbeJudge {
   std::vector<ProbedValue> lane_groups(const std::string& groups_key, const std::string& banks_key) const {
     const auto reading = decode_lane_groups(measured_);
     if (!reading) return {judged_equal(groups_key, "", "bank conflicts did not show in the times")};
-    const auto* grouping = std::ranges::find_if(kGroupings, [&](const char* name) {
+    const auto explains = [&](std::string_view name) {
       const auto candidate = decode_lane_groups(simulated({fmt::format("{}={}", groups_key, name)}));
       return candidate && candidate->with_lane_0 == reading->with_lane_0;
-    });
-    return {judged_equal(groups_key, grouping == kGroupings.end() ? "" : *grouping,
-                         "lane 0 is served with the odd lanes " + lane_list(reading->with_lane_0)),
-            judged_equal(banks_key, std::to_string(reading->banks),
-                         fmt::format("addresses {} bytes apart collide", 4 * reading->banks))};
+    };
+    std::string grouping = unjudged(groups_key).configured;
+    if (!explains(grouping)) {
+      const auto* other = std::ranges::find_if(kGroupings, explains);
+      grouping = other == kGroupings.end() ? "" : *other;
+    }
+    return {
+        judged_equal(groups_key, grouping, "lane 0 is served with the odd lanes " + lane_list(reading->with_lane_0)),
+        judged_equal(banks_key, std::to_string(reading->banks),
+                     fmt::format("addresses {} bytes apart collide", 4 * reading->banks))};
   }
 
   std::vector<ProbedValue> placement(const std::vector<std::string>& keys) const {
@@ -120,13 +125,17 @@ class ProbeJudge {
     if (!rising) std::swap(fast, slow);
     const auto last_within = [&](double limit) {
       long within = fast, beyond = slow;
-      while (std::labs(beyond - within) > 1) {
-        const long middle = (within + beyond) / 2;
-        (reading(middle) <= limit ? within : beyond) = middle;
-      }
+      const auto narrow = [&](long value) {
+        if (value > std::min(within, beyond) && value < std::max(within, beyond)) {
+          (reading(value) <= limit ? within : beyond) = value;
+        }
+      };
+      for (const long likely : {configured, configured + 4, configured - 4}) narrow(likely);
+      while (std::labs(beyond - within) > 1) narrow((within + beyond) / 2);
       return within;
     };
     const long below = last_within(measured);
+    if (reading(below) == measured) return below;
     const long above = last_within(reading(below + (rising ? 1 : -1)));
     const auto miss = [&](long value) { return std::fabs(reading(value) - measured); };
     const long best = miss(above) < miss(below) ? above : below;
