@@ -129,7 +129,8 @@ bool keeps_destination(const Instruction& instruction) {
 RegisterUse vector_use(const Instruction& instruction) {
   const std::string_view name = instruction.mnemonic;
   const bool swaps = starts_with_any(name, kSwapping);
-  RegisterUse use = explicit_use(instruction, swaps || starts_with_any(name, kWithScalarResultToo) ? 2 : 1);
+  const int destinations = swaps || starts_with_any(name, kWithScalarResultToo) ? 2 : 1;
+  RegisterUse use = explicit_use(instruction, name.starts_with("v_mfma_ld_scale") ? 0 : destinations);
   if (swaps) use.reads |= use.writes;
   if (keeps_destination(instruction)) use.reads |= operands(instruction, 0, 1);
   if (!starts_with_any(name, kIgnoringExec)) use.reads |= kExecPair;

@@ -1,0 +1,1 @@
+cdnasim_tests(coverage cdnasim_exec cdnasim_load cdnasim_llvm)
