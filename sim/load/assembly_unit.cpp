@@ -27,13 +27,14 @@ Assembled assemble_for_likely_target(const AssemblyText& text, const std::string
   try {
     return assemble(text, file, unit.target, symbols);
   } catch (const InputError& error) {
-    if (!text.processor.empty() || !contains(error.what(), "not supported on this GPU")) throw;
+    const bool unknown_here = contains(error.what(), "not supported on this GPU");
+    if (!text.processor.empty() || !(unknown_here || contains(error.what(), "operand"))) throw;
     const Target other = unit.target == Target::Gfx942 ? Target::Gfx950 : Target::Gfx942;
     Assembled assembled;
     try {
       assembled = assemble(text, file, other, symbols);
     } catch (const InputError&) {
-      if (options.target) throw error;
+      if (options.target || !unknown_here) throw error;
       throw;
     }
     if (options.target)

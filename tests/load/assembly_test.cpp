@@ -114,6 +114,7 @@ TEST_CASE("the target comes from the directive, or else from the instructions") 
             .target == Target::Gfx950);
   const std::string newer = "v_permlane32_swap_b32 v0, v1\n";
   CHECK(load_assembly(newer, "k.s").target == Target::Gfx950);
+  CHECK(load_assembly("buffer_load_dwordx4 v0, s[0:3], 0 offen lds", "k.s").target == Target::Gfx950);
   CHECK_CONTAINS(assembly_error(newer, {.target = Target::Gfx942}), "--gpu mi355x");
   CHECK_CONTAINS(assembly_error("\n.amdgcn_target \"amdgcn-amd-amdhsa--gfx950\"\ns_endpgm", {.target = Target::Gfx942}),
                  "k.s:2: the code is for gfx950");
@@ -167,7 +168,7 @@ Disassembly of section .text:
 	s_endpgm                         // 000000001600: BF810000
 		...
 
-0000000000001700 <_Z6secondv>:
+<_Z6secondv>:
 	s_addc_u32 s1, s1, 0             // 000000001700: 8201FF01 00000000
 	v_add_u32_e32 v0, v0, v1         // 000000001708: 68000300
 	s_nop 7

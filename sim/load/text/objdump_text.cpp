@@ -41,10 +41,9 @@ struct Line {
 
 Line parse_line(std::string_view text) {
   text = trim(text);
-  if (const auto address = hexadecimal(text, kSymbolAddressDigits);
-      address && text.ends_with(">:") && contains(text, " <")) {
-    const std::size_t start = text.find('<') + 1;
-    return {.symbol = text.substr(start, text.size() - start - 2), .address = address};
+  if (const std::size_t open = text.find('<');
+      text.ends_with(">:") && (open == 0 || open == kSymbolAddressDigits + 1)) {
+    return {.symbol = text.substr(open + 1, text.size() - open - 3)};
   }
   const std::size_t comment = text.find("// ");
   const std::string_view note = comment != std::string_view::npos ? text.substr(comment + 3) : "";
@@ -74,7 +73,7 @@ class Converter {
     for (const Line& line : lines_) {
       ++number_;
       if (!line.symbol.empty()) {
-        add_symbol(line);
+        if (symbol_.empty()) symbol_ = line.symbol;
       } else if (line.address) {
         add_instruction(line);
       } else if (line.text == "...") {
@@ -94,17 +93,21 @@ class Converter {
     next_address_ = address;
   }
 
-  void add_symbol(const Line& line) {
-    if (is_generated_label(line.symbol) || targets_.contains(*line.address) || !functions_.insert(line.symbol).second) {
-      if (next_address_ || is_generated_label(line.symbol)) return;
-    }
-    start_section(*line.address);
-    add(fmt::format(".type \"{}\",@function", line.symbol));
-    add(fmt::format("\"{}\":", line.symbol));
+  /// Symbols name functions and mere labels alike; --symbolize-operands makes up L0, L1 and so on.
+  bool starts_function(std::string_view symbol, std::uint64_t address) {
+    const bool label = is_generated_label(symbol) || (symbol.starts_with('L') && parse_integer(symbol.substr(1)));
+    return !symbol.empty() && !label && !(next_address_ && targets_.contains(address)) &&
+           functions_.insert(symbol).second;
   }
 
   void add_instruction(const Line& line) {
-    if (!next_address_) start_section(*line.address);
+    const std::string_view symbol = std::exchange(symbol_, {});
+    const bool function = starts_function(symbol, *line.address);
+    if (function || !next_address_) start_section(*line.address);
+    if (function) {
+      add(fmt::format(".type \"{}\",@function", symbol));
+      add(fmt::format("\"{}\":", symbol));
+    }
     if (std::exchange(zeros_skipped_, false) && *line.address > *next_address_) {
       add(fmt::format(".skip {}", *line.address - *next_address_));
     }
@@ -126,6 +129,7 @@ class Converter {
   std::vector<Line> lines_;
   std::set<std::uint64_t> targets_, labelled_;
   std::set<std::string_view> functions_;
+  std::string_view symbol_;  ///< Names the next instruction.
   std::optional<std::uint64_t> next_address_;
   bool zeros_skipped_ = false;
   int number_ = 0;
