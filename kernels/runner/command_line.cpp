@@ -105,7 +105,7 @@ int reporting_errors(const std::string& prefix, const Action& action) {
   try {
     return action();
   } catch (const std::exception& error) {
-    fmt::print(stderr, "error: {}{}\n", prefix, error.what());
+    fmt::print(stderr, "cdnasim-measure: error: {}{}\n", prefix, error.what());
     return dynamic_cast<const KernelFault*>(&error) != nullptr ? kKernelFault : kBadInput;
   }
 }

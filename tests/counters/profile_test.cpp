@@ -61,6 +61,7 @@ TEST_CASE("rocprofv3's counters are the same however a spreadsheet saves them") 
            replaced(with_delimiter("\t"), "\"", ""),
            "sep=;\n" + replaced(german, "\"", ""),
            replaced(german, "1048576", "1.048.576"),
+           replaced(german, "1048576", "1\u00A0048\u00A0576"),
            replaced(replaced(kCounters, "1048576", "\"1,048,576\""), "16384.000000", "\"16,384\""),
            "My run,,\n\n" + replaced(kCounters, "\n", ",,\n,,,\n"),
            replaced(kCounters, "Kernel_Name", " kernel_name "),

@@ -8,6 +8,6 @@ target_link_libraries(stand_in_measure PRIVATE cdnasim_runner)
 set_target_properties(stand_in_measure PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 cdnasim_tests(runner cdnasim_runner)
-add_dependencies(test_runner cdnasim-measure stand_in_measure)
-target_compile_definitions(test_runner PRIVATE
+add_dependencies(test_runner cdnasim cdnasim-measure stand_in_measure)
+target_compile_definitions(test_runner PRIVATE CDNASIM="$<TARGET_FILE:cdnasim>"
   MEASURE="$<TARGET_FILE:cdnasim-measure>" STAND_IN_MEASURE="$<TARGET_FILE:stand_in_measure>")

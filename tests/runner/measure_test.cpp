@@ -102,6 +102,19 @@ TEST_CASE("every timed launch is recorded, and each starts from the buffers' fir
   check_axpy_ran_once(measurement.output(2));
 }
 
+TEST_CASE("validate simulates the code object that was run, and does not show the stand-in as hardware") {
+  const Bench bench;
+  fs::rename(bench.path("axpy.s"), bench.path("included.s"));
+  bench.write("axpy.s", ".include \"included.s\"\n");
+  REQUIRE(bench.measure().status == 0);
+  fs::remove(bench.path("included.s"));
+  const ProcessOutput output = bench.run(CDNASIM, {"validate", "axpy.toml", "--against", "m.json"});
+  CHECK(output.status == 0);
+  CHECK_CONTAINS(output.out, "(not hardware)");
+  CHECK_CONTAINS(output.out, "y.npy: 128 elements equal bit for bit");
+  CHECK(output.out.find("time_us") == std::string::npos);
+}
+
 TEST_CASE("--outputs keeps the buffers that changed, and no others") {
   const Bench bench;
   std::string launch = read_text(bench.path("axpy.toml"), kMiB);

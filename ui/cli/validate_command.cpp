@@ -192,10 +192,19 @@ ValidationReport run_validation(Options options) {
   return validate(options.request, options.validation);
 }
 
+void write_machine(const std::filesystem::path& file, const ValidationReport& report) {
+  for (const Validation& launch : report.launches) {
+    if (std::error_code absent; std::filesystem::equivalent(file, launch.gpu_argument, absent)) {
+      throw InputError(file, 0, "the corrected machine builds on this file, so write it to another");
+    }
+  }
+  write_file(file, corrected_machine(report));
+}
+
 ExitStatus run(const Options& options) {
   if (options.against.empty()) throw InputError("validate needs --against PATH (see --help)");
   const ValidationReport report = run_validation(options);
-  if (!options.machine_file.empty()) write_file(options.machine_file, corrected_machine(report));
+  if (!options.machine_file.empty()) write_machine(options.machine_file, report);
   if (options.json) {
     print_json(report_json(report));
   } else {

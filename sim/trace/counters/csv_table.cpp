@@ -142,8 +142,14 @@ const std::string& CsvRow::text(std::string_view column) const {
 }
 
 CsvNumber CsvRow::number(std::size_t column) const {
+  std::string digits = cells[column];
+  for (const std::string_view unbreakable_space : {"\u00A0", "\u202F"}) {
+    for (auto at = digits.find(unbreakable_space); at != std::string::npos; at = digits.find(unbreakable_space, at)) {
+      digits.replace(at, unbreakable_space.size(), " ");
+    }
+  }
   // Spreadsheets that write a decimal comma separate cells with semicolons and thousands with dots.
-  std::string digits = without_grouping(without_grouping(cells[column], ' '), delimiter == ';' ? '.' : ',');
+  digits = without_grouping(without_grouping(digits, ' '), delimiter == ';' ? '.' : ',');
   std::ranges::replace(digits, ',', '.');
   const auto value = parse_real(digits);
   if (!value || !std::isfinite(*value) || *value < 0) {
