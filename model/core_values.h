@@ -28,11 +28,6 @@ struct CoreValues {
   struct Dispatch {
     int wave_interval, first_issue, refill;
   } dispatch;
-
-  /// How long memory takes where the addresses, and so the hits and misses, are not known.
-  struct Unknown {
-    int load_latency, store_latency, scratch_latency, scalar_latency;
-  } unknown;
 };
 
 }  // namespace cdnasim

@@ -76,10 +76,6 @@ std::vector<MachineKey> core_keys(CoreValues& c) {
       {"dispatch.wave_interval", &c.dispatch.wave_interval},
       {"dispatch.first_issue", &c.dispatch.first_issue},
       {"dispatch.refill", &c.dispatch.refill},
-      {"unknown.load_latency", &c.unknown.load_latency},
-      {"unknown.store_latency", &c.unknown.store_latency},
-      {"unknown.scratch_latency", &c.unknown.scratch_latency},
-      {"unknown.scalar_latency", &c.unknown.scalar_latency},
   };
 }
 

@@ -27,6 +27,7 @@ ComputeUnit::ComputeUnit(XcdContext& context, int index, SharedCaches& caches)
       lds_(core_->lds),
       memory_(context.launch.machine.memory.l1, context.requests, context.tally.l1),
       caches_(&caches),
+      unknown_(context.launch.machine.memory),
       index_(index) {
   const RecordOptions& record = context.launch.options.record;
   if (std::ranges::find(record.cus, CuId{context.xcd, index}) != record.cus.end()) {
@@ -100,19 +101,23 @@ void ComputeUnit::start_wave(Workgroup& workgroup, int index, const Placement::W
                                            .begin = wave.begin});
   }
 
-  // No instruction has been attempted yet, so these cycles belong to none.
-  const Cycle start = round_up<Cycle>(core_->dispatch.first_issue, kIssueSlot);
-  wave.ready += start;
-  wave.buffer.refill(core_->fetch, ops_[wave.next], wave.ready);
-  context_->tally.start_cycles += start;
-  if (wave.recorder != nullptr) {
-    wave.recorder->add_cycles(Cause::Start, start);
-    wave.recorder->next_attempt(wave.ready);
-  }
+  delay_start(wave, wave.ready + core_->dispatch.first_issue);
   if (simd.by_priority.empty()) simd.active_since = wave.begin;
   simd.by_priority.push_back(&wave);
   workgroup.begin = std::min(workgroup.begin, wave.begin);
   wake(wave);
+}
+
+/// No instruction has been attempted yet, so these cycles belong to none.
+void ComputeUnit::delay_start(Wave& wave, Cycle until) {
+  const Cycle delay = round_up(until, kIssueSlot) - wave.ready;
+  wave.ready += delay;
+  wave.buffer.refill(core_->fetch, ops_[wave.next], wave.ready);
+  context_->tally.start_cycles += delay;
+  if (wave.recorder != nullptr) {
+    wave.recorder->add_cycles(Cause::Start, delay);
+    wave.recorder->next_attempt(wave.ready);
+  }
 }
 
 void ComputeUnit::wake(const Wave& wave) {

@@ -12,6 +12,7 @@
 #include "model/vector_memory.h"
 #include "sim/engine/context.h"
 #include "sim/engine/recorder.h"
+#include "sim/engine/unknown_addresses.h"
 #include "sim/engine/wave.h"
 
 namespace cdnasim {
@@ -96,6 +97,7 @@ class ComputeUnit {
   static Cycle& count(WaitCounter& counter, const Wave& wave, Cycle done);
 
   void start_wave(Workgroup& workgroup, int index, const Placement::Wave& place);
+  void delay_start(Wave& wave, Cycle until);
   void arrive_at_barrier(Wave& wave, InstructionIndex next, Cycle now);
   void release_barrier_if_full(Workgroup& workgroup, Cycle now);
   void retire(Wave& wave, Cycle now);
@@ -117,6 +119,7 @@ class ComputeUnit {
   VectorMemory memory_;
   SharedCaches* caches_;
   std::vector<ScalarLoad> scalar_loads_;  ///< Those that wait for the next meeting.
+  UnknownAddresses unknown_;
 
   int index_;
   int next_simd_ = 0;

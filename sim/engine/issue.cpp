@@ -41,6 +41,8 @@ inline void ComputeUnit::attempt(Simd& simd, Wave& wave, Cycle now) {
   const TimedOp& op = ops_[wave.next];
   if (op.code_line != wave.fetched_line) [[unlikely]] {
     const Cycle fetched = caches_->instruction.fetch(op.code_line, now);
+    if (fetched > now && wave.executed == 0)
+      return delay_start(wave, fetched == kNever ? context_->window.end : fetched);
     if (fetched > now) return stall(wave, {fetched, Cause::Fetch});
     wave.fetched_line = op.code_line;
   }
@@ -71,7 +73,12 @@ inline ComputeUnit::Stall ComputeUnit::queue_stall(Wave& wave, const TimedOp& op
     return blocker != nullptr ? blocker->done : 0;
   };
   switch (op.timing.kind) {
-    case TimingKind::WaitCount: return counter_stall(wave, op.timing.vmcnt, op.timing.lgkmcnt, now);
+    case TimingKind::WaitCount: {
+      // The wait's own slot is the operation's last, so that the next instruction issues as that completes.
+      Stall wait = counter_stall(wave, op.timing.vmcnt, op.timing.lgkmcnt, now + kIssueSlot);
+      if (wait.until != kNever) wait.until -= kIssueSlot;
+      return wait;
+    }
     case TimingKind::Lds: return {std::max(lds_.request(wave.simd, now), full(wave.lgkmcnt)), Cause::LdsQueue};
     case TimingKind::Smem: return {full(wave.lgkmcnt), Cause::MemoryQueue};
     case TimingKind::Vmem:

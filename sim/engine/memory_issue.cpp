@@ -4,22 +4,6 @@
 #include "sim/engine/compute_unit.h"
 
 namespace cdnasim {
-namespace {
-
-/// An access with no conflicts: what unknown addresses are taken to be.
-LdsCost least_cost(LdsCostCache& costs, const LdsOpcode& opcode) {
-  static const LdsAccess kIdle{.addresses = {Lanes{}, Lanes{{4}}}};
-  return costs.cost(opcode, kIdle);
-}
-
-/// Unknown addresses are taken to be dense, and to miss L1.
-void assume_misses(const CoreValues::Unknown& unknown, const MemoryShape& shape, VectorMemory::Access& access) {
-  access.assumed_misses = divide_up(shape.bytes * kLanes, kLineBytes);
-  access.assumed_latency = shape.op == MemoryOp::Store ? unknown.store_latency : unknown.load_latency;
-  if (shape.scratch) access.assumed_latency = unknown.scratch_latency;
-}
-
-}  // namespace
 
 Cycle& ComputeUnit::count(WaitCounter& counter, const Wave& wave, Cycle done) {
   Cycle& entry = counter.add({done, wave.next, static_cast<std::uint32_t>(wave.executed)}).done;
@@ -36,7 +20,7 @@ void ComputeUnit::issue_lds(Wave& wave, const TimedOp& op, Cycle now) {
     cost = context_->lds_costs.cost(opcode, effects.lds);
     context_->tally.add_lds(wave.next, cost, effects.lds, wave.workgroup->number, wave.index);
   } else if (opcode.addresses > 0) {
-    cost = least_cost(context_->lds_costs, opcode);
+    cost = UnknownAddresses::lds_cost(context_->lds_costs, opcode);
     ++stats_[wave.next].unknown_addresses;
   }
   context_->tally.lds_bank_cycles += cost.bank_cycles;
@@ -64,7 +48,7 @@ void ComputeUnit::issue_vector_memory(Wave& wave, const TimedOp& op, Cycle now) 
                               .cycles = VectorMemory::address_cycles(values.l1, shape.bytes, lines)};
   first_simd_ = wave.simd;
   if (!has_addresses) access.assumed_latency = values.l2.latency;
-  if (has_addresses && !known) assume_misses(core_->unknown, shape, access);
+  if (has_addresses && !known) unknown_.assume(shape, access);
   stats_[wave.next].unknown_addresses += has_addresses && !known ? 1 : 0;
   stats_[wave.next].lines += static_cast<std::int64_t>(lines.size());
   if (shape.op == MemoryOp::Store) wave.spin.note_store();
@@ -94,7 +78,9 @@ void ComputeUnit::issue_scalar_memory(Wave& wave, const TimedOp& op, Cycle now) 
     return;
   }
   Cycle& done = count(wave.lgkmcnt, wave, now + context_->launch.machine.memory.scalar_cache.latency);
-  if (shape.bytes > 0 && !known) done = now + core_->unknown.scalar_latency;
+  if (shape.bytes > 0 && !known) {
+    done = std::max(done, unknown_.scalar_arrival(context_->launch.source.program().instructions[wave.next], now));
+  }
   if (!known) return;
   const auto lines = effects.footprint.touches();
   for (const LineTouch touch : lines)

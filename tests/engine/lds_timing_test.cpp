@@ -11,8 +11,9 @@ const std::string kRead32 = "ds_read_b32 v0, v8";
 const std::string kRead64 = "ds_read_b64 v[0:1], v8";
 const std::string kRead128 = "ds_read_b128 v[0:3], v8";
 
+/// From the issue to the end of the wait.
 Cycle latency(const std::string& gpu, const std::string& access) {
-  return issues(gpu, {access, "s_waitcnt lgkmcnt(0)"})[1];
+  return issues(gpu, {access, "s_waitcnt lgkmcnt(0)", "s_nop 0"})[2];
 }
 
 /// The steady cycles for each access, with every wave issuing them back to back.
@@ -92,11 +93,11 @@ TEST_CASE("with four SIMDs reading on gfx942, the last ds_read_b64 of a burst ta
 
 TEST_CASE("a counted wait waits for the right access, and knows which") {
   const Result result = run({.code = {{kRead128, kRead128, kRead128, "s_waitcnt lgkmcnt(1)"}}});
-  CHECK(issues(result)[3] == 80);
+  CHECK(result.recording.waves[0].events[3].end() - result.recording.waves[0].events[0].issue() == 80);
   CHECK(result.recording.waves[0].events[3].link == 1);
   REQUIRE(result.waits.size() == 1);
   CHECK(result.waits[0].producer == 1);
-  CHECK(result.waits[0].cycles == 68);
+  CHECK(result.waits[0].cycles == 64);
 }
 
 }  // namespace

@@ -6,8 +6,8 @@
 namespace cdnasim {
 namespace {
 
-/// Arbitration and the address unit explain a shorter stall.
-constexpr std::uint32_t kLongStall = 64;
+/// The address unit alone keeps instructions up to 16 cycles apart, give or take a slot.
+constexpr Cycle kLongestSpacing = 20;
 
 }  // namespace
 
@@ -24,7 +24,8 @@ QueueDurations queue_durations(const Recording& recording, std::span<const Unit>
     if (std::ssize(issues) <= depth) continue;
     auto leaving = issues.begin();
     for (auto entering = std::next(leaving, depth); entering != issues.end(); ++entering, ++leaving) {
-      if (entering->second->stall >= kLongStall) durations[leaving->second] = entering->first - leaving->first;
+      const Cycle blocked = entering->first - std::max(entering->second->attempt, std::prev(entering)->first);
+      if (blocked > kLongestSpacing) durations[leaving->second] = entering->first - leaving->first;
     }
   }
   return durations;

@@ -15,6 +15,8 @@
 namespace cdnasim {
 namespace {
 
+constexpr std::uint64_t kEveryEvent = std::uint64_t{1} << 48;
+
 void append(std::vector<std::string>& list, const std::vector<std::string>& more) {
   list.insert(list.end(), more.begin(), more.end());
 }
@@ -57,7 +59,7 @@ void check_fit(const Machine& machine, const Result& recorded, const std::filesy
 /// Runs the recorded waves, and lists the predicted ones in the same order and under the same numbers.
 Result predict(const Machine& machine, const Result& recorded, MemoryTiming memory, const EngineOptions& options) {
   EngineOptions engine{.threads = options.threads, .max_instructions = kNever, .progress = options.progress};
-  engine.record.max_events = kNever;
+  engine.record.max_events = kEveryEvent;
   const auto& waves = recorded.recording.waves;
   for (const WaveTrace& wave : waves) {
     const CuId cu{wave.xcd, wave.cu};
@@ -75,6 +77,23 @@ Result predict(const Machine& machine, const Result& recorded, MemoryTiming memo
   }
   result.recording.waves = std::move(ordered);
   return result;
+}
+
+std::vector<std::string> memory_assumptions(const Result& predicted, MemoryTiming memory, const Machine& machine) {
+  std::vector<std::string> assumptions;
+  const bool unknown =
+      std::ranges::any_of(predicted.instructions, [](const auto& it) { return it.unknown_addresses > 0; });
+  if (unknown)
+    assumptions.emplace_back("The trace lacks addresses, so LDS is taken to have no bank conflicts (--launch).");
+  if (memory == MemoryTiming::Recorded) {
+    assumptions.emplace_back(
+        "Vector and scalar memory take as long as in the recording, whatever the caches' settings.");
+  } else if (unknown && !machine.memory.l2.always_hits) {
+    assumptions.emplace_back(
+        "Loads are taken to miss L1 and L2 and to hit the Infinity Cache; nt loads go to HBM and scratch stays in L2.");
+  }
+  if (machine.memory.instruction_cache.always_hits) assumptions.emplace_back("The instruction cache always hits.");
+  return assumptions;
 }
 
 Cycle lifetime(const WaveTrace& wave) { return wave.events.back().end() - wave.events.front().attempt; }
@@ -139,10 +158,7 @@ Replay replay(const ReplayRequest& request, const EngineOptions& options) {
   predicted.gpu_argument = gpu;
   predicted.settings = settings;
   append(predicted.assumptions, measured.assumptions);
-  if (request.memory == MemoryTiming::Recorded) {
-    predicted.assumptions.emplace_back(
-        "Vector and scalar memory take as long as in the recording, whatever the caches and their settings.");
-  }
+  append(predicted.assumptions, memory_assumptions(predicted, request.memory, machine));
   summarize(machine, predicted);
   set_side_by_side(replay, trace.files);
   return replay;

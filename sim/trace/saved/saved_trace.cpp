@@ -43,7 +43,8 @@ std::string decompress(std::string_view frame) {
 /// What follows the first line.
 std::string_view frame_of(const std::filesystem::path& path, std::string_view contents) {
   if (contents.empty()) throw InputError(path, 0, "the file is empty");
-  if (!contents.starts_with(kMagic)) throw InputError(path, 0, "not a trace saved by `cdnasim run --trace`");
+  if (!contents.starts_with(kMagic))
+    throw InputError(path, 0, "neither a trace saved by `cdnasim run --trace` nor a thread-trace folder");
   const std::size_t end = contents.substr(0, 32).find('\n');
   const auto version =
       end == std::string_view::npos ? std::nullopt : parse_integer(contents.substr(kMagic.size(), end - kMagic.size()));

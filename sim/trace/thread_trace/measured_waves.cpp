@@ -19,6 +19,7 @@ constexpr Cycle kLongestInterlock = 24;
 constexpr std::size_t kRecordsPerMismatch = 100;
 
 bool agrees(Category category, Unit unit) {
+  if (category == Category::Internal) return true;
   const bool memory = category == Category::Vmem || category == Category::Flat;
   return (category == Category::Valu) == (unit == Unit::Valu || unit == Unit::Mfma) &&
          (category == Category::Lds) == (unit == Unit::Lds) && (!memory || unit == Unit::Vmem);
@@ -57,8 +58,14 @@ std::vector<Record> placed_records(const std::filesystem::path& path, const Wave
   records.reserve(file.records.size());
   for (const Record& record : file.records) {
     if (record.category == Category::ContextSwitch) continue;
-    if (listing.index_of(record.line) != kNoInstruction) {
-      records.push_back(record);
+    if (const InstructionIndex index = listing.index_of(record.line); index != kNoInstruction) {
+      // Some decoders give s_barrier two records, for the arrival and for the wait.
+      const bool repeats = !records.empty() && records.back().line == record.line;
+      if (repeats && listing.program().instructions[index].mnemonic == "s_barrier") {
+        records.back().duration += record.duration;
+      } else {
+        records.push_back(record);
+      }
       continue;
     }
     if (!file.stitched) break;

@@ -185,12 +185,11 @@ class FolderReader {
   }
 
   int workgroup_size() {
-    std::vector<WaveStart> starts = optional_file("occupancy.json", read_occupancy);
-    if (starts.size() < waves_.size()) {
-      starts.clear();
-      for (const Wave& wave : waves_) starts.push_back({wave.cu.first, wave.trace.begin, wave.cu.second});
-    }
-    const int waves = waves_per_workgroup(std::move(starts));
+    std::vector<WaveStart> traced;
+    traced.reserve(waves_.size());
+    for (const auto& [file, cu, wave] : waves_)
+      traced.push_back({cu.first, wave.begin, cu.second, wave.simd, wave.slot});
+    const int waves = waves_per_workgroup(traced, optional_file("occupancy.json", read_occupancy));
     notes_.push_back(fmt::format("Waves start {0} at a time, so a workgroup is taken to have {0}.", waves));
     return waves;
   }

@@ -90,15 +90,18 @@ void visit_leaves(element node, const std::string& path, const Visit& visit) {
 
 void add_if_start(int shader_engine, element event, std::vector<WaveStart>& starts) {
   if (event.is_array()) {
-    if (event.at(4).get_int64() == 0) return;
-    starts.push_back({shader_engine, integer(event.at(0), "time", 0, kMaxTime),
-                      static_cast<int>(integer(event.at(1), "cu", 0, 255))});
+    const auto field = [&](int position) { return static_cast<int>(event.at(position).get_int64()); };
+    if (field(4) == 0) return;
+    starts.push_back(
+        {shader_engine, integer(event.at(0), "time", 0, kMaxTime), field(1), field(2), field(3), field(5)});
     return;
   }
   // From the lowest bit: kernel 12, SIMD 2, slot 4, start 1, CU 4, and then the time in units of 8 cycles.
   const std::uint64_t packed = event.get_uint64();
-  if ((packed >> 18 & 1) == 0) return;
-  starts.push_back({shader_engine, static_cast<Cycle>(packed >> 23) * 8, static_cast<int>(packed >> 19 & 15)});
+  const auto bits = [&](int lowest, int count) { return static_cast<int>(packed >> lowest & ((1 << count) - 1)); };
+  if (bits(18, 1) == 0) return;
+  starts.push_back(
+      {shader_engine, static_cast<Cycle>(packed >> 23) * 8, bits(19, 4), bits(12, 2), bits(14, 4), bits(0, 12)});
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ struct CodeRow {
 };
 
 /// The categories of a record that the reader tells apart.
-enum class Category : std::uint8_t { Vmem = 3, Flat = 4, Lds = 5, Valu = 6, ContextSwitch = 10 };
+enum class Category : std::uint8_t { Vmem = 3, Flat = 4, Lds = 5, Valu = 6, Internal = 9, ContextSwitch = 10 };
 
 /// One executed instruction.
 struct Record {
@@ -43,7 +43,8 @@ struct WaveFile {
 struct WaveStart {
   int shader_engine = 0;
   Cycle time = 0;
-  int cu = 0;
+  int cu = 0, simd = 0, slot = 0;
+  int kernel = 0;
 };
 
 std::vector<CodeRow> read_code(const std::filesystem::path& file);

@@ -1,6 +1,7 @@
 #include "sim/trace/thread_trace/workgroups.h"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -23,11 +24,32 @@ void number_waves(std::span<WaveTrace> members, std::uint64_t workgroup) {
   }
 }
 
+/// The starts of the kernel that `wave` belongs to.
+void keep_kernel_of(const WaveStart& wave, std::vector<WaveStart>& starts) {
+  if (starts.empty()) return;
+  const int kernel = std::ranges::min_element(starts, {}, [&](const WaveStart& start) {
+                       return std::tuple(start.shader_engine != wave.shader_engine, start.cu != wave.cu,
+                                         std::abs(start.time - wave.time));
+                     })->kernel;
+  std::erase_if(starts, [&](const WaveStart& start) { return start.kernel != kernel; });
+}
+
+/// By CU, and then by time.
+std::vector<WaveStart> first_in_each_slot(std::vector<WaveStart> starts) {
+  std::ranges::sort(starts, {}, [](const WaveStart& it) { return std::tuple(it.shader_engine, it.cu, it.time); });
+  std::set<std::array<int, 4>> used;
+  std::vector<WaveStart> firsts;
+  for (const WaveStart& start : starts) {
+    if (used.insert({start.shader_engine, start.cu, start.simd, start.slot}).second) firsts.push_back(start);
+  }
+  return firsts;
+}
+
 }  // namespace
 
-int waves_per_workgroup(std::vector<WaveStart> starts) {
-  std::ranges::sort(starts, {},
-                    [](const WaveStart& start) { return std::tuple(start.shader_engine, start.cu, start.time); });
+int waves_per_workgroup(const std::vector<WaveStart>& traced, std::vector<WaveStart> everywhere) {
+  keep_kernel_of(traced.front(), everywhere);
+  const std::vector<WaveStart> starts = first_in_each_slot(everywhere.size() < traced.size() ? traced : everywhere);
   std::map<int, int> bursts;
   for (int length = 0, i = 0; i < std::ssize(starts); ++i) {
     ++length;
@@ -35,7 +57,6 @@ int waves_per_workgroup(std::vector<WaveStart> starts) {
                            starts[i + 1].cu == starts[i].cu && starts[i + 1].time - starts[i].time <= kBurstGap;
     if (!continues) ++bursts[std::exchange(length, 0)];
   }
-  if (bursts.empty()) return 1;
   const int length = std::ranges::max_element(bursts, {}, [](const auto& burst) { return burst.second; })->first;
   int waves = std::min(length, kMaxWavesPerWorkgroup);
   while (length % waves != 0) --waves;

@@ -9,8 +9,9 @@
 
 namespace cdnasim::thread_trace {
 
-/// The commonest number of waves that start in one burst.
-int waves_per_workgroup(std::vector<WaveStart> starts);
+/// The commonest number of waves that start in one burst, among the first in their slots. `everywhere` holds the
+/// starts on all CUs, of any kernel, and may be empty.
+int waves_per_workgroup(const std::vector<WaveStart>& traced, std::vector<WaveStart> everywhere);
 
 /// Numbers the workgroups of one CU, whose waves are in starting order, from `next_workgroup` on.
 void number_workgroups(std::span<WaveTrace> waves, int waves_per_workgroup, std::uint64_t& next_workgroup);

@@ -1,0 +1,1 @@
+cdnasim_tests(replay cdnasim_analysis)

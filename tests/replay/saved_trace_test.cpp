@@ -1,0 +1,104 @@
+#include "sim/trace/saved/saved_trace.h"
+
+#include <nlohmann/json.hpp>
+
+#include "sim/analysis/replay/replay.h"
+#include "sim/trace/saved/perfetto.h"
+#include "tests/replay/snippet.h"
+#include "tests/support/error_message.h"
+
+using namespace cdnasim;
+using namespace cdnasim::testing;
+
+namespace {
+
+/// Eight waves read one LDS bank three times over, with a barrier between the reads.
+const Result& conflicting_run() {
+  static const Result result = run_snippet(R"(
+  v_lshlrev_b32 v1, 7, v0
+  v_and_b32 v1, 0x1fff, v1
+  s_mov_b32 s4, 3
+again:
+  ds_read_b32 v2, v1
+  s_waitcnt lgkmcnt(0)
+  s_barrier
+  s_sub_u32 s4, s4, 1
+  s_cmp_lg_u32 s4, 0
+  s_cbranch_scc1 again
+  s_endpgm)",
+                                           {.block = Dimensions{512, 1, 1}});
+  return result;
+}
+
+struct SavedRun : ScratchFolder {
+  SavedRun() { save_trace(file, conflicting_run()); }
+  std::filesystem::path file = path() / "run.trace";
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(SavedRun, "a saved trace restores the result") {
+  const Result& original = conflicting_run();
+  const Result restored = load_trace(file);
+  CHECK(is_trace(file));
+  CHECK(restored.counters == original.counters);
+  CHECK(restored.time_us == original.time_us);
+  CHECK(restored.findings.at(0).message == original.findings.at(0).message);
+  CHECK(restored.program->listing == original.program->listing);
+  CHECK(restored.program->instructions[3].operands.size() == 2);
+  CHECK(restored.worst_lds.at(0).access.addresses[0] == original.worst_lds[0].access.addresses[0]);
+  CHECK(restored.recording.waves.at(7).events.back().attempt == original.recording.waves[7].events.back().attempt);
+  save_trace(path() / "again", restored);
+  CHECK(read_file(path() / "again", kMiB) == read_file(file, kMiB));
+}
+
+TEST_CASE_FIXTURE(SavedRun, "replaying a saved trace gives its cycles again, and answers what-ifs") {
+  for (const MemoryTiming memory : {MemoryTiming::Model, MemoryTiming::Recorded}) {
+    CHECK(replay({.trace = file, .memory = memory}).overlap == 1);
+  }
+  CHECK(replay({.trace = file, .what_ifs = {"no-lds-conflicts"}}).error < -0.5);
+  CHECK_CONTAINS(error_message([&] { replay({.trace = file, .gpu = "mi355x"}); }), "the code is for gfx942");
+}
+
+TEST_CASE("a trace saved in version 1 still opens") {
+  const Result result = load_trace("tests/replay/version_1.cdnatrace");
+  CHECK(result.recording.waves.size() == 8);
+  CHECK(result.counters.at("SQ_LDS_BANK_CONFLICT") == 8 * 3 * 62);
+  CHECK(result.program->instructions.back().text == "s_endpgm");
+}
+
+TEST_CASE_FIXTURE(SavedRun, "a cut or a flipped bit anywhere is noticed, and a newer version is named") {
+  const std::string bytes = read_file(file, kMiB);
+  const auto refusal = [&](const std::string& contents) {
+    return error_message([&] { load_trace(write("bad.cdnatrace", contents)); });
+  };
+  for (std::size_t position = 0; position < bytes.size(); position += 37) {
+    CHECK_CONTAINS(refusal(bytes.substr(0, position)), "bad.cdnatrace: ");
+    std::string flipped = bytes;
+    flipped[position] ^= 0x41;
+    CHECK_CONTAINS(refusal(flipped), "bad.cdnatrace: ");
+  }
+  CHECK_CONTAINS(refusal(bytes.substr(0, bytes.size() / 2)), "truncated");
+  CHECK_CONTAINS(refusal("cdnasim trace 2\n"), "format version 2");
+}
+
+TEST_CASE_FIXTURE(SavedRun, "an index out of range is refused even under a good checksum") {
+  Result wrong = conflicting_run();
+  wrong.recording.waves[0].events[3].link = 1000;
+  save_trace(file, wrong);
+  CHECK_CONTAINS(error_message([&] { load_trace(file); }), "link is out of range");
+}
+
+TEST_CASE_FIXTURE(SavedRun, "the Perfetto export has a slice for each instruction, at a cycle to the nanosecond") {
+  const Result& result = conflicting_run();
+  CHECK(export_perfetto(path() / "run.json", result));
+  std::int64_t instructions = 0;
+  double nanoseconds = 0;
+  const auto exported = nlohmann::json::parse(read_file(path() / "run.json", kMiB));
+  for (const auto& event : exported.at("traceEvents")) {
+    if (event.value("cat", "") == "instruction") ++instructions;
+    if (event.value("cat", "") == "wave") nanoseconds += 1000 * event.at("dur").get<double>();
+  }
+  CHECK(instructions == result.wave_instructions);
+  CHECK(nanoseconds == doctest::Approx(result.wave_cycles.total()));
+}
