@@ -1,0 +1,66 @@
+#include "ui/gui/logic/listing.h"
+
+#include <algorithm>
+
+#include "sim/support/text.h"
+
+namespace cdnasim::gui {
+
+Listing::Listing(std::shared_ptr<const Program> original) : original_(std::move(original)) {
+  for (const std::string_view text : split(original_->listing, '\n')) lines_.push_back({std::string(text)});
+  for (InstructionIndex index = original_->instructions.size(); index-- > 0;) {
+    if (const int number = original_->instructions[index].line; has_line(number)) lines_[number - 1].origin = index;
+  }
+}
+
+std::string_view Listing::trimmed(const Line& line) { return trim(line.text); }
+
+std::string Listing::text() const {
+  std::string text;
+  for (const Line& line : lines_) text.append(line.text).push_back('\n');
+  if (!text.empty()) text.pop_back();
+  return text;
+}
+
+int Listing::neighbour(int number, int direction) const {
+  for (number += direction; has_line(number); number += direction) {
+    if (lines_[number - 1].origin != kNoInstruction) return number;
+  }
+  return 0;
+}
+
+void Listing::replace(int number, std::string_view text) {
+  std::string& line = lines_[number - 1].text;
+  line = line.substr(0, line.find_first_not_of(" \t")).append(trim(text));
+}
+
+void Listing::insert_after(int number, std::string_view text) {
+  lines_.insert(lines_.begin() + number, Line(lines_[number - 1]));
+  replace(number + 1, text);
+}
+
+void Listing::erase(int number) { lines_.erase(lines_.begin() + number - 1); }
+
+void Listing::move(int from, int to) {
+  Line line = std::move(lines_[from - 1]);
+  erase(from);
+  lines_.insert(lines_.begin() + to - 1, std::move(line));
+}
+
+void Listing::restore_sources(Program& edited) const {
+  edited.file = original_->file;
+  edited.listing_is_input = original_->listing_is_input;
+  edited.assumptions = original_->assumptions;
+  edited.source_files = original_->source_files;
+  for (Instruction& instruction : edited.instructions) {
+    const InstructionIndex origin = has_line(instruction.line) ? lines_[instruction.line - 1].origin : kNoInstruction;
+    instruction.source = origin == kNoInstruction ? SourceLocation{} : original_->instructions[origin].source;
+  }
+}
+
+InstructionIndex instruction_on_line(const Program& program, int line) {
+  const auto found = std::ranges::find_if(program.instructions, [&](const Instruction& i) { return i.line >= line; });
+  return std::min(found - program.instructions.begin(), std::ssize(program.instructions) - 1);
+}
+
+}  // namespace cdnasim::gui

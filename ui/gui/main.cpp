@@ -1,0 +1,81 @@
+#include "sim/support/text.h"
+#include "ui/cli/common_options.h"
+#include "ui/cli/schedule_options.h"
+#include "ui/gui/shell/sitting.h"
+
+namespace cdnasim::gui {
+namespace {
+
+void parse_size(const std::string& text, SittingOptions& options) {
+  const std::string lower = lower_case(text);
+  const auto sides = split(lower, 'x');
+  const auto side = [&](std::size_t index, int least) {
+    const auto value = sides.size() == 2 ? parse_integer(sides[index]) : std::nullopt;
+    if (!value || *value < least || *value > 8192)
+      throw InputError("--size: expected WIDTHxHEIGHT from 640x400 to 8192x8192, not '" + text + "'");
+    return static_cast<int>(*value);
+  };
+  options.width = side(0, 640);
+  options.height = side(1, 400);
+}
+
+float parse_scale(const std::string& text) {
+  const double scale = parse_real(text).value_or(0);
+  if (scale >= 0.5 && scale <= 4) return static_cast<float>(scale);
+  throw InputError("--scale: expected a number from 0.5 to 4, not '" + text + "'");
+}
+
+MemoryTiming parse_memory(const std::string& text) {
+  if (text != "model" && text != "recorded")
+    throw InputError("--memory: expected model or recorded, not '" + text + "'");
+  return text == "model" ? MemoryTiming::Model : MemoryTiming::Recorded;
+}
+
+void add_window_options(cli::Command& command, SittingOptions& options) {
+  const auto path = [&](const char* name, const char* placeholder, std::filesystem::path& value, const char* help) {
+    command.parsed(name, placeholder, [&value](const std::string& text) { value = text; }, help);
+  };
+  command.parsed(
+      "--view", "NAME", [&](const std::string& text) { options.view = view_named(text); },
+      "summary, code, lds, timeline, device, validation or schedule");
+  path("--against", "PATH", options.against, "A measurement to set beside the prediction");
+  path("--screenshot", "FILE.png", options.screenshot, "Write a picture of the view and exit");
+  command.parsed(
+      "--size", "WxH", [&](const std::string& text) { parse_size(text, options); }, "Of the window, in pixels");
+  command.parsed(
+      "--scale", "FACTOR", [&](const std::string& text) { options.scale = parse_scale(text); },
+      "Of text and controls; the desktop's by default");
+  path("--state-file", "FILE", options.state_file, "Keep the window's state in this file, for scripts");
+  path("--launch", "FILE", options.source.launch, "For a thread trace: a launch file that supplies its addresses");
+  command.parsed(
+      "--memory", "model|recorded", [&](const std::string& text) { options.source.memory = parse_memory(text); },
+      "For a thread trace: where memory times come from");
+}
+
+}  // namespace
+}  // namespace cdnasim::gui
+
+int main(int argc, char** argv) {
+  using namespace cdnasim;
+  cli::CommonOptions common;
+  gui::SittingOptions options;
+  std::string input;
+  return cli::run_command_line(
+      "cdnasim-gui", "Shows what an AMD CDNA3 or CDNA4 GPU would do with a kernel.", argc, argv,
+      [&](cli::Command& command) {
+        command.option("INPUT", "", input,
+                       "A launch file, code file, Triton cache folder, trace or schedule; an example by default");
+        gui::add_window_options(command, options);
+        cli::add_common_options(command, common);
+        cli::add_launch_options(command, common);
+        cli::add_run_options(command, common);
+        cli::add_schedule_options(command, options.source.loop, options.source.schedule);
+        command.action([&] {
+          options.source.request = common.request;
+          options.source.request.input = input;
+          options.run = common.run;
+          gui::run_sitting(options);
+          return cli::ExitStatus::Done;
+        });
+      });
+}

@@ -1,0 +1,107 @@
+#include "ui/gui/panels/parts.h"
+
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "model/machine_file.h"
+
+namespace cdnasim::gui {
+namespace {
+
+std::string title_of_kind(std::string kind) {
+  std::ranges::replace(kind, '_', ' ');
+  for (const auto& [word, capitals] : {std::pair("lds", "LDS"), {"mfma", "MFMA"}, {"l1", "L1"}, {"l2", "L2"}}) {
+    if (const std::size_t at = kind.find(word); at != std::string::npos) kind.replace(at, std::strlen(word), capitals);
+  }
+  if (!kind.empty()) kind[0] = static_cast<char>(std::toupper(kind[0]));
+  return kind;
+}
+
+void finding_title(const Finding& finding, Cycle launch_cycles) {
+  Box box = reserve(0, line_height());
+  if (finding.cost >= 0) {
+    const std::string cost =
+        fmt::format("costs {} · {}", counted(finding.cost, "cycle"), fine_percent(share(finding.cost, launch_cycles)));
+    box.cut_right(label(box, cost, {finding.cost > 0 ? kWarning : kDim, Font::Strong, Align::Right}) + px(8));
+  }
+  box.cut_left(label(box, title_of_kind(finding.kind), {kText, Font::Strong}) + px(8));
+  label(box, name_of(finding.severity), {color_of(finding.severity), Font::Small});
+}
+
+}  // namespace
+
+void instruction_label(Box box, const Run& run, InstructionIndex index, Font font) {
+  const int digits = static_cast<int>(std::to_string(run.program().instructions.back().line).size());
+  const Instruction& instruction = run.instruction(index);
+  label(box.cut_left(digits * text_width("0", font) + 1), std::to_string(instruction.line),
+        {kFaint, font, Align::Right});
+  box.cut_left(px(8));
+  assembly_label(box, instruction.text, run.timing[index].unit, font);
+}
+
+bool instruction_row(int id, const Run& run, InstructionIndex index, std::string_view figure, Color color) {
+  Box box;
+  const bool clicked = row_button(id, false, box);
+  if (ImGui::IsItemHovered()) tooltip([&] { instruction_facts(run, index); });
+  box.cut_right(label(box, figure, {color, Font::Text, Align::Right}) + px(8));
+  instruction_label(box, run, index);
+  return clicked;
+}
+
+void instruction_facts(const Run& run, InstructionIndex index) {
+  const InstructionStats& stats = run.result.instructions[index];
+  const auto each = [&](double total) { return compact(share(total, stats.executions)); };
+  paragraph(run.instruction(index).text, kText, Font::Mono);
+  paragraph(run.program().where(index), kDim, Font::Small);
+  if (stats.executions == 0) return paragraph("It never ran.", kDim);
+  fact("Executions", with_commas(stats.executions));
+  fact("Cycles for each", fmt::format("{}  ({} of all)", each(stats.cycles.total()),
+                                      fine_percent(share(stats.cycles.total(), run.code.cycles))));
+  if (stats.lds_conflict_cycles > 0)
+    fact("LDS cycles lost to conflicts", each(stats.lds_conflict_cycles) + " each", kBad);
+  if (stats.lds_unaligned_cycles > 0)
+    fact("LDS cycles lost to misalignment", each(stats.lds_unaligned_cycles) + " each", kBad);
+  if (stats.unknown_addresses > 0) fact("Addresses unknown", counted(stats.unknown_addresses, "time"), kWarning);
+  if (stats.lines > 0) fact("Cache lines touched", each(stats.lines) + " each");
+  cause_list(stats.cycles, run.timing[index].unit);
+}
+
+std::string wave_name(const WaveTrace& wave) { return fmt::format("workgroup {}, wave {}", wave.workgroup, wave.wave); }
+std::string cu_name(CuId cu) { return fmt::format("XCD {} · CU {}", cu.xcd, cu.cu); }
+
+void finding_card(Workspace& workspace, const Finding& finding, int id) {
+  ImGui::PushID(id);
+  card(color_of(finding.severity), [&] {
+    finding_title(finding, workspace.run().result.cycles);
+    paragraph(finding.message);
+    if (!finding.fix.empty()) paragraph(finding.fix, kDim);
+    if (button("Show me", "Go to its place")) workspace.jump_to(finding);
+    landmark(fmt::format("finding {}", id), last_item());
+    if (finding.what_if.empty() || !workspace.run().job) return;
+    const WhatIf& what_if = what_if_named(finding.what_if);
+    ImGui::SameLine();
+    if (button("What if it were gone?", what_if.description))
+      workspace.session.set_values(what_if.settings, "What if: " + what_if.name);
+  });
+  ImGui::PopID();
+}
+
+const LineDifference* difference_rows(const Comparison& comparison, const Run& a, const Run& b, std::size_t most) {
+  const LineDifference* clicked = nullptr;
+  ImGui::PushID("differences");
+  for (std::size_t i = 0; i < std::min(most, comparison.lines.size()); ++i) {
+    const LineDifference& line = comparison.lines[i];
+    if (std::abs(line.cycles.change()) < 0.5) break;
+    const bool removed = line.b == kNoInstruction;
+    const std::string note = line.change == LineChange::Same ? "" : std::string(name_of(line.change)) + " · ";
+    const std::string figure = fmt::format("{}{} → {}", note, compact(line.cycles.a), compact(line.cycles.b));
+    const Color color = change_color(line.cycles.a, line.cycles.b);
+    if (instruction_row(static_cast<int>(i), removed ? a : b, removed ? line.a : line.b, figure, color) && !removed)
+      clicked = &line;
+  }
+  ImGui::PopID();
+  return clicked;
+}
+
+}  // namespace cdnasim::gui

@@ -1,0 +1,27 @@
+// Pieces that several panels show.
+#pragma once
+
+#include "ui/gui/panels/panel.h"
+
+namespace cdnasim::gui {
+
+/// Its line number and text.
+void instruction_label(Box box, const Run& run, InstructionIndex index, Font font = Font::SmallMono);
+
+/// A line of the layout with an instruction, and a figure at its end. Returns true if it was clicked.
+bool instruction_row(int id, const Run& run, InstructionIndex index, std::string_view figure, Color color = kText);
+
+/// Where it came from, what it cost and why.
+void instruction_facts(const Run& run, InstructionIndex index);
+
+/// "workgroup 12, wave 3"
+std::string wave_name(const WaveTrace& wave);
+std::string cu_name(CuId cu);
+
+/// With buttons that go to its place and try its what-if.
+void finding_card(Workspace& workspace, const Finding& finding, int id);
+
+/// The lines that differ most, each as a row. Returns the one that was clicked, or null.
+const LineDifference* difference_rows(const Comparison& comparison, const Run& a, const Run& b, std::size_t most);
+
+}  // namespace cdnasim::gui

@@ -1,0 +1,261 @@
+#include "ui/gui/panels/schedule_panel.h"
+
+#include <fmt/core.h>
+
+#include "sim/generate/schedule/schedule_text.h"
+#include "ui/gui/widgets/keys.h"
+
+namespace cdnasim::gui {
+namespace {
+
+bool same_instruction(const Step& a, const Step& b) { return a.stream == b.stream && a.entry == b.entry; }
+
+Activity step_activity(const Schedule& schedule, const Step& step) {
+  const Stream family = family_of(step.stream);
+  if (family == Stream::GrA) return Activity::Memory;
+  if (family == Stream::LrA0 || family == Stream::LrA1) return Activity::Lds;
+  if (family == Stream::Sync) return schedule.sync[step.entry].barrier ? Activity::Barrier : Activity::Valu;
+  return Activity::Scalar;
+}
+
+std::string sync_text(const SyncOp& sync) {
+  if (sync.barrier) return "barrier";
+  const auto part = [](const char* name, int count) {
+    return count == kNoCondition ? "" : fmt::format(" {}={}", name, count);
+  };
+  return "wait" + part("dscnt", sync.dscnt) + part("vlcnt", sync.vlcnt);
+}
+
+const StepTiming* timing_of(const ScheduleReport& report, int path, const Step& step) {
+  if (path >= std::ssize(report.timing.paths)) return nullptr;
+  const std::vector<StepTiming>& steps = report.timing.paths[path];
+  const auto found = std::ranges::find(steps, step, &StepTiming::step);
+  return found != steps.end() ? &*found : nullptr;
+}
+
+bool is_faulty(const ScheduleReport& report, int path, const Step& step) {
+  return std::ranges::any_of(report.findings, [&](const ScheduleFinding& finding) {
+    const SchedulePlace place{path, step};
+    return finding.severity == Severity::Error &&
+           std::ranges::count(finding.places, place) + std::ranges::count(finding.others, place) > 0;
+  });
+}
+
+void step_facts(const Schedule& schedule, const ScheduleReport& report, int path, const Step& step) {
+  heading(schedule.describe(step), step.stream == Stream::Sync ? sync_text(schedule.sync[step.entry]) : "");
+  const StepTiming* timing = timing_of(report, path, step);
+  if (timing == nullptr) return;
+  fact("Cycles", compact(timing->cycles));
+  if (timing->stall >= 0.05) fact(describe(timing->cause), compact(timing->stall), kWarning);
+}
+
+}  // namespace
+
+const Schedule& SchedulePanel::schedule() const {
+  const Variant* pending = session().pending();
+  return pending != nullptr && pending->schedule ? *pending->schedule : *run().schedule;
+}
+
+void SchedulePanel::draw() {
+  if (!run().schedule) {
+    return empty_state("No schedule is open",
+                       "This view edits a hipBLASLt main-loop schedule: drag an instruction or change a wait, and see "
+                       "the cycles and races change.",
+                       [&] {
+                         if (button("Open a schedule…", {}, true)) workspace().wanted_file = FilePurpose::Open;
+                         paragraph("There are some among the examples. For a file that does not name its kernel:",
+                                   kDim);
+                         copyable("cdnasim-gui loop.py --tile 256x96x64 --layout NT --buffers 3");
+                       });
+  }
+  path_ = std::min(path_, schedule().code_paths - 1);
+  if (chosen_ && chosen_->entry >= schedule().length_of(chosen_->stream)) chosen_.reset();
+  if (chosen_) chosen_->index = schedule().find(chosen_->stream)->on(path_)[chosen_->entry];
+  if (const int direction = pressed(Key::StepInstruction); direction != 0 && chosen_)
+    move_chosen(chosen_->index + direction);
+  divide(
+      "schedule", Axis::Stacked, 0.7F,
+      [&] {
+        pane("schedule", [&] {
+          draw_toolbar();
+          draw_grid();
+        });
+      },
+      [&] {
+        divide(
+            "schedule details", Axis::SideBySide, 0.36F, [&] { pane("chosen", [&] { draw_chosen(); }); },
+            [&] { pane("findings", [&] { draw_findings(); }); });
+      });
+}
+
+void SchedulePanel::draw_toolbar() {
+  const ScheduleTiming& timing = report().timing;
+  caption(fmt::format("{} cycles a turn · MFMA {:.1f}% busy", with_commas(std::llround(timing.cycles_per_iteration)),
+                      100 * timing.mfma_efficiency),
+          kText, Font::Strong);
+  if (const Run* baseline = workspace().baseline(); baseline != nullptr && baseline->schedule_report) {
+    const double before = baseline->schedule_report->timing.cycles_per_iteration;
+    ImGui::SameLine();
+    caption(change_text(before, timing.cycles_per_iteration), change_color(before, timing.cycles_per_iteration),
+            Font::Strong);
+  }
+  ImGui::SameLine();
+  caption(report().clean() ? "no race found" : "has errors", report().clean() ? kGood : kBad, Font::Strong);
+  ImGui::SameLine();
+  caption(schedule().shape.text());
+  for (int path = 0; path < schedule().code_paths && schedule().code_paths > 1; ++path) {
+    same_line_if_fits(px(70));
+    if (button(fmt::format("Path {}", path), "A move changes only the path on show", path == path_)) path_ = path;
+  }
+  same_line_if_fits(button_width("Copy as Python"));
+  if (button("Copy as Python")) ImGui::SetClipboardText(print_schedule(schedule()).c_str());
+  same_line_if_fits(button_width("Export…"));
+  if (button("Export…")) workspace().wanted_file = FilePurpose::Save;
+  legend_entry("wait", color_of(Activity::Valu));
+  ImGui::SameLine();
+  legend({Activity::Barrier, Activity::Memory, Activity::Lds, Activity::Scalar, Activity::PipeStall, Activity::LdsStall,
+          Activity::MemoryStall});
+}
+
+int SchedulePanel::slot_at(const Box& row, float x) const {
+  const int mfmas = schedule().shape.mfmas();
+  return std::clamp(static_cast<int>(std::floor(share(x - row.x, row.width) * (mfmas + 1))) - 1, -1, mfmas - 1);
+}
+
+void SchedulePanel::draw_grid() {
+  const std::vector<StreamPlan> streams = schedule().streams;  // A drop replaces the schedule while it is drawn.
+  const int rows = static_cast<int>(streams.size());
+  Box grid = canvas("slots", 0, std::max(ImGui::GetContentRegionAvail().y, px(66) + px(14) * rows));
+  Box names = grid.cut_left(px(84));
+  label(names.cut_top(px(18)), "after MFMA", {kDim, Font::Small});
+  const Box ruler = grid.cut_top(px(18));
+  const int step =
+      static_cast<int>(round_step(std::max(px(34) * schedule().shape.mfmas() / std::max(grid.width, 1.0F), 1.0F)));
+  for (int slot = 0; slot < schedule().shape.mfmas(); slot += step)
+    label(slot_box(ruler, slot).inset(-px(14), 0), std::to_string(slot), {kDim, Font::Small, Align::Center});
+  label(names.cut_top(px(48)), "stall cycles", {kDim, Font::Small});
+  draw_stalls(grid.cut_top(px(48)).inset(0, px(2)));
+  for (int row = 0; row < rows; ++row) {
+    label(names.row(row, rows), schedule().name_of(streams[row].stream), {kText, Font::SmallMono});
+    draw_stream(streams[row], grid.row(row, rows));
+  }
+  if (!dragging_) return;
+  const int slot = slot_at(grid, ImGui::GetMousePos().x);
+  fill(slot_box(grid, slot), faded(kText, 0.2F));
+  if (ImGui::IsMouseDown(ImGuiMouseButton_Left)) return;
+  dragging_ = false;
+  if (chosen_) move_chosen(slot);
+}
+
+void SchedulePanel::draw_stalls(const Box& row) const {
+  fill(row, kBackground);
+  if (path_ >= std::ssize(report().timing.paths)) return;
+  std::map<int, Mix> slots;
+  for (const StepTiming& timing : report().timing.paths[path_]) {
+    // An MFMA that waits for the one before it loses nothing.
+    if (timing.cause != Cause::MfmaBusy && timing.cause != Cause::Issue)
+      slots[timing.step.index].of(activity_of(timing.cause)) += static_cast<float>(timing.stall);
+  }
+  const auto total = [](const Mix& mix) { return std::accumulate(mix.begin(), mix.end(), 0.0F); };
+  float most = kMfmaCycles;
+  for (const auto& [slot, mix] : slots) most = std::max(most, total(mix));
+  for (const auto& [slot, mix] : slots) {
+    Box bar = slot_box(row, slot);
+    if (bar.contains(ImGui::GetMousePos())) hint(fmt::format("{} stall cycles at {}", compact(total(mix)), slot));
+    for (int i = 0; i < kActivities; ++i)
+      fill_cell(bar.cut_bottom(std::round(row.height * mix[i] / most)), color_of(static_cast<Activity>(i)));
+  }
+  label({row.x + px(4), row.y, px(60), px(14)}, compact(most), {kDim, Font::Small});
+}
+
+void SchedulePanel::draw_stream(const StreamPlan& plan, const Box& row) {
+  for (int slot = -1; slot < schedule().shape.mfmas(); ++slot)
+    fill_cell(slot_box(row, slot), slot % 10 == 0 ? kRaised : rgb(0x21252D));
+  const std::vector<int>& slots = plan.on(path_);
+  for (int entry = 0; entry < std::ssize(slots); ++entry) {
+    const auto sharing = std::ranges::count(slots, slots[entry]),
+               before = std::count(slots.begin(), slots.begin() + entry, slots[entry]);
+    draw_step({plan.stream, entry, slots[entry]},
+              slot_box(row, slots[entry]).row(static_cast<int>(before), static_cast<int>(sharing)));
+  }
+}
+
+void SchedulePanel::draw_step(const Step& step, const Box& box) {
+  const Color color =
+      is_faulty(report(), path_, step) ? color_of(Activity::Conflict) : color_of(step_activity(schedule(), step));
+  fill_cell(box, color);
+  label_if_fits(box, is_faulty(report(), path_, step) ? "!" : std::to_string(step.entry),
+                {ink_on(color), Font::Small, Align::Center});
+  landmark(fmt::format("{}[{}]", schedule().name_of(step.stream), step.entry), box);
+  if (chosen_ && same_instruction(*chosen_, step)) outline(box.inset(-px(1), -px(1)), kText, 2);
+  if (dragging_ || !ImGui::IsItemHovered() || !box.contains(ImGui::GetMousePos())) return;
+  tooltip([&] { step_facts(schedule(), report(), path_, step); });
+  if (!ImGui::IsItemClicked()) return;
+  chosen_ = step;
+  dragging_ = true;
+}
+
+void SchedulePanel::move_chosen(int slot) {
+  const Step step = *chosen_;
+  if (slot == step.index || slot < -1 || slot >= schedule().shape.mfmas()) return;
+  session().edit_schedule(fmt::format("Move {} to {}", schedule().describe(step), slot), [&](Schedule& edited) {
+    move_instruction(edited, step.stream, step.entry, slot, edited.code_paths > 1 ? path_ : kAllPaths);
+    const std::vector<int>& slots = edited.find(step.stream)->on(path_);
+    if (slots[step.entry] != slot) chosen_->entry = static_cast<int>(std::ranges::find(slots, slot) - slots.begin());
+  });
+}
+
+void SchedulePanel::add_sync_op(const SyncOp& sync) {
+  const int slot = chosen_->index;
+  session().edit_schedule(fmt::format("Add a {} at {}", sync_text(sync), slot),
+                          [&](Schedule& edited) { chosen_ = Step{Stream::Sync, add_sync(edited, sync, slot), slot}; });
+}
+
+void SchedulePanel::draw_chosen() {
+  if (!chosen_ || chosen_->entry >= schedule().length_of(chosen_->stream))
+    return paragraph(
+        "Drag an instruction to another slot, or click it and press ← or →. Click a wait to change its counts.", kDim);
+  const Step step = *chosen_;
+  step_facts(schedule(), report(), path_, step);
+  if (step.stream == Stream::Sync && !schedule().sync[step.entry].barrier) {
+    for (const auto& [name, count, most] :
+         {std::tuple("dscnt", &SyncOp::dscnt, kMaxLgkmcnt), {"vlcnt (-1: any)", &SyncOp::vlcnt, kMaxVmcnt}}) {
+      int value = schedule().sync[step.entry].*count;
+      ImGui::SetNextItemWidth(px(120));
+      if (!ImGui::InputInt(name, &value)) continue;
+      session().edit_schedule("Change " + schedule().describe(step), [&](Schedule& edited) {
+        edited.sync[step.entry].*count = std::clamp(value, kNoCondition, most);
+      });
+    }
+  }
+  if (button("Add a wait")) add_sync_op({.dscnt = 0});
+  same_line_if_fits(button_width("Add a barrier"));
+  if (button("Add a barrier")) add_sync_op({.barrier = true});
+  if (step.stream != Stream::Sync) return;
+  same_line_if_fits(button_width("Remove"));
+  if (!button("Remove")) return;
+  session().edit_schedule("Remove " + schedule().describe(step),
+                          [&](Schedule& edited) { remove_sync(edited, step.entry); });
+  chosen_.reset();
+}
+
+void SchedulePanel::draw_findings() {
+  heading("Findings");
+  if (report().findings.empty()) paragraph("No race or missing wait was found.", kDim);
+  for (int id = 0; const ScheduleFinding& finding : report().findings) {
+    ImGui::PushID(id++);
+    card(color_of(finding.severity), [&] {
+      paragraph(fmt::format("{}: {}", name_of(finding.severity), finding.message));
+      if (!finding.fix.empty()) paragraph(finding.fix, kDim);
+      const auto place =
+          std::ranges::find_if(finding.places, [](const SchedulePlace& p) { return p.step.stream != Stream::Mfma; });
+      if (place == finding.places.end() || !button("Show me")) return;
+      path_ = place->path;
+      chosen_ = place->step;
+    });
+    ImGui::PopID();
+  }
+  for (const std::string& assumption : report().assumptions) paragraph(assumption, kDim, Font::Small);
+}
+
+}  // namespace cdnasim::gui

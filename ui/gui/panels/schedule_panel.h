@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/analysis/schedule/schedule_report.h"
+#include "ui/gui/panels/panel.h"
+
+namespace cdnasim::gui {
+
+/// A main loop's streams against its MFMA slots. Instructions are dragged and waits are changed in place.
+class SchedulePanel : public Panel {
+ public:
+  using Panel::Panel;
+  void draw() override;
+
+ private:
+  /// The newest edit, even if its timing has not arrived yet.
+  const Schedule& schedule() const;
+  const ScheduleReport& report() const { return *run().schedule_report; }
+
+  void draw_toolbar();
+  void draw_grid();
+  void draw_stalls(const Box& row) const;
+  void draw_stream(const StreamPlan& plan, const Box& row);
+  void draw_step(const Step& step, const Box& box);
+  void draw_chosen();
+  void draw_findings();
+
+  int slot_at(const Box& row, float x) const;
+  Box slot_box(const Box& row, int slot) const { return row.column(slot + 1, schedule().shape.mfmas() + 1); }
+  void move_chosen(int slot);
+  void add_sync_op(const SyncOp& sync);
+
+  int path_ = 0;
+  std::optional<Step> chosen_;
+  bool dragging_ = false;
+};
+
+}  // namespace cdnasim::gui

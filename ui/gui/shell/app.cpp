@@ -1,0 +1,263 @@
+#include "ui/gui/shell/app.h"
+
+#include <fmt/core.h>
+
+#include "model/machine_file.h"
+#include "sim/support/installation.h"
+#include "ui/gui/panels/changes_panel.h"
+#include "ui/gui/panels/code_panel.h"
+#include "ui/gui/panels/device_panel.h"
+#include "ui/gui/panels/file_chooser.h"
+#include "ui/gui/panels/launch_form.h"
+#include "ui/gui/panels/lds_panel.h"
+#include "ui/gui/panels/parts.h"
+#include "ui/gui/panels/schedule_panel.h"
+#include "ui/gui/panels/summary_panel.h"
+#include "ui/gui/panels/timeline_panel.h"
+#include "ui/gui/panels/validation_panel.h"
+#include "ui/gui/widgets/keys.h"
+
+namespace cdnasim::gui {
+namespace {
+
+constexpr std::array<std::string_view, kViewNames.size()> kTabTitles{"Summary", "Code",       "LDS",     "Timeline",
+                                                                     "Device",  "Validation", "Schedule"};
+
+void draw_help() {
+  heading("Keys and mouse", "Esc closes this");
+  if (!ImGui::BeginTable("help", 2, ImGuiTableFlags_NoSavedSettings)) return;
+  std::string_view topic;
+  for (int topics = 0; const HelpLine& line : help_lines()) {
+    if (std::exchange(topic, line.topic) != line.topic) {
+      if (topics++ % 2 == 0) ImGui::TableNextColumn();
+      gap(2);
+      paragraph(topic, kAccent, Font::Strong);
+    }
+    Box box = reserve(0, px(16));
+    label(box.cut_left(px(150)), line.keys, {kText, Font::SmallMono});
+    label(box, line.effect, {kDim});
+  }
+  ImGui::EndTable();
+}
+
+/// Returns true when it is dismissed. A long message scrolls, so that the views keep their room.
+bool message_bar(const char* name, std::string_view text, Color color, const Draw& more = nullptr) {
+  const float buttons = px(more ? 180 : 90),
+              width = std::max(ImGui::GetContentRegionAvail().x - buttons - px(8), px(60));
+  const float needed = ImGui::CalcTextSize(text.data(), text.data() + text.size(), false, width - px(36)).y + px(20);
+  ImGui::PushID(name);
+  pane(name, [&] { paragraph(text, color); }, {width, std::min(needed, px(130))});
+  fill(last_item().cut_left(px(3)), color);
+  ImGui::SameLine();
+  ImGui::BeginGroup();
+  ImGui::SetCursorPosY(ImGui::GetCursorPosY() + px(6));
+  const bool dismissed = button("Dismiss");
+  if (more) more();
+  ImGui::EndGroup();
+  ImGui::PopID();
+  return dismissed;
+}
+
+}  // namespace
+
+App::App(Workspace& workspace)
+    : Panel(workspace),
+      views_{std::make_unique<SummaryPanel>(workspace), std::make_unique<CodePanel>(workspace),
+             std::make_unique<LdsPanel>(workspace),     std::make_unique<TimelinePanel>(workspace),
+             std::make_unique<DevicePanel>(workspace),  std::make_unique<ValidationPanel>(workspace),
+             std::make_unique<SchedulePanel>(workspace)},
+      changes_(std::make_unique<ChangesPanel>(workspace)),
+      file_chooser_(std::make_unique<FileChooser>(workspace)),
+      launch_form_(std::make_unique<LaunchForm>(workspace)),
+      examples_(find_examples(data_folder() / "kernels")),
+      products_(product_names()) {}
+
+void App::draw() {
+  constexpr ImGuiWindowFlags kBare = ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
+                                     ImGuiWindowFlags_NoSavedSettings | ImGuiWindowFlags_NoScrollWithMouse |
+                                     ImGuiWindowFlags_NoBringToFrontOnFocus;
+  landmarks().clear();
+  ImGui::SetNextWindowPos({0, 0});
+  ImGui::SetNextWindowSize(ImGui::GetIO().DisplaySize);
+  ImGui::Begin("cdnasim", nullptr, kBare);
+  follow_keys();
+  draw_top_bar();
+  draw_tabs();
+  draw_messages();
+  if (ImGui::BeginChild("view", {0, -px(24)}, false, ImGuiWindowFlags_NoScrollbar)) {
+    if (shows_changes() != 0 && workspace().has_run()) {
+      divide("changes", Axis::SideBySide, 0.76F, [&] { draw_view(); }, [&] { changes_->draw(); });
+    } else {
+      draw_view();
+    }
+  }
+  ImGui::EndChild();
+  draw_status_bar();
+  file_chooser_->draw();
+  launch_form_->draw();
+  dialog("help", shows_help_, {960, 600}, [&] {
+    draw_help();
+    if (button("Close")) shows_help_ = false;
+  });
+  ImGui::End();
+}
+
+void App::follow_keys() {
+  if (const int digit = pressed_digit(); digit >= 0 && digit < std::ssize(views_))
+    workspace().view = static_cast<View>(digit);
+  if (pressed(Key::Open)) workspace().wanted_file = FilePurpose::Open;
+  if (pressed(Key::Save)) workspace().wanted_file = FilePurpose::Save;
+  if (pressed(Key::Reload)) session().reload();
+  if (pressed(Key::Undo)) session().undo();
+  if (pressed(Key::Redo)) session().redo();
+  if (pressed(Key::Changes)) shows_changes() = shows_changes() == 0;
+  if (pressed(Key::Help)) shows_help_ = true;
+  if (pressed(Key::Quit)) quits_ = true;
+  if (pressed(Key::Cancel)) session().error().empty() ? workspace().cancel() : session().set_error({});
+  if (const int direction = pressed(Key::Conflict); direction != 0 && workspace().has_run())
+    workspace().select_next_conflict(direction);
+  if (const int direction = pressed(Key::Scale)) {
+    float& zoom = workspace().preferences.number("zoom", 1);
+    zoom = std::clamp(zoom + 0.125F * static_cast<float>(direction), 0.75F, 2.5F);
+  }
+  if (workspace().view != View::Timeline) workspace().playing = false;
+}
+
+void App::draw_top_bar() {
+  if (button("Open…", "A launch file, HIP, assembly, a code object, a trace or a schedule (Ctrl+O). Or drop it here."))
+    workspace().wanted_file = FilePurpose::Open;
+  ImGui::SameLine();
+  const std::string gpu = workspace().has_run() ? result().gpu : "GPU";
+  const float right = button_width(gpu) + button_width("Undo") + button_width("Redo") + button_width("Try a change") +
+                      button_width("Help") + px(14 + 4 * 8);
+  if (ImGui::BeginChild("examples",
+                        {std::max(ImGui::GetContentRegionAvail().x - right - px(8), 1.0F), ImGui::GetFrameHeight()},
+                        false, ImGuiWindowFlags_NoScrollbar))
+    draw_examples();
+  ImGui::EndChild();
+  ImGui::SameLine();
+  ImGui::BeginDisabled(!workspace().has_run());
+  menu_button("gpu", gpu, [&] {
+    for (const std::string& product : products_) {
+      if (menu_item(product, product == gpu)) session().set_gpu(product);
+    }
+  });
+  ImGui::SameLine();
+  ImGui::BeginDisabled(session().position() == 0);
+  if (button("Undo", "Ctrl+Z")) session().undo();
+  ImGui::EndDisabled();
+  ImGui::SameLine();
+  ImGui::BeginDisabled(session().position() + 1 >= std::ssize(session().steps()));
+  if (button("Redo", "Ctrl+Y")) session().redo();
+  ImGui::EndDisabled();
+  ImGui::SameLine();
+  if (button("Try a change", "Defines, what-ifs and machine values (T)", shows_changes() != 0))
+    shows_changes() = shows_changes() == 0;
+  ImGui::EndDisabled();
+  ImGui::SameLine();
+  if (button("Help", "Keys and mouse (F1)")) shows_help_ = true;
+}
+
+// The examples beside the open one are a click away, and the rest are in the menu.
+void App::draw_examples() const {
+  const std::filesystem::path input = workspace().has_run() ? session().variant().source->request.input : "";
+  menu_button("examples", "Examples", [&] {
+    std::string_view group;
+    for (const Example& example : examples_) {
+      if (std::exchange(group, example.group) != example.group) caption(example.group, kAccent, Font::Strong);
+      if (menu_item(example.file.stem().string(), example.file == input, example.summary))
+        workspace().open(example.file);
+    }
+  });
+  const auto open = std::ranges::find(examples_, input, &Example::file);
+  if (open == examples_.end() && workspace().has_run()) return;
+  for (const Example& example : examples_) {
+    const std::string name = example.file.stem().string();
+    if (example.group != (open == examples_.end() ? "" : open->group)) continue;
+    ImGui::SameLine(0, px(4));
+    if (ImGui::GetContentRegionAvail().x < button_width(name)) break;
+    ImGui::PushStyleColor(ImGuiCol_Button, kSurface);
+    if (button(name, example.summary, example.file == input)) workspace().open(example.file);
+    ImGui::PopStyleColor();
+  }
+}
+
+void App::draw_tabs() const {
+  for (int index = 0; index < std::ssize(kTabTitles); ++index) {
+    const std::string name = fmt::format("view {}", kViewNames[index]);
+    Box box = canvas(name.c_str(), std::round(text_width(kTabTitles[index], Font::Strong)) + px(26), px(28));
+    landmark(name, box);
+    if (ImGui::IsItemClicked()) workspace().view = static_cast<View>(index);
+    const bool shown = workspace().view == static_cast<View>(index);
+    label(box, kTabTitles[index],
+          {shown || ImGui::IsItemHovered() ? kText : kDim, shown ? Font::Strong : Font::Text, Align::Center});
+    if (shown) fill(box.cut_bottom(px(2)).inset(px(6), 0), kAccent);
+    ImGui::SameLine(0, 0);
+  }
+  const Box rest = reserve(0, px(28));
+  if (workspace().has_run()) draw_headline(rest.inset(px(4), 0));
+}
+
+void App::draw_headline(Box box) const {
+  const auto put = [&](std::string_view text, Color color, Font font) {
+    box.cut_right(label(box, text, {color, font, Align::Right}) + px(12));
+  };
+  if (const Run* baseline = workspace().baseline()) {
+    const double before = baseline->result.time_us, after = result().time_us;
+    put(fmt::format("{} vs baseline", change_text(before, after)), change_color(before, after), Font::Strong);
+  }
+  run().preview ? put("first workgroup only", kWarning, Font::Strong)
+                : put(time_text(result().time_us), kText, Font::Strong);
+  const bool edited = session().variant().listing || session().variant().schedule;
+  put(run().title + (edited ? " (edited)" : ""), kDim, Font::Text);
+  put(run().program().name, kText, Font::Text);
+}
+
+void App::draw_messages() {
+  if (!notice_.empty() && message_bar("notice", notice_, kWarning)) notice_.clear();
+  if (session().error().empty()) return;
+  const Source* unopened = session().unopened();
+  const Draw launch = [&] {
+    ImGui::SameLine();
+    if (button("Launch…", "Say which kernel, grid and arguments")) workspace().wants_launch_form = true;
+  };
+  const bool asks = unopened != nullptr && is_bare_code(unopened->request.input);
+  if (message_bar("error", session().error(), kBad, asks ? launch : nullptr)) session().set_error({});
+}
+
+void App::draw_view() const {
+  if (workspace().has_run() || workspace().view == View::Validation)
+    return views_[static_cast<int>(workspace().view)]->draw();
+  if (const Worker::Status status = session().status(); status.busy)
+    return empty_state(status.stage + "…", "Esc cancels.");
+  empty_state("Open a kernel",
+              "Drop a launch file, HIP source, assembly, a code object, a Triton cache folder or a trace on this "
+              "window, or pick an example above.");
+}
+
+void App::draw_status_bar() const {
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {px(9), px(2)});
+  const Worker::Status status = workspace().status();
+  const float progress_room = status.busy ? px(430) : 0;
+  Box box = reserve(std::max(ImGui::GetContentRegionAvail().x - progress_room, 1.0F), ImGui::GetFrameHeight());
+  if (workspace().has_run() && selection().instruction != kNoInstruction) {
+    const std::string wave =
+        selection().wave == kNoWave ? "" : " · " + wave_name(result().recording.waves[selection().wave]);
+    const std::string place = fmt::format("{}{} · cycle {}", run().program().where(selection().instruction), wave,
+                                          with_commas(selection().cursor));
+    box.cut_left(label(box, place, {kDim, Font::Small}) + px(12));
+    assembly_label(box, run().instruction(selection().instruction).text, run().timing[selection().instruction].unit,
+                   Font::SmallMono);
+  }
+  if (status.busy) {
+    ImGui::SameLine();
+    Box progress = reserve(progress_room - button_width("Cancel") - px(16), ImGui::GetFrameHeight());
+    meter(progress.cut_right(px(110)).inset(0, px(6)), status.fraction, kAccent);
+    label(progress.inset(px(8), 0), status.stage, {kText, Font::Small, Align::Right});
+    ImGui::SameLine();
+    if (button("Cancel", "Esc")) workspace().cancel();
+  }
+  ImGui::PopStyleVar();
+}
+
+}  // namespace cdnasim::gui

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ui/gui/panels/panel.h"
+#include "ui/gui/state/browse.h"
+
+namespace cdnasim::gui {
+
+/// Everything inside the window. It needs a Dear ImGui context, but no display.
+class App : public Panel {
+ public:
+  explicit App(Workspace& workspace);
+
+  /// Between ImGui::NewFrame and ImGui::Render.
+  void draw() override;
+
+  /// Shown until it is dismissed.
+  void notify(std::string notice) { notice_ = std::move(notice); }
+  bool wants_to_quit() const { return quits_; }
+
+ private:
+  void follow_keys();
+  void draw_top_bar();
+  void draw_examples() const;
+  void draw_tabs() const;
+  void draw_headline(Box box) const;
+  void draw_messages();
+  void draw_view() const;
+  void draw_status_bar() const;
+  float& shows_changes() const { return workspace().preferences.number("show changes", 0); }
+
+  std::array<std::unique_ptr<Panel>, kViewNames.size()> views_;
+  std::unique_ptr<Panel> changes_, file_chooser_, launch_form_;
+  std::vector<Example> examples_;
+  std::vector<std::string> products_;
+  std::string notice_;
+  bool shows_help_ = false;
+  bool quits_ = false;
+};
+
+}  // namespace cdnasim::gui

@@ -1,0 +1,109 @@
+#include "ui/gui/shell/sitting.h"
+
+#include <cstdio>
+
+#include "sim/support/files.h"
+#include "sim/support/installation.h"
+#include "ui/gui/shell/app.h"
+#include "ui/gui/shell/state_report.h"
+#include "ui/gui/shell/window.h"
+
+namespace cdnasim::gui {
+namespace {
+
+// Dear ImGui takes a few frames to settle sizes and scrolling after anything happens.
+constexpr int kSettlingFrames = 4;
+constexpr double kIdleSeconds = 0.5;  // Between looks at the watched files.
+constexpr double kBusySeconds = 0.1;
+constexpr double kPlayingSeconds = 1.0 / 120;
+constexpr float kDefaultWidth = 1440, kDefaultHeight = 900;
+
+void warn(const std::string& message) { std::fputs(("cdnasim-gui: warning: " + message + "\n").c_str(), stderr); }
+
+void open_input(Workspace& workspace, const SittingOptions& options) {
+  Source source = options.source;
+  const Request& request = source.request;
+  workspace.machine_options = {.gpu = request.gpu, .settings = request.settings, .what_ifs = request.what_ifs};
+  if (request.input.empty()) source.request.input = data_folder() / "kernels" / "transpose.toml";
+  workspace.view = options.view.value_or(options.against.empty() ? View::Summary : View::Validation);
+  workspace.open(std::move(source), options.against);
+}
+
+void take_screenshot(const SittingOptions& options) {
+  const float scale = options.scale > 0 ? options.scale : 1;
+  Window window(options.width > 0 ? options.width : static_cast<int>(kDefaultWidth * scale),
+                options.height > 0 ? options.height : static_cast<int>(kDefaultHeight * scale), false);
+  if (const std::string problem = window.set_scale(scale); !problem.empty()) warn(problem);
+  Workspace workspace(options.run);
+  App app(workspace);
+  open_input(workspace, options);
+  for (int calm = 0; calm < kSettlingFrames; calm = workspace.status().busy ? 0 : calm + 1) {
+    window.wait(workspace.status().busy ? kBusySeconds : 0);
+    workspace.update();
+    if (options.view) workspace.view = *options.view;
+    if (!workspace.session.error().empty()) throw InputError(workspace.session.error());
+    window.frame([&] { app.draw(); });
+  }
+  window.save_png(options.screenshot);
+}
+
+void run_window(Window& window, Workspace& workspace, const SittingOptions& options) {
+  App app(workspace);
+  open_input(workspace, options);
+  float scale = 0;
+  std::string state;
+  for (int owed = kSettlingFrames; !window.closing() && !app.wants_to_quit(); owed = std::max(owed - 1, 0)) {
+    const float zoom = std::clamp(workspace.preferences.number("zoom", 1), 0.5F, 3.0F);
+    if (const float wanted = zoom * (options.scale > 0 ? options.scale : window.content_scale()); wanted != scale) {
+      app.notify(window.set_scale(scale = wanted));
+    }
+    const bool busy = workspace.status().busy, moving = workspace.playing || ImGui::IsAnyMouseDown();
+    bool due = window.wait(owed > 0 ? 0 : moving ? kPlayingSeconds : busy ? kBusySeconds : kIdleSeconds);
+    const bool was_idle = !due && owed == 0 && !moving;
+    if (const auto dropped = window.take_dropped()) workspace.open(*dropped);
+    due |= was_idle && workspace.session.reload_if_changed();
+    due |= workspace.update();
+    if (due) owed = kSettlingFrames;
+    const bool key_held = std::ranges::count(ImGui::GetIO().KeysDown, true) > 0;
+    if (owed == 0 && !moving && !workspace.status().busy) continue;
+
+    window.frame([&] { app.draw(); });
+    if (key_held) owed = kSettlingFrames;  // Dear ImGui repeats keys by its own clock.
+    window.set_title(workspace.has_run() ? workspace.run().title + " – cdnasim" : "cdnasim");
+    if (options.state_file.empty()) continue;
+    if (std::string now = state_report(workspace); now != state) write_file(options.state_file, state = std::move(now));
+  }
+}
+
+}  // namespace
+
+void run_sitting(const SittingOptions& options) {
+  if (!options.screenshot.empty()) return take_screenshot(options);
+  std::filesystem::path file = Preferences::default_file();
+  Preferences preferences;
+  try {
+    preferences = Preferences::read(file);
+  } catch (const InputError& error) {
+    warn(std::string(error.what()) + "; the layout is not remembered");
+    file.clear();
+  }
+  const auto side = [&](int given, const char* name, float usual) {
+    return given > 0 ? given : std::clamp(static_cast<int>(preferences.number(name, usual)), 400, 8192);
+  };
+  Window window(side(options.width, "width", kDefaultWidth), side(options.height, "height", kDefaultHeight), true);
+  ImGui::LoadIniSettingsFromMemory(preferences.tables.c_str());
+  Workspace workspace(options.run);
+  workspace.preferences = std::move(preferences);
+  run_window(window, workspace, options);
+
+  workspace.preferences.tables = ImGui::SaveIniSettingsToMemory();
+  workspace.preferences.numbers["width"] = window.size().x;
+  workspace.preferences.numbers["height"] = window.size().y;
+  try {
+    if (!file.empty()) workspace.preferences.write(file);
+  } catch (const InputError& error) {
+    warn(error.what());
+  }
+}
+
+}  // namespace cdnasim::gui

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "ui/gui/state/workspace.h"
+
+namespace cdnasim::gui {
+
+struct SittingOptions {
+  Source source;  ///< With no input, the first example opens.
+  RunOptions run;
+  std::optional<View> view;
+  std::filesystem::path against;
+  std::filesystem::path screenshot;
+  std::filesystem::path state_file;
+  int width = 0, height = 0;  ///< 0: as last time.
+  float scale = 0;            ///< 0: the desktop's.
+};
+
+/// Opens the window and runs until it is closed, or until the screenshot is written. Throws InputError.
+void run_sitting(const SittingOptions& options);
+
+}  // namespace cdnasim::gui

@@ -1,0 +1,42 @@
+#include "ui/gui/shell/state_report.h"
+
+#include <fmt/core.h>
+
+#include "ui/gui/widgets/widgets.h"
+
+namespace cdnasim::gui {
+
+std::string state_report(const Workspace& workspace) {
+  std::string text;
+  const auto put = [&](std::string_view name, const auto& value) {
+    std::string line = fmt::format("{}={}", name, value);
+    std::ranges::replace(line, '\n', ' ');
+    text.append(line).push_back('\n');
+  };
+  put("format", 1);
+  put("view", name_of(workspace.view));
+  put("busy", workspace.status().busy);
+  put("error", workspace.session.error());
+  put("typing", ImGui::GetIO().WantTextInput);
+  if (workspace.has_run()) {
+    const Run& run = workspace.run();
+    const Selection& selection = workspace.selection;
+    put("input", run.title);
+    put("kernel", run.program().name);
+    put("gpu", run.result.gpu);
+    put("step", workspace.session.position());
+    put("cycles", run.result.cycles);
+    put("baseline_cycles", workspace.baseline() != nullptr ? workspace.baseline()->result.cycles : 0);
+    put("conflicting_instructions", run.code.conflicts.size());
+    put("instruction", selection.instruction != kNoInstruction ? run.instruction(selection.instruction).text : "");
+    put("line", selection.instruction != kNoInstruction ? run.instruction(selection.instruction).line : 0);
+    put("wave", selection.wave);
+    put("cursor", selection.cursor);
+    put("visible_cycles", std::llround(workspace.range.length()));
+    put("playing", workspace.playing);
+  }
+  for (const auto& [name, place] : landmarks()) put("at " + name, fmt::format("{:.0f} {:.0f}", place.x, place.y));
+  return text;
+}
+
+}  // namespace cdnasim::gui

@@ -1,0 +1,253 @@
+#include "ui/gui/state/session.h"
+
+#include <algorithm>
+
+#include "model/machine_file.h"
+#include "sim/generate/schedule/schedule_text.h"
+#include "sim/support/files.h"
+
+namespace cdnasim::gui {
+namespace {
+
+constexpr std::size_t kKeptBytes = 256 * kMiB;  // For the runs that undo and redo can reach at once.
+
+std::size_t bytes_held(const Run& run) {
+  const Result& result = run.result;
+  std::size_t bytes = result.workgroup_spans.size() * sizeof(WorkgroupSpan) +
+                      result.recording.lds_accesses.size() * sizeof(LdsAccess) +
+                      result.instructions.size() * (sizeof(InstructionStats) + sizeof(Instruction));
+  for (const WaveTrace& wave : result.recording.waves) bytes += wave.events.size() * sizeof(Event);
+  return run.measured ? 2 * bytes : bytes;
+}
+
+/// Adds NAME=VALUE, in place of any earlier value of that name.
+void assign(std::vector<std::string>& assignments, const std::string& assignment) {
+  const std::string name = assignment.substr(0, assignment.find('=') + 1);
+  std::erase_if(assignments, [&](const std::string& earlier) { return !name.empty() && earlier.starts_with(name); });
+  assignments.push_back(assignment);
+}
+
+}  // namespace
+
+void Session::open(Source source) {
+  const std::string description = "Open " + title_of(source.request.input);
+  start({.source = std::make_shared<const Source>(std::move(source)), .description = description}, std::nullopt, false);
+  opening_ = true;
+}
+
+void Session::show(std::shared_ptr<Run> run) {
+  cancel();
+  accept({.source = std::make_shared<const Source>(), .description = run->title}, std::move(run), std::nullopt);
+}
+
+void Session::reload() {
+  if (unopened_) return open(*unopened_->source);
+  change("Reload", [](Variant& variant) {
+    variant.source = std::make_shared<const Source>(*variant.source);
+    variant.listing = nullptr;
+    variant.schedule = nullptr;
+    return true;
+  });
+}
+
+bool Session::reload_if_changed() {
+  if (opening_ || !watch_.changed()) return false;
+  reload();
+  return true;
+}
+
+void Session::change(const std::string& description, const std::function<bool(Variant&)>& apply) {
+  if (!run() || opening_) return;
+  Variant next = latest();
+  next.description = description;
+  next.focus_line = 0;
+  try {
+    if (apply(next)) start(std::move(next), std::nullopt, true);
+  } catch (const InputError& error) {
+    error_ = error.what();
+  }
+}
+
+void Session::change_source(const std::string& description, const std::function<void(Source&)>& apply) {
+  change(description, [&](Variant& variant) {
+    Source source = *variant.source;
+    apply(source);
+    // Edits belong to the assembly that they were made in, which another define or target replaces.
+    const std::string& gpu = source.request.gpu;
+    const bool same_target = gpu.empty() || load_machine(gpu).target == run()->machine->target;
+    if (!same_target || source.request.defines != variant.source->request.defines) variant.listing = nullptr;
+    if (gpu != variant.source->request.gpu) variant.cu = {};
+    variant.source = std::make_shared<const Source>(std::move(source));
+    return true;
+  });
+}
+
+void Session::set_gpu(const std::string& gpu) {
+  change_source("Switch to " + gpu, [&](Source& source) { source.request.gpu = gpu; });
+}
+
+void Session::set_define(const std::string& name, const std::string& value) {
+  const std::string define = name + "=" + value;
+  change_source("Define " + define, [&](Source& source) { assign(source.request.defines, define); });
+}
+
+void Session::set_memory_timing(MemoryTiming memory) {
+  change_source(memory == MemoryTiming::Model ? "Model memory" : "Use recorded memory times",
+                [&](Source& source) { source.memory = memory; });
+}
+
+void Session::set_values(const std::vector<std::string>& settings, const std::string& description) {
+  change(description, [&](Variant& variant) {
+    for (const std::string& setting : settings) assign(variant.settings, setting);
+    return true;
+  });
+}
+
+void Session::edit_listing(const std::string& description, const std::function<int(Listing&)>& edit) {
+  if (!can_edit()) return;
+  change(description, [&](Variant& variant) {
+    if (!variant.listing && variant.source != this->variant().source) return false;  // Other code is on its way.
+    Listing listing = variant.listing ? *variant.listing : Listing(run()->prepared->program);
+    variant.focus_line = edit(listing);
+    variant.listing = std::make_shared<const Listing>(std::move(listing));
+    return variant.focus_line > 0;
+  });
+}
+
+void Session::edit_schedule(const std::string& description, const std::function<void(Schedule&)>& edit) {
+  if (!run() || !run()->schedule) return;
+  change(description, [&](Variant& variant) {
+    Schedule schedule = variant.schedule ? *variant.schedule : *run()->schedule;
+    edit(schedule);
+    variant.schedule = std::make_shared<const Schedule>(std::move(schedule));
+    return true;
+  });
+}
+
+void Session::show_cu(CuId cu) {
+  if (!run() || pending_) return;
+  Variant next = variant();
+  next.cu = cu;
+  next.focus_line = 0;
+  if (run()->timeline(cu).cu() == cu && !run()->preview) {
+    steps_[position_].variant = next;
+  } else if (run()->job) {
+    start(std::move(next), position_, false);
+  }
+}
+
+void Session::go_to(int step) {
+  if (step < 0 || step >= std::ssize(steps_)) return;
+  cancel();
+  error_.clear();
+  unopened_.reset();
+  if (steps_[step].run) position_ = step;
+  watch_files();
+  if (const auto& kept = steps_[step].run; !kept || kept->preview) {
+    start(steps_[step].variant, step, false);
+  } else if (!kept->reviewed) {
+    worker_.start([kept, options = options_](const Worker::Context& context) { review(kept, options, context); },
+                  [this](const std::string& message) { error_ = message; });
+  }
+}
+
+void Session::undo() { go_to(pending_ ? position_ : position_ - 1); }
+
+void Session::set_baseline(std::shared_ptr<const Run> baseline) {
+  if (!steps_.empty()) steps_[position_].baseline = std::move(baseline);
+}
+
+void Session::cancel() {
+  worker_.cancel();
+  pending_.reset();
+  opening_ = false;
+}
+
+void Session::save(const std::filesystem::path& path) {
+  try {
+    write_file(path, run()->schedule ? print_schedule(*run()->schedule) : run()->program().listing);
+  } catch (const InputError& error) {
+    error_ = error.what();
+  }
+}
+
+std::filesystem::path Session::default_save_path() const {
+  std::filesystem::path input = variant().source->request.input;
+  if (run()->schedule) return input.replace_extension(".edited.py");
+  if (run()->job && run()->program().listing_is_input) return run()->job->launch.code;
+  return input.parent_path() / std::filesystem::path(title_of(input)).replace_extension(".edited.s");
+}
+
+void Session::start(Variant variant, std::optional<int> slot, bool preview) {
+  RunOrder order{.variant = variant, .options = options_, .preview = preview};
+  if (run() && variant.source == this->variant().source) order.prepared = run()->prepared;
+  pending_ = std::move(variant);
+  opening_ = false;
+  error_.clear();
+  unopened_.reset();
+
+  const auto task = [this, order, slot](const Worker::Context& context) {
+    bool first = true;
+    const auto run = run_variant(order, context, [&](const std::shared_ptr<Run>& made) {
+      context.post(
+          [this, variant = order.variant, made, slot, first] { accept(variant, made, first ? slot : position_); });
+      first = false;
+    });
+    review(run, order.options, context);
+  };
+  worker_.start(task, [this](const std::string& message) {
+    error_ = message;
+    if (opening_) unopened_ = pending_;
+    cancel();
+    watch_files();
+  });
+}
+
+std::shared_ptr<const Run> Session::baseline_for(const Run& next) const {
+  if (!run()) return nullptr;
+  if (!opening_) return baseline() || run()->preview ? baseline() : run();
+  return !run()->preview && run()->program().name == next.program().name ? run() : nullptr;
+}
+
+void Session::accept(const Variant& variant, std::shared_ptr<Run> run, std::optional<int> slot) {
+  if (!slot) {
+    Step step{.baseline = baseline_for(*run)};
+    steps_.resize(steps_.empty() ? 0 : position_ + 1);
+    steps_.push_back(std::move(step));
+  }
+  position_ = slot.value_or(static_cast<int>(steps_.size()) - 1);
+  steps_[position_].variant = variant;
+  steps_[position_].run = std::move(run);
+  pending_.reset();
+  opening_ = false;
+  release_old_runs();
+  watch_files();
+}
+
+void Session::release_old_runs() {
+  std::size_t kept = 0;
+  for (int index = static_cast<int>(steps_.size()) - 1; index >= 0; --index) {
+    Step& step = steps_[index];
+    if (index == position_ || (step.run && step.run == baseline())) continue;
+    if (step.run) kept += bytes_held(*step.run);
+    if (kept <= kKeptBytes) continue;
+    step.run = nullptr;
+    if (step.baseline != baseline()) step.baseline = nullptr;
+  }
+}
+
+void Session::watch_files() {
+  std::vector<std::filesystem::path> files;
+  if (unopened_) {
+    files.push_back(unopened_->source->request.input);
+  } else if (run()) {
+    files = {variant().source->request.input, variant().source->request.gpu};
+    if (run()->prepared) {
+      files.push_back(run()->prepared->launch.code);
+      for (const SourceFile& file : run()->program().source_files) files.emplace_back(file.path);
+    }
+  }
+  watch_.watch(files);
+}
+
+}  // namespace cdnasim::gui

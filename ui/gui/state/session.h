@@ -1,0 +1,107 @@
+// What is open: the variants that the user has tried, the run of each, and the work under way. It needs no window.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ui/gui/state/file_watch.h"
+#include "ui/gui/state/variant.h"
+
+namespace cdnasim::gui {
+
+class Session {
+ public:
+  struct Step {
+    Variant variant;
+    std::shared_ptr<Run> run;  ///< Old steps give theirs up to bound memory, and run again when needed.
+    std::shared_ptr<const Run> baseline;
+  };
+
+  explicit Session(RunOptions options = {}) : options_(std::move(options)) {}
+
+  /// The run on show stays as the baseline if the new input has a kernel of the same name.
+  void open(Source source);
+
+  /// Shows a run that was made elsewhere.
+  void show(std::shared_ptr<Run> run);
+
+  /// Reads the files again. Unsaved edits stay one undo away.
+  void reload();
+  bool reload_if_changed();
+
+  // Each change is one step of undo. One that fails sets error() and leaves the last good run.
+  void set_gpu(const std::string& gpu);
+  void set_define(const std::string& name, const std::string& value);
+  void set_values(const std::vector<std::string>& settings, const std::string& description);
+  void set_memory_timing(MemoryTiming memory);
+  void edit_schedule(const std::string& description, const std::function<void(Schedule&)>& edit);
+
+  /// `edit` returns the line to select afterwards, or 0 if it changed nothing.
+  void edit_listing(const std::string& description, const std::function<int(Listing&)>& edit);
+
+  /// Runs the same variant again if `cu` was not recorded.
+  void show_cu(CuId cu);
+
+  void go_to(int step);
+  void undo();
+  void redo() { go_to(position_ + 1); }
+  void set_baseline(std::shared_ptr<const Run> baseline);
+  void cancel();
+
+  /// Writes the edited assembly or schedule. Nothing else ever writes the user's files.
+  void save(const std::filesystem::path& path);
+  std::filesystem::path default_save_path() const;
+
+  /// Takes in what the worker has finished, and says whether there was anything.
+  bool poll() { return worker_.poll(); }
+  Worker::Status status() const { return worker_.status(); }
+
+  /// Null until something has run.
+  std::shared_ptr<const Run> run() const { return steps_.empty() ? nullptr : steps_[position_].run; }
+  std::shared_ptr<const Run> baseline() const { return steps_.empty() ? nullptr : steps_[position_].baseline; }
+
+  /// That of the run on show. There must be one.
+  const Variant& variant() const { return steps_[position_].variant; }
+
+  /// A variant that has been ordered but has no run yet, or null.
+  const Variant* pending() const { return pending_ ? &*pending_ : nullptr; }
+
+  const RunOptions& options() const { return options_; }
+  const std::vector<Step>& steps() const { return steps_; }
+  int position() const { return position_; }
+  bool can_edit() const { return run() && run()->prepared && !opening_; }
+
+  const std::string& error() const { return error_; }
+  void set_error(std::string message) { error_ = std::move(message); }
+
+  /// The input that error() is about, if it could not be opened at all.
+  const Source* unopened() const { return unopened_ ? unopened_->source.get() : nullptr; }
+
+ private:
+  const Variant& latest() const { return pending_ ? *pending_ : variant(); }
+  void change(const std::string& description, const std::function<bool(Variant&)>& apply);
+  void change_source(const std::string& description, const std::function<void(Source&)>& apply);
+
+  /// The run goes into the step `slot`, or else into a new one.
+  void start(Variant variant, std::optional<int> slot, bool preview);
+  void accept(const Variant& variant, std::shared_ptr<Run> run, std::optional<int> slot);
+  std::shared_ptr<const Run> baseline_for(const Run& run) const;
+  void release_old_runs();
+  void watch_files();
+
+  RunOptions options_;
+  std::vector<Step> steps_;
+  int position_ = 0;
+  std::optional<Variant> pending_;
+  bool opening_ = false;  // The pending variant is another input, not a change.
+  std::optional<Variant> unopened_;
+  std::string error_;
+  FileWatch watch_;
+  Worker worker_;
+};
+
+}  // namespace cdnasim::gui

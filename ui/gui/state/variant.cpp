@@ -1,0 +1,173 @@
+#include "ui/gui/state/variant.h"
+
+#include <algorithm>
+
+#include "model/machine_file.h"
+#include "sim/analysis/check/check.h"
+#include "sim/analysis/findings/pricing.h"
+#include "sim/generate/schedule/schedule_text.h"
+#include "sim/load/load.h"
+#include "sim/support/ranking.h"
+#include "sim/support/text.h"
+#include "sim/trace/saved/saved_trace.h"
+#include "sim/trace/thread_trace/thread_trace.h"
+
+namespace cdnasim::gui {
+namespace {
+
+using Deliver = std::function<void(std::shared_ptr<Run>)>;
+
+std::vector<std::string> joined(std::vector<std::string> first, const std::vector<std::string>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+std::shared_ptr<Run> indexed(Result result) {
+  auto machine = std::make_shared<const Machine>(load_machine(result.gpu_argument, result.settings));
+  return std::make_shared<Run>(std::move(result), std::move(machine));
+}
+
+std::shared_ptr<Run> run_trace(const RunOrder& order, const Worker::Context& context) {
+  const Source& source = *order.variant.source;
+  const Request& request = source.request;
+  const std::vector<std::string> settings = joined(request.settings, order.variant.settings);
+  const bool as_saved = request.gpu.empty() && settings.empty() && request.what_ifs.empty();
+  if (as_saved && is_saved_trace(request.input)) return indexed(load_trace(request.input));
+  return run_replay({request.input, request.gpu, settings, request.what_ifs, source.memory, source.launch},
+                    order.options.engine, context);
+}
+
+std::shared_ptr<Run> simulated(const Job& job, const RunOrder& order, bool preview, const Worker::Context& context) {
+  RunOptions options = order.options;
+  options.save = false;
+  options.engine.progress = context.progress();
+  options.engine.record.cus = {preview ? CuId{} : order.variant.cu};
+  if (preview) options.engine.first_workgroups = 1;
+  context.stage(preview ? "Simulating one workgroup" : "Simulating");
+  auto run = std::make_shared<Run>(simulate(job, options), job.machine);
+  run->job = job;
+  run->preview = preview;
+  return run;
+}
+
+std::shared_ptr<Run> run_schedule(const RunOrder& order, const Worker::Context& context) {
+  const Variant& variant = order.variant;
+  const Request& request = variant.source->request;
+  auto schedule = variant.schedule;
+  if (!schedule) schedule = std::make_shared<const Schedule>(read_schedule(request.input, variant.source->loop));
+  ScheduleOptions options = variant.source->schedule;
+  options.settings = joined(request.settings, variant.settings);
+  options.progress = context.progress();
+  if (!request.gpu.empty()) options.gpu = request.gpu;
+  context.stage("Checking the schedule");
+  auto report = std::make_shared<const ScheduleReport>(evaluate_schedule(*schedule, options));
+  auto run = simulated(schedule_job(*schedule, options), order, false, context);
+  run->schedule = std::move(schedule);
+  run->schedule_report = std::move(report);
+  return run;
+}
+
+Job with_listing(Job job, const Listing& listing) {
+  const Program& original = listing.original();
+  const std::string name = original.listing_is_input ? title_of(original.file) : "listing";
+  const std::string kernel = original.descriptor.present ? original.symbol : "";
+  Program edited = load_assembly(listing.text(), name, {.target = job.machine->target, .kernel = kernel});
+  listing.restore_sources(edited);
+  job.program = std::make_shared<const Program>(std::move(edited));
+  return job;
+}
+
+std::shared_ptr<Run> run_kernel(const RunOrder& order, const Worker::Context& context, const Deliver& deliver) {
+  const Variant& variant = order.variant;
+  const Job prepared = order.prepared ? *order.prepared : prepare(variant.source->request);
+  Job job = variant.settings.empty() ? prepared : with_settings(prepared, variant.settings);
+  if (variant.listing) job = with_listing(std::move(job), *variant.listing);
+  const auto run = [&](bool preview) {
+    auto made = simulated(job, order, preview, context);
+    made->prepared = prepared;
+    return made;
+  };
+  if (order.preview && job.launch.grid != Dimensions{1, 1, 1}) deliver(run(true));
+  return run(false);
+}
+
+}  // namespace
+
+InputKind kind_of(const std::filesystem::path& input) {
+  if (lower_case(input.extension().string()) == ".py") return InputKind::Schedule;
+  if (is_saved_trace(input)) return InputKind::SavedTrace;
+  return is_thread_trace(input) ? InputKind::ThreadTrace : InputKind::Kernel;
+}
+
+bool is_bare_code(const std::filesystem::path& input) {
+  std::error_code missing;
+  return std::filesystem::exists(input, missing) && kind_of(input) == InputKind::Kernel &&
+         lower_case(input.extension().string()) != ".toml";
+}
+
+std::string title_of(const std::filesystem::path& input) {
+  return (input.has_filename() ? input : input.parent_path()).filename().string();
+}
+
+std::shared_ptr<Run> run_variant(const RunOrder& order, const Worker::Context& context, const Deliver& deliver) {
+  const std::filesystem::path& input = order.variant.source->request.input;
+  const Deliver deliver_titled = [&](const std::shared_ptr<Run>& run) {
+    run->title = title_of(input);
+    deliver(run);
+  };
+  context.stage("Loading " + title_of(input));
+  const InputKind kind = kind_of(input);
+  auto run = kind == InputKind::Kernel     ? run_kernel(order, context, deliver_titled)
+             : kind == InputKind::Schedule ? run_schedule(order, context)
+                                           : run_trace(order, context);
+  deliver_titled(run);
+  return run;
+}
+
+std::shared_ptr<Run> run_replay(const ReplayRequest& request, EngineOptions options, const Worker::Context& context) {
+  context.stage("Replaying " + title_of(request.trace));
+  options.progress = context.progress();
+  Replay both = replay(request, options);
+  Comparison difference = compare(both.measured, both.predicted);
+  auto run = indexed(std::move(both.predicted));
+  if (is_thread_trace(request.trace)) {  // A saved trace is our own prediction, and no measurement.
+    auto measured = std::make_shared<const Run>(std::move(both.measured), run->machine);
+    run->measured = {std::move(measured), std::move(difference), both.error, both.overlap};
+  }
+  return run;
+}
+
+void review(const std::shared_ptr<Run>& run, const RunOptions& options, const Worker::Context& context) {
+  if (!run->job || run->schedule) return;
+  const Result& result = run->result;
+  Result priced{.cycles = result.cycles,
+                .sampled = result.sampled,
+                .instructions = result.instructions,
+                .findings = result.findings};
+  RunOptions pricing = options;
+  pricing.engine.progress = context.progress();
+  context.stage("Pricing the findings");
+  price_findings(*run->job, priced, pricing);
+  std::vector<Finding> findings = std::move(priced.findings);
+  context.post([run, findings] { run->findings = findings; });
+
+  context.stage("Checking for races");
+  std::string coverage;
+  try {
+    const CheckReport report =
+        check_kernel(*run->job, {.max_instructions = options.engine.max_instructions, .progress = context.progress()});
+    findings.insert(findings.end(), report.findings.begin(), report.findings.end());
+    coverage = report.coverage.sentence();
+  } catch (const KernelFault& fault) {
+    coverage = std::string("Not checked for races: ") + fault.what();
+  }
+  rank_by(findings,
+          [](const Finding& finding) { return std::pair(finding.severity == Severity::Error, finding.cost); });
+  context.post([run, findings, coverage] {
+    run->findings = findings;
+    run->check_coverage = coverage;
+    run->reviewed = true;
+  });
+}
+
+}  // namespace cdnasim::gui

@@ -1,0 +1,63 @@
+// What the user opened and has changed since, and how that becomes a Run.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sim/analysis/replay/replay.h"
+#include "sim/analysis/schedule/schedule_report.h"
+#include "ui/gui/logic/listing.h"
+#include "ui/gui/state/run.h"
+#include "ui/gui/state/worker.h"
+
+namespace cdnasim::gui {
+
+/// All that reading and compiling depend on.
+struct Source {
+  Request request;
+  MemoryTiming memory = MemoryTiming::Model;  ///< For a trace.
+  std::filesystem::path launch;               ///< For a trace: supplies its addresses.
+  LoopRequest loop;                           ///< For a schedule.
+  ScheduleOptions schedule;                   ///< Likewise; the request has the machine.
+};
+
+struct Variant {
+  std::shared_ptr<const Source> source;
+  std::vector<std::string> settings;         ///< KEY=VALUE, after those of the request.
+  std::shared_ptr<const Listing> listing;    ///< Set once the assembly is edited.
+  std::shared_ptr<const Schedule> schedule;  ///< Set once a schedule is edited.
+  CuId cu;                                   ///< The one to record.
+  std::string description;                   ///< Of the change that made it.
+  int focus_line = 0;                        ///< The line of the listing that the change was about.
+};
+
+enum class InputKind : std::uint8_t { Kernel, SavedTrace, ThreadTrace, Schedule };
+
+InputKind kind_of(const std::filesystem::path& input);
+
+/// Whether it is code with no launch file, for which the user may have to say more.
+bool is_bare_code(const std::filesystem::path& input);
+
+/// The last part of a path, also of a folder's that ends in a slash.
+std::string title_of(const std::filesystem::path& input);
+
+struct RunOrder {
+  Variant variant;
+  RunOptions options;
+  std::optional<Job> prepared;  ///< Of the same source, if there is one already.
+  bool preview = false;         ///< Deliver the first workgroup before the whole launch.
+};
+
+/// Calls `deliver` with the preview, if any, and returns the whole run after delivering that too.
+std::shared_ptr<Run> run_variant(const RunOrder& order, const Worker::Context& context,
+                                 const std::function<void(std::shared_ptr<Run>)>& deliver);
+
+/// The prediction, with Run::measured if the trace is the hardware's.
+std::shared_ptr<Run> run_replay(const ReplayRequest& request, EngineOptions options, const Worker::Context& context);
+
+/// Prices the findings of a run and checks it for races, and posts each result to the run.
+void review(const std::shared_ptr<Run>& run, const RunOptions& options, const Worker::Context& context);
+
+}  // namespace cdnasim::gui

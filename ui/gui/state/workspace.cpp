@@ -1,0 +1,207 @@
+#include "ui/gui/state/workspace.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "sim/support/text.h"
+#include "ui/gui/state/browse.h"
+
+namespace cdnasim::gui {
+namespace {
+
+InstructionIndex most_telling(const Run& run) {
+  if (!run.code.conflicts.empty()) return run.code.conflicts.front();
+  return run.code.hottest.empty() ? kNoInstruction : run.code.hottest.front();
+}
+
+bool has_conflict(const Run& run, InstructionIndex index) { return std::ranges::count(run.code.conflicts, index) > 0; }
+
+}  // namespace
+
+View view_named(std::string_view name) {
+  const auto found = std::ranges::find(kViewNames, lower_case(name));
+  if (found != kViewNames.end()) return static_cast<View>(found - kViewNames.begin());
+  std::string names;
+  for (const std::string_view view : kViewNames) names.append(names.empty() ? "" : ", ").append(view);
+  throw InputError(fmt::format("there is no view '{}'; the views are {}", name, names));
+}
+
+void Workspace::open(Source source, std::filesystem::path measurement) {
+  against = std::move(measurement);
+  launches = nullptr;
+  may_ask_ = true;
+  if (!is_launch_folder(source.request.input)) return session.open(std::move(source));
+  launches = std::make_shared<const Source>(std::move(source));
+  view = View::Validation;
+}
+
+void Workspace::open(const std::filesystem::path& input) {
+  Source source{machine_options};
+  source.request.input = input;
+  open(std::move(source));
+}
+
+Worker::Status Workspace::status() const {
+  Worker::Status status = session.status();
+  for (auto worker = workers_.begin(); !status.busy && worker != workers_.end(); ++worker) status = worker->status();
+  return status;
+}
+
+void Workspace::cancel() {
+  session.cancel();
+  for (Worker& worker : workers_) worker.cancel();
+}
+
+bool Workspace::update() {
+  bool delivered = session.poll();
+  for (Worker& worker : workers_) delivered |= worker.poll();
+  if (delivered && session.unopened() != nullptr && std::exchange(may_ask_, false)) {
+    wants_launch_form = is_bare_code(session.unopened()->request.input);
+  }
+  const std::shared_ptr<const Run> run = session.run();
+  if (!run) return delivered;
+  const bool new_run = run != run_;
+  const bool new_timeline = new_run || timeline_ != &run->timeline(session.variant().cu);
+  if (new_timeline) adopt(run);
+
+  const auto baseline = run->preview || session.baseline() == run ? nullptr : session.baseline();
+  if (new_run || baseline != baseline_) {
+    baseline_ = baseline;
+    compare_with_baseline();
+  }
+  if (wanted_workgroup_ && session.pending() == nullptr) {
+    const std::vector<WaveTrace>& waves = run->result.recording.waves;
+    const auto first = std::ranges::find(waves, *std::exchange(wanted_workgroup_, {}), &WaveTrace::workgroup);
+    if (first == waves.end()) return true;
+    selection = at_moment(*timeline_, {.wave = static_cast<int>(first - waves.begin())}, first->begin);
+    range = {static_cast<double>(first->begin), static_cast<double>(first->end)};
+    range = range.zoomed(range.at(0.5), 1.3).within(timeline_->span());
+  }
+  return delivered || new_timeline;
+}
+
+InstructionIndex Workspace::carried_instruction(const Run& next) const {
+  if (!run_ || run_->program().name != next.program().name) return most_telling(next);
+  if (run_->result.program == next.result.program) return selection.instruction;
+  const int focus = session.variant().focus_line;
+  if (focus > 0) return instruction_on_line(next.program(), focus);
+  for (const LineMatch& match : match_lines(run_->program(), next.program())) {
+    if (match.a == selection.instruction && match.b != kNoInstruction) return match.b;
+  }
+  return most_telling(next);
+}
+
+void Workspace::adopt(std::shared_ptr<const Run> run) {
+  const bool same_kernel = run_ && run_->program().name == run->program().name;
+  const bool keeps_place = same_kernel && range != timeline_->span();
+  const InstructionIndex instruction = carried_instruction(*run);
+  if (run->schedule && !(run_ && run_->schedule)) view = view == View::Summary ? View::Schedule : view;
+  run_ = std::move(run);
+  timeline_ = &run_->timeline(session.variant().cu);
+
+  const TimeRange& span = timeline_->span();
+  range = keeps_place ? range.within(span) : span;
+  const Cycle cursor = same_kernel ? selection.cursor : static_cast<Cycle>(span.at(0.3));
+  selection = at_instruction(*timeline_, at_moment(*timeline_, {}, cursor), instruction);
+}
+
+void Workspace::compare_with_baseline() {
+  comparison_ = baseline_ ? compare(baseline_->result, run_->result) : Comparison{};
+  differences_.assign(run_->program().instructions.size(), nullptr);
+  for (const LineDifference& line : comparison_.lines) {
+    if (line.b != kNoInstruction) differences_[line.b] = &line;
+  }
+}
+
+void Workspace::select(InstructionIndex instruction) {
+  if (instruction >= run().program().instructions.size()) return;
+  selection = at_instruction(timeline(), selection, instruction);
+  range = range.showing(static_cast<double>(selection.cursor)).within(timeline().span());
+}
+
+void Workspace::jump_to(InstructionIndex instruction) {
+  select(instruction);
+  view = has_conflict(run(), instruction) ? View::Lds : View::Code;
+}
+
+void Workspace::jump_to(const Finding& finding) {
+  if (finding.instructions.empty()) {
+    view = View::Timeline;
+    return;
+  }
+  jump_to(finding.instructions.front());
+  if (finding.severity == Severity::Error) view = View::Code;
+}
+
+void Workspace::select_next_conflict(int direction) {
+  const std::vector<InstructionIndex>& conflicts = run().code.conflicts;
+  if (conflicts.empty()) return;
+  const std::int64_t count = std::ssize(conflicts);
+  const std::int64_t at = std::ranges::find(conflicts, selection.instruction) - conflicts.begin();
+  select(conflicts[at == count ? 0 : (at + direction + count) % count]);
+}
+
+void Workspace::show_cu(CuId cu, std::optional<std::uint64_t> workgroup) {
+  session.show_cu(cu);
+  wanted_workgroup_ = workgroup;
+  view = View::Timeline;
+}
+
+void Workspace::edit_selected(std::string_view verb, const std::function<int(Listing&, int line)>& edit) {
+  if (selection.instruction == kNoInstruction) return;
+  // An edit that has not run yet has already taken the selected instruction to another line.
+  const Instruction& instruction = run().instruction(selection.instruction);
+  const Variant* pending = session.pending();
+  const int line = pending != nullptr && pending->focus_line > 0 ? pending->focus_line : instruction.line;
+  session.edit_listing(fmt::format("{} {} (line {})", verb, instruction.mnemonic, line),
+                       [&](Listing& listing) { return listing.has_line(line) ? edit(listing, line) : 0; });
+}
+
+void Workspace::move_selected(int direction) {
+  edit_selected("Move", [&](Listing& listing, int line) {
+    const int to = listing.neighbour(line, direction);
+    if (to > 0) listing.move(line, to);
+    return to;
+  });
+}
+
+void Workspace::move_selected_to(InstructionIndex place) {
+  edit_selected("Move", [to = run().instruction(place).line](Listing& listing, int line) {
+    if (to == line || !listing.has_line(to)) return 0;
+    listing.move(line, to);
+    return to;
+  });
+}
+
+void Workspace::replace_selected(const std::string& text) {
+  if (trim(text).empty()) return erase_selected();
+  edit_selected("Edit", [&](Listing& listing, int line) {
+    if (listing.line(line) == trim(text)) return 0;
+    listing.replace(line, text);
+    return line;
+  });
+}
+
+void Workspace::duplicate_selected() {
+  edit_selected("Duplicate", [](Listing& listing, int line) {
+    listing.insert_after(line, std::string(listing.line(line)));
+    return line + 1;
+  });
+}
+
+void Workspace::erase_selected() {
+  edit_selected("Delete", [](Listing& listing, int line) {
+    listing.erase(line);
+    return line;
+  });
+}
+
+std::string Workspace::selected_line() const {
+  const auto lines = split(run().program().listing, '\n');
+  const int line = run().instruction(selection.instruction).line;
+  return line >= 1 && line <= std::ssize(lines) ? std::string(trim(lines[line - 1])) : "";
+}
+
+}  // namespace cdnasim::gui

@@ -1,0 +1,113 @@
+// What all panels share: the session, the one selection and the view on show. It needs no window.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "ui/gui/logic/selection.h"
+#include "ui/gui/state/preferences.h"
+#include "ui/gui/state/session.h"
+
+namespace cdnasim::gui {
+
+enum class View : std::uint8_t { Summary, Code, Lds, Timeline, Device, Validation, Schedule };
+inline constexpr std::array<std::string_view, 7> kViewNames{"summary", "code",       "lds",     "timeline",
+                                                            "device",  "validation", "schedule"};
+
+constexpr std::string_view name_of(View view) { return kViewNames[static_cast<int>(view)]; }
+
+/// Throws InputError.
+View view_named(std::string_view name);
+
+/// What a file is asked for.
+enum class FilePurpose : std::uint8_t { Open, Measurement, Save };
+
+class Workspace {
+ public:
+  explicit Workspace(RunOptions options = {}) : session(std::move(options)) {}
+
+  /// Follows the session to its present run, and carries the selection over. Between two calls the run stays the same.
+  bool update();
+
+  /// A folder of launch files has no run of its own, and is only validated.
+  void open(Source source, std::filesystem::path measurement = {});
+
+  /// Opens another input with the machine options of the command line.
+  void open(const std::filesystem::path& input);
+
+  /// For a panel's own work. update() delivers its results.
+  Worker& add_worker() { return workers_.emplace_back(); }
+
+  /// That of the session, or else of a panel's worker that is busy.
+  Worker::Status status() const;
+  void cancel();
+
+  bool has_run() const { return run_ != nullptr; }
+  const Run& run() const { return *run_; }
+  const std::shared_ptr<const Run>& shared_run() const { return run_; }
+  const Timeline& timeline() const { return *timeline_; }
+
+  /// Null without a baseline, and while the run is only a preview.
+  const Run* baseline() const { return baseline_.get(); }
+  const Comparison& comparison() const { return comparison_; }
+
+  /// The baseline's counterpart of an instruction, or null.
+  const LineDifference* difference_of(InstructionIndex index) const {
+    return baseline_ ? differences_[index] : nullptr;
+  }
+
+  /// The selected event, or null.
+  const Event* event() const { return selected_event(run().result.recording, selection); }
+
+  void select(InstructionIndex instruction);
+
+  /// Selects the instruction and opens the view that says most about it.
+  void jump_to(InstructionIndex instruction);
+  void jump_to(const Finding& finding);
+  void select_next_conflict(int direction);
+
+  /// Opens the timeline of that CU, at the start of `workgroup` if one is given.
+  void show_cu(CuId cu, std::optional<std::uint64_t> workgroup = std::nullopt);
+
+  // Edits of the selected instruction.
+  void move_selected(int direction);
+  void move_selected_to(InstructionIndex place);
+  void replace_selected(const std::string& text);
+  void duplicate_selected();
+  void erase_selected();
+
+  /// The line of the listing that holds the selected instruction.
+  std::string selected_line() const;
+
+  Session session;
+  Preferences preferences;
+  View view = View::Summary;
+  Selection selection;
+  TimeRange range;  ///< Of the timeline.
+  bool playing = false;
+  std::optional<FilePurpose> wanted_file;
+  bool wants_launch_form = false;
+
+  Request machine_options;                 ///< --gpu, --set and --what-if, which hold for every input.
+  std::filesystem::path against;           ///< A measurement.
+  std::shared_ptr<const Source> launches;  ///< A folder of launch files, if that is what `against` measures.
+
+ private:
+  void adopt(std::shared_ptr<const Run> run);
+  InstructionIndex carried_instruction(const Run& next) const;
+  void compare_with_baseline();
+  void edit_selected(std::string_view verb, const std::function<int(Listing&, int line)>& edit);
+
+  std::shared_ptr<const Run> run_, baseline_;
+  const Timeline* timeline_ = nullptr;
+  Comparison comparison_;
+  std::vector<const LineDifference*> differences_;
+  std::optional<std::uint64_t> wanted_workgroup_;
+  bool may_ask_ = false;  // For what the last input lacks, if it does not open.
+  std::deque<Worker> workers_;
+};
+
+}  // namespace cdnasim::gui

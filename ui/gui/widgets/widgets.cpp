@@ -1,0 +1,335 @@
+#include "ui/gui/widgets/widgets.h"
+
+#include <cmath>
+
+#include <imgui_stdlib.h>
+
+#include "sim/analysis/summary.h"
+#include "ui/gui/logic/words.h"
+
+namespace cdnasim::gui {
+namespace {
+
+ImVec2 size_or_rest(float width, float height) {
+  const ImVec2 rest = ImGui::GetContentRegionAvail();
+  return {std::max(width > 0 ? width : rest.x, 1.0F), std::max(height > 0 ? height : rest.y, 1.0F)};
+}
+
+void flowing_text(std::string_view text, Color color, Font font) {
+  ImGui::PushFont(font_of(font));
+  ImGui::PushStyleColor(ImGuiCol_Text, color);
+  const char* begin = text.empty() ? "" : text.data();
+  ImGui::TextUnformatted(begin, begin + text.size());
+  ImGui::PopStyleColor();
+  ImGui::PopFont();
+}
+
+/// Dear ImGui reads a label for its own marks, so text becomes only the identity of a blank button.
+bool blank_button(std::string_view identity, float width, bool on) {
+  ImGui::PushID(std::string(identity).c_str());
+  if (on) ImGui::PushStyleColor(ImGuiCol_Button, kSelected);
+  const bool pressed = ImGui::Button("##button", {width, 0});
+  if (on) ImGui::PopStyleColor();
+  ImGui::PopID();
+  return pressed;
+}
+
+Color text_color() { return ImGui::GetColorU32(ImGuiCol_Text); }  // Faded while disabled.
+
+void triangle(ImVec2 center, ImVec2 tip) {
+  ImGui::GetWindowDrawList()->AddTriangleFilled(
+      {center.x + tip.x, center.y + tip.y}, {center.x - tip.x * 0.7F - tip.y, center.y - tip.y * 0.7F + tip.x},
+      {center.x - tip.x * 0.7F + tip.y, center.y - tip.y * 0.7F - tip.x}, text_color());
+}
+
+}  // namespace
+
+Box last_item() {
+  const ImVec2 corner = ImGui::GetItemRectMin(), size = ImGui::GetItemRectSize();
+  return {corner.x, corner.y, size.x, size.y};
+}
+
+Box reserve(float width, float height) {
+  ImGui::Dummy(size_or_rest(width, height));
+  return last_item();
+}
+
+Box canvas(const char* name, float width, float height) {
+  constexpr ImGuiButtonFlags kAnyButton =
+      ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight | ImGuiButtonFlags_MouseButtonMiddle;
+  ImGui::InvisibleButton(name, size_or_rest(width, height), kAnyButton);
+  return last_item();
+}
+
+float line_height() { return px(20); }
+void gap(float height) { ImGui::Dummy({0, px(height)}); }
+
+void paragraph(std::string_view text, Color color, Font font) {
+  ImGui::PushTextWrapPos(0);
+  flowing_text(text, color, font);
+  ImGui::PopTextWrapPos();
+}
+
+void caption(std::string_view text, Color color, Font font) {
+  label(reserve(text_width(text, font) + 1, ImGui::GetFrameHeight()), text, {color, font});
+}
+
+void heading(std::string_view title, std::string_view note) {
+  Box box = reserve(0, line_height());
+  box.cut_left(label(box, title, {kText, Font::Strong}) + px(10));
+  label(box, note, {kDim, Font::Small});
+}
+
+void fact(std::string_view name, std::string_view value, Color color) {
+  Box box = reserve(0, px(16));
+  box.cut_left(label(box, name, {kDim}) + px(12));
+  label(box, value, {color, Font::Text, Align::Right});
+}
+
+float button_width(std::string_view text) { return std::round(text_width(text)) + px(20); }
+
+bool button(std::string_view text, std::string_view hint_text, bool on) {
+  const bool pressed = blank_button(text, button_width(text), on);
+  label(last_item(), text, {text_color(), Font::Text, Align::Center});
+  landmark(std::string(text), last_item());
+  hint(hint_text);
+  return pressed;
+}
+
+bool icon_button(const char* name, Icon icon, std::string_view hint_text) {
+  const bool pressed = blank_button(name, px(26), false);
+  const ImVec2 center = last_item().center();
+  if (icon == Icon::Pause) {
+    for (const float x : {-px(5), px(1)}) fill({center.x + x, center.y - px(5), px(4), px(10)}, text_color());
+  } else {
+    triangle(center, {icon == Icon::Play ? px(6) : icon == Icon::Back ? -px(4) : px(4), 0});
+  }
+  landmark(name, last_item());
+  hint(hint_text);
+  return pressed;
+}
+
+bool row_button(int id, bool selected, Box& box, float height) {
+  ImGui::PushID(id);
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  box = {corner.x, corner.y, ImGui::GetContentRegionAvail().x, height > 0 ? height : px(16)};
+  const bool pressed = ImGui::Selectable("##row", selected, ImGuiSelectableFlags_DontClosePopups, {0, box.height});
+  ImGui::PopID();
+  return pressed;
+}
+
+void menu_button(const char* name, std::string_view text, const Draw& items) {
+  if (blank_button(name, button_width(text) + px(14), false)) ImGui::OpenPopup(name);
+  Box box = last_item();
+  landmark(name, box);
+  triangle({box.cut_right(px(20)).x + px(6), box.center().y}, {0, px(4)});
+  label(box.columns(px(10) / box.width, 1), text, {text_color()});
+  const ImVec2 display = ImGui::GetIO().DisplaySize;
+  if (!ImGui::IsPopupOpen(name)) return;
+  const bool leftwards = box.x > display.x / 2;
+  ImGui::SetNextWindowPos({leftwards ? last_item().right() : box.x, box.bottom() + px(2)}, 0,
+                          {leftwards ? 1.0F : 0, 0});
+  ImGui::SetNextWindowSizeConstraints({box.width, 0}, {display.x, std::max(display.y - box.bottom() - px(12), px(80))});
+  if (!ImGui::BeginPopup(name)) return;
+  items();
+  if (ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Escape))) ImGui::CloseCurrentPopup();
+  ImGui::EndPopup();
+}
+
+bool menu_item(std::string_view text, bool selected, std::string_view note) {
+  const float text_room = note.empty() ? text_width(text) : std::max(text_width(text) + px(16), px(170));
+  const float width = text_room + std::min(text_width(note, Font::Small), px(520)) + 1;
+  ImGui::PushID(static_cast<int>(ImGui::GetCursorPosY()));
+  Box box{ImGui::GetCursorScreenPos().x, ImGui::GetCursorScreenPos().y, width, px(18)};
+  const bool pressed = ImGui::Selectable("##item", selected, 0, {0, box.height});
+  ImGui::PopID();
+  landmark(std::string(text), box);
+  ImGui::SetCursorScreenPos(box.min());
+  ImGui::Dummy({width, box.height});
+  label(box.cut_left(text_room), text, {text_color()});
+  label(box, note, {kDim, Font::Small});
+  return pressed;
+}
+
+bool text_field(const char* name, std::string& text, const char* hint_text, float width, bool on_enter) {
+  ImGui::PushID(name);
+  ImGui::PushFont(font_of(Font::Mono));
+  ImGui::SetNextItemWidth(width > 0 ? width : -1);
+  const bool changed =
+      ImGui::InputTextWithHint("##field", hint_text, &text, on_enter ? ImGuiInputTextFlags_EnterReturnsTrue : 0);
+  ImGui::PopFont();
+  ImGui::PopID();
+  landmark(name, last_item());
+  return changed;
+}
+
+void same_line_if_fits(float width) {
+  const float edge = ImGui::GetWindowPos().x + ImGui::GetContentRegionMax().x;
+  if (last_item().right() + ImGui::GetStyle().ItemSpacing.x + width <= edge) ImGui::SameLine();
+}
+
+void same_line_right(float width) {
+  ImGui::SameLine();
+  ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), ImGui::GetContentRegionMax().x - width));
+}
+
+void tooltip(const Draw& content) {
+  ImGui::SetNextWindowSize({px(380), 0});
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, px(6));
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(8), px(4)});
+  ImGui::BeginTooltip();
+  content();
+  ImGui::EndTooltip();
+  ImGui::PopStyleVar(2);
+}
+
+void hint(std::string_view text) {
+  if (text.empty() || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled)) return;
+  ImGui::BeginTooltip();
+  ImGui::PushTextWrapPos(px(420));
+  flowing_text(text, kText, Font::Text);
+  ImGui::PopTextWrapPos();
+  ImGui::EndTooltip();
+}
+
+void legend_entry(std::string_view name, Color color) {
+  Box box = reserve(text_width(name, Font::Small) + px(18), px(16));
+  fill(box.cut_left(px(10)).inset(0, px(3)), color, px(2));
+  box.cut_left(px(4));
+  label(box, name, {kDim, Font::Small});
+}
+
+void legend(std::initializer_list<Activity> activities) {
+  for (const Activity& activity : activities) {
+    if (&activity != activities.begin()) same_line_if_fits(text_width(name_of(activity), Font::Small) + px(18));
+    legend_entry(name_of(activity), color_of(activity));
+  }
+}
+
+void wave_legend() {
+  using enum Activity;
+  legend({Mfma, Valu, Scalar, Lds, Memory, PipeStall, LdsStall, MemoryStall, Barrier, OtherStall});
+}
+
+void cause_list(const CauseCycles& cycles, Unit unit) {
+  for (const Cause cause : ranked_causes(cycles)) {
+    const double part = share(cycles.of(cause), cycles.total());
+    if (part < 0.0005) break;
+    Box box = reserve(0, px(16));
+    label(box.cut_right(px(48)), fine_percent(part), {kText, Font::Text, Align::Right});
+    meter(box.cut_right(box.width * 0.35F).inset(0, px(3)), part, color_of(activity_of(cause, unit)));
+    label(box, describe(cause), {kDim});
+  }
+}
+
+void pane(const char* name, const Draw& content, ImVec2 size, ImGuiWindowFlags flags) {
+  ImGui::PushStyleColor(ImGuiCol_ChildBg, kSurface);
+  const bool visible = ImGui::BeginChild(name, size, false, flags | ImGuiWindowFlags_AlwaysUseWindowPadding);
+  ImGui::PopStyleColor();
+  if (visible) content();
+  ImGui::EndChild();
+}
+
+// A table gives the content an edge to wrap at, and a background as high as it turns out to be.
+void card(Color stripe, const Draw& content) {
+  ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(12), px(9)});
+  const bool visible = ImGui::BeginTable("card", 1, ImGuiTableFlags_PadOuterX | ImGuiTableFlags_NoSavedSettings);
+  if (visible) {
+    ImGui::TableNextColumn();
+    ImGui::TableSetBgColor(ImGuiTableBgTarget_RowBg0, rgb(0x23272F));
+    content();
+    ImGui::EndTable();
+  }
+  ImGui::PopStyleVar();
+  if (visible) fill(last_item().cut_left(px(3)), stripe);
+}
+
+void split_panes(const char* name, Axis axis, float& fraction, const Draw& first, const Draw& second) {
+  const bool stacked = axis == Axis::Stacked;
+  const ImVec2 corner = ImGui::GetCursorScreenPos(), size = size_or_rest(0, 0);
+  const float length = stacked ? size.y : size.x;
+  fraction = std::clamp(fraction, 0.1F, 0.9F);
+  Box rest{corner.x, corner.y, size.x, size.y};
+  const auto cut = [&](float amount) { return stacked ? rest.cut_top(amount) : rest.cut_left(amount); };
+  const auto child = [&](const char* id, const Box& box, const Draw& content) {
+    ImGui::SetCursorScreenPos(box.min());
+    const ImVec2 extent{std::max(box.width, 1.0F), std::max(box.height, 1.0F)};
+    if (ImGui::BeginChild(id, extent, false, ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse))
+      content();
+    ImGui::EndChild();
+  };
+  ImGui::PushID(name);
+  child("first", cut(std::round(length * fraction) - px(4)), first);
+  const Box handle = cut(px(8));
+  ImGui::SetCursorScreenPos(handle.min());
+  landmark(name, canvas("handle", handle.width, handle.height));
+  if (ImGui::IsItemHovered() || ImGui::IsItemActive()) {
+    ImGui::SetMouseCursor(stacked ? ImGuiMouseCursor_ResizeNS : ImGuiMouseCursor_ResizeEW);
+    fill(handle.inset(px(3), px(3)), kAccent);
+  }
+  const ImVec2 mouse = ImGui::GetMousePos();
+  if (ImGui::IsItemActive()) fraction = (stacked ? mouse.y - corner.y : mouse.x - corner.x) / length;
+  child("second", rest, second);
+  ImGui::PopID();
+}
+
+bool choice(int& chosen, std::initializer_list<std::string_view> names) {
+  const int before = chosen;
+  for (int index = 0; const std::string_view name : names) {
+    if (index > 0) ImGui::SameLine(0, px(2));
+    if (button(name, {}, index == before)) chosen = index;
+    ++index;
+  }
+  return chosen != before;
+}
+
+void copyable(std::string_view text) {
+  const std::string owned(text);
+  ImGui::PushID(owned.c_str());
+  if (button("Copy")) ImGui::SetClipboardText(owned.c_str());
+  ImGui::PopID();
+  ImGui::SameLine();
+  paragraph(text, kText, Font::Mono);
+}
+
+void empty_state(std::string_view title, std::string_view advice, const Draw& more) {
+  pane("empty", [&] {
+    const ImVec2 room = ImGui::GetContentRegionAvail();
+    const float width = std::min(room.x, px(680));
+    ImGui::SetCursorPos({std::round((ImGui::GetWindowWidth() - width) / 2), std::round(room.y * (more ? 0.1F : 0.3F))});
+    if (ImGui::BeginChild("text", {width, 0})) {
+      paragraph(title, kText, Font::Large);
+      gap();
+      paragraph(advice, kDim);
+      gap();
+      if (more) more();
+    }
+    ImGui::EndChild();
+  });
+}
+
+void dialog(const char* name, bool& open, ImVec2 size, const Draw& content) {
+  if (open && !ImGui::IsPopupOpen(name)) ImGui::OpenPopup(name);
+  if (!ImGui::IsPopupOpen(name)) return;
+  const ImVec2 display = ImGui::GetIO().DisplaySize;
+  ImGui::SetNextWindowPos({display.x / 2, display.y / 2}, 0, {0.5F, 0.5F});
+  ImGui::SetNextWindowSize({std::min(px(size.x), display.x * 0.96F), std::min(px(size.y), display.y * 0.96F)});
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, px(8));
+  const bool visible = ImGui::BeginPopupModal(
+      name, nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoSavedSettings);
+  ImGui::PopStyleVar();
+  if (!visible) return;
+  content();
+  if (ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Escape))) open = false;
+  if (!open) ImGui::CloseCurrentPopup();
+  ImGui::EndPopup();
+}
+
+std::map<std::string, ImVec2>& landmarks() {
+  static std::map<std::string, ImVec2> places;
+  return places;
+}
+
+void landmark(std::string name, const Box& box) { landmarks().try_emplace(std::move(name), box.center()); }
+
+}  // namespace cdnasim::gui

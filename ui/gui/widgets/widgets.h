@@ -1,0 +1,100 @@
+// Widgets that flow with Dear ImGui's cursor. Whatever they show is shown as it is: `%` and `##` mean nothing.
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "ui/gui/widgets/paint.h"
+
+namespace cdnasim::gui {
+
+using Draw = std::function<void()>;
+
+/// Takes a box from the layout. A width or height of 0 means all that is left.
+Box reserve(float width, float height);
+
+/// As reserve, for a box that takes the mouse. It becomes the last item.
+Box canvas(const char* name, float width, float height);
+
+float line_height();
+void gap(float height = 4);
+
+/// Wraps at the edge of the window.
+void paragraph(std::string_view text, Color color = kText, Font font = Font::Text);
+
+/// Does not wrap, and lines up with buttons beside it.
+void caption(std::string_view text, Color color = kDim, Font font = Font::Text);
+
+/// With `note` in small print beside it.
+void heading(std::string_view title, std::string_view note = {});
+
+/// A name on the left and its value on the right.
+void fact(std::string_view name, std::string_view value, Color color = kText);
+
+/// `on` shows it as switched on.
+bool button(std::string_view text, std::string_view hint = {}, bool on = false);
+
+enum class Icon : std::uint8_t { Play, Pause, Back, Forward };
+bool icon_button(const char* name, Icon icon, std::string_view hint);
+
+/// A whole line that can be clicked. Draw into `box` afterwards.
+bool row_button(int id, bool selected, Box& box, float height = 0);
+
+/// A button that opens a list drawn by `items`.
+void menu_button(const char* name, std::string_view text, const Draw& items);
+bool menu_item(std::string_view text, bool selected = false, std::string_view note = {});
+
+/// In the monospaced font. True on each change, or with `on_enter` only then.
+bool text_field(const char* name, std::string& text, const char* hint, float width, bool on_enter = false);
+
+/// Continues the line if `width` still fits on it.
+void same_line_if_fits(float width);
+
+/// Continues the line at `width` before its end.
+void same_line_right(float width);
+float button_width(std::string_view text);
+
+void tooltip(const Draw& content);
+
+/// For the last item, while the mouse is over it.
+void hint(std::string_view text);
+
+void legend(std::initializer_list<Activity> activities);
+void legend_entry(std::string_view name, Color color);
+void wave_legend();
+
+/// Each cause with its share of `cycles`.
+void cause_list(const CauseCycles& cycles, Unit unit);
+
+/// A rounded surface that scrolls. A size of 0 takes all that is left.
+void pane(const char* name, const Draw& content, ImVec2 size = {}, ImGuiWindowFlags flags = 0);
+
+/// A raised box that is as high as its content, with a stripe down its side.
+void card(Color stripe, const Draw& content);
+
+enum class Axis : std::uint8_t { SideBySide, Stacked };
+
+/// Divides what is left of the window, with a handle to drag. `fraction` is the share of `first`.
+void split_panes(const char* name, Axis axis, float& fraction, const Draw& first, const Draw& second);
+
+/// A row of buttons of which one is on. Returns true if `chosen` changed.
+bool choice(int& chosen, std::initializer_list<std::string_view> names);
+
+/// Text to paste elsewhere, with a button that copies it.
+void copyable(std::string_view text);
+
+/// Fills a view that has nothing to show.
+void empty_state(std::string_view title, std::string_view advice, const Draw& more = nullptr);
+
+/// A dialog in the middle of the window, open while `open` is. Escape closes it.
+void dialog(const char* name, bool& open, ImVec2 size, const Draw& content);
+
+/// Where named things were drawn in this frame, for scripts that drive the window.
+std::map<std::string, ImVec2>& landmarks();
+void landmark(std::string name, const Box& box);
+Box last_item();
+
+}  // namespace cdnasim::gui
