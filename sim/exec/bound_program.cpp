@@ -88,8 +88,8 @@ BoundProgram::BoundProgram(const Program& program, const Launch& launch, const E
       graph_(program),
       slice_(find_slice(graph_, threads_of(launch) % kLanes == 0, options.needed_stores)),
       everything_(options.values || options.landing == LoadLanding::Latest ||
-                  gives_up_slicing(program, options.needed_stores)) {
-  count_registers();
+                  gives_up_slicing(program, options.needed_stores)),
+      registers_(used_registers()) {
   const bool may_skip = has(program, "s_setvskip");
   for (InstructionIndex index = 0; index < program.instructions.size(); ++index) {
     Operation operation = bind(index, options);
@@ -116,8 +116,8 @@ Operation BoundProgram::bind(InstructionIndex index, const ExecutorOptions& opti
                   .clock_mhz = options.clock_mhz};
   if (!program_->descriptor.present) binding.use = DataUse::Unmapped;
   const auto stand_in = everything_ ? slice_.stand_ins.end() : slice_.stand_ins.find(index);
-  const Instruction& instruction =
-      stand_in != slice_.stand_ins.end() ? stand_in->second : program_->instructions[index];
+  const Instruction instruction =
+      registers_.renumbered(stand_in != slice_.stand_ins.end() ? stand_in->second : program_->instructions[index]);
   std::optional<Operation> operation = operation_for(instruction, program_->target, binding);
   if (!operation) {
     return [name = instruction.mnemonic](Wave& wave, Effects&) { wave.fault("unsupported instruction " + name); };
@@ -147,18 +147,21 @@ void BoundProgram::guard_ends() {
   }
 }
 
-void BoundProgram::count_registers() {
-  RegisterSet named;
-  for (const Instruction& instruction : program_->instructions) {
-    for (const Operand& operand : instruction.operands) named |= registers_of(operand);
+RegisterSet BoundProgram::used_registers() const {
+  const bool indexes = indexes_registers(*program_);
+  const bool keeps_numbers = everything_ || indexes || !program_->descriptor.present;
+  RegisterSet used;
+  used.set(kFirstVectorBit);
+  for (InstructionIndex index = 0; index < program_->instructions.size(); ++index) {
+    used |= graph_.use(index).address;
+    if (!keeps_numbers && !slice_.needed[index]) continue;
+    for (const Operand& operand : program_->instructions[index].operands) used |= registers_of(operand);
   }
-  for_each_register(named, [&](int bit) {
-    const int index = bit - kFirstVectorBit;
-    if (!is_vector_bit(bit)) return;
-    if (index < kFirstAgpr) vgprs_ = index + 1;
-    if (index >= kFirstAgpr) agprs_ = index - kFirstAgpr + 1;
-  });
-  if (has(*program_, "s_set_gpr_idx_on")) vgprs_ = kFirstAgpr;
+  if (indexes) used.set(kFirstVectorBit + kFirstAgpr - 1);
+  for (int index = kVectorRegisters - 1; index > 0 && keeps_numbers; --index) {
+    if (used[kFirstVectorBit + index] && index != kFirstAgpr) used.set(kFirstVectorBit + index - 1);
+  }
+  return used;
 }
 
 BoundProgram::Keeping BoundProgram::keeping(std::initializer_list<std::string_view> families) const {
@@ -174,18 +177,8 @@ BoundProgram::Keeping BoundProgram::keeping(std::initializer_list<std::string_vi
   return Keeping::Nothing;
 }
 
-std::vector<int> BoundProgram::vectors_among(const RegisterSet& registers) const {
-  std::vector<int> vectors;
-  for_each_register(registers, [&](int bit) {
-    const int index = bit - kFirstVectorBit;
-    if (is_vector_bit(bit) && (index < vgprs_ || (index >= kFirstAgpr && index < kFirstAgpr + agprs_)))
-      vectors.push_back(index);
-  });
-  return vectors;
-}
-
 std::vector<int> BoundProgram::zeroed_vectors() const {
-  return vectors_among(everything_ ? ~RegisterSet() : slice_.needed_at_entry);
+  return registers_.renumbered(everything_ ? ~RegisterSet() : slice_.needed_at_entry);
 }
 
 std::vector<int> BoundProgram::steering_vectors() const {
@@ -193,7 +186,7 @@ std::vector<int> BoundProgram::steering_vectors() const {
   for (InstructionIndex index = 0; index < program_->instructions.size(); ++index) {
     if (slice_.needed[index]) written |= graph_.use(index).writes;
   }
-  return vectors_among(written);
+  return registers_.renumbered(written);
 }
 
 std::vector<InstructionIndex> BoundProgram::assumed_finite() const {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/exec/executor.h"
+#include "sim/exec/register_map.h"
 #include "sim/exec/slice/slice.h"
 #include "sim/exec/wave.h"
 
@@ -30,13 +31,11 @@ class BoundProgram {
   /// The comparisons that take their float to be finite.
   std::vector<InstructionIndex> assumed_finite() const;
 
-  int vgprs() const { return vgprs_; }
-  int agprs() const { return agprs_; }
+  const RegisterMap& registers() const { return registers_; }
 
  private:
   Keeping keeping(std::initializer_list<std::string_view> families) const;
-  std::vector<int> vectors_among(const RegisterSet& registers) const;
-  void count_registers();
+  RegisterSet used_registers() const;
   Operation bind(InstructionIndex index, const ExecutorOptions& options) const;
   void guard_ends();
 
@@ -44,8 +43,7 @@ class BoundProgram {
   FlowGraph graph_;
   Slice slice_;
   bool everything_;
-  int vgprs_ = 1;
-  int agprs_ = 0;
+  RegisterMap registers_;
   std::vector<Operation> operations_;
 };
 

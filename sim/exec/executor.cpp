@@ -150,7 +150,7 @@ class ProgramExecutor final : public Executor {
   }
 
   std::unique_ptr<Resident> make_resident(Xcd& xcd) const {
-    const int count = bound_.vgprs() + bound_.agprs();
+    const int count = bound_.registers().vgprs() + bound_.registers().agprs();
     auto resident = std::make_unique<Resident>();
     resident->workgroup = {.program = program_,
                            .port = &xcd.port,
@@ -163,8 +163,9 @@ class ProgramExecutor final : public Executor {
     for (int index = 0; Wave& wave : resident->waves) {
       wave.operations = bound_.operations();
       wave.workgroup = &resident->workgroup;
-      wave.state = {
-          .vectors = &resident->vectors[count * index++], .first_agpr = bound_.vgprs(), .vector_count = count};
+      wave.state = {.vectors = &resident->vectors[count * index++],
+                    .first_agpr = bound_.registers().vgprs(),
+                    .vector_count = count};
     }
     return resident;
   }

@@ -44,7 +44,8 @@ class Executor : public WaveSource {
   virtual std::vector<std::string> assumptions() const = 0;
   virtual std::vector<ExecutionWarning> warnings() const = 0;
 
-  /// The registers of one of this executor's waves. Without `values`, only those that timing needs are computed.
+  /// The registers of one of this executor's waves. Without `values`, only the scalar registers that timing needs mean
+  /// anything.
   virtual const WaveState& state(const WaveStream& wave) const = 0;
 
   /// The bytes of the buffer that is the launch's argument number `argument`. Complete only with `values`.

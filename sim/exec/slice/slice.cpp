@@ -141,13 +141,11 @@ class Slicer {
   std::vector<bool> needed_;
 };
 
-/// With GPR indexing, the operands do not say which registers an instruction uses.
-bool indexes_registers(const Program& program) {
-  return std::ranges::any_of(program.instructions,
-                             [](const Instruction& instruction) { return instruction.mnemonic == "s_set_gpr_idx_on"; });
-}
-
 }  // namespace
+
+bool indexes_registers(const Program& program) {
+  return std::ranges::count(program.instructions, "s_set_gpr_idx_on", &Instruction::mnemonic) > 0;
+}
 
 Slice find_slice(const FlowGraph& graph, bool starts_full, const std::vector<InstructionIndex>& stores) {
   const Program& program = graph.program();

@@ -19,6 +19,9 @@ struct Slice {
   std::map<InstructionIndex, Instruction> stand_ins;
 };
 
+/// With GPR indexing, the operands do not say which registers an instruction uses, so all of them are needed.
+bool indexes_registers(const Program& program);
+
 /// The data of `stores` is needed too. `starts_full` says that every wave starts with all its lanes.
 Slice find_slice(const FlowGraph& graph, bool starts_full, const std::vector<InstructionIndex>& stores);
 
