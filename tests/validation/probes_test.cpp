@@ -3,6 +3,8 @@
 
 #include <map>
 
+#include <fmt/core.h>
+
 #include "model/machine_file.h"
 #include "sim/launch/launch_checks.h"
 #include "sim/support/text.h"
@@ -82,7 +84,7 @@ TEST_CASE("each changed value is named, and the corrected machine has it") {
   };
   std::vector<std::string> settings;
   settings.reserve(truth.size());
-  for (const auto& [key, value] : truth) settings.push_back(key + '=' + value);
+  for (const auto& [key, value] : truth) settings.push_back(fmt::format("{}={}", key, value));
   const ValidationReport report = probe_all("mi300x", settings);
   CHECK(check_all_found(report, truth) == 32);  // gfx942 has no transposed read.
 
