@@ -9,6 +9,7 @@
 #include "sim/trace/saved/perfetto.h"
 #include "sim/trace/saved/saved_trace.h"
 #include "ui/cli/common_options.h"
+#include "ui/cli/memory_option.h"
 #include "ui/cli/output.h"
 
 namespace cdnasim::cli {
@@ -22,15 +23,6 @@ struct ReplayOptions {
   MemoryTiming memory = MemoryTiming::Model;
   bool all = false;
 };
-
-std::string_view name_of(MemoryTiming memory) { return memory == MemoryTiming::Model ? "model" : "recorded"; }
-
-MemoryTiming memory_named(const std::string& name) {
-  for (const MemoryTiming memory : {MemoryTiming::Model, MemoryTiming::Recorded}) {
-    if (lower_case(name) == name_of(memory)) return memory;
-  }
-  throw InputError(fmt::format("--memory: expected model or recorded, not '{}'", name));
-}
 
 Json replay_json(const Replay& replay, MemoryTiming memory) {
   const Program& program = *replay.predicted.program;

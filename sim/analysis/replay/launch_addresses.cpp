@@ -8,24 +8,30 @@
 namespace cdnasim {
 namespace {
 
-/// For each LDS and memory instruction that ran in the trace, the launch's. Compilers' listings spell operands in
-/// their own way and add padding, so lines are matched as `compare` matches them.
+/// Two listings of one kernel differ in little but padding.
+constexpr int kInstructionsPerDifference = 20;
+
+std::string file_of(const Job& job) { return job.launch.file.empty() ? job.program->file : job.launch.file.string(); }
+
+/// For each LDS and memory instruction that ran in the trace, the launch's.
 std::vector<InstructionIndex> counterparts(const Result& recorded, const Job& job) {
   const Program& traced = *recorded.program;
   std::vector<InstructionIndex> counterpart(traced.instructions.size(), kNoInstruction);
+  std::vector<InstructionIndex> differing;
+  std::size_t executed = 0;
   for (const LineMatch& match : match_lines(traced, *job.program)) {
     if (match.a == kNoInstruction || recorded.instructions[match.a].executions == 0) continue;
-    const Instruction& instruction = traced.instructions[match.a];
-    const Unit unit = timing_class(instruction, traced.target).unit;
-    if (unit != Unit::Lds && unit != Unit::Vmem && unit != Unit::Smem) continue;
-    if (match.b == kNoInstruction) {
-      throw InputError(job.launch.file.empty() ? job.program->file : job.launch.file.string(), 0,
-                       fmt::format("{} is not the traced kernel: it has nothing like `{}`, line {} of the trace",
-                                   job.program->name, instruction.text, instruction.line));
-    }
-    counterpart[match.a] = match.b;
+    ++executed;
+    if (match.change == LineChange::Moved || match.change == LineChange::Removed) differing.push_back(match.a);
+    const Unit unit = timing_class(traced.instructions[match.a], traced.target).unit;
+    if (unit == Unit::Lds || unit == Unit::Vmem || unit == Unit::Smem) counterpart[match.a] = match.b;
   }
-  return counterpart;
+  if (differing.size() * kInstructionsPerDifference <= executed) return counterpart;
+  const Instruction& first = traced.instructions[differing.front()];
+  throw InputError(file_of(job), 0,
+                   fmt::format("{} is not the traced kernel: {} of the {} instructions that ran are missing or "
+                               "elsewhere, the first being `{}` at line {} of the trace",
+                               job.program->name, differing.size(), executed, first.text, first.line));
 }
 
 /// The n-th execution of an instruction takes the addresses of the donor's n-th, going round if that has fewer.
@@ -69,8 +75,8 @@ void take_addresses_from(const Job& job, Result& recorded, const EngineOptions& 
   recording.footprints = std::move(executed.footprints);
   recording.lines = std::move(executed.lines);
   recorded.assumptions.push_back(fmt::format(
-      "A trace does not say which workgroups it holds; addresses are those of the first {} of {}, in order.",
-      donors.size(), job.launch.file.empty() ? job.program->file : job.launch.file.string()));
+      "A trace does not say which workgroups it holds; they take the addresses of the first {} that {} launches.",
+      donors.size(), file_of(job)));
 }
 
 }  // namespace cdnasim
