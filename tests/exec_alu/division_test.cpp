@@ -47,8 +47,8 @@ Bits awkward_bits(std::mt19937_64& random) {
 }
 
 template <class Float, class Bits>
-void check_division(const auto& sequence) {
-  std::mt19937_64 random(1);
+void check_division(const auto& sequence, std::uint64_t seed) {
+  std::mt19937_64 random(seed);
   TestWave wave;
   const auto value = [&](int index, int lane) {
     return std::bit_cast<Float>(static_cast<Bits>(wave.vector_pair(index, lane)));
@@ -71,8 +71,12 @@ void check_division(const auto& sequence) {
   }
 }
 
-TEST_CASE("f32 division is correctly rounded over the whole range") { check_division<float, std::uint32_t>(kSingle); }
-TEST_CASE("f64 division is correctly rounded over the whole range") { check_division<double, std::uint64_t>(kDouble); }
+TEST_CASE("f32 division is correctly rounded over the whole range") {
+  check_division<float, std::uint32_t>(kSingle, 1);
+}
+TEST_CASE("f64 division is correctly rounded over the whole range") {
+  check_division<double, std::uint64_t>(kDouble, 1);
+}
 
 }  // namespace
 }  // namespace cdnasim::testing

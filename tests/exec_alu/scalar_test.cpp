@@ -115,6 +115,10 @@ TEST_CASE("hardware registers are read and written by field") {
   CHECK(wave.scalars[1] == 2);
   wave.run("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 4");
   CHECK(wave.mode == 0x3c0);
+  wave.mode |= 1 << 28;  // VSKIP, as s_setvskip leaves it.
+  wave.run("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 28, 1), 1");
+  wave.run("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 28, 1), 0");
+  CHECK(wave.mode == 0x3c0);
   CHECK_CONTAINS(error_message<KernelFault>([&] { wave.run("s_getreg_b32 s0, hwreg(HW_REG_IB_STS)"); }), "IB_STS");
   CHECK_CONTAINS(error_message<KernelFault>([&] { wave.run("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 28, 1), 1"); }),
                  "VSKIP");

@@ -1,13 +1,12 @@
 // Vector instructions that move dwords between lanes or swap registers.
 #include "sim/exec/alu/families.h"
 #include "sim/exec/alu/operands.h"
+#include "sim/exec/lanes.h"
 
 namespace cdnasim::alu {
 namespace {
 
 using enum Operand::Kind;
-
-bool has_lane(LaneMask mask, int lane) { return (mask >> lane & 1) != 0; }
 
 Computation read_lane(const Instruction& instruction) {
   return [destination = register_at(instruction, 0, Scalar), source = register_at(instruction, 1, Vector),

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "sim/exec/alu/operands.h"
+#include "sim/exec/lanes.h"
 
 namespace cdnasim::alu {
 namespace {
@@ -59,7 +60,7 @@ LaneMask Dpp::lanes_with_source(LaneMask active) const {
 Lanes Dpp::gather(const Lanes& source, LaneMask active) const {
   Lanes gathered;
   for (int lane = 0; lane < kLanes; ++lane) gathered[lane] = source[source_lanes_[lane]];
-  for (LaneMask rest = ~lanes_with_source(active); rest != 0; rest &= rest - 1) gathered[std::countr_zero(rest)] = 0;
+  for_each_lane(~lanes_with_source(active), [&](int lane) { gathered[lane] = 0; });
   return gathered;
 }
 

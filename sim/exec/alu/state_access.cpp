@@ -4,6 +4,7 @@
 
 #include "sim/exec/alu/families.h"
 #include "sim/exec/alu/operands.h"
+#include "sim/exec/control.h"
 #include "sim/support/error.h"
 #include "sim/support/text.h"
 
@@ -11,8 +12,6 @@ namespace cdnasim::alu {
 namespace {
 
 using enum Operand::Kind;
-
-constexpr U32 kSkipsVectors = 1 << 28;
 
 U32 status(const WaveState& wave) {
   constexpr U32 kValid = 1 << 16;
@@ -69,8 +68,9 @@ Computation set_register(const Instruction& instruction) {
   // The others are read-only, or matter only to a trap handler.
   const U32 mask = field.name == "HW_REG_MODE" ? shift_left(ones<U32>(field.width), field.offset) : 0;
   return [=, offset = field.offset](WaveState& wave) {
-    wave.mode = (wave.mode & ~mask) | (shift_left<U32>(source.read(wave), offset) & mask);
-    if ((wave.mode & kSkipsVectors) != 0) throw KernelFault("s_setreg turns on VSKIP, which is not supported");
+    const U32 bits = shift_left<U32>(source.read(wave), offset) & mask;
+    if ((bits & ~wave.mode & kVectorSkipBit) != 0) throw KernelFault("VSKIP can be turned on only by s_setvskip");
+    wave.mode = (wave.mode & ~mask) | bits;
   };
 }
 

@@ -1,0 +1,1 @@
+cdnasim_tests(differential cdnasim_analysis)
