@@ -1,5 +1,5 @@
 // Assembles text for the target that it is meant for.
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "sim/load/code_unit.h"
 #include "sim/load/processor.h"
@@ -60,10 +60,6 @@ CodeUnit assembly_unit(std::string_view text, const std::string& file, const Loa
   if (prepared.processor.empty() && !options.target) {
     unit.assumptions.push_back(
         fmt::format("The code names no target, so it is taken as {} (--gpu).", name_of(unit.target)));
-  }
-  if (const auto& labels = input->assembled.labels_left_behind; !labels.empty()) {
-    unit.assumptions.push_back(
-        fmt::format("A branch out of the pasted code ({}) ends the wave.", fmt::join(labels, ", ")));
   }
   unit.bytes = {input->assembled.object, input};
   unit.object = std::make_shared<const CodeObject>(read_elf(unit.bytes.view, file), file);

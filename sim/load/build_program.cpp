@@ -1,7 +1,7 @@
 // From one kernel of a code object to a Program.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/load/code_unit.h"
 #include "sim/load/kernel_code.h"
@@ -38,6 +38,26 @@ void take_assembly_lines(const CodeObject& object, const Assembled& assembled, P
   }
 }
 
+/// A paste with numeric branch offsets may branch to code that was left behind. That ends the wave.
+void end_at_branches_out(Program& snippet) {
+  std::vector<Instruction>& code = snippet.instructions;
+  if (code.empty()) return;
+  Instruction end = parse_instruction("s_endpgm");
+  end.address = code.back().address + code.back().size;
+  end.line = code.back().line;
+  std::vector<int> lines;
+  for (Instruction& instruction : code) {
+    const auto target = branch_address(instruction);
+    if (!target || (*target >= code.front().address && *target < end.address)) continue;
+    instruction.branch_target = static_cast<InstructionIndex>(code.size());
+    lines.push_back(instruction.line);
+  }
+  if (lines.empty()) return;
+  code.push_back(std::move(end));
+  snippet.assumptions.push_back(
+      fmt::format("A branch out of the pasted code (line {}) ends the wave.", fmt::join(lines, ", ")));
+}
+
 void resolve_addresses(const Image& image, std::uint64_t start, Program& program) {
   for (InstructionIndex index = 0; index < program.instructions.size(); ++index) {
     Instruction& instruction = program.instructions[index];
@@ -45,7 +65,7 @@ void resolve_addresses(const Image& image, std::uint64_t start, Program& program
     if (undefined != image.undefined.end() && undefined->first < instruction.address + instruction.size) {
       refuse(program, index, fmt::format("undefined symbol '{}'", undefined->second));
     }
-    if (const auto target = branch_address(instruction)) {
+    if (const auto target = branch_address(instruction); target && instruction.branch_target == kNoInstruction) {
       instruction.branch_target = program.index_at(*target);
       if (instruction.branch_target == kNoInstruction) refuse(program, index, "this branch leads to no instruction");
     }
@@ -131,6 +151,7 @@ Program build_program(const CodeUnit& unit, const ObjectKernel& kernel, Detail d
                   .listing_is_input = unit.assembly != nullptr,
                   .assumptions = unit.assumptions};
   if (unit.assembly) take_assembly_lines(object, unit.assembly->assembled, program);
+  if (unit.assembly && !kernel.descriptor.present) end_at_branches_out(program);
   resolve_addresses(object.image(), kernel.address, program);
   count_registers(program);
   if (detail == Detail::CodeOnly) return program;

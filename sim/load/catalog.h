@@ -14,7 +14,7 @@ namespace cdnasim {
 struct ListedKernel {
   std::string name;  ///< As Program::name.
   std::string symbol;
-  std::string variant;   ///< Among those of a Triton cache folder; otherwise empty.
+  std::string variant;   ///< Its folder in a Triton cache, or its number from 2 among those with one symbol.
   std::string selector;  ///< With `target`, the LoadOptions::kernel that loads this one.
   Target target = Target::Gfx942;
   const KernelDescriptor& descriptor;
@@ -25,8 +25,8 @@ struct ListedKernel {
   std::function<Program()> decode;
 };
 
-/// Visits each kernel that the options' target and part of a name, if any, admit. A library's repeated copies of a
-/// kernel count once. Throws InputError, also if there is no such kernel.
+/// Visits each kernel that the options' target and part of a name, if any, admit. Throws InputError, also if there is
+/// no such kernel.
 void for_each_kernel(const std::filesystem::path& path, const LoadOptions& options,
                      const std::function<void(const ListedKernel&)>& visit);
 

@@ -32,6 +32,18 @@ constexpr std::pair<std::string_view, std::string_view> kOtherFormats[] = {
     {"version https://git-lfs", "this is a Git LFS pointer, not the file itself; run git lfs pull"},
 };
 
+/// Files that lie beside the right one, by the ends of their names.
+constexpr std::string_view kNotMachineCode =
+    "this is no machine code; give the .amdgcn or .hsaco file, or the Triton cache folder";
+constexpr std::pair<std::string_view, std::string_view> kNeighbours[] = {
+    {"-linux-gnu.s", "this is the host's assembly; give the file with amdgcn in its name"},
+    {".py", kNotMachineCode},
+    {".json", kNotMachineCode},
+    {".ttir", kNotMachineCode},
+    {".ttgir", kNotMachineCode},
+    {".llir", kNotMachineCode},
+};
+
 template <std::size_t N>
 bool has_extension(const fs::path& path, const std::string_view (&extensions)[N]) {
   return std::ranges::find(extensions, lower_case(path.extension().string())) != std::end(extensions);
@@ -65,7 +77,7 @@ class InputReader {
         known.assumptions.emplace_back("The code is already compiled, so defines have no effect.");
       return read_binary(bytes, path, known);
     }
-    refuse_other_binaries(bytes.view, path);
+    refuse_other_formats(bytes.view, path);
     if (has_extension(path, kHipExtensions)) {
       CompiledHip compiled = compile_hip(path, options_.target.value_or(Target::Gfx942), options_.defines);
       known.assumptions.push_back(compiled.note);
@@ -85,9 +97,12 @@ class InputReader {
     deliver(unit);
   }
 
-  static void refuse_other_binaries(std::string_view bytes, const fs::path& path) {
+  static void refuse_other_formats(std::string_view bytes, const fs::path& path) {
     for (const auto& [magic, cause] : kOtherFormats) {
       if (bytes.starts_with(magic)) throw InputError(path, 0, std::string(cause));
+    }
+    for (const auto& [ending, cause] : kNeighbours) {
+      if (path.string().ends_with(ending)) throw InputError(path, 0, std::string(cause));
     }
     if (has_extension(path, kBinaryExtensions) || bytes.substr(0, 4096).find('\0') != std::string_view::npos) {
       throw InputError(path, 0, "this is no code object, bundle or text, or it is truncated or damaged");
@@ -109,7 +124,7 @@ class InputReader {
       const std::string processor = processor_in(id);
       if (processor.empty() || !suitable(processor)) return;
       if (!is_elf(contents.view)) {
-        refuse_other_binaries(contents.view, file);
+        refuse_other_formats(contents.view, file);
         throw InputError(file, 0, fmt::format("the bundle's entry for {} is damaged or is no code object", processor));
       }
       read_object(contents, read_elf(contents.view, file), file, known);

@@ -13,13 +13,9 @@ namespace {
 constexpr std::size_t kExamples = 12;
 constexpr std::size_t kExampleWidth = 240;
 
-std::string with_variant(const std::string& name, const CodeUnit& unit) {
-  return unit.variant.empty() ? name : name + "@" + unit.variant;
-}
-
-std::string example(const CodeUnit& unit, const ObjectKernel& kernel) {
-  std::string text =
-      with_variant(kernel.symbol.empty() ? plain_name("", unit.object->file()) : signature(kernel.symbol), unit);
+std::string example(const CodeUnit& unit, const Candidate& candidate) {
+  const std::string& symbol = candidate.kernel->symbol;
+  std::string text = candidate.qualified(symbol.empty() ? plain_name(symbol, unit.object->file()) : signature(symbol));
   if (text.size() > kExampleWidth) text.replace(kExampleWidth / 2, text.size() - kExampleWidth, "...");
   if (unit.hints.block_threads == 0) return text;
   return fmt::format("{}  ({} warps, {} bytes of LDS)", text, unit.hints.block_threads / kLanes,
@@ -28,7 +24,10 @@ std::string example(const CodeUnit& unit, const ObjectKernel& kernel) {
 
 }  // namespace
 
-std::string selector_of(const CodeUnit& unit, const ObjectKernel& kernel) { return with_variant(kernel.symbol, unit); }
+KernelSearch::KernelSearch(std::string file, const std::string& wanted)
+    : file_(std::move(file)), wanted_(wanted), name_(wanted.substr(0, wanted.find('@'))) {
+  if (name_.size() < wanted.size()) variant_ = wanted.substr(name_.size() + 1);
+}
 
 std::string KernelSearch::Group::listed() const {
   std::string text;
@@ -38,28 +37,38 @@ std::string KernelSearch::Group::listed() const {
   return text;
 }
 
-KernelSearch::Match KernelSearch::match(const CodeUnit& unit, const ObjectKernel& kernel) const {
-  if (wanted_.empty()) return Match::Part;
-  const std::string selector = selector_of(unit, kernel);
-  if (wanted_ == selector || wanted_ == selector + ".kd") return Match::Symbol;
-  const std::string name = plain_name(kernel.symbol, unit.object->file());
-  if (wanted_ == name || name.ends_with("::" + wanted_)) return Match::Name;
-  const bool part =
-      contains(selector, wanted_) || contains(name, wanted_) || contains(signature(kernel.symbol), wanted_);
-  return part ? Match::Part : Match::None;
+KernelSearch::Match KernelSearch::match_name(const std::string& symbol) const {
+  if (name_.empty()) return Match::Part;
+  if (name_ == symbol || name_ == symbol + ".kd") return Match::Symbol;
+  const std::string name = plain_name(symbol, file_);
+  if (name_ == name || name.ends_with("::" + name_)) return Match::Name;
+  return contains(symbol, name_) || contains(name, name_) || contains(signature(symbol), name_) ? Match::Part
+                                                                                                : Match::None;
 }
 
-std::vector<const ObjectKernel*> KernelSearch::consider(const CodeUnit& unit) {
-  std::vector<const ObjectKernel*> matches;
+KernelSearch::Match KernelSearch::match(const Candidate& candidate) const {
+  const Match by_name = match_name(candidate.kernel->symbol);
+  const auto in_variant = [&](const std::string& part) { return !candidate.copy && contains(candidate.variant, part); };
+  if (variant_.empty()) return by_name == Match::None && in_variant(name_) ? Match::Part : by_name;
+  if (variant_ == candidate.variant) return by_name;
+  return by_name != Match::None && in_variant(variant_) ? Match::Part : Match::None;
+}
+
+std::vector<Candidate> KernelSearch::consider(const CodeUnit& unit) {
+  std::vector<Candidate> matches;
   for (const ObjectKernel& kernel : unit.object->kernels()) {
-    if (!seen_.emplace(unit.target, selector_of(unit, kernel)).second) continue;
-    const Match quality = match(unit, kernel);
+    Candidate candidate{.kernel = &kernel, .variant = unit.variant};
+    const int number = ++copies_[{unit.target, candidate.qualified(kernel.symbol)}];
+    candidate.copy = number > 1;
+    if (candidate.copy) candidate.variant += std::to_string(number);
+    const Match quality = match(candidate);
+    if (quality != Match::None) matches.push_back(candidate);
+    if (candidate.copy && candidate.variant != variant_) continue;
+
     Group& group = groups_[{quality, unit.target}];
-    if (group.count++ < kExamples) group.examples.push_back(example(unit, kernel));
-    if (quality == Match::None) continue;
+    if (group.count++ < kExamples) group.examples.push_back(example(unit, candidate));
     // A unit can hold a whole expanded bundle in memory.
-    group.first = group.count == 1 ? FoundKernel{unit, &kernel} : FoundKernel{};
-    matches.push_back(&kernel);
+    group.first = group.count == 1 && quality != Match::None ? FoundKernel{unit, &kernel} : FoundKernel{};
   }
   return matches;
 }
@@ -83,9 +92,15 @@ FoundKernel KernelSearch::only_match() const {
         fmt::format("{}; choose one with --kernel and any unique part of its name:{}", kernels, group.listed()));
   }
   FoundKernel found = group.first;
+  std::vector<std::string>& assumptions = found.unit.assumptions;
   if (key.second == Target::Gfx942 && groups_.contains({key.first, Target::Gfx950})) {
-    found.unit.assumptions.push_back(fmt::format(
-        "There is code for both targets; that for gfx942 is used ({} takes the other).", gpu_option(Target::Gfx950)));
+    assumptions.push_back(fmt::format("There is code for both targets; that for gfx942 is used ({} takes the other).",
+                                      gpu_option(Target::Gfx950)));
+  }
+  const auto copies = copies_.find({key.second, found.kernel->symbol});
+  if (variant_.empty() && copies != copies_.end() && copies->second > 1) {
+    assumptions.push_back(fmt::format(
+        "{} kernels have this symbol; the first is used (--kernel NAME@2 takes the second).", copies->second));
   }
   return found;
 }

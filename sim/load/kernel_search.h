@@ -1,8 +1,7 @@
 // Finds the kernel that a user means by part of its name.
 #pragma once
 
-#include <optional>
-#include <set>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -15,21 +14,29 @@ struct FoundKernel {
   const ObjectKernel* kernel = nullptr;  ///< In `unit`.
 };
 
-/// The symbol, with "@" and the variant if there is one.
-std::string selector_of(const CodeUnit& unit, const ObjectKernel& kernel);
+struct Candidate {
+  const ObjectKernel* kernel = nullptr;
+  std::string variant;  ///< Triton's, or from "2" on for a library's further kernels with the same symbol.
+  bool copy = false;
+
+  /// "NAME@VARIANT", or just the name.
+  std::string qualified(const std::string& name) const { return variant.empty() ? name : name + "@" + variant; }
+};
 
 /// Sees an input's units one by one, and keeps only those that it may choose from.
 class KernelSearch {
  public:
-  KernelSearch(std::string file, std::string wanted) : file_(std::move(file)), wanted_(std::move(wanted)) {}
+  /// `wanted` is part of a name or of a variant, or one of each as NAME@VARIANT.
+  KernelSearch(std::string file, const std::string& wanted);
 
-  /// Returns the unit's kernels that match and have not been seen before.
-  std::vector<const ObjectKernel*> consider(const CodeUnit& unit);
+  /// Returns the unit's kernels that match.
+  std::vector<Candidate> consider(const CodeUnit& unit);
 
   /// Throws InputError, listing what there is, if nothing has matched.
   void require_match() const;
 
-  /// A whole name beats a part, and gfx942 beats gfx950. Throws InputError unless that leaves one kernel.
+  /// A whole name beats a part, gfx942 beats gfx950, and a kernel beats its copies. Throws InputError unless that
+  /// leaves one.
   FoundKernel only_match() const;
 
  private:
@@ -43,11 +50,12 @@ class KernelSearch {
     std::string listed() const;
   };
 
-  Match match(const CodeUnit& unit, const ObjectKernel& kernel) const;
+  Match match_name(const std::string& symbol) const;
+  Match match(const Candidate& candidate) const;
 
   std::string file_;
-  std::string wanted_;
-  std::set<std::pair<Target, std::string>> seen_;
+  std::string wanted_, name_, variant_;
+  std::map<std::pair<Target, std::string>, int> copies_;
   std::map<std::pair<Match, Target>, Group> groups_;
 };
 

@@ -43,11 +43,12 @@ void for_each_kernel(const std::filesystem::path& path, const LoadOptions& optio
                      const std::function<void(const ListedKernel&)>& visit) {
   load::KernelSearch search(path, options.kernel);
   load::for_each_unit(path, options, [&](const load::CodeUnit& unit) {
-    for (const load::ObjectKernel* kernel : search.consider(unit)) {
+    for (const load::Candidate& candidate : search.consider(unit)) {
+      const load::ObjectKernel* kernel = candidate.kernel;
       visit({.name = load::plain_name(kernel->symbol, unit.object->file()),
              .symbol = kernel->symbol,
-             .variant = unit.variant,
-             .selector = load::selector_of(unit, *kernel),
+             .variant = candidate.variant,
+             .selector = candidate.qualified(kernel->symbol),
              .target = unit.target,
              .descriptor = kernel->descriptor,
              .arguments = kernel->arguments,

@@ -25,6 +25,9 @@ std::string wrong_gpu(std::string_view processors, std::optional<Target> wanted)
     return fmt::format("the code is for {}, but the GPU is a {}; use {}, or build it for {}", processors,
                        name_of(*wanted), gpu_option(other), name_of(*wanted));
   }
+  if (contains(processors, "gfx940") || contains(processors, "gfx941")) {
+    return fmt::format("the code is for {}, an early MI300 that LLVM has dropped; build it for gfx942", processors);
+  }
   return fmt::format("the code is for {}, another GPU family; only gfx942 (MI300) and gfx950 (MI350) are modelled",
                      processors);
 }

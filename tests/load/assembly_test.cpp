@@ -104,7 +104,8 @@ TEST_CASE("a pasted loop may come from a web page and branch to labels that were
   CHECK_FALSE(program.descriptor.present);
   CHECK(program.instructions[0].line == 4);
   CHECK(program.instructions[program.instructions[1].branch_target].text == "s_endpgm");
-  CHECK_CONTAINS(program.assumptions.back(), ".LBB0_9");
+  CHECK_CONTAINS(program.assumptions.back(), "(line 5) ends the wave");
+  CHECK(load_assembly("s_cbranch_scc1 400\ns_branch 65534", "loop.s").instructions[0].branch_target == 2);
 }
 
 TEST_CASE("the target comes from the directive, or else from the instructions") {
@@ -128,7 +129,7 @@ TEST_CASE("a fault in assembly is reported at its line") {
   CHECK_CONTAINS(assembly_error("s_nop 0\ns_branch nowhere\n"), "k.s:2: undefined label 'nowhere'");
   CHECK_CONTAINS(assembly_error(kernel_assembly("k", "s_branch .LBB0_1\n")), "k.s:6: undefined label");
   CHECK_CONTAINS(assembly_error("s_nop 0\nv_mov_b32 v0, width\n"), "k.s:2: undefined symbol 'width'");
-  CHECK_CONTAINS(assembly_error("s_nop 0\ns_branch 100\n"), "k.s:2: this branch leads to no instruction");
+  CHECK_CONTAINS(assembly_error(kernel_assembly("k", "s_branch 100\n")), "k.s:6: this branch leads to no instruction");
   CHECK_CONTAINS(assembly_error("; nothing\n"), "no instructions");
 }
 

@@ -111,4 +111,16 @@ TEST_CASE("a compiler's error names the file and the line, and a missing compile
   CHECK_CONTAINS(load_error(source), "apt install clang-22");
 }
 
+TEST_CASE("the user's ROCm is preferred") {
+  const ScratchFolder folder;
+  const Variable cache("XDG_CACHE_HOME", folder.path());
+  const Variable rocm("ROCM_PATH", folder.path() / "rocm");
+  folder.write("rocm/include/hip/hip_runtime.h", "");
+  const auto compiler = folder.write("rocm/llvm/bin/clang++", "#!/bin/sh\necho \"$@\" >&2\nexit 7\n");
+  std::filesystem::permissions(compiler, std::filesystem::perms::owner_all);
+  const std::string error = load_error(folder.write("k.hip", "\n"));
+  CHECK_CONTAINS(error, "status 7");
+  CHECK_CONTAINS(error, "--rocm-path=" + (folder.path() / "rocm").string());
+}
+
 }  // namespace cdnasim::testing

@@ -24,31 +24,29 @@ struct Options : CommonOptions {
   std::int64_t dynamic_lds = -1;
 };
 
-Json kernel_json(const std::string& file, const InspectedKernel& kernel) {
-  const KernelDescriptor& descriptor = kernel.descriptor;
-  Json json = {{"file", file},
-               {"name", kernel.listed.name},
-               {"symbol", kernel.listed.symbol},
-               {"target", name_of(kernel.listed.target)},
-               {"vgprs", descriptor.vgprs},
-               {"agprs", descriptor.agprs},
-               {"sgprs", descriptor.sgprs},
-               {"lds_bytes", kernel.resources.lds_bytes},
-               {"scratch_bytes", descriptor.scratch_bytes},
-               {"block_threads", kernel.resources.waves * kLanes},
-               {"occupancy", {{"waves_per_simd", kernel.occupancy.waves_per_simd}, {"limit", kernel.occupancy.limit}}},
-               {"instructions", nullptr},
-               {"unsupported", nullptr}};
-  if (!kernel.listed.variant.empty()) json["variant"] = kernel.listed.variant;
-  if (!kernel.code) return json;
-  json["instructions"] = kernel.code->instructions;
-  json["unsupported"] = kernel.code->unsupported;
-  Json& arguments = json["arguments"] = Json::array();
-  for (const ArgumentGuide& argument : kernel.code->arguments) {
+std::string dumped(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+std::string code_json(const std::optional<InspectedKernel::Code>& code) {
+  if (!code) return R"("instructions":null,"unsupported":null)";
+  Json arguments = Json::array();
+  for (const ArgumentGuide& argument : code->arguments) {
     arguments.push_back(
         {{"offset", argument.offset}, {"name", argument.name}, {"type", argument.type_name()}, {"use", argument.use}});
   }
-  return json;
+  return fmt::format(R"("instructions":{},"unsupported":{},"arguments":{})", code->instructions,
+                     dumped(code->unsupported), dumped(arguments));
+}
+
+/// A library can hold 200,000 kernels, for which a tree would take seconds and a gigabyte.
+std::string kernel_json(const std::string& file, const InspectedKernel& kernel) {
+  const KernelDescriptor& descriptor = kernel.descriptor;
+  const ListedKernel& listed = kernel.listed;
+  return fmt::format(
+      R"({{"file":{},"name":{},"symbol":{},"variant":{},"target":"{}","vgprs":{},"agprs":{},"sgprs":{},"lds_bytes":{},)"
+      R"("scratch_bytes":{},"block_threads":{},"occupancy":{{"waves_per_simd":{},"limit":"{}"}},{}}})",
+      dumped(file), dumped(listed.name), dumped(listed.symbol), dumped(listed.variant), name_of(listed.target),
+      descriptor.vgprs, descriptor.agprs, descriptor.sgprs, kernel.resources.lds_bytes, descriptor.scratch_bytes,
+      kernel.resources.waves * kLanes, kernel.occupancy.waves_per_simd, kernel.occupancy.limit, code_json(kernel.code));
 }
 
 std::string name_of(const ListedKernel& kernel) {
@@ -117,12 +115,11 @@ std::string file_text(Inspector& inspector, const std::string& file) {
   return text;
 }
 
-/// One line for each kernel: a tree of a whole library would take ten times the memory.
 std::string file_json(Inspector& inspector, const std::string& file) {
   std::string text;
   inspector.inspect(file, [&](const InspectedKernel& kernel) {
     text += text.empty() ? "    " : ",\n    ";
-    text += kernel_json(file, kernel).dump(-1, ' ', false, Json::error_handler_t::replace);
+    text += kernel_json(file, kernel);
   });
   return text;
 }

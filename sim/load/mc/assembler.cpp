@@ -62,9 +62,10 @@ class Tracker {
 
   int line_of(llvm::SMLoc location) {
     if (!location.isValid()) return 0;
+    in_call_ = !in_main_text(location);
     // Each way out of the main text opens a buffer, so without a new one the call is still the same.
-    if (!in_main_text(location) && sources.getNumBuffers() == buffers_at_call_) return line_;
-    if (!in_main_text(location)) {
+    if (in_call_ && sources.getNumBuffers() == buffers_at_call_) return line_;
+    if (in_call_) {
       buffers_at_call_ = sources.getNumBuffers();
       outermost_ = location;
       parser->clearPendingErrors();
@@ -79,9 +80,10 @@ class Tracker {
     return line_;
   }
 
-  /// As line_of, but safe in a signal handler, and so only as exact as the last call was.
+  /// As line_of, but safe in a signal handler, and so blind to a call that has emitted nothing.
   int line_without_asking(llvm::SMLoc location) const {
-    return in_main_text(location) ? input_line(std::count(input_.text.data(), location.getPointer(), '\n') + 1) : line_;
+    if (in_main_text(location)) return input_line(std::count(input_.text.data(), location.getPointer(), '\n') + 1);
+    return in_call_ ? line_ : 0;
   }
 
   std::size_t statement_limit() const { return input_.text.size() / 2 + kExpansionLimit; }
@@ -98,6 +100,7 @@ class Tracker {
   llvm::SMLoc outermost_;
   unsigned buffers_at_call_ = 0;
   int line_ = 0;
+  bool in_call_ = false;
 };
 
 /// LLVM's hooks are plain function pointers. Each child process has its own.
@@ -132,30 +135,16 @@ class RecordingStreamer : public llvm::MCELFStreamer {
     MCELFStreamer::emitDwarfLocDirective(file, line, column, flags, isa, discriminator, name, comment);
   }
 
-  /// Ends the wave at the labels that a snippet branches to but does not hold, and returns them.
-  std::vector<std::string> define_missing_labels(bool snippet) {
-    std::vector<std::string> missing;
+  /// Puts the labels that a snippet branches to, but does not hold, at its end.
+  void end_of_input(bool snippet) {
+    recording_ = false;
     for (const auto& [symbol, line] : branches_) {
-      if (symbol->isDefined()) continue;
+      if (symbol->isDefined() || symbol->isVariable()) continue;
       if (!snippet || !is_generated_label(symbol->getName())) {
         tracker->fail(line, fmt::format("undefined label '{}'", symbol->getName().str()));
       }
       emitLabel(getContext().getOrCreateSymbol(symbol->getName()));
-      missing.emplace_back(symbol->getName());
     }
-    const auto at_end = [&](const auto& branch) {
-      return !branch.first->isVariable() && branch.first->getFragment() == getCurrentFragment() &&
-             branch.first->getOffset() == getCurFragSize();
-    };
-    if (const auto branch = std::ranges::find_if(branches_, at_end); snippet && branch != branches_.end()) {
-      constexpr std::uint32_t kEndProgram = 0xBF810000;
-      marks_.push_back(
-          {getCurrentFragment(), getCurFragSize(), marks_.empty() ? branch->second : marks_.back().line, {}});
-      recording_ = false;
-      emitInt32(kEndProgram);
-    }
-    recording_ = false;
-    return missing;
   }
 
   /// Valid once the object is written.
@@ -249,13 +238,12 @@ std::string assemble_here(const AssemblyText& input, const std::string& file, co
   for (const auto& [name, value] : symbols) context.setSymbolValue(*streamer, name, value);
 
   if (parser->Run(false, true)) following.fail(0, "LLVM cannot assemble this");
-  const std::vector<std::string> missing = streamer->define_missing_labels(!input.has_descriptor);
+  streamer->end_of_input(!input.has_descriptor);
   const std::vector<std::string> paths = source_paths(context);
   streamer->finish();
 
   Packer reply;
   reply.text(object.str());
-  reply.texts(missing);
   reply.texts(paths);
   for (const Assembled::Statement& statement : streamer->statements()) reply.value(statement);
   blame_line_with(nullptr);
@@ -270,13 +258,12 @@ Assembled assemble(const AssemblyText& input, const std::string& file, Target ta
   const IsolatedJob job{.file = file,
                         .activity = "assembling",
                         .advice = "; look for a runaway macro, .rept, .fill or .include",
-                        .cpu_seconds = static_cast<int>(3 + 2 * input.text.size() / kMiB),
+                        .cpu_seconds = static_cast<int>(2 + 2 * input.text.size() / kMiB),
                         .memory_bytes = 256 * kMiB + 16 * input.text.size()};
   const std::string packed = run_isolated(job, [&] { return assemble_here(input, file, *subtarget, symbols); });
 
   Unpacker reply(packed);
   Assembled result{.object = std::string(reply.text())};
-  result.labels_left_behind = reply.texts();
   result.source_paths = reply.texts();
   while (!reply.done()) result.statements.push_back(reply.value<Assembled::Statement>());
   std::ranges::sort(result.statements, {},

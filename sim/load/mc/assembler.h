@@ -23,7 +23,6 @@ struct Assembled {
   std::string object;                 ///< A relocatable ELF file.
   std::vector<Statement> statements;  ///< By section and offset.
   std::vector<std::string> source_paths;
-  std::vector<std::string> labels_left_behind;  ///< Those of a snippet's branches that were given an s_endpgm.
 };
 
 /// `symbols` are defined beforehand. Throws InputError, naming `file` and the line.
