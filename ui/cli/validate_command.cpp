@@ -10,6 +10,7 @@
 #include "sim/support/text.h"
 #include "ui/cli/common_options.h"
 #include "ui/cli/output.h"
+#include "ui/cli/validation_options.h"
 
 namespace cdnasim::cli {
 namespace {
@@ -17,7 +18,7 @@ namespace {
 constexpr std::size_t kUnmodelledShown = 8;
 
 struct Options : CommonOptions {
-  std::string input, against, machine_file;
+  std::string input, machine_file;
   ValidationOptions validation;
 };
 
@@ -186,7 +187,6 @@ std::string folder_text(const ValidationReport& report) {
 ValidationReport run_validation(Options options) {
   ProgressLine progress;
   options.request.input = options.input;
-  options.validation.against = options.against;
   options.validation.run = options.run;
   options.validation.run.engine.progress = progress.callback();
   return validate(options.request, options.validation);
@@ -202,7 +202,7 @@ void write_machine(const std::filesystem::path& file, const ValidationReport& re
 }
 
 ExitStatus run(const Options& options) {
-  if (options.against.empty()) throw InputError("validate needs --against PATH (see --help)");
+  if (options.validation.against.empty()) throw InputError("validate needs --against PATH (see --help)");
   const ValidationReport report = run_validation(options);
   if (!options.machine_file.empty()) write_machine(options.machine_file, report);
   if (options.json) {
@@ -216,6 +216,23 @@ ExitStatus run(const Options& options) {
 
 }  // namespace
 
+void add_validation_options(Command& command, ValidationOptions& options) {
+  command.parsed(
+      "--against", "PATH", [&](const std::string& text) { options.against = text; },
+      "A file or folder of cdnasim-measure, rocprofv3 or rocprof-compute, or a thread-trace folder");
+  command.parsed(
+      "--dispatch", "ID",
+      [&](const std::string& text) {
+        options.dispatch = parse_integer(text);
+        if (!options.dispatch) throw InputError(fmt::format("--dispatch: expected a number, not '{}'", text));
+      },
+      "The profiler's dispatch to compare with; by default all with the kernel's name and grid");
+  command.parsed(
+      "--tolerance", "NAME=FRACTION", [&](const std::string& text) { add_tolerance(text, options); },
+      "The error allowed in one row, or in `outputs`; NAME may end in *");
+  command.option("--ignore", "NAME", options.ignored, "Show a row without judging it; NAME may end in *");
+}
+
 void add_validate_command(Command& root) {
   Command command =
       root.add_command("validate", "Set a prediction beside a measurement",
@@ -224,20 +241,7 @@ void add_validate_command(Command& root) {
                        "  cdnasim validate kernels/probes --against results --write-machine mine.toml");
   const auto options = std::make_shared<Options>();
   command.required("INPUT", options->input, "What `run` takes, or a folder of launch files");
-  command.option("--against", "PATH", options->against,
-                 "A file or folder of cdnasim-measure, rocprofv3 or rocprof-compute, or a thread-trace folder");
-  command.parsed(
-      "--dispatch", "ID",
-      [options](const std::string& text) {
-        options->validation.dispatch = parse_integer(text);
-        if (!options->validation.dispatch)
-          throw InputError(fmt::format("--dispatch: expected a number, not '{}'", text));
-      },
-      "The profiler's dispatch to compare with; by default all with the kernel's name and grid");
-  command.parsed(
-      "--tolerance", "NAME=FRACTION", [options](const std::string& text) { add_tolerance(text, options->validation); },
-      "The error allowed in one row, or in `outputs`; NAME may end in *");
-  command.option("--ignore", "NAME", options->validation.ignored, "Show a row without judging it; NAME may end in *");
+  add_validation_options(command, options->validation);
   command.option("--write-machine", "FILE.toml", options->machine_file, "Write the machine as the probes correct it");
   add_common_options(command, *options);
   add_launch_options(command, *options);

@@ -1,6 +1,7 @@
 #include "sim/support/text.h"
 #include "ui/cli/common_options.h"
 #include "ui/cli/schedule_options.h"
+#include "ui/cli/validation_options.h"
 #include "ui/gui/shell/sitting.h"
 
 namespace cdnasim::gui {
@@ -38,7 +39,6 @@ void add_window_options(cli::Command& command, SittingOptions& options) {
   command.parsed(
       "--view", "NAME", [&](const std::string& text) { options.view = view_named(text); },
       "summary, code, lds, timeline, device, validation or schedule");
-  path("--against", "PATH", options.against, "A measurement to set beside the prediction");
   path("--screenshot", "FILE.png", options.screenshot, "Write a picture of the view and exit");
   command.parsed(
       "--size", "WxH", [&](const std::string& text) { parse_size(text, options); }, "Of the window, in pixels");
@@ -69,6 +69,7 @@ int main(int argc, char** argv) {
         cli::add_common_options(command, common);
         cli::add_launch_options(command, common);
         cli::add_run_options(command, common);
+        cli::add_validation_options(command, options.validation);
         cli::add_schedule_options(command, options.source.loop, options.source.schedule);
         command.action([&] {
           options.source.request = common.request;

@@ -62,6 +62,12 @@ constexpr Activity activity_of(Cause cause, Unit unit = Unit::Salu) {
   }
 }
 
+/// What a wave spends its cycles on after an instruction of this kind has issued.
+constexpr Cause cause_of_hold(TimingKind kind) {
+  if (kind == TimingKind::End) return Cause::Drain;
+  return kind == TimingKind::Nop || kind == TimingKind::Sleep ? Cause::Nop : Cause::Issue;
+}
+
 constexpr std::string_view name_of(Activity activity) {
   constexpr std::array<std::string_view, kActivities> kNames{"MFMA",        "VALU",          "scalar",     "LDS",
                                                              "memory",      "bank conflict", "pipe busy",  "LDS wait",

@@ -1,6 +1,7 @@
 #include "ui/gui/logic/lds_profile.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace cdnasim::gui {
 namespace {
@@ -51,6 +52,9 @@ int LdsProfile::lost_cycles(const Event& event) const {
 
 void LdsProfile::add_recording(const Machine& machine, const Recording& recording,
                                std::span<const TimingClass> timing) {
+  const auto moment_of = [&](Cycle cycle) {
+    return std::clamp(static_cast<int>(span_.fraction_of(static_cast<double>(cycle)) * kMoments), 0, kMoments - 1);
+  };
   for (const WaveTrace& wave : recording.waves) {
     for (const Event& event : wave.events) {
       if (timing[event.instruction].unit != Unit::Lds || event.link >= recording.lds_accesses.size()) continue;
@@ -63,30 +67,18 @@ void LdsProfile::add_recording(const Machine& machine, const Recording& recordin
         access.lost_cycles = explanation.cost.lost_cycles();
         over_time_.resize(kMoments);
       }
-      ++access.executions;
-      const double when = span_.fraction_of(static_cast<double>(event.issue()));
-      const int moment = std::clamp(static_cast<int>(when * kMoments), 0, kMoments - 1);
-      if (!is_new && moment == access.last_moment) continue;
-      access.last_moment = moment;
-      for (int bank = 0; bank < kMaxShownBanks; ++bank) {
-        over_time_[moment][bank] = std::max<float>(over_time_[moment][bank], access.depths[bank]);
+      const Cycle done = leaves_banks(event);
+      for (int moment = moment_of(done - std::max<int>(event.busy, 1)); moment <= moment_of(done - 1); ++moment) {
+        if (std::exchange(access.last_moment, moment) == moment) continue;
+        for (int bank = 0; bank < kMaxShownBanks; ++bank) {
+          over_time_[moment][bank] = std::max<float>(over_time_[moment][bank], access.depths[bank]);
+        }
       }
     }
   }
 }
 
 void LdsProfile::add_rows(const Machine& machine, const Result& result, std::span<const TimingClass> timing) {
-  struct Sum {
-    BankDepths depths{};
-    float executions = 0;
-  };
-  std::unordered_map<InstructionIndex, Sum> recorded;
-  for (const auto& [key, access] : accesses_) {
-    Sum& sum = recorded[key >> 32];
-    const auto executions = static_cast<float>(access.executions);
-    sum.executions += executions;
-    for (int bank = 0; bank < kMaxShownBanks; ++bank) sum.depths[bank] += executions * access.depths[bank];
-  }
   std::unordered_map<InstructionIndex, const LdsAccess*> worst;
   for (const WorstLdsAccess& entry : result.worst_lds) worst[entry.instruction] = &entry.access;
 
@@ -99,10 +91,6 @@ void LdsProfile::add_rows(const Machine& machine, const Result& result, std::spa
     row.banks = std::min(explanation.banks, kMaxShownBanks);
     row.depths = bank_depths(explanation);
     banks_ = std::max(banks_, row.banks);
-    if (const auto sum = recorded.find(index); sum != recorded.end()) {
-      std::ranges::transform(sum->second.depths, row.depths.begin(),
-                             [&](float total) { return total / sum->second.executions; });
-    }
   }
 }
 

@@ -23,10 +23,13 @@ BankDepths bank_depths(const LdsExplanation& explanation);
 /// The lanes of `group` that want another dword from the bank of `touch`.
 LaneMask rivals_of(const LaneGroupPasses& group, const BankTouch& touch);
 
+/// An access may queue for the banks after it issues, so its turn on them is drawn back from when it completes.
+inline Cycle leaves_banks(const Event& event) { return event.issue() + std::max<Cycle>(event.latency, event.busy); }
+
 struct BankRow {
   InstructionIndex instruction = 0;
   int banks = 0;        ///< 0 if its addresses are not known.
-  BankDepths depths{};  ///< The mean over recorded executions, or else those of its worst execution.
+  BankDepths depths{};  ///< Of its worst execution.
 };
 
 class LdsProfile {
@@ -50,9 +53,8 @@ class LdsProfile {
  private:
   struct Access {
     std::array<std::uint8_t, kMaxShownBanks> depths;
-    std::uint16_t lost_cycles;
-    std::uint16_t last_moment;
-    std::uint32_t executions;
+    int lost_cycles = 0;
+    int last_moment = -1;
   };
 
   void add_recording(const Machine& machine, const Recording& recording, std::span<const TimingClass> timing);

@@ -104,9 +104,12 @@ Selection at_lds_access(const Timeline& timeline, const LdsProfile& lds, std::sp
   std::pair<int, Cycle> best_rank{-1, 0};
   for (const int index : live_waves(timeline, best.cursor)) {
     const WaveTrace& wave = timeline.recording().waves[index];
-    for (std::int64_t i = nearest_event(wave, cycle - tolerance); i <= nearest_event(wave, cycle + tolerance); ++i) {
+    for (std::int64_t i = nearest_event(wave, cycle - tolerance - timeline.longest_latency());
+         i <= nearest_event(wave, cycle + tolerance); ++i) {
       const Event& event = wave.events[i];
-      const std::pair rank{lds.lost_cycles(event), -std::abs(event.issue() - cycle)};
+      const Cycle distance =
+          std::max({leaves_banks(event) - event.busy - cycle, cycle - leaves_banks(event), Cycle{0}});
+      const std::pair rank{distance <= tolerance ? lds.lost_cycles(event) : 0, -distance};
       if (timing[event.instruction].unit != Unit::Lds || rank <= best_rank) continue;
       best = at_event(index, event);
       best_rank = rank;
@@ -147,6 +150,7 @@ WaveStatus wave_status(const Timeline& timeline, std::span<const TimingClass> ti
   WaveStatus status{.event = event_at(trace, cycle)};
   if (status.event == nullptr) return status;
   status.stalled = cycle < status.event->issue();
+  status.cause = status.stalled ? status.event->cause : cause_of_hold(timing[status.event->instruction].kind);
   if (status.stalled) status.waits_for = producer_of(trace, *status.event, timing);
   for (const Event* event = &trace.events[nearest_event(trace, cycle - timeline.longest_latency())];
        event <= status.event; ++event) {

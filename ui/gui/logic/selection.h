@@ -46,7 +46,8 @@ Selection stepped(const Timeline& timeline, const Selection& selection, Stride s
 /// One wave at one cycle.
 struct WaveStatus {
   const Event* event = nullptr;
-  bool stalled = false;
+  bool stalled = false;  ///< The instruction has not issued yet.
+  Cause cause = Cause::Issue;
   const Event* waits_for = nullptr;
   int vmcnt = 0, lgkmcnt = 0;
   std::vector<const Event*> outstanding;  ///< Oldest first.

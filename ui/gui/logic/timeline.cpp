@@ -17,6 +17,13 @@ std::span<const Event> events_between(const WaveTrace& wave, double begin, doubl
   return {first, std::partition_point(first, wave.events.end(), [&](const Event& e) { return e.attempt < end; })};
 }
 
+std::span<const int> waves_between(const Recording& recording, const Track& track, double begin, double end) {
+  const auto first =
+      std::ranges::partition_point(track.waves, [&](int wave) { return recording.waves[wave].end <= begin; });
+  return {first,
+          std::partition_point(first, track.waves.end(), [&](int wave) { return recording.waves[wave].begin < end; })};
+}
+
 /// Calls add(cell, overlap) for each of the first `cells` unit cells that [from, to) overlaps.
 template <class Add>
 void spread(double from, double to, std::size_t cells, const Add& add) {
@@ -38,14 +45,13 @@ void Timeline::visit_event(int track, int wave, std::uint32_t index, const Visit
   };
   const Activity stall = event.cause == Cause::Issue ? Activity::OtherStall : activity_of(event.cause);
   block(track, event.attempt, event.issue(), stall);
-  block(track, event.issue(), event.end(), activity_of(unit));
+  block(track, event.issue(), event.end(), activity_of(cause_of_hold(timing_[event.instruction].kind), unit));
 
   const int pipe = pipe_track_[tracks_[track].simd][static_cast<int>(unit)];
   if (pipe < 0) return;
   if (unit != Unit::Lds) return block(pipe, event.issue(), event.issue() + event.busy, activity_of(unit));
 
-  // An access may queue for the banks after it issues, so its turn is drawn back from when it completes.
-  const Cycle done = event.issue() + std::max<Cycle>(event.latency, event.busy);
+  const Cycle done = leaves_banks(event);
   const Cycle lost = std::min<Cycle>(lds_->lost_cycles(event), event.busy);
   block(pipe, done - event.busy, done - lost, Activity::Lds);
   block(pipe, done - lost, done, Activity::Conflict);
@@ -58,10 +64,8 @@ void Timeline::visit_blocks(const TimeRange& range, const Visit& visit) const {
   };
   const double from = range.begin - static_cast<double>(reach_);
   for (int track = 0; track < std::ssize(tracks_); ++track) {
-    for (const int index : tracks_[track].waves) {
+    for (const int index : waves_between(*recording_, tracks_[track], from, range.end)) {
       const WaveTrace& wave = recording_->waves[index];
-      if (wave.begin >= range.end) break;
-      if (wave.end < from) continue;
       for (const Event& event : events_between(wave, from, range.end)) {
         visit_event(track, index, &event - wave.events.data(), visit_inside);
       }
@@ -136,16 +140,15 @@ void Timeline::add_totals() {
 }
 
 int Timeline::wave_at(const Track& track, Cycle cycle) const {
-  const auto& waves = recording_->waves;
-  const auto found = std::ranges::partition_point(track.waves, [&](int wave) { return waves[wave].end <= cycle; });
-  return found != track.waves.end() && waves[*found].begin <= cycle ? *found : kNoWave;
+  const auto waves = waves_between(*recording_, track, static_cast<double>(cycle), static_cast<double>(cycle + 1));
+  return waves.empty() ? kNoWave : waves.front();
 }
 
 bool Timeline::blocks_fit(const TimeRange& range, int columns) const {
   if (range.length() <= columns * kAlwaysBlocksBelowCyclesPerColumn) return true;
   return std::ranges::all_of(tracks_, [&](const Track& track) {
     std::int64_t events = 0;
-    for (const int wave : track.waves) {
+    for (const int wave : waves_between(*recording_, track, range.begin, range.end)) {
       events += std::ssize(events_between(recording_->waves[wave], range.begin, range.end));
       if (events > columns) return false;
     }

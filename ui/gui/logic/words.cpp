@@ -27,7 +27,7 @@ std::string compact(double value) {
   }
   std::size_t power = 0;
   for (; std::abs(value) >= 999.5 && power + 1 < kSuffixes.size(); ++power) value /= 1000;
-  return three_digits(value) + kSuffixes[power];
+  return (value == std::round(value) ? fmt::format("{:.0f}", value) : three_digits(value)) + kSuffixes[power];
 }
 
 std::string time_text(double microseconds) {

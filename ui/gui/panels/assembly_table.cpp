@@ -14,23 +14,21 @@ struct Column {
   const char* title;
   float width;  // 0 takes what is left.
   const char* meaning;
+  float least_room = 0;  // In a narrower table it gives way to the instruction.
 };
 
 constexpr std::array<Column, 8> kColumns{{
-    {"##marks", 44, "Loops; arrows from the selected wait to what it waits for, and between the ends of a race"},
-    {"Line", 36, "In the assembly"},
+    {"##marks", 34, "Loops; arrows from the selected wait to what it waits for, and between the ends of a race"},
+    {"Line", 32, "In the assembly"},
     {"Instruction", 0, "Double-click to edit; drag to move"},
-    {"Runs", 44, "Executions, by all waves"},
-    {"Cycles", 44, "For each execution, from its first attempt to the next instruction's"},
-    {"Share, by cause", 128, "Of all the cycles of all waves"},
-    {"Conflict", 54, "LDS cycles lost to bank conflicts and misalignment, for each execution"},
-    {"Change", 54, "From the baseline, in cycles for each wave"},
+    {"Runs", 44, "Executions, by all waves", 680},
+    {"Cycles", 44, "For each execution, from its first attempt to the next instruction's", 600},
+    {"Share, by cause", 108, "Of all the cycles of all waves"},
+    {"Conflict", 48, "LDS cycles lost to bank conflicts and misalignment, for each execution"},
+    {"Change", 48, "From the baseline, in cycles for each wave"},
 }};
 
-Box cell() {
-  ImGui::TableNextColumn();
-  return reserve(0, line_height());
-}
+Box cell() { return ImGui::TableNextColumn() ? reserve(0, line_height()) : Box{}; }
 
 void figure(const Box& box, std::string_view text, Color color = kText) {
   label(box, text, {color, Font::Small, Align::Right});
@@ -58,12 +56,12 @@ void AssemblyTable::begin_edit() {
 
 void AssemblyTable::draw() {
   constexpr ImGuiTableFlags kFlags =
-      ImGuiTableFlags_ScrollY | ImGuiTableFlags_Resizable | ImGuiTableFlags_NoBordersInBody;
-  const int columns = static_cast<int>(kColumns.size()) - (workspace().baseline() == nullptr);
+      ImGuiTableFlags_ScrollY | ImGuiTableFlags_Resizable | ImGuiTableFlags_NoBordersInBody | ImGuiTableFlags_PadOuterX;
+  const float width = ImGui::GetContentRegionAvail().x;
   ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(5), 0});
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(8), 0});
-  if (ImGui::BeginTable(workspace().baseline() != nullptr ? "compared" : "assembly", columns, kFlags)) {
-    draw_header();
+  if (ImGui::BeginTable("assembly", kColumns.size(), kFlags)) {
+    draw_header(width);
     reveal_selection();
     ImGuiListClipper clipper;
     clipper.Begin(static_cast<int>(run().program().instructions.size()), line_height());
@@ -84,17 +82,23 @@ void AssemblyTable::draw() {
   ImGui::PopStyleVar(2);
 }
 
-void AssemblyTable::draw_header() const {
-  const std::span columns = std::span(kColumns).first(ImGui::TableGetColumnCount());
-  for (const Column& column : columns) {
-    ImGui::TableSetupColumn(column.title,
-                            column.width > 0 ? ImGuiTableColumnFlags_WidthFixed : ImGuiTableColumnFlags_WidthStretch,
-                            px(column.width));
+void AssemblyTable::draw_header(float width) const {
+  const bool compares = workspace().chosen_baseline() != nullptr;
+  for (const Column& column : kColumns) {
+    const bool hidden =
+        width < px(column.least_room + (compares ? 60 : 0)) || (&column == &kColumns.back() && !compares);
+    const ImGuiTableColumnFlags sizing =
+        column.width > 0 ? ImGuiTableColumnFlags_WidthFixed : ImGuiTableColumnFlags_WidthStretch;
+    ImGui::TableSetupColumn(
+        column.title,
+        sizing | (hidden && column.width > 0 && column.title[0] != '#' ? ImGuiTableColumnFlags_Disabled : 0),
+        px(column.width));
   }
   ImGui::TableSetupScrollFreeze(0, 1);
   ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
-  for (const Column& column : columns) {
+  for (const Column& column : kColumns) {
     const Box box = cell();
+    if (box.width == 0) continue;
     const bool numbers = column.width > 0 && column.width < 100;
     if (column.title[0] != '#') label(box, column.title, {kDim, Font::Small, numbers ? Align::Right : Align::Left});
     hint(column.meaning);

@@ -16,7 +16,7 @@ class AssemblyTable : public Panel {
   void highlight(std::string_view query) { query_ = lower_case(trim(query)); }
 
  private:
-  void draw_header() const;
+  void draw_header(float width) const;
   void draw_row(InstructionIndex index);
   void take_mouse(InstructionIndex index);
   void draw_text(InstructionIndex index);

@@ -30,8 +30,9 @@ void CodePanel::draw() {
   };
   const int file = shown_file();
   if (file < 0) return divide("code without source", Axis::SideBySide, 0.68F, assembly, details);
+  const bool narrow = ImGui::GetContentRegionAvail().x < px(1100);
   divide(
-      "code", Axis::SideBySide, 0.4F,
+      narrow ? "narrow code" : "code", Axis::SideBySide, narrow ? 0.3F : 0.38F,
       [&] { divide("source", Axis::Stacked, 0.58F, [&] { pane("source", [&] { draw_source(file); }); }, details); },
       assembly);
 }
@@ -116,9 +117,10 @@ void CodePanel::draw_source_line(const SourceProfile& source, int number, bool s
   const std::string text = without_tabs(line.text);
   Box box;
   if (row_button(number, selected, box, line_height())) workspace().select(line.hottest);
-  if (ImGui::IsItemHovered() && line.executions > 0) {
+  if (ImGui::IsItemHovered() && (line.executions > 0 || text_width(text, Font::SmallMono) > box.width - px(120))) {
     tooltip([&] {
       paragraph(trim(text), kText, Font::SmallMono);
+      if (line.executions == 0) return;
       fact("Executions", with_commas(line.executions));
       fact("Cycles for each wave", compact(run().per_wave(line.cycles)));
       if (line.conflict_cycles > 0) fact("LDS cycles lost", with_commas(line.conflict_cycles), kBad);
@@ -129,6 +131,7 @@ void CodePanel::draw_source_line(const SourceProfile& source, int number, bool s
   if (line.cycles > 0)
     label(share_box, fine_percent(share(line.cycles, run().code.cycles)), {kDim, Font::Small, Align::Right});
   stacked_bar(bar, line.mix, static_cast<double>(source.hottest_line_cycles));
+  box.cut_right(px(4));
   if (line.conflict_cycles > 0) box.cut_right(label(box, "conflict", {kBad, Font::Small, Align::Right}) + px(6));
   label(box, text, {line.executions > 0 ? kText : kDim, Font::SmallMono});
 }
@@ -149,10 +152,6 @@ void CodePanel::draw_details() const {
     if (instruction_row(static_cast<int>(i), run(), other, compact(run().per_wave(waits[i].cycles))))
       workspace().select(other);
   }
-  if (button("Show on the timeline")) workspace().view = View::Timeline;
-  if (run().timing[index].unit != Unit::Lds) return;
-  same_line_if_fits(button_width("Show its banks"));
-  if (button("Show its banks")) workspace().view = View::Lds;
 }
 
 }  // namespace cdnasim::gui

@@ -103,7 +103,7 @@ void FileChooser::choose(const fs::path& path) {
   switch (purpose_) {
     case FilePurpose::Open: return workspace().open(path);
     case FilePurpose::Save: return session().save(path);
-    case FilePurpose::Measurement: workspace().against = path;
+    case FilePurpose::Measurement: workspace().validation.against = path;
   }
 }
 

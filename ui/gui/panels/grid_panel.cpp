@@ -30,7 +30,8 @@ void draw_tiles(const GridReport& report) {
   }
   Box box = canvas("tiles", 0, 0);
   const float side = std::min(box.width / static_cast<float>(grid.columns), box.height / static_cast<float>(grid.rows));
-  box = {box.x, box.y, side * static_cast<float>(grid.columns), side * static_cast<float>(grid.rows)};
+  box.width = std::min(box.width, 2 * side * static_cast<float>(grid.columns));
+  box.height = std::min(box.height, 2 * side * static_cast<float>(grid.rows));
   const auto stride = static_cast<std::int64_t>(std::ceil(px(3) / side));  // Tiles too small to see are sampled.
   for (std::int64_t row = 0; row < grid.rows; row += stride) {
     for (std::int64_t column = 0; column < grid.columns; column += stride) {

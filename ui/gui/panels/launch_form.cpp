@@ -29,7 +29,7 @@ Dimensions dimensions_of(const std::array<int, 3>& sizes) {
 }
 
 void lines_field(const char* name, std::string& text) {
-  ImGui::PushFont(font_of(Font::Mono));
+  ImGui::PushFont(font_of(Font::SmallMono));
   ImGui::InputTextMultiline(name, &text, {-1, -ImGui::GetFrameHeightWithSpacing() - px(2)});
   ImGui::PopFont();
 }
@@ -40,7 +40,7 @@ void LaunchForm::draw() {
   if (std::exchange(workspace().wants_launch_form, false)) {
     begin(session().unopened() != nullptr ? *session().unopened() : *session().variant().source);
   }
-  dialog("launch", open_, {820, 620}, [&] {
+  dialog("launch", open_, {940, 560}, [&] {
     heading("How is it launched?", title_of(source_->request.input));
     if (!reason_.empty()) label(reserve(0, px(16)), reason_, {kWarning, Font::Small});
     if (!reason_.empty()) hint(reason_);
@@ -62,7 +62,7 @@ void LaunchForm::draw() {
     }
     if (button("Cancel")) open_ = false;
     ImGui::SameLine();
-    caption("`cdnasim init` writes a launch file, which keeps these.", kDim, Font::Small);
+    caption("To keep these in a launch file, start from cdnasim init.", kDim, Font::Small);
   });
 }
 

@@ -52,9 +52,10 @@ void draw_proposal(const LayoutProposal& proposal, const LayoutAdvice& advice) {
 
 void LdsPanel::draw() {
   follow_selection();
+  if (std::exchange(workspace().wants_layout, false)) page_ = LayoutPage;
   const auto heatmap = [&] {
     pane("heatmap", [&] {
-      heading("Instructions against banks", "passes that each bank needs");
+      heading("Instructions against banks", "passes that each bank needs, in the worst execution");
       if (run().lds.rows().empty())
         return paragraph("This kernel does not use LDS. The scratch pad shows any access that you describe.", kDim);
       depth_legend();
@@ -71,7 +72,7 @@ void LdsPanel::draw() {
   divide(
       "lds", Axis::SideBySide, 0.47F,
       [&] {
-        divide("lds heatmaps", Axis::Stacked, 0.55F, heatmap, [&] { pane("over time", [&] { draw_over_time(); }); });
+        divide("lds heatmaps", Axis::Stacked, 0.5F, heatmap, [&] { pane("over time", [&] { draw_over_time(); }); });
       },
       detail);
 }
@@ -92,7 +93,7 @@ void LdsPanel::draw_heatmap(const std::vector<BankRow>& rows, const char* name) 
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
   if (ImGui::BeginChild(name, {}, false, ImGuiWindowFlags_AlwaysVerticalScrollbar)) {
     const float height =
-        std::clamp(std::floor(ImGui::GetWindowHeight() / static_cast<float>(rows.size() + 1)), px(16), px(34));
+        std::clamp(std::floor(ImGui::GetWindowHeight() / static_cast<float>(rows.size() + 1)), px(16), px(44));
     ImGuiListClipper clipper;
     clipper.Begin(static_cast<int>(rows.size()), height);
     while (clipper.Step()) {
@@ -196,9 +197,9 @@ void LdsPanel::draw_advice() {
   if (advice == nullptr) return;
   const LayoutAdvice& layout = advice->layout;
   const bool clean = layout.lost_cycles_left == 0;
-  paragraph(clean ? "This layout has no conflicts" : "No layout tried is free of conflicts; this is the best",
+  paragraph(clean ? "Found a layout without conflicts" : "No layout tried is free of conflicts; this is the best",
             clean ? kGood : kWarning, Font::Strong);
-  paragraph("In every read and write, replace the byte address `offset` with:", kDim);
+  paragraph("In every read and write, replace the byte address, offset, with:", kDim);
   for (int id = 0; const LayoutProposal& proposal : layout.proposals) {
     if (!proposal.chosen || (proposal.map.is_identity() && proposal.new_begin == proposal.range.begin)) continue;
     ImGui::PushID(id++);

@@ -11,7 +11,8 @@ namespace {
 
 std::string title_of_kind(std::string kind) {
   std::ranges::replace(kind, '_', ' ');
-  for (const auto& [word, capitals] : {std::pair("lds", "LDS"), {"mfma", "MFMA"}, {"l1", "L1"}, {"l2", "L2"}}) {
+  for (const auto& [word, capitals] :
+       {std::pair("lds", "LDS"), {"mfma", "MFMA"}, {"l1", "L1"}, {"l2", "L2"}, {"cus", "CUs"}}) {
     if (const std::size_t at = kind.find(word); at != std::string::npos) kind.replace(at, std::strlen(word), capitals);
   }
   if (!kind.empty()) kind[0] = static_cast<char>(std::toupper(kind[0]));
@@ -77,8 +78,15 @@ void finding_card(Workspace& workspace, const Finding& finding, int id) {
     paragraph(finding.message);
     if (!finding.fix.empty()) paragraph(finding.fix, kDim);
     if (button("Show me", "Go to its place")) workspace.jump_to(finding);
-    landmark(fmt::format("finding {}", id), last_item());
+    landmark("show " + finding.kind, last_item());
     if (finding.what_if.empty() || !workspace.run().job) return;
+    if (finding.kind == "lds_bank_conflict") {
+      ImGui::SameLine();
+      if (button("Find a fix", "Search for a padding or swizzle")) {
+        workspace.view = View::Lds;
+        workspace.wants_layout = true;
+      }
+    }
     const WhatIf& what_if = what_if_named(finding.what_if);
     ImGui::SameLine();
     if (button("What if it were gone?", what_if.description))
@@ -87,7 +95,8 @@ void finding_card(Workspace& workspace, const Finding& finding, int id) {
   ImGui::PopID();
 }
 
-const LineDifference* difference_rows(const Comparison& comparison, const Run& a, const Run& b, std::size_t most) {
+const LineDifference* difference_rows(const Comparison& comparison, const Run& a, const Run& b, std::size_t most,
+                                      std::optional<Color> color) {
   const LineDifference* clicked = nullptr;
   ImGui::PushID("differences");
   for (std::size_t i = 0; i < std::min(most, comparison.lines.size()); ++i) {
@@ -96,8 +105,8 @@ const LineDifference* difference_rows(const Comparison& comparison, const Run& a
     const bool removed = line.b == kNoInstruction;
     const std::string note = line.change == LineChange::Same ? "" : std::string(name_of(line.change)) + " · ";
     const std::string figure = fmt::format("{}{} → {}", note, compact(line.cycles.a), compact(line.cycles.b));
-    const Color color = change_color(line.cycles.a, line.cycles.b);
-    if (instruction_row(static_cast<int>(i), removed ? a : b, removed ? line.a : line.b, figure, color) && !removed)
+    const Color ink = color.value_or(change_color(line.cycles.a, line.cycles.b));
+    if (instruction_row(static_cast<int>(i), removed ? a : b, removed ? line.a : line.b, figure, ink) && !removed)
       clicked = &line;
   }
   ImGui::PopID();

@@ -21,7 +21,9 @@ std::string cu_name(CuId cu);
 /// With buttons that go to its place and try its what-if.
 void finding_card(Workspace& workspace, const Finding& finding, int id);
 
-/// The lines that differ most, each as a row. Returns the one that was clicked, or null.
-const LineDifference* difference_rows(const Comparison& comparison, const Run& a, const Run& b, std::size_t most);
+/// The lines that differ most, each as a row, coloured by gain or loss unless `color` is given. Returns the one that
+/// was clicked, or null.
+const LineDifference* difference_rows(const Comparison& comparison, const Run& a, const Run& b, std::size_t most,
+                                      std::optional<Color> color = std::nullopt);
 
 }  // namespace cdnasim::gui

@@ -93,7 +93,7 @@ void SchedulePanel::draw_toolbar() {
   caption(fmt::format("{} cycles a turn · MFMA {:.1f}% busy", with_commas(std::llround(timing.cycles_per_iteration)),
                       100 * timing.mfma_efficiency),
           kText, Font::Strong);
-  if (const Run* baseline = workspace().baseline(); baseline != nullptr && baseline->schedule_report) {
+  if (const Run* baseline = workspace().chosen_baseline(); baseline != nullptr && baseline->schedule_report) {
     const double before = baseline->schedule_report->timing.cycles_per_iteration;
     ImGui::SameLine();
     caption(change_text(before, timing.cycles_per_iteration), change_color(before, timing.cycles_per_iteration),
@@ -115,6 +115,8 @@ void SchedulePanel::draw_toolbar() {
   ImGui::SameLine();
   legend({Activity::Barrier, Activity::Memory, Activity::Lds, Activity::Scalar, Activity::PipeStall, Activity::LdsStall,
           Activity::MemoryStall});
+  same_line_if_fits(px(100));
+  legend_entry("in an error", color_of(Activity::Conflict));
 }
 
 int SchedulePanel::slot_at(const Box& row, float x) const {

@@ -1,5 +1,7 @@
 #include "ui/gui/panels/summary_panel.h"
 
+#include <set>
+
 #include <fmt/core.h>
 
 #include "sim/analysis/summary.h"
@@ -49,9 +51,10 @@ std::vector<Figure> figures_of(const Run& run) {
   const Occupancy& occupancy = result.occupancy;
   const HitCounts l2 = summed_over_xcds(result).l2;
   std::vector<Figure> figures{
-      {run.preview      ? "Time of the first workgroup"
-       : result.sampled ? "Time, extrapolated"
-                        : "Time",
+      {!run.job && run.measured ? "Time of the traced waves"
+       : run.preview            ? "Time of the first workgroup"
+       : result.sampled         ? "Time, extrapolated"
+                                : "Time",
        time_text(result.time_us), fmt::format("{} at {:.0f} MHz", counted(result.cycles, "cycle"), result.clock_mhz),
        result.time_us},
       {"Occupancy", counted(occupancy.waves_per_simd, "wave"),
@@ -67,6 +70,18 @@ std::vector<Figure> figures_of(const Run& run) {
                        loop.cycles_per_iteration});
   }
   return figures;
+}
+
+/// The errors and warnings of `run` of a kind that `other` has none of.
+void list_findings_only_in(const Run& run, const Run& other, std::string_view prefix, Color color) {
+  std::set<std::string_view> kinds;
+  for (const Finding& finding : other.findings) kinds.insert(finding.kind);
+  for (const Finding& finding : run.findings) {
+    const bool comparable =
+        finding.severity == Severity::Warning || (finding.severity == Severity::Error && other.reviewed);
+    if (comparable && kinds.insert(finding.kind).second)
+      paragraph(fmt::format("{}: {}", prefix, finding.message), color);
+  }
 }
 
 void draw_figure(Box box, const Figure& figure, const Figure* before) {
@@ -130,6 +145,8 @@ void SummaryPanel::draw_comparison() const {
             : fmt::format("{} {} time than the baseline", fine_percent(std::abs(share(after, before) - 1)),
                           after < before ? "less" : "more");
     heading(verdict, fmt::format("{} on {}", baseline->title, baseline->result.gpu));
+    list_findings_only_in(*baseline, run(), "Gone", kGood);
+    list_findings_only_in(run(), *baseline, "New", kBad);
     paragraph(fmt::format("The mean wave lives {} cycles; it was {}. What changed most, in cycles for each wave:",
                           with_commas(std::llround(comparison.wave_cycles.b)),
                           with_commas(std::llround(comparison.wave_cycles.a))),
@@ -147,7 +164,8 @@ void SummaryPanel::draw_comparison() const {
 }
 
 void SummaryPanel::draw_breakdown() const {
-  heading("Where a wave's cycles go", compact(run().per_wave(run().code.cycles)) + " cycles on average");
+  heading("Where a wave's cycles go",
+          counted(std::llround(run().per_wave(result().wave_cycles.total())), "cycle") + " on average");
   const Run* baseline = workspace().baseline();
   const auto lifetime = [](const Run& of) { return of.per_wave(of.code.cycles); };
   for (const Run* shown : {&run(), baseline}) {

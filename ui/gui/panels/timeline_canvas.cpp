@@ -126,7 +126,7 @@ std::optional<Selection> TimelineCanvas::draw_tracks(const Scene& scene, TimeRan
   float weights = 0;
   for (const Track& track : tracks) weights += weight(track);
   const float gaps = px(7) * kSimdsPerCu;
-  const float unit = std::clamp((ImGui::GetContentRegionAvail().y - gaps) / weights, px(11), px(44));
+  const float unit = std::clamp((ImGui::GetContentRegionAvail().y - gaps) / weights, px(11), px(64));
 
   Box rest = canvas("canvas", 0, std::floor(unit * weights + gaps));
   const Box names = rest.cut_left(px(132));
@@ -147,7 +147,9 @@ std::optional<Selection> TimelineCanvas::draw_tracks(const Scene& scene, TimeRan
     const TimeAxis row{{line.x, line.y, line.width, line.height - px(unit > px(16) ? 2 : 1)}, range};
     if (!ImGui::IsRectVisible(line.min(), line.max())) continue;
 
-    const bool selected = std::ranges::count(track.waves, scene.selection.wave) > 0;
+    const int wave = scene.selection.wave;
+    const bool selected =
+        wave != kNoWave && scene.timeline.wave_at(track, scene.run.result.recording.waves[wave].begin) == wave;
     Box name{names.x, line.y, names.width - px(8), row.box.height};
     const Box simd = name.cut_left(px(48));
     if (new_simd) label(simd, track.simd < 0 ? "CU" : fmt::format("SIMD {}", track.simd), {kText, Font::Small});
@@ -182,8 +184,9 @@ void TimelineCanvas::draw_blocks(const Scene& scene, int track, const TimeAxis& 
     if (!stall && faulty_[event.instruction]) outline(box.inset(-1, 0), kBad, 2);
     if (box.width < narrowest_label) continue;
     const std::string_view text = block.activity == Activity::Conflict ? "conflict"
-                                  : stall ? describe(event.cause)
-                                          : scene.run.instruction(event.instruction).mnemonic;
+                                  : block.end <= event.issue() && stall
+                                      ? describe(event.cause)
+                                      : scene.run.instruction(event.instruction).mnemonic;
     label_if_fits(box.inset(px(2), 0), text, {ink_on(color), Font::Small, Align::Center});
   }
 }

@@ -24,10 +24,6 @@ constexpr std::array<StrideControl, 3> kStrides{{
     {Stride::Iteration, Key::StepIteration, "iteration", "Ctrl+← and Ctrl+→"},
 }};
 
-Activity activity_at(const Run& run, const WaveStatus& status) {
-  return activity_of(status.stalled ? status.event->cause : Cause::Issue, run.timing[status.event->instruction].unit);
-}
-
 }  // namespace
 
 void TimelinePanel::draw() {
@@ -104,7 +100,7 @@ void TimelinePanel::draw_toolbar() {
   }
   same_line_if_fits(px(140));
   menu_button("cu", cu_name(workspace().timeline().cu()), [&] { draw_cu_picker(); });
-  if (workspace().baseline() != nullptr) {
+  if (workspace().chosen_baseline() != nullptr) {
     same_line_if_fits(button_width("Baseline"));
     if (button("Baseline", "Show the baseline's timeline underneath", with_baseline_)) with_baseline_ = !with_baseline_;
   }
@@ -188,7 +184,7 @@ void TimelinePanel::draw_selected_wave() const {
                           with_commas(cursor - status.event->attempt + 1), counted(status.event->stall, "cycle")),
               kWarning);
   } else {
-    paragraph("Issuing", kGood);
+    paragraph(status.cause == Cause::Issue ? "Issuing" : fmt::format("Issued: {}", describe(status.cause)), kGood);
   }
   heading("Outstanding", fmt::format("vmcnt {} · lgkmcnt {}", status.vmcnt, status.lgkmcnt));
   if (status.outstanding.empty()) paragraph("No load or store is under way.", kDim, Font::Small);
@@ -196,7 +192,7 @@ void TimelinePanel::draw_selected_wave() const {
     const Event& event = *status.outstanding[i];
     const bool awaited = &event == status.waits_for;
     const std::string due =
-        fmt::format("{}in {}", awaited ? "awaited, " : "", with_commas(event.issue() + event.latency - cursor));
+        fmt::format("{}{} to go", awaited ? "awaited, " : "", with_commas(event.issue() + event.latency - cursor));
     if (instruction_row(static_cast<int>(i), run(), event.instruction, due, awaited ? kWarning : kDim))
       selection() = {event.instruction, selection().wave, event.attempt};
   }
@@ -221,13 +217,13 @@ void TimelinePanel::draw_all_waves() const {
     if (status.event == nullptr) continue;
     const WaveTrace& wave = result().recording.waves[index];
     const Instruction& instruction = run().instruction(status.event->instruction);
-    const std::string_view state = describe(status.stalled ? status.event->cause : Cause::Issue);
+    const std::string_view state = describe(status.cause);
     hint(fmt::format("{}: {}\n{}", wave_name(wave), state, instruction.text));
-    fill(box.cut_left(px(4)), color_of(activity_at(run(), status)));
-    label(box.cut_left(px(52)).inset(px(4), 0), fmt::format("{}.{}", wave.workgroup, wave.wave), {kDim, Font::Small});
+    fill(box.cut_left(px(4)), color_of(activity_of(status.cause, run().timing[status.event->instruction].unit)));
+    label(box.cut_left(px(50)).inset(px(4), 0), fmt::format("{}.{}", wave.workgroup, wave.wave), {kDim, Font::Small});
     label(box.cut_right(px(38)), fmt::format("{} {:2}", status.vmcnt, status.lgkmcnt),
           {kDim, Font::SmallMono, Align::Right});
-    label(box.cut_right(box.width * 0.55F), state, {kDim, Font::Small});
+    label(box.cut_right(std::min(box.width * 0.62F, px(170))), state, {kDim, Font::Small});
     assembly_label(box.inset(px(2), 0), instruction.mnemonic, run().timing[status.event->instruction].unit,
                    Font::SmallMono);
   }

@@ -15,7 +15,7 @@ class TimelinePanel : public Panel {
 
  private:
   TimeRange whole() const;
-  const Run* shown_baseline() const { return with_baseline_ ? workspace().baseline() : nullptr; }
+  const Run* shown_baseline() const { return with_baseline_ ? workspace().chosen_baseline() : nullptr; }
   void step(Stride stride, int direction) const;
   void toggle_playing() const;
   void play();

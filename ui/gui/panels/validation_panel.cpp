@@ -15,7 +15,7 @@ constexpr std::size_t kListedLines = 40;
 
 void ValidationPanel::draw() {
   const bool validates =
-      !workspace().against.empty() && (workspace().launches || (workspace().has_run() && run().prepared));
+      !workspace().validation.against.empty() && (workspace().launches || (workspace().has_run() && run().prepared));
   if (!validates) {
     if (workspace().launches || !workspace().has_run() || !run().measured) return draw_advice();
     return draw_trace(run(), [&] {
@@ -27,7 +27,7 @@ void ValidationPanel::draw() {
   request_outcome();
   const Outcome* outcome = outcome_.current();
   if (outcome == nullptr) {
-    return empty_state("Validation", workspace().against.string(), [&] {
+    return empty_state("Validation", workspace().validation.against.string(), [&] {
       awaited(outcome_, "Comparing the prediction with the measurement…");
       if (button("Open another measurement…")) workspace().wanted_file = FilePurpose::Measurement;
     });
@@ -39,7 +39,8 @@ void ValidationPanel::draw() {
 void ValidationPanel::request_outcome() {
   const auto source = workspace().launches ? workspace().launches : session().variant().source;
   const auto settings = workspace().launches ? std::vector<std::string>{} : session().variant().settings;
-  const ValidationOptions given{.against = workspace().against, .run = session().options()};
+  ValidationOptions given = workspace().validation;
+  given.run = session().options();
   outcome_.want({source, settings, given.against}, [source, settings, given](const Worker::Context& context) {
     Request request = source->request;
     request.settings.insert(request.settings.end(), settings.begin(), settings.end());
@@ -82,7 +83,7 @@ void ValidationPanel::draw_advice() const {
 
 void ValidationPanel::draw_trace(const Run& predicted, const Draw& details) {
   if (std::exchange(shown_run_, predicted.id) != predicted.id) replay_selection_ = {};
-  const bool linked = &predicted == &run();
+  const bool linked = &predicted == workspace().shared_run().get();
   Selection& chosen = linked ? selection() : replay_selection_;
   const Run::Measurement& measured = *predicted.measured;
   divide(
@@ -94,7 +95,8 @@ void ValidationPanel::draw_trace(const Run& predicted, const Draw& details) {
           fact("Overlap by line", fmt::format("{:.2f}", measured.overlap));
           gap();
           heading("Largest differences", "measured → predicted, per wave");
-          const LineDifference* line = difference_rows(measured.difference, *measured.run, predicted, kListedLines);
+          const LineDifference* line =
+              difference_rows(measured.difference, *measured.run, predicted, kListedLines, kText);
           if (line == nullptr) return;
           chosen = at_instruction(predicted.timeline(linked ? workspace().timeline().cu() : CuId{}), chosen, line->b);
           range_ = range_.showing(static_cast<double>(chosen.cursor));
@@ -104,7 +106,8 @@ void ValidationPanel::draw_trace(const Run& predicted, const Draw& details) {
 
 void ValidationPanel::draw_timelines(const Run& predicted, Selection& chosen) {
   const Run& measured = *predicted.measured->run;
-  const Timeline& ours = predicted.timeline(&predicted == &run() ? workspace().timeline().cu() : CuId{});
+  const Timeline& ours =
+      predicted.timeline(&predicted == workspace().shared_run().get() ? workspace().timeline().cu() : CuId{});
   const Timeline& theirs = measured.timeline(ours.cu());
   const TimeRange whole = ours.span().joined(theirs.span());
   predicted_canvas_.navigator().follow_keys(range_, whole, static_cast<double>(chosen.cursor));

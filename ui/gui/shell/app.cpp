@@ -95,7 +95,7 @@ void App::draw() {
   draw_status_bar();
   file_chooser_->draw();
   launch_form_->draw();
-  dialog("help", shows_help_, {960, 600}, [&] {
+  dialog("help", shows_help_, {960, 580}, [&] {
     draw_help();
     if (button("Close")) shows_help_ = false;
   });
@@ -160,26 +160,36 @@ void App::draw_top_bar() {
 
 // The examples beside the open one are a click away, and the rest are in the menu.
 void App::draw_examples() const {
-  const std::filesystem::path input = workspace().has_run() ? session().variant().source->request.input : "";
-  menu_button("examples", "Examples", [&] {
-    std::string_view group;
-    for (const Example& example : examples_) {
-      if (std::exchange(group, example.group) != example.group) caption(example.group, kAccent, Font::Strong);
+  const auto input = workspace().has_run() ? session().variant().source->request.input : "";
+  const auto in_group = [&](std::string_view group) {
+    return std::ranges::equal_range(examples_, group, {},
+                                    [](const Example& example) -> std::string_view { return example.group; });
+  };
+  const auto items = [&](std::string_view group) {
+    for (const Example& example : in_group(group)) {
       if (menu_item(example.file.stem().string(), example.file == input, example.summary))
         workspace().open(example.file);
+    }
+  };
+  menu_button("examples", "Examples", [&] {
+    items("");
+    ImGui::Separator();
+    for (std::string_view group; const Example& example : examples_) {
+      if (std::exchange(group, example.group) == example.group || !ImGui::BeginMenu(example.group.c_str())) continue;
+      items(group);
+      ImGui::EndMenu();
     }
   });
   const auto open = std::ranges::find(examples_, input, &Example::file);
   if (open == examples_.end() && workspace().has_run()) return;
-  for (const Example& example : examples_) {
+  ImGui::PushStyleColor(ImGuiCol_Button, kSurface);
+  for (const Example& example : in_group(open == examples_.end() ? "" : open->group)) {
     const std::string name = example.file.stem().string();
-    if (example.group != (open == examples_.end() ? "" : open->group)) continue;
     ImGui::SameLine(0, px(4));
     if (ImGui::GetContentRegionAvail().x < button_width(name)) break;
-    ImGui::PushStyleColor(ImGuiCol_Button, kSurface);
     if (button(name, example.summary, example.file == input)) workspace().open(example.file);
-    ImGui::PopStyleColor();
   }
+  ImGui::PopStyleColor();
 }
 
 void App::draw_tabs() const {
@@ -195,7 +205,9 @@ void App::draw_tabs() const {
     ImGui::SameLine(0, 0);
   }
   const Box rest = reserve(0, px(28));
-  if (workspace().has_run()) draw_headline(rest.inset(px(4), 0));
+  if (!workspace().has_run()) return;
+  draw_headline(rest.inset(px(4), 0));
+  if (text_width(run().program().name) > rest.width / 2) hint(run().program().name);
 }
 
 void App::draw_headline(Box box) const {

@@ -12,9 +12,9 @@ namespace cdnasim::gui {
 namespace {
 
 // Dear ImGui takes a few frames to settle sizes and scrolling after anything happens.
-constexpr int kSettlingFrames = 4;
+constexpr int kSettlingFrames = 3;
 constexpr double kIdleSeconds = 0.5;  // Between looks at the watched files.
-constexpr double kBusySeconds = 0.1;
+constexpr double kBusySeconds = 0.2;
 constexpr double kPlayingSeconds = 1.0 / 120;
 constexpr float kDefaultWidth = 1440, kDefaultHeight = 900;
 
@@ -25,8 +25,8 @@ void open_input(Workspace& workspace, const SittingOptions& options) {
   const Request& request = source.request;
   workspace.machine_options = {.gpu = request.gpu, .settings = request.settings, .what_ifs = request.what_ifs};
   if (request.input.empty()) source.request.input = data_folder() / "kernels" / "transpose.toml";
-  workspace.view = options.view.value_or(options.against.empty() ? View::Summary : View::Validation);
-  workspace.open(std::move(source), options.against);
+  workspace.view = options.view.value_or(options.validation.against.empty() ? View::Summary : View::Validation);
+  workspace.open(std::move(source), options.validation);
 }
 
 void take_screenshot(const SittingOptions& options) {
@@ -57,18 +57,18 @@ void run_window(Window& window, Workspace& workspace, const SittingOptions& opti
     if (const float wanted = zoom * (options.scale > 0 ? options.scale : window.content_scale()); wanted != scale) {
       app.notify(window.set_scale(scale = wanted));
     }
-    const bool busy = workspace.status().busy, moving = workspace.playing || ImGui::IsAnyMouseDown();
+    // Dear ImGui repeats a held key by its own clock.
+    const bool held = ImGui::IsAnyMouseDown() || std::ranges::count(ImGui::GetIO().KeysDown, true) > 0;
+    const bool busy = workspace.status().busy, moving = workspace.playing || held;
     bool due = window.wait(owed > 0 ? 0 : moving ? kPlayingSeconds : busy ? kBusySeconds : kIdleSeconds);
     const bool was_idle = !due && owed == 0 && !moving;
     if (const auto dropped = window.take_dropped()) workspace.open(*dropped);
     due |= was_idle && workspace.session.reload_if_changed();
     due |= workspace.update();
     if (due) owed = kSettlingFrames;
-    const bool key_held = std::ranges::count(ImGui::GetIO().KeysDown, true) > 0;
     if (owed == 0 && !moving && !workspace.status().busy) continue;
 
     window.frame([&] { app.draw(); });
-    if (key_held) owed = kSettlingFrames;  // Dear ImGui repeats keys by its own clock.
     window.set_title(workspace.has_run() ? workspace.run().title + " – cdnasim" : "cdnasim");
     if (options.state_file.empty()) continue;
     if (std::string now = state_report(workspace); now != state) write_file(options.state_file, state = std::move(now));

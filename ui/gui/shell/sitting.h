@@ -11,7 +11,7 @@ struct SittingOptions {
   Source source;  ///< With no input, the first example opens.
   RunOptions run;
   std::optional<View> view;
-  std::filesystem::path against;
+  ValidationOptions validation;
   std::filesystem::path screenshot;
   std::filesystem::path state_file;
   int width = 0, height = 0;  ///< 0: as last time.

@@ -27,7 +27,8 @@ std::vector<Example> find_examples(const fs::path& folder) {
   std::error_code error;
   for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
     const fs::path& file = entry->path();
-    if (file.extension() != ".toml" && file.extension() != ".py") continue;
+    const bool runs = file.extension() == ".py" || (file.extension() == ".toml" && file.stem() != "study");
+    if (!runs) continue;
     examples.push_back({file, file.lexically_relative(folder).parent_path().string(), opening_comment(file)});
   }
   std::ranges::sort(examples, {}, [](const Example& example) { return std::pair(example.group, example.file.stem()); });

@@ -51,7 +51,7 @@ LaunchGuess guess_launch(const Request& request, const KernelChoice& kernel) {
   for (const ArgumentGuide& guide : describe_arguments(program, hints)) {
     if (!guide.padding())
       guess.arguments.push_back(
-          fmt::format("{}  # {} {}: {}", guide.placeholder(), guide.type_name(), guide.name, guide.use));
+          fmt::format("{}  # {}{}", guide.placeholder(), guide.name.empty() ? "" : guide.name + ": ", guide.use));
   }
   return guess;
 }

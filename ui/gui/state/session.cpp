@@ -157,6 +157,12 @@ void Session::set_baseline(std::shared_ptr<const Run> baseline) {
   if (!steps_.empty()) steps_[position_].baseline = std::move(baseline);
 }
 
+void Session::set_error(std::string message) {
+  error_ = std::move(message);
+  unopened_.reset();
+  watch_files();
+}
+
 void Session::cancel() {
   worker_.cancel();
   pending_.reset();
@@ -174,7 +180,9 @@ void Session::save(const std::filesystem::path& path) {
 std::filesystem::path Session::default_save_path() const {
   std::filesystem::path input = variant().source->request.input;
   if (run()->schedule) return input.replace_extension(".edited.py");
-  if (run()->job && run()->program().listing_is_input) return run()->job->launch.code;
+  std::error_code missing;
+  if (run()->job && run()->program().listing_is_input && is_regular_file(run()->job->launch.code, missing))
+    return run()->job->launch.code;
   return input.parent_path() / std::filesystem::path(title_of(input)).replace_extension(".edited.s");
 }
 

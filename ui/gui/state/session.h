@@ -76,7 +76,9 @@ class Session {
   bool can_edit() const { return run() && run()->prepared && !opening_; }
 
   const std::string& error() const { return error_; }
-  void set_error(std::string message) { error_ = std::move(message); }
+
+  /// An empty message dismisses the error.
+  void set_error(std::string message);
 
   /// The input that error() is about, if it could not be opened at all.
   const Source* unopened() const { return unopened_ ? unopened_->source.get() : nullptr; }

@@ -50,7 +50,19 @@ std::shared_ptr<Run> simulated(const Job& job, const RunOrder& order, bool previ
   return run;
 }
 
-std::shared_ptr<Run> run_schedule(const RunOrder& order, const Worker::Context& context) {
+/// The whole launch, after delivering its first workgroup if the order asks for that. `complete` adds to both runs.
+std::shared_ptr<Run> previewed(const Job& job, const RunOrder& order, const Worker::Context& context,
+                               const Deliver& deliver, const std::function<void(Run&)>& complete) {
+  const auto run = [&](bool preview) {
+    auto made = simulated(job, order, preview, context);
+    complete(*made);
+    return made;
+  };
+  if (order.preview && job.launch.grid != Dimensions{1, 1, 1}) deliver(run(true));
+  return run(false);
+}
+
+std::shared_ptr<Run> run_schedule(const RunOrder& order, const Worker::Context& context, const Deliver& deliver) {
   const Variant& variant = order.variant;
   const Request& request = variant.source->request;
   auto schedule = variant.schedule;
@@ -61,10 +73,10 @@ std::shared_ptr<Run> run_schedule(const RunOrder& order, const Worker::Context& 
   if (!request.gpu.empty()) options.gpu = request.gpu;
   context.stage("Checking the schedule");
   auto report = std::make_shared<const ScheduleReport>(evaluate_schedule(*schedule, options));
-  auto run = simulated(schedule_job(*schedule, options), order, false, context);
-  run->schedule = std::move(schedule);
-  run->schedule_report = std::move(report);
-  return run;
+  return previewed(schedule_job(*schedule, options), order, context, deliver, [&](Run& run) {
+    run.schedule = schedule;
+    run.schedule_report = report;
+  });
 }
 
 Job with_listing(Job job, const Listing& listing) {
@@ -82,13 +94,7 @@ std::shared_ptr<Run> run_kernel(const RunOrder& order, const Worker::Context& co
   const Job prepared = order.prepared ? *order.prepared : prepare(variant.source->request);
   Job job = variant.settings.empty() ? prepared : with_settings(prepared, variant.settings);
   if (variant.listing) job = with_listing(std::move(job), *variant.listing);
-  const auto run = [&](bool preview) {
-    auto made = simulated(job, order, preview, context);
-    made->prepared = prepared;
-    return made;
-  };
-  if (order.preview && job.launch.grid != Dimensions{1, 1, 1}) deliver(run(true));
-  return run(false);
+  return previewed(job, order, context, deliver, [&](Run& run) { run.prepared = prepared; });
 }
 
 }  // namespace
@@ -118,7 +124,7 @@ std::shared_ptr<Run> run_variant(const RunOrder& order, const Worker::Context& c
   context.stage("Loading " + title_of(input));
   const InputKind kind = kind_of(input);
   auto run = kind == InputKind::Kernel     ? run_kernel(order, context, deliver_titled)
-             : kind == InputKind::Schedule ? run_schedule(order, context)
+             : kind == InputKind::Schedule ? run_schedule(order, context, deliver_titled)
                                            : run_trace(order, context);
   deliver_titled(run);
   return run;

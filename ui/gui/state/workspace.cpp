@@ -28,8 +28,8 @@ View view_named(std::string_view name) {
   throw InputError(fmt::format("there is no view '{}'; the views are {}", name, names));
 }
 
-void Workspace::open(Source source, std::filesystem::path measurement) {
-  against = std::move(measurement);
+void Workspace::open(Source source, ValidationOptions measurement) {
+  validation = std::move(measurement);
   launches = nullptr;
   may_ask_ = true;
   if (!is_launch_folder(source.request.input)) return session.open(std::move(source));
@@ -66,10 +66,11 @@ bool Workspace::update() {
   const bool new_timeline = new_run || timeline_ != &run->timeline(session.variant().cu);
   if (new_timeline) adopt(run);
 
-  const auto baseline = run->preview || session.baseline() == run ? nullptr : session.baseline();
+  const auto baseline = session.baseline() == run ? nullptr : session.baseline();
   if (new_run || baseline != baseline_) {
     baseline_ = baseline;
     compare_with_baseline();
+    if (baseline_ && range == timeline_->span()) range = range.joined(baseline_->timeline(timeline_->cu()).span());
   }
   if (wanted_workgroup_ && session.pending() == nullptr) {
     const std::vector<WaveTrace>& waves = run->result.recording.waves;
@@ -95,9 +96,10 @@ InstructionIndex Workspace::carried_instruction(const Run& next) const {
 
 void Workspace::adopt(std::shared_ptr<const Run> run) {
   const bool same_kernel = run_ && run_->program().name == run->program().name;
-  const bool keeps_place = same_kernel && range != timeline_->span();
+  const bool keeps_place = same_kernel && range.length() < timeline_->span().length();
   const InstructionIndex instruction = carried_instruction(*run);
-  if (run->schedule && !(run_ && run_->schedule)) view = view == View::Summary ? View::Schedule : view;
+  if (!same_kernel && view == View::Summary)
+    view = run->schedule ? View::Schedule : run->measured ? View::Validation : view;
   run_ = std::move(run);
   timeline_ = &run_->timeline(session.variant().cu);
 
@@ -108,7 +110,7 @@ void Workspace::adopt(std::shared_ptr<const Run> run) {
 }
 
 void Workspace::compare_with_baseline() {
-  comparison_ = baseline_ ? compare(baseline_->result, run_->result) : Comparison{};
+  comparison_ = baseline() != nullptr ? compare(baseline_->result, run_->result) : Comparison{};
   differences_.assign(run_->program().instructions.size(), nullptr);
   for (const LineDifference& line : comparison_.lines) {
     if (line.b != kNoInstruction) differences_[line.b] = &line;
@@ -118,7 +120,7 @@ void Workspace::compare_with_baseline() {
 void Workspace::select(InstructionIndex instruction) {
   if (instruction >= run().program().instructions.size()) return;
   selection = at_instruction(timeline(), selection, instruction);
-  range = range.showing(static_cast<double>(selection.cursor)).within(timeline().span());
+  range = range.showing(static_cast<double>(selection.cursor));
 }
 
 void Workspace::jump_to(InstructionIndex instruction) {

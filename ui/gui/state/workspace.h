@@ -7,6 +7,7 @@
 #include <optional>
 #include <string_view>
 
+#include "sim/analysis/validation/validation.h"
 #include "ui/gui/logic/selection.h"
 #include "ui/gui/state/preferences.h"
 #include "ui/gui/state/session.h"
@@ -33,7 +34,7 @@ class Workspace {
   bool update();
 
   /// A folder of launch files has no run of its own, and is only validated.
-  void open(Source source, std::filesystem::path measurement = {});
+  void open(Source source, ValidationOptions measurement = {});
 
   /// Opens another input with the machine options of the command line.
   void open(const std::filesystem::path& input);
@@ -50,14 +51,14 @@ class Workspace {
   const std::shared_ptr<const Run>& shared_run() const { return run_; }
   const Timeline& timeline() const { return *timeline_; }
 
-  /// Null without a baseline, and while the run is only a preview.
-  const Run* baseline() const { return baseline_.get(); }
+  const Run* chosen_baseline() const { return baseline_.get(); }
+
+  /// The chosen one if figures can be compared with it, as those of a preview cannot; or else null.
+  const Run* baseline() const { return run_ && !run_->preview ? baseline_.get() : nullptr; }
   const Comparison& comparison() const { return comparison_; }
 
   /// The baseline's counterpart of an instruction, or null.
-  const LineDifference* difference_of(InstructionIndex index) const {
-    return baseline_ ? differences_[index] : nullptr;
-  }
+  const LineDifference* difference_of(InstructionIndex index) const { return differences_[index]; }
 
   /// The selected event, or null.
   const Event* event() const { return selected_event(run().result.recording, selection); }
@@ -88,12 +89,13 @@ class Workspace {
   Selection selection;
   TimeRange range;  ///< Of the timeline.
   bool playing = false;
+  bool wants_layout = false;  ///< The lds view should open on its advice.
   std::optional<FilePurpose> wanted_file;
   bool wants_launch_form = false;
 
   Request machine_options;                 ///< --gpu, --set and --what-if, which hold for every input.
-  std::filesystem::path against;           ///< A measurement.
-  std::shared_ptr<const Source> launches;  ///< A folder of launch files, if that is what `against` measures.
+  ValidationOptions validation;            ///< With no `against`, there is no measurement.
+  std::shared_ptr<const Source> launches;  ///< A folder of launch files, if that is what was measured.
 
  private:
   void adopt(std::shared_ptr<const Run> run);

@@ -28,8 +28,9 @@ void flowing_text(std::string_view text, Color color, Font font) {
 bool blank_button(std::string_view identity, float width, bool on) {
   ImGui::PushID(std::string(identity).c_str());
   if (on) ImGui::PushStyleColor(ImGuiCol_Button, kSelected);
+  if (on) ImGui::PushStyleColor(ImGuiCol_ButtonHovered, rgb(0x2E5673));
   const bool pressed = ImGui::Button("##button", {width, 0});
-  if (on) ImGui::PopStyleColor();
+  if (on) ImGui::PopStyleColor(2);
   ImGui::PopID();
   return pressed;
 }
@@ -185,6 +186,13 @@ void tooltip(const Draw& content) {
 
 void hint(std::string_view text) {
   if (text.empty() || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled)) return;
+  // Beside the mouse, a button's hint would cover its neighbours.
+  if (const Box item = last_item(); item.height <= ImGui::GetFrameHeight() && item.width < px(200)) {
+    const ImVec2 display = ImGui::GetIO().DisplaySize;
+    const ImVec2 pivot{item.x > display.x / 2 ? 1.0F : 0, item.y > display.y * 0.75F ? 1.0F : 0};
+    ImGui::SetNextWindowPos({item.x + pivot.x * item.width, pivot.y > 0 ? item.y - px(6) : item.bottom() + px(6)}, 0,
+                            pivot);
+  }
   ImGui::BeginTooltip();
   ImGui::PushTextWrapPos(px(420));
   flowing_text(text, kText, Font::Text);
