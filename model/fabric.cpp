@@ -7,8 +7,8 @@ namespace cdnasim {
 
 Fabric::Fabric(const MemoryValues& values, int xcds)
     : values_(values),
-      places_(values.llc.channels * values.llc.sets),
-      tags_(places_, values.llc.ways),
+      hash_(values.llc.channels, values.llc.sets),
+      tags_(hash_.places(), values.llc.ways),
       xcds_(xcds),
       channels_(values.llc.channels) {
   set_clock(values.clock.peak_mhz);
@@ -51,7 +51,7 @@ void Fabric::serve(std::span<std::vector<FabricMessage>* const> by_xcd, Window w
   order_by_time(window, for_each, slot_starts_, ordered_);
   constexpr std::size_t kLookAhead = 8;
   for (std::size_t i = 0; i < ordered_.size(); ++i) {
-    if (i + kLookAhead < ordered_.size()) tags_.prefetch(hashed_place(ordered_[i + kLookAhead]->touch.line(), places_));
+    if (i + kLookAhead < ordered_.size()) tags_.prefetch(hash_.place(ordered_[i + kLookAhead]->touch.line()));
     serve(*ordered_[i]);
   }
 }
@@ -64,7 +64,7 @@ bool Fabric::look_up(const FabricMessage& message, std::uint32_t place) {
   const double users = message.op == MemoryOp::Load ? stand_in_.readers_per_line : 1;
   for (stand_in_.lines_due += stand_in_.xcds / users - 1; stand_in_.lines_due >= 1; stand_in_.lines_due -= 1) {
     const Line foreign{stand_in_.next_line++};
-    tags_.use(static_cast<std::uint64_t>(foreign) % places_, foreign).entry->line = foreign;
+    tags_.use(static_cast<std::uint64_t>(foreign) % hash_.places(), foreign).entry->line = foreign;
   }
   // Of the XCDs that use a line, only the first misses.
   stand_in_.misses_due += 1 / users;
@@ -74,7 +74,7 @@ bool Fabric::look_up(const FabricMessage& message, std::uint32_t place) {
 }
 
 void Fabric::serve(FabricMessage& message) {
-  const std::uint32_t place = hashed_place(message.touch.line(), places_);
+  const std::uint32_t place = hash_.place(message.touch.line());
   const bool hit = look_up(message, place);
   const bool read = message.op == MemoryOp::Load;
   const int bytes = message.touch.half_count() * kHalfLineBytes;

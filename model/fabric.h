@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "model/address_hash.h"
 #include "model/hit_counts.h"
 #include "model/l2_request.h"
 #include "model/link.h"
@@ -67,8 +68,8 @@ class Fabric {
   bool look_up(const FabricMessage& message, std::uint32_t place);
 
   MemoryValues values_;
-  std::uint32_t places_;
-  TagArray<std::array<char, 0>> tags_;
+  AddressHash hash_;
+  TagArray<NoState> tags_;
   std::vector<XcdPort> xcds_;
   std::vector<Channel> channels_;
   std::vector<FabricMessage*> ordered_;

@@ -8,10 +8,10 @@ namespace cdnasim {
 L2Cache::L2Cache(const MemoryValues::L2& values, int xcd)
     : values_(values),
       xcd_(xcd),
-      places_(values.channels * values.sets),
+      hash_(values.channels, values.sets),
       read_cycles_(kLineBytes / values.read_bytes_per_cycle),
       half_write_cycles_(kHalfLineBytes / values.write_bytes_per_cycle),
-      tags_(places_, values.ways),
+      tags_(hash_.places(), values.ways),
       channels_(values.channels) {
   stats_.channels.resize(values.channels);
 }
@@ -20,7 +20,7 @@ void L2Cache::serve(L2Requests& requests, Window window) {
   if (requests.empty()) return;
   order_by_time(window, [&](const auto& visit) { std::ranges::for_each(requests, visit); }, slot_starts_, ordered_);
   for (L2Request* request : ordered_) {
-    const std::uint32_t place = place_of(*request);
+    const std::uint32_t place = hash_.place(request->touch.line());
     switch (request->op) {
       case MemoryOp::Load: read(*request, place); break;
       case MemoryOp::Store: write(*request, place); break;
@@ -30,7 +30,7 @@ void L2Cache::serve(L2Requests& requests, Window window) {
 }
 
 void L2Cache::read(L2Request& request, std::uint32_t place) {
-  const std::uint32_t channel = channel_of(place);
+  const std::uint32_t channel = hash_.channel(place);
   request.done = request.sent + channels_[channel].occupy(request.sent, read_cycles_) + values_.latency;
   const LineTouch whole{request.touch.line(), LineTouch::kBothHalves};
   bool hit = values_.always_hits;
@@ -57,7 +57,7 @@ void L2Cache::read(L2Request& request, std::uint32_t place) {
 }
 
 void L2Cache::write(L2Request& request, std::uint32_t place) {
-  const std::uint32_t channel = channel_of(place);
+  const std::uint32_t channel = hash_.channel(place);
   const int halves = request.touch.half_count();
   request.done =
       request.sent + channels_[channel].occupy(request.sent, halves * half_write_cycles_) + values_.store_latency;
@@ -82,7 +82,7 @@ void L2Cache::write(L2Request& request, std::uint32_t place) {
 }
 
 void L2Cache::atomic(L2Request& request, std::uint32_t place) {
-  const std::uint32_t channel = channel_of(place);
+  const std::uint32_t channel = hash_.channel(place);
   const int halves = request.touch.half_count();
   request.done =
       request.sent + channels_[channel].occupy(request.sent, halves * values_.atomic_cycles) + values_.store_latency;

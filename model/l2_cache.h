@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "model/address_hash.h"
 #include "model/fabric.h"
 #include "model/hit_counts.h"
 #include "model/l2_request.h"
@@ -61,12 +62,10 @@ class L2Cache {
   void atomic(L2Request& request, std::uint32_t place);
   Tags::Lookup allocate(L2Request& request, std::uint32_t place);
   std::size_t send(L2Request& request, MemoryOp op, LineTouch touch, bool posted = false);
-  std::uint32_t place_of(const L2Request& request) const { return hashed_place(request.touch.line(), places_); }
-  std::uint32_t channel_of(std::uint32_t place) const { return place % static_cast<std::uint32_t>(values_.channels); }
 
   MemoryValues::L2 values_;
   int xcd_;
-  std::uint32_t places_;
+  AddressHash hash_;
   double read_cycles_, half_write_cycles_;
   Tags tags_;
   std::vector<Link> channels_;

@@ -4,26 +4,18 @@
 #include <bit>
 #include <cstdint>
 #include <cstdlib>
-#include <cstring>
 #include <memory>
 #include <new>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "model/footprint.h"
 
 namespace cdnasim {
 
-/// Spreads lines evenly whatever their stride. The hardware's hashes are unpublished, but no stride is known to crowd
-/// one channel. Lines of one aligned run of `places` keep distinct places, so contiguous data fills a cache exactly.
-inline std::uint32_t hashed_place(Line line, std::uint32_t places) {
-  constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  const auto number = static_cast<std::uint64_t>(line);
-  if (!std::has_single_bit(places)) return (number + (number / places * kGoldenRatio >> 32)) % places;
-  const int bits = std::countr_zero(places);
-  std::uint32_t place = (number ^ (number >> bits) * kGoldenRatio >> 32 >> (32 - bits)) & (places - 1);
-  // The low bits choose the channel, so they must depend on all the others.
-  for (const int shift : {4, 8, 16}) place ^= place >> shift;
-  return place;
-}
+struct NoState {};
 
 /// `State` is what a cache keeps beside each tag; all zeros must be a valid value of it.
 template <class State>
@@ -31,7 +23,7 @@ class TagArray {
  public:
   struct Entry {
     Line line;
-    State state;
+    [[no_unique_address]] State state;
   };
 
   struct Lookup {
@@ -50,9 +42,8 @@ class TagArray {
   Lookup use(std::size_t set, Line line) {
     int way = find_way(set, line);
     const bool hit = way >= 0;
-    if (!hit) way = first_equal(recency(set), 0, 0);
-    marks(set)[way] = mark_of(line);
-    make_newest(set, way);
+    if (!hit) way = victim(set);
+    make_newest(set, way, mark_of(line));
     return {&entries_[set * ways_ + way], hit};
   }
 
@@ -75,7 +66,13 @@ class TagArray {
   /// Every way, empty or not.
   std::span<Entry> entries() { return {entries_.get(), sets_ * ways_}; }
 
-  void prefetch(std::size_t set) const { __builtin_prefetch(marks(set)); }
+  void prefetch(std::size_t set) const {
+    constexpr std::size_t kHostLineBytes = 64;
+    __builtin_prefetch(marks(set));
+    const auto* first = reinterpret_cast<const char*>(&entries_[set * ways_]);
+    for (std::size_t offset = 0; offset < ways_ * sizeof(Entry); offset += kHostLineBytes)
+      __builtin_prefetch(first + offset);
+  }
 
  private:
   using Bytes = std::int8_t __attribute__((vector_size(16), aligned(1), may_alias));
@@ -102,26 +99,54 @@ class TagArray {
     return mark != 0 ? mark : 1;
   }
 
-  int first_equal(const std::uint8_t* bytes, int from, std::uint8_t value) const {
-    const void* found = std::memchr(bytes + from, value, ways_ - from);
-    return found != nullptr ? static_cast<int>(static_cast<const std::uint8_t*>(found) - bytes) : -1;
+  /// One bit for each of 16 bytes that equals `value`.
+  static unsigned equal_bits(const std::uint8_t* bytes, std::uint8_t value) {
+    const Bytes equal = *reinterpret_cast<const Bytes*>(bytes) == static_cast<std::int8_t>(value);
+#ifdef __SSE2__
+    return _mm_movemask_epi8(reinterpret_cast<__m128i>(equal));
+#else
+    unsigned bits = 0;
+    for (unsigned i = 0; i < sizeof equal; ++i) bits |= (equal[i] & 1U) << i;
+    return bits;
+#endif
   }
 
   int find_way(std::size_t set, Line line) const {
     const std::uint8_t mark = mark_of(line);
-    int way = first_equal(marks(set), 0, mark);
-    while (way >= 0 && entries_[set * ways_ + way].line != line) way = first_equal(marks(set), way + 1, mark);
+    for (int first = 0; first < padded_ways_; first += sizeof(Bytes)) {
+      for (unsigned bits = equal_bits(marks(set) + first, mark); bits != 0; bits &= bits - 1) {
+        const int way = first + std::countr_zero(bits);
+        if (entries_[set * ways_ + way].line == line) return way;
+      }
+    }
+    return -1;
+  }
+
+  /// Some way always has rank 0, and it comes before the padding.
+  int victim(std::size_t set) const {
+    int way = 0;
+    for (int first = padded_ways_ - static_cast<int>(sizeof(Bytes)); first >= 0; first -= sizeof(Bytes)) {
+      const unsigned bits = equal_bits(recency(set) + first, 0);
+      way = bits != 0 ? first + std::countr_zero(bits) : way;
+    }
     return way;
   }
 
-  void make_newest(std::size_t set, int way) {
-    std::uint8_t* ranks = recency(set);
-    const auto old = static_cast<std::int8_t>(ranks[way]);
-    for (int first = 0; first < padded_ways_; first += sizeof(Bytes)) {
-      Bytes& some = *reinterpret_cast<Bytes*>(ranks + first);
-      some += some > old;  // A true comparison is -1.
+  /// Writes whole vectors: reading one back soon after a store to one of its bytes would stall the host.
+  void make_newest(std::size_t set, int way, std::uint8_t mark) {
+    const auto old_rank = static_cast<std::int8_t>(recency(set)[way]);
+    const Bytes top_rank = Bytes{} + static_cast<std::int8_t>(ways_ - 1);
+    const Bytes new_mark = Bytes{} + static_cast<std::int8_t>(mark);
+    Bytes* const set_marks = reinterpret_cast<Bytes*>(marks(set));
+    const int vectors = padded_ways_ / static_cast<int>(sizeof(Bytes));
+    Bytes numbers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    for (int i = 0; i < vectors; ++i, numbers += 16) {
+      // A true comparison is all ones, or -1.
+      const Bytes chosen = numbers == static_cast<std::int8_t>(way);
+      Bytes& ranks = set_marks[vectors + i];
+      ranks = (chosen & top_rank) | (~chosen & (ranks + (ranks > old_rank)));
+      set_marks[i] = (chosen & new_mark) | (~chosen & set_marks[i]);
     }
-    ranks[way] = static_cast<std::uint8_t>(ways_ - 1);
   }
 
   std::size_t sets_;

@@ -84,7 +84,7 @@ class VectorMemory {
   MemoryValues::L1 values_;
   L2Requests* requests_;
   Stats* stats_;
-  TagArray<std::array<char, 0>> tags_;
+  TagArray<NoState> tags_;
   History queue_;
   History in_flight_;
   Ring<Operation> operations_;

@@ -5,6 +5,7 @@
 
 #include <doctest/doctest.h>
 
+#include "model/address_hash.h"
 #include "model/tag_array.h"
 
 namespace cdnasim {
@@ -31,11 +32,14 @@ TEST_CASE("a tag array hits exactly when a plain LRU list does") {
   }
 }
 
-TEST_CASE("no power-of-two stride crowds one of 16 channels") {
-  for (std::uint64_t stride = 1; stride <= 1 << 16; stride *= 2) {
-    std::array<int, 16> counts{};
-    for (std::uint64_t i = 0; i < 4096; ++i) ++counts[hashed_place(Line{i * stride}, 2048) % 16];
-    CHECK(std::ranges::max(counts) < 256 * 5 / 4);
+TEST_CASE("no power-of-two stride crowds a channel") {
+  for (const auto& [channels, sets] : {std::pair{16U, 128U}, {128U, 1024U}}) {
+    const AddressHash hash(channels, sets);
+    for (std::uint64_t stride = 1; stride <= 1 << 12; stride *= 2) {
+      std::vector<int> counts(channels);
+      for (std::uint64_t i = 0; i < 256 * channels; ++i) ++counts[hash.channel(hash.place(Line{i * stride}))];
+      CHECK(std::ranges::max(counts) < 256 * 5 / 4);
+    }
   }
 }
 

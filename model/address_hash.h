@@ -1,0 +1,44 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include "model/footprint.h"
+
+namespace cdnasim {
+
+/// Gives each line a place: a set of a channel. The hardware's hashes are unpublished, but no stride is known to crowd
+/// one channel, and none does here. The lines of an aligned run keep distinct places, so contiguous data fills a cache
+/// exactly.
+class AddressHash {
+ public:
+  AddressHash(std::uint32_t channels, std::uint32_t sets)
+      : channels_(channels),
+        places_(channels * sets),
+        power_of_two_(std::has_single_bit(places_) && channels > 1),
+        channel_bits_(std::countr_zero(channels_)),
+        place_bits_(std::countr_zero(places_)) {}
+
+  std::uint32_t places() const { return places_; }
+
+  std::uint32_t place(Line line) const {
+    constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+    const auto number = static_cast<std::uint64_t>(line);
+    if (!power_of_two_) return (number + (number / places_ * kGoldenRatio >> 32)) % places_;
+    std::uint64_t place = (number ^ (number >> place_bits_) * kGoldenRatio >> (64 - place_bits_)) & (places_ - 1);
+    // The low bits choose the channel, so all the others are folded onto them.
+    for (const int times : {1, 2, 4}) place ^= place >> times * channel_bits_;
+    return place;
+  }
+
+  std::uint32_t channel(std::uint32_t place) const {
+    return power_of_two_ ? place & (channels_ - 1) : place % channels_;
+  }
+
+ private:
+  std::uint32_t channels_, places_;
+  bool power_of_two_;
+  int channel_bits_, place_bits_;
+};
+
+}  // namespace cdnasim

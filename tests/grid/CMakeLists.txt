@@ -1,0 +1,1 @@
+cdnasim_tests(grid cdnasim_analysis)
