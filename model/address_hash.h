@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "model/footprint.h"
+#include "model/physical_line.h"
 
 namespace cdnasim {
 
@@ -21,7 +21,7 @@ class AddressHash {
 
   std::uint32_t places() const { return places_; }
 
-  std::uint32_t place(Line line) const {
+  std::uint32_t place(PhysicalLine line) const {
     constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
     const auto number = static_cast<std::uint64_t>(line);
     if (!power_of_two_) return (number + (number / places_ * kGoldenRatio >> 32)) % places_;

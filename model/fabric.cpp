@@ -8,9 +8,10 @@ namespace cdnasim {
 Fabric::Fabric(const MemoryValues& values, int xcds)
     : values_(values),
       hash_(values.llc.channels, values.llc.sets),
-      tags_(hash_.places(), values.llc.ways),
+      tags_(hash_.places(), values.llc.ways, TagArray::Kind::TagsOnly),
       xcds_(xcds),
-      channels_(values.llc.channels) {
+      channels_(values.llc.channels),
+      channel_of_(values.llc.channels) {
   set_clock(values.clock.peak_mhz);
 }
 
@@ -28,6 +29,7 @@ void Fabric::stand_in_for(int xcds) {
     stand_in_.readers_per_line = 1 / std::max(1 - reads.hit_rate(), 1.0 / xcds);
   }
   channels_.resize(divide_up<std::size_t>(channels_.size(), xcds));
+  channel_of_ = Modulus(channels_.size());
   set_clock(mhz_);
 }
 
@@ -43,48 +45,31 @@ void Fabric::set_clock(double mhz) {
   hbm_latency_ = std::lround(values_.hbm.latency_ns * ghz);
 }
 
-void Fabric::serve(std::span<std::vector<FabricMessage>* const> by_xcd, Window window) {
-  if (std::ranges::all_of(by_xcd, &std::vector<FabricMessage>::empty)) return;
-  const auto for_each = [&](const auto& visit) {
-    for (auto* messages : by_xcd) std::ranges::for_each(*messages, visit);
-  };
-  order_by_time(window, for_each, slot_starts_, ordered_);
-  constexpr std::size_t kLookAhead = 8;
-  for (std::size_t i = 0; i < ordered_.size(); ++i) {
-    if (i + kLookAhead < ordered_.size()) tags_.prefetch(hash_.place(ordered_[i + kLookAhead]->touch.line()));
-    serve(*ordered_[i]);
-  }
-}
-
-bool Fabric::look_up(const FabricMessage& message, std::uint32_t place) {
-  const auto lookup = tags_.use(place, message.touch.line());
-  lookup.entry->line = message.touch.line();
-  if (lookup.hit || stand_in_.xcds == 1) return lookup.hit;
-
+/// After a miss of the XCD that stands for all: whether one of the others would have brought the line.
+bool Fabric::others_fetched(const FabricMessage& message) {
   const double users = message.op == MemoryOp::Load ? stand_in_.readers_per_line : 1;
   for (stand_in_.lines_due += stand_in_.xcds / users - 1; stand_in_.lines_due >= 1; stand_in_.lines_due -= 1) {
-    const Line foreign{stand_in_.next_line++};
-    tags_.use(static_cast<std::uint64_t>(foreign) % hash_.places(), foreign).entry->line = foreign;
+    const TagArray::Set set = tags_[Modulus(hash_.places()).of(stand_in_.next_line++)];
+    set.renew(set.oldest(), PhysicalLine{});
   }
-  // Of the XCDs that use a line, only the first misses.
   stand_in_.misses_due += 1 / users;
   if (stand_in_.misses_due < 1) return true;
   stand_in_.misses_due -= 1;
   return false;
 }
 
-void Fabric::serve(FabricMessage& message) {
-  const std::uint32_t place = hash_.place(message.touch.line());
-  const bool hit = look_up(message, place);
+[[gnu::always_inline]] inline void Fabric::serve(FabricMessage& message) {
+  const std::uint32_t place = hash_.place(message.line);
+  const bool hit = tags_[place].use(message.line) || (stand_in_.xcds > 1 && others_fetched(message));
   const bool read = message.op == MemoryOp::Load;
-  const int bytes = message.touch.half_count() * kHalfLineBytes;
+  const int bytes = count_halves(message.halves) * kHalfLineBytes;
   const auto count = [&](Traffic& traffic) { (read ? traffic.read_bytes : traffic.write_bytes) += bytes; };
   XcdPort& xcd = xcds_[message.xcd];
   count(xcd.stats.link);
   if (read) xcd.stats.llc_reads.count(hit);
 
   // The stages work at the same time, so the longest queue sets the wait.
-  Channel& channel = channels_[place % static_cast<std::uint32_t>(channels_.size())];
+  Channel& channel = channels_[channel_of_.of(place)];
   Cycle wait = read ? xcd.read.occupy(message.sent, bytes * cycles_per_byte_.read)
                     : xcd.write.occupy(message.sent, bytes * cycles_per_byte_.write);
   wait = std::max(wait, channel.llc.occupy(message.sent, bytes * cycles_per_byte_.llc));
@@ -96,6 +81,23 @@ void Fabric::serve(FabricMessage& message) {
     if (message.op != MemoryOp::Store) latency += hbm_latency_;
   }
   message.done = message.sent + wait + (message.posted ? 0 : latency);
+}
+
+CDNASIM_VECTORIZED void Fabric::serve_ordered() {
+  constexpr std::size_t kLookAhead = 12;
+  for (std::size_t i = 0; i < ordered_.size(); ++i) {
+    if (i + kLookAhead < ordered_.size()) tags_.prefetch(hash_.place(ordered_[i + kLookAhead]->line));
+    serve(*ordered_[i]);
+  }
+}
+
+void Fabric::serve(std::span<std::vector<FabricMessage>* const> by_xcd, Window window) {
+  if (std::ranges::all_of(by_xcd, &std::vector<FabricMessage>::empty)) return;
+  const auto for_each = [&](const auto& visit) {
+    for (auto* messages : by_xcd) std::ranges::for_each(*messages, visit);
+  };
+  order_by_time(window, for_each, slot_starts_, ordered_);
+  serve_ordered();
 }
 
 }  // namespace cdnasim

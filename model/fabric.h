@@ -11,13 +11,15 @@
 #include "model/link.h"
 #include "model/memory_values.h"
 #include "model/tag_array.h"
+#include "sim/support/vectorized.h"
 
 namespace cdnasim {
 
 struct FabricMessage {
   Cycle sent = 0;
   Cycle done = 0;  ///< Without the time to L2 and back.
-  LineTouch touch{};
+  PhysicalLine line{};
+  std::uint8_t halves = 0;
   MemoryOp op = MemoryOp::Load;
   std::uint8_t xcd = 0;
   bool posted = false;  ///< A write-back: its sender waits only for its turn.
@@ -64,14 +66,16 @@ class Fabric {
     Link llc, hbm;
   };
 
+  CDNASIM_VECTORIZED void serve_ordered();
   void serve(FabricMessage& message);
-  bool look_up(const FabricMessage& message, std::uint32_t place);
+  bool others_fetched(const FabricMessage& message);
 
   MemoryValues values_;
   AddressHash hash_;
-  TagArray<NoState> tags_;
+  TagArray tags_;
   std::vector<XcdPort> xcds_;
   std::vector<Channel> channels_;
+  Modulus channel_of_;
   std::vector<FabricMessage*> ordered_;
   std::vector<std::uint32_t> slot_starts_;
 
@@ -86,7 +90,7 @@ class Fabric {
     double readers_per_line = 0;  ///< 0 until it has been measured.
     double misses_due = 0;
     double lines_due = 0;
-    std::uint64_t next_line = std::uint64_t{1} << 58;  ///< Beyond every address.
+    std::uint32_t next_line = 0;
   } stand_in_;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "model/basics.h"
@@ -21,9 +21,15 @@ class History {
     return entry;
   }
 
+  /// Where the next user goes. Those after it follow on, and can be found again by `at`.
+  std::uint32_t position() const { return next_; }
+  Cycle& at(std::uint32_t position) {
+    return leaves_[position < leaves_.size() ? position : position - leaves_.size()];
+  }
+
  private:
   std::vector<Cycle> leaves_;
-  std::size_t next_ = 0;
+  std::uint32_t next_ = 0;
 };
 
 }  // namespace cdnasim

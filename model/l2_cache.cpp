@@ -4,76 +4,88 @@
 #include <bit>
 
 namespace cdnasim {
+namespace {
 
-L2Cache::L2Cache(const MemoryValues::L2& values, int xcd)
+constexpr std::uint32_t kMessageNumberMask = (1 << 28) - 1;
+
+}  // namespace
+
+L2Cache::L2Cache(const MemoryValues::L2& values, int xcd, int requests_in_flight)
     : values_(values),
       xcd_(xcd),
       hash_(values.channels, values.sets),
       read_cycles_(kLineBytes / values.read_bytes_per_cycle),
       half_write_cycles_(kHalfLineBytes / values.write_bytes_per_cycle),
-      tags_(hash_.places(), values.ways),
-      channels_(values.channels) {
+      tags_(hash_.places(), values.ways, TagArray::Kind::WithState),
+      channels_(values.channels),
+      arrivals_(std::bit_ceil(2U * requests_in_flight)) {
   stats_.channels.resize(values.channels);
 }
 
-void L2Cache::serve(L2Requests& requests, Window window) {
-  if (requests.empty()) return;
-  order_by_time(window, [&](const auto& visit) { std::ranges::for_each(requests, visit); }, slot_starts_, ordered_);
-  for (L2Request* request : ordered_) {
-    const std::uint32_t place = hash_.place(request->touch.line());
-    switch (request->op) {
-      case MemoryOp::Load: read(*request, place); break;
-      case MemoryOp::Store: write(*request, place); break;
-      case MemoryOp::Atomic: atomic(*request, place); break;
-    }
-  }
+inline std::uint32_t L2Cache::send(const L2Request& request, unsigned halves) {
+  messages_.push_back({.sent = request.sent,
+                       .line = request.line,
+                       .halves = static_cast<std::uint8_t>(halves),
+                       .op = request.op,
+                       .xcd = static_cast<std::uint8_t>(xcd_)});
+  return next_message_++;
 }
 
-void L2Cache::read(L2Request& request, std::uint32_t place) {
-  const std::uint32_t channel = hash_.channel(place);
+void L2Cache::write_back(L2Request& request, PhysicalLine line, unsigned halves) {
+  write_backs_.push_back({&request, send({.sent = request.sent, .line = line, .op = MemoryOp::Store}, halves)});
+  messages_.back().posted = true;
+  stats_.dirty_halves -= count_halves(halves);
+}
+
+[[gnu::always_inline]] inline void L2Cache::read(L2Request& request) {
+  const std::uint32_t channel = hash_.channel(request.place);
   request.done = request.sent + channels_[channel].occupy(request.sent, read_cycles_) + values_.latency;
-  const LineTouch whole{request.touch.line(), LineTouch::kBothHalves};
   bool hit = values_.always_hits;
-  if (!hit && request.policy.sc0 && request.policy.sc1) {
-    send(request, MemoryOp::Load, whole);
+  if (!hit && request.sc0 && request.sc1) {
+    request.message = send(request, LineTouch::kBothHalves);
   } else if (!hit) {
-    Tags::Entry* entry = allocate(request, place).entry;
-    LineState& state = entry->state;
-    hit = (request.touch.halves() & ~state.valid) == 0;
+    const TagArray::Set set = tags_[request.place];
+    const int found = set.find(request.line);
+    const int way = found < 0 ? set.oldest() : found;
+    auto state = std::bit_cast<LineState>(set.state(way));
+    hit = found >= 0 && (request.halves & ~state.valid) == 0;
     if (!hit) {
-      const std::size_t message = send(request, MemoryOp::Load, whole);
-      state.valid = LineTouch::kBothHalves;
-      state.filled = -1 - static_cast<Cycle>(message);
-      fills_.push_back({entry, message});
-    } else if (state.filled < 0) {
-      waiting_.push_back({&request, static_cast<std::size_t>(-1 - state.filled)});
-    } else {
-      request.done = std::max<Cycle>(request.done, state.filled);
+      if (found < 0 && state.dirty != 0) write_back(request, set.line(way), state.dirty);
+      state = {LineTouch::kBothHalves, found < 0 ? 0U : state.dirty, send(request, LineTouch::kBothHalves)};
     }
+    request.message = state.message;
+    set.renew(way, request.line, std::bit_cast<std::uint32_t>(state));
+    if (request.nt) set.demote_newest();
   }
   ++stats_.reads;
   stats_.channels[channel].count(hit);
   if (request.vector) stats_.vector_reads.count(hit);
 }
 
-void L2Cache::write(L2Request& request, std::uint32_t place) {
-  const std::uint32_t channel = hash_.channel(place);
-  const int halves = request.touch.half_count();
+[[gnu::always_inline]] inline void L2Cache::write(L2Request& request) {
+  const std::uint32_t channel = hash_.channel(request.place);
+  const int halves = count_halves(request.halves);
   request.done =
       request.sent + channels_[channel].occupy(request.sent, halves * half_write_cycles_) + values_.store_latency;
   bool hit = values_.always_hits;
   if (!hit) {
-    const auto lookup = allocate(request, place);
-    LineState& state = lookup.entry->state;
-    hit = lookup.hit;
-    state.valid |= request.touch.halves();
+    const TagArray::Set set = tags_[request.place];
+    const int found = set.find(request.line);
+    const int way = found < 0 ? set.oldest() : found;
+    auto state = std::bit_cast<LineState>(set.state(way));
+    hit = found >= 0;
+    if (!hit && state.dirty != 0) write_back(request, set.line(way), state.dirty);
+    if (!hit) state = {.message = long_ago()};
+    state.valid |= request.halves;
     // Other XCDs must see a store of device scope, so it is written through.
-    if (request.policy.sc1) {
-      send(request, MemoryOp::Store, request.touch);
+    if (request.sc1) {
+      request.message = send(request, request.halves);
     } else {
-      stats_.dirty_halves += std::popcount(request.touch.halves() & ~state.dirty);
-      state.dirty |= request.touch.halves();
+      stats_.dirty_halves += count_halves(request.halves & ~state.dirty);
+      state.dirty |= request.halves;
     }
+    set.renew(way, request.line, std::bit_cast<std::uint32_t>(state));
+    if (request.nt) set.demote_newest();
   }
   // Each half is a request of its own, and the second finds the line that the first allocated.
   stats_.writes += halves;
@@ -81,52 +93,64 @@ void L2Cache::write(L2Request& request, std::uint32_t place) {
   stats_.channels[channel].hits += halves - 1;
 }
 
-void L2Cache::atomic(L2Request& request, std::uint32_t place) {
-  const std::uint32_t channel = hash_.channel(place);
-  const int halves = request.touch.half_count();
+void L2Cache::atomic(L2Request& request) {
+  const std::uint32_t channel = hash_.channel(request.place);
+  const int halves = count_halves(request.halves);
   request.done =
       request.sent + channels_[channel].occupy(request.sent, halves * values_.atomic_cycles) + values_.store_latency;
   // The L2s are not coherent with each other, so atomics are carried out beyond them.
-  if (!values_.always_hits) send(request, MemoryOp::Atomic, request.touch);
+  if (!values_.always_hits) request.message = send(request, request.halves);
   stats_.atomics += halves;
   (values_.always_hits ? stats_.channels[channel].hits : stats_.channels[channel].misses) += halves;
 }
 
-L2Cache::Tags::Lookup L2Cache::allocate(L2Request& request, std::uint32_t place) {
-  const Line line = request.touch.line();
-  const auto lookup = tags_.use(place, line);
-  if (!lookup.hit) {
-    if (const unsigned dirty = lookup.entry->state.dirty; dirty != 0) {
-      send(request, MemoryOp::Store, {lookup.entry->line, dirty}, true);
-      stats_.dirty_halves -= std::popcount(dirty);
+CDNASIM_VECTORIZED void L2Cache::serve_ordered() {
+  constexpr std::size_t kLookAhead = 12;
+  for (std::size_t i = 0; i < ordered_.size(); ++i) {
+    if (i + kLookAhead < ordered_.size()) tags_.prefetch(ordered_[i + kLookAhead]->place);
+    L2Request& request = *ordered_[i];
+    switch (request.op) {
+      case MemoryOp::Load: read(request); break;
+      case MemoryOp::Store: write(request); break;
+      case MemoryOp::Atomic: atomic(request); break;
     }
-    *lookup.entry = {line, {}};
   }
-  if (request.policy.nt) tags_.demote(place, line, false);
-  return lookup;
 }
 
-std::size_t L2Cache::send(L2Request& request, MemoryOp op, LineTouch touch, bool posted) {
-  waiting_.push_back({&request, messages_.size()});
-  messages_.push_back(
-      {.sent = request.sent, .touch = touch, .op = op, .xcd = static_cast<std::uint8_t>(xcd_), .posted = posted});
-  return messages_.size() - 1;
+void L2Cache::serve(L2Requests& requests, Window window) {
+  if (requests.empty()) return;
+  for (L2Request& request : requests) {
+    request.place = hash_.place(request.line);
+    request.message = long_ago();
+  }
+  order_by_time(window, [&](const auto& visit) { std::ranges::for_each(requests, visit); }, slot_starts_, ordered_);
+  serve_ordered();
 }
 
-void L2Cache::complete() {
-  const auto arrival = [&](std::size_t message) { return messages_[message].done + values_.latency; };
-  for (const auto& [request, message] : waiting_) request->done = std::max(request->done, arrival(message));
-  for (const auto& [entry, message] : fills_) {
-    if (entry->state.filled == -1 - static_cast<Cycle>(message)) entry->state.filled = arrival(message);
+Cycle L2Cache::arrival(std::uint32_t message) const {
+  const bool remembered = ((next_message_ - message) & kMessageNumberMask) < arrivals_.size();
+  return arrivals_[remembered ? message & (arrivals_.size() - 1) : 0] * static_cast<Cycle>(remembered);
+}
+
+void L2Cache::complete(L2Requests& requests) {
+  for (std::uint32_t number = next_message_ - messages_.size(); const FabricMessage& message : messages_) {
+    arrivals_[number++ & (arrivals_.size() - 1)] = message.done + values_.latency;
   }
-  waiting_.clear();
-  fills_.clear();
+  for (L2Request& request : requests) request.done = std::max(request.done, arrival(request.message));
+  for (const auto& [request, message] : write_backs_) request->done = std::max(request->done, arrival(message));
+  write_backs_.clear();
   messages_.clear();
 }
 
 void L2Cache::inherit(L2Cache& earlier) {
   tags_ = std::move(earlier.tags_);
-  for (Tags::Entry& entry : tags_.entries()) entry.state = {.valid = entry.state.valid};
+  for (std::uint32_t place = 0; place < hash_.places(); ++place) {
+    for (int way = 0; way < values_.ways; ++way) {
+      std::uint32_t& state = tags_[place].state(way);
+      state = std::bit_cast<std::uint32_t>(
+          LineState{.valid = std::bit_cast<LineState>(state).valid, .message = long_ago()});
+    }
+  }
 }
 
 double L2Cache::busy_cycles() const {

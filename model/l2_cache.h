@@ -11,6 +11,7 @@
 #include "model/link.h"
 #include "model/memory_values.h"
 #include "model/tag_array.h"
+#include "sim/support/vectorized.h"
 
 namespace cdnasim {
 
@@ -23,7 +24,8 @@ class L2Cache {
     std::int64_t dirty_halves = 0;  ///< Not yet written back.
   };
 
-  L2Cache(const MemoryValues::L2& values, int xcd);
+  /// `requests_in_flight` is the most that the XCD's CUs can have.
+  L2Cache(const MemoryValues::L2& values, int xcd, int requests_in_flight);
 
   /// Looks up a window's requests in the order of their times. What goes further is left in messages().
   void serve(L2Requests& requests, Window window);
@@ -31,7 +33,7 @@ class L2Cache {
   std::vector<FabricMessage>& messages() { return messages_; }
 
   /// Once the fabric has answered messages(), gives the remaining requests their times.
-  void complete();
+  void complete(L2Requests& requests);
 
   /// Takes over the lines that an earlier launch left, all of them written back.
   void inherit(L2Cache& earlier);
@@ -41,37 +43,37 @@ class L2Cache {
 
  private:
   struct LineState {
-    Cycle filled : 56;  ///< When its data arrives, or -1 - the message that fetches it in this window.
-    std::uint8_t valid : 2;
-    std::uint8_t dirty : 2;
+    std::uint32_t valid : 2;
+    std::uint32_t dirty : 2;
+    std::uint32_t message : 28;  ///< The number of the one that fetched it.
   };
-  using Tags = TagArray<LineState>;
 
   struct Waiting {
     L2Request* request;
-    std::size_t message;
+    std::uint32_t message;
   };
 
-  struct Fill {
-    Tags::Entry* entry;
-    std::size_t message;
-  };
+  CDNASIM_VECTORIZED void serve_ordered();
+  void read(L2Request& request);
+  void write(L2Request& request);
+  void atomic(L2Request& request);
+  void write_back(L2Request& request, PhysicalLine line, unsigned halves);
+  std::uint32_t send(const L2Request& request, unsigned halves);
 
-  void read(L2Request& request, std::uint32_t place);
-  void write(L2Request& request, std::uint32_t place);
-  void atomic(L2Request& request, std::uint32_t place);
-  Tags::Lookup allocate(L2Request& request, std::uint32_t place);
-  std::size_t send(L2Request& request, MemoryOp op, LineTouch touch, bool posted = false);
+  /// A message so old that it has long been answered.
+  std::uint32_t long_ago() const { return next_message_ - static_cast<std::uint32_t>(arrivals_.size()); }
+  Cycle arrival(std::uint32_t message) const;
 
   MemoryValues::L2 values_;
   int xcd_;
   AddressHash hash_;
   double read_cycles_, half_write_cycles_;
-  Tags tags_;
+  TagArray tags_;
   std::vector<Link> channels_;
   std::vector<FabricMessage> messages_;
-  std::vector<Waiting> waiting_;
-  std::vector<Fill> fills_;
+  std::uint32_t next_message_ = 0;
+  std::vector<Cycle> arrivals_;  ///< At a CU, of the latest messages, by their numbers.
+  std::vector<Waiting> write_backs_;
   std::vector<L2Request*> ordered_;
   std::vector<std::uint32_t> slot_starts_;
   Stats stats_;

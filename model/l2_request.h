@@ -3,18 +3,23 @@
 
 #include <vector>
 
-#include "model/footprint.h"
+#include "model/physical_line.h"
 
 namespace cdnasim {
 
 struct L2Request {
   Cycle sent = 0;
   Cycle done = kNever;
-  LineTouch touch{};
+  PhysicalLine line{};
+  std::uint32_t place = 0;    ///< Set by the L2, as is the next.
+  std::uint32_t message = 0;  ///< The fabric message that brings its line.
+  std::uint8_t halves = 0;    ///< As in LineTouch.
   MemoryOp op = MemoryOp::Load;
-  CachePolicy policy;
   bool vector = true;  ///< From a vector L1, and not from a scalar or instruction cache.
+  bool sc0 : 1 = false, sc1 : 1 = false, nt : 1 = false;
 };
+
+constexpr int count_halves(unsigned halves) { return static_cast<int>(halves - halves / 2); }
 
 /// Those of one XCD since the last meeting.
 using L2Requests = std::vector<L2Request>;
@@ -29,7 +34,9 @@ struct Window {
 template <class Message, class ForEach>
 void order_by_time(Window window, const ForEach& for_each, std::vector<std::uint32_t>& starts,
                    std::vector<Message*>& ordered) {
-  const auto slot_of = [&](const Message& message) { return (message.sent - window.begin) / kIssueSlot; };
+  const auto slot_of = [&](const Message& message) {
+    return static_cast<std::size_t>(message.sent - window.begin) / kIssueSlot;
+  };
   starts.assign((window.end - window.begin) / kIssueSlot + 2, 0);
   for_each([&](Message& message) { ++starts[slot_of(message) + 1]; });
   for (std::size_t slot = 1; slot < starts.size(); ++slot) starts[slot] += starts[slot - 1];

@@ -4,47 +4,64 @@ namespace cdnasim {
 namespace {
 
 constexpr int kWays = 8;
+constexpr std::uint32_t kOnItsWay = ~std::uint32_t{0};
+
+Cycle time_of(std::uint32_t state) { return state == kOnItsWay ? kNever : state * kIssueSlot; }
+std::uint32_t sets_of(const MemoryValues::ScalarCache& values) { return values.size / kLineBytes / kWays; }
 
 Line after(Line line, int distance) { return Line{static_cast<std::uint64_t>(line) + distance}; }
 
 }  // namespace
 
 ScalarCache::ScalarCache(const MemoryValues::ScalarCache& values, L2Requests& requests)
-    : values_(values), requests_(&requests), sets_(values.size / kLineBytes / kWays), tags_(sets_, kWays) {}
+    : values_(values),
+      requests_(&requests),
+      sets_(sets_of(values)),
+      tags_(sets_of(values), kWays, TagArray::Kind::WithState) {}
 
 Cycle ScalarCache::access(Line line, Cycle now, MemoryOp op, CachePolicy policy) {
   const bool cacheable = op == MemoryOp::Load && !policy.sc0;
   if (cacheable && values_.always_hits) return 0;
-  const auto lookup = tags_.use(set_of(line), line);
-  const bool hit = cacheable && lookup.hit;
-  lookups_.count(hit);
+  const PhysicalLine tag = physical(line);
+  const TagArray::Set set = set_of(tag);
+  const int way = set.find(tag);
+  const bool hit = cacheable && way >= 0;
+  const std::uint32_t state = hit ? set.state(way) : kOnItsWay;
+  if (way != 0 || !hit) set.renew(way < 0 ? set.oldest() : way, tag, state);
   if (!hit) {
-    *lookup.entry = {line, kNever};
     sent_.push_back(requests_->size());
-    requests_->push_back({.sent = now, .touch = {line, 1}, .op = op, .vector = false});
+    requests_->push_back({.sent = now, .line = tag, .halves = 1, .op = op, .vector = false});
   }
-  return lookup.entry->state;
+  return time_of(state);
 }
 
 Cycle ScalarCache::fetch(Line line, Cycle now) {
-  const std::int64_t misses = lookups_.misses;
+  const std::size_t requests = sent_.size();
   const Cycle ready = access(line, now);
   // While it hits, the lines in between were asked for on the way here.
-  const int nearest = lookups_.misses != misses ? 1 : std::max(1, values_.prefetch_lines);
+  const int nearest = sent_.size() != requests ? 1 : std::max(1, values_.prefetch_lines);
   for (int distance = nearest; distance <= values_.prefetch_lines; ++distance) access(after(line, distance), now);
   return ready;
 }
 
+bool ScalarCache::has_fetched(Line line) const {
+  const PhysicalLine tag = physical(line);
+  const PhysicalLine ahead = physical(after(line, values_.prefetch_lines));
+  const int way = set_of(tag).find(tag);
+  return values_.always_hits || (way >= 0 && set_of(tag).state(way) != kOnItsWay && set_of(ahead).find(ahead) >= 0);
+}
+
 Cycle ScalarCache::arrival(Line line) {
-  const auto* entry = tags_.find(set_of(line), line);
-  return entry != nullptr ? entry->state : 0;
+  const TagArray::Set set = set_of(physical(line));
+  const int way = set.find(physical(line));
+  return way >= 0 ? time_of(set.state(way)) : 0;
 }
 
 void ScalarCache::collect() {
   for (const std::size_t index : sent_) {
     const L2Request& request = (*requests_)[index];
-    const Line line = request.touch.line();
-    if (auto* entry = tags_.find(set_of(line), line)) entry->state = request.done;
+    const TagArray::Set set = set_of(request.line);
+    if (const int way = set.find(request.line); way >= 0) set.state(way) = divide_up(request.done, kIssueSlot);
   }
   sent_.clear();
 }

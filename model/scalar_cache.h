@@ -3,7 +3,6 @@
 
 #include <vector>
 
-#include "model/hit_counts.h"
 #include "model/l2_request.h"
 #include "model/memory_values.h"
 #include "model/tag_array.h"
@@ -21,23 +20,23 @@ class ScalarCache {
   /// As access, and also asks for the lines that follow.
   Cycle fetch(Line line, Cycle now);
 
+  /// Whether fetch would ask for nothing and return a known time.
+  bool has_fetched(Line line) const;
+
   /// The time of a line that was on its way in the last window.
   Cycle arrival(Line line);
 
   /// Takes the answers to the last window's requests. Call it before the XCD discards them.
   void collect();
 
-  const HitCounts& lookups() const { return lookups_; }
-
  private:
-  std::size_t set_of(Line line) const { return static_cast<std::uint32_t>(line) % sets_; }
+  TagArray::Set set_of(PhysicalLine line) const { return tags_[sets_.of(static_cast<std::uint32_t>(line))]; }
 
   MemoryValues::ScalarCache values_;
   L2Requests* requests_;
-  std::uint32_t sets_;
-  TagArray<Cycle> tags_;
+  Modulus sets_;
+  TagArray tags_;  ///< A line's state is the issue slot in which it arrives.
   std::vector<std::size_t> sent_;
-  HitCounts lookups_;
 };
 
 }  // namespace cdnasim

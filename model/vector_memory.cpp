@@ -8,7 +8,8 @@ VectorMemory::VectorMemory(const MemoryValues::L1& values, L2Requests& requests,
     : values_(values),
       requests_(&requests),
       stats_(&stats),
-      tags_(values.sets, values.ways),
+      tags_(values.sets, values.ways, TagArray::Kind::TagsOnly),
+      set_of_(values.sets),
       queue_(values.queue),
       in_flight_(values.misses_in_flight) {
   stats.reads_by_set.resize(values.sets);
@@ -24,32 +25,75 @@ int VectorMemory::address_cycles(const MemoryValues::L1& values, int bytes_per_l
 
 void VectorMemory::collect() {
   for (const Sent& sent : sent_) {
-    const Cycle done = (*requests_)[sent.request].done;
     Operation& operation = operations_[sent.operation];
-    operation.ready = std::max(operation.ready, done);
-    --operation.unanswered;
-    *sent.in_flight = done;
+    Cycle ready = operation.ready;
+    for (std::uint32_t i = 0; i < sent.count; ++i) {
+      const Cycle done = (*requests_)[sent.first_request + i].done;
+      in_flight_.at(sent.first_in_flight + i) = done;
+      ready = std::max(ready, done);
+    }
+    operation.ready = ready;
+    operation.unanswered -= static_cast<int>(sent.count);
   }
   sent_.clear();
 }
 
-void VectorMemory::open(Window window) {
-  window_ = window;
+void VectorMemory::send(const Access& access, std::span<const LineTouch> lines) {
+  port_free_ = access.issued + kIssueSlot;
+  for (const LineTouch touch : lines) lines_.push({physical(touch.line()), static_cast<std::uint8_t>(touch.halves())});
+  operations_.push({.access = access, .lines = static_cast<int>(lines.size()), .leaves_queue = &queue_.add(kNever)});
   advance();
 }
 
-void VectorMemory::send(const Access& access, std::span<const LineTouch> lines) {
-  port_free_ = access.issued + kIssueSlot;
-  for (const LineTouch touch : lines) lines_.push(touch);
-  operations_.push({.access = access, .lines = static_cast<int>(lines.size()), .leaves_queue = &queue_.add(kNever)});
-  advance();
+CDNASIM_VECTORIZED bool VectorMemory::pass_lines(Operation& operation) {
+  const Access access = operation.access;
+  const bool load = access.op == MemoryOp::Load;
+  const bool cached = load && !access.policy.sc1 && !access.policy.nt;
+  const double cycles_per_line = static_cast<double>(access.cycles) / operation.lines;
+  const Window window = window_;
+  const int lines = operation.lines - operation.next_line;
+  const L2Request request{.op = access.op, .sc0 = access.policy.sc0, .sc1 = access.policy.sc1, .nt = access.policy.nt};
+  Sent sent{in_address_unit_, static_cast<std::uint32_t>(requests_->size()), in_flight_.position(), 0};
+  double time = address_time_;
+  int passed = 0, halves = 0;
+  for (; passed < lines && time < static_cast<double>(window.end); ++passed, time += cycles_per_line) {
+    const QueuedLine queued = lines_.front();
+    const std::uint32_t set_number = set_of_.of(static_cast<std::uint32_t>(queued.line));
+    const TagArray::Set set = tags_[set_number];
+    const int way = set.find(queued.line);
+    if (cached && way >= 0) {
+      set.renew(way, queued.line);
+    } else {
+      const Cycle vacancy = in_flight_.next_vacancy();
+      if (vacancy >= window.end) break;
+      if (cached) set.renew(set.oldest(), queued.line);
+      if (way >= 0) set.remove(way);
+      time = std::max(time, static_cast<double>(vacancy));
+      in_flight_.add(kNever);
+      L2Request& added = requests_->emplace_back(request);
+      added.sent = std::max(static_cast<Cycle>(time), window.begin);
+      added.line = queued.line;
+      added.halves = queued.halves;
+      halves += count_halves(queued.halves);
+      ++sent.count;
+    }
+    stats_->reads_by_set[set_number] += load ? 1 : 0;
+    lines_.pop();
+  }
+  address_time_ = time;
+  operation.next_line += passed;
+  operation.unanswered += static_cast<int>(sent.count);
+  if (sent.count > 0) sent_.push_back(sent);
+  if (load) stats_->reads += {.hits = passed - sent.count, .misses = sent.count};
+  if (!load) (access.op == MemoryOp::Store ? stats_->write_requests : stats_->atomic_requests) += halves;
+  return passed == lines;
 }
 
 void VectorMemory::advance() {
   for (; in_address_unit_ != operations_.end(); ++in_address_unit_) {
     Operation& operation = operations_[in_address_unit_];
     address_time_ = std::max(address_time_, static_cast<double>(operation.access.issued));
-    if (!pass_lines(operation)) break;
+    if (!(operation.lines > 0 ? pass_lines(operation) : pass_unknown_lines(operation))) break;
     const auto left = static_cast<Cycle>(address_time_ + 1e-6);
     *operation.leaves_queue = left;
     // Latencies are those of a dword load, which is in the address unit for one slot.
@@ -57,17 +101,6 @@ void VectorMemory::advance() {
                                left - kIssueSlot + std::max<Cycle>(values_.latency, operation.access.assumed_latency));
   }
   complete_ready();
-}
-
-bool VectorMemory::pass_lines(Operation& operation) {
-  if (operation.lines == 0) return pass_unknown_lines(operation);
-  const double cycles_per_line = static_cast<double>(operation.access.cycles) / operation.lines;
-  for (; operation.next_line < operation.lines; ++operation.next_line) {
-    if (!pass_line(operation, lines_.front())) return false;
-    lines_.pop();
-    address_time_ += cycles_per_line;
-  }
-  return true;
 }
 
 bool VectorMemory::pass_unknown_lines(Operation& operation) {
@@ -80,42 +113,6 @@ bool VectorMemory::pass_unknown_lines(Operation& operation) {
     address_time_ += static_cast<double>(access.cycles) / access.assumed_misses;
   }
   address_time_ = std::max(address_time_, static_cast<double>(access.issued + access.queued));
-  return true;
-}
-
-bool VectorMemory::pass_line(Operation& operation, LineTouch touch) {
-  if (address_time_ >= static_cast<double>(window_.end)) return false;
-  const Access& access = operation.access;
-  const Line line = touch.line();
-  const std::size_t set = static_cast<std::uint32_t>(line) % static_cast<std::uint32_t>(values_.sets);
-  const bool load = access.op == MemoryOp::Load;
-  const bool cached = load && !access.policy.sc1 && !access.policy.nt;
-
-  const Cycle vacancy = in_flight_.next_vacancy();
-  if (vacancy >= window_.end && !(cached && tags_.find(set, line) != nullptr)) return false;
-  bool hit = false;
-  if (cached) {
-    const auto lookup = tags_.use(set, line);
-    lookup.entry->line = line;
-    hit = lookup.hit;
-  } else {
-    tags_.demote(set, line, true);
-  }
-  if (load) {
-    stats_->reads.count(hit);
-    ++stats_->reads_by_set[set];
-  } else {
-    (access.op == MemoryOp::Store ? stats_->write_requests : stats_->atomic_requests) += touch.half_count();
-  }
-  if (hit) return true;
-
-  address_time_ = std::max(address_time_, static_cast<double>(vacancy));
-  sent_.push_back({in_address_unit_, requests_->size(), &in_flight_.add(kNever)});
-  requests_->push_back({.sent = std::max(static_cast<Cycle>(address_time_), window_.begin),
-                        .touch = touch,
-                        .op = access.op,
-                        .policy = access.policy});
-  ++operation.unanswered;
   return true;
 }
 

@@ -15,6 +15,7 @@
 #include "model/memory_values.h"
 #include "model/ring.h"
 #include "model/tag_array.h"
+#include "sim/support/vectorized.h"
 
 namespace cdnasim {
 
@@ -49,7 +50,10 @@ class VectorMemory {
   void collect();
 
   /// Goes on with queued instructions, up to the end of a new window.
-  void open(Window window);
+  void open(Window window) {
+    window_ = window;
+    if (!idle()) advance();
+  }
 
   /// The CU sends one instruction in a slot. kNever if the queue stays full for the rest of the window.
   Cycle accepts_at() const { return std::max(port_free_, queue_.next_vacancy()); }
@@ -68,27 +72,32 @@ class VectorMemory {
     Cycle* leaves_queue = nullptr;
   };
 
+  /// Consecutive requests of one operation, which have consecutive places in flight.
   struct Sent {
     std::uint64_t operation;
-    std::size_t request;
-    Cycle* in_flight;
+    std::uint32_t first_request, first_in_flight, count;
+  };
+
+  struct QueuedLine {
+    PhysicalLine line;
+    std::uint8_t halves;
   };
 
   void advance();
-  bool pass_lines(Operation& operation);
+  CDNASIM_VECTORIZED bool pass_lines(Operation& operation);
   bool pass_unknown_lines(Operation& operation);
-  bool pass_line(Operation& operation, LineTouch touch);
   void complete_ready();
   static void report(const Operation& operation);
 
   MemoryValues::L1 values_;
   L2Requests* requests_;
   Stats* stats_;
-  TagArray<NoState> tags_;
+  TagArray tags_;
+  Modulus set_of_;
   History queue_;
   History in_flight_;
   Ring<Operation> operations_;
-  Ring<LineTouch> lines_;
+  Ring<QueuedLine> lines_;
   std::vector<Sent> sent_;
   std::uint64_t in_address_unit_ = 0;  ///< The first of operations_ that has not passed it.
   std::uint64_t next_to_return_ = 0;   ///< Every load before it has its time.

@@ -148,7 +148,7 @@ void ComputeUnit::release_barrier_if_full(Workgroup& workgroup, Cycle now) {
     spend(*wave, Cause::Barrier, release - kIssueSlot);
     note_issue(*wave, wave->ready, 0);
     spend(*wave, Cause::Issue, release);
-    move_on(*wave, next, release - kIssueSlot);
+    leave_barrier(*wave, next, release - kIssueSlot);
     wake(*wave);
   }
   workgroup.at_barrier.clear();

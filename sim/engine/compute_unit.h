@@ -45,7 +45,12 @@ class ComputeUnit {
   void collect();
   void open_window() { memory_.open(context_->window); }
 
+  bool has_attempts() const { return next_attempt_ < context_->window.end; }
+
   /// Issues instructions up to the end of the window. Stops early, and says when, if a wave leaves its slot.
+  ///
+  /// It then runs ahead for as long as nothing depends on the world outside or shows in it. Loads only join the
+  /// queue meanwhile, so the timing is the same, but the CU's state stays in the host's cache for much longer.
   std::optional<Cycle> run();
 
   /// The first cycle at which anything can happen here.
@@ -66,15 +71,20 @@ class ComputeUnit {
     Line first, last;
   };
 
-  void visit(Simd& simd, Cycle now);
-  void attempt(Simd& simd, Wave& wave, Cycle now);
+  // Both return false, having changed nothing more, where the CU cannot run further ahead.
+  bool visit(Simd& simd, Cycle now);
+  bool attempt(Simd& simd, Wave& wave, Cycle now);
+
+  bool is_ahead(Cycle now) const { return now >= context_->window.end; }
+  bool fetch(Wave& wave, const TimedOp& op, Cycle now);
   static Stall pipe_stall(const Simd& simd, const TimedOp& op, Cycle now);
   Stall queue_stall(Wave& wave, const TimedOp& op, Cycle now);
   Stall counter_stall(Wave& wave, int vmcnt, int lgkmcnt, Cycle now);
   void stall(Wave& wave, const Stall& stall);
   void issue(Simd& simd, Wave& wave, const TimedOp& op, Cycle now);
   void finish_issue(Wave& wave, const TimedOp& op, InstructionIndex next, Cycle now);
-  void move_on(Wave& wave, InstructionIndex next, Cycle now, Cause fetching = Cause::Fetch);
+  void move_on(Wave& wave, InstructionIndex next, Cycle now, Cause fetching);
+  void leave_barrier(Wave& wave, InstructionIndex next, Cycle now);
 
   /// Gives the wave's cycles up to `until` a cause, and makes that its next attempt.
   void spend(Wave& wave, Cause cause, Cycle until) {

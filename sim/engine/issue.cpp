@@ -7,16 +7,17 @@ namespace cdnasim {
 namespace {
 
 constexpr int kMfmaFollower = static_cast<int>(Follower::Mfma);
+constexpr Cycle kLongestRunAhead = 4096;
 
 }  // namespace
 
 std::optional<Cycle> ComputeUnit::run() {
-  const Cycle end = context_->window.end;
-  while (next_attempt_ < end) {
+  const Cycle horizon = context_->window.end + kLongestRunAhead;
+  while (next_attempt_ < horizon) {
     const Cycle now = next_attempt_;
     for (unsigned turn = first_simd_, last = turn + kSimdsPerCu; turn < last; ++turn) {
       Simd& simd = simds_[turn % kSimdsPerCu];
-      if (simd.next_attempt <= now) visit(simd, now);
+      if (simd.next_attempt <= now && !visit(simd, now)) return std::nullopt;
     }
     next_attempt_ = std::min(std::min(simds_[0].next_attempt, simds_[1].next_attempt),
                              std::min(simds_[2].next_attempt, simds_[3].next_attempt));
@@ -29,35 +30,60 @@ std::optional<Cycle> ComputeUnit::run() {
   return std::nullopt;
 }
 
-inline void ComputeUnit::visit(Simd& simd, Cycle now) {
+[[gnu::always_inline]] inline bool ComputeUnit::visit(Simd& simd, Cycle now) {
   simd.next_attempt = kNever;
   for (Wave* wave : simd.by_priority) {
-    if (wave->ready <= now) attempt(simd, *wave, now);
+    if (wave->ready <= now && !attempt(simd, *wave, now)) [[unlikely]] {
+      simd.next_attempt = now;
+      return false;
+    }
     simd.next_attempt = std::min(simd.next_attempt, wave->ready);
   }
+  return true;
 }
 
-inline void ComputeUnit::attempt(Simd& simd, Wave& wave, Cycle now) {
+[[gnu::always_inline]] inline bool ComputeUnit::attempt(Simd& simd, Wave& wave, Cycle now) {
   const TimedOp& op = ops_[wave.next];
   if (op.code_line != wave.fetched_line) [[unlikely]] {
-    const Cycle fetched = caches_->instruction.fetch(op.code_line, now);
-    if (fetched > now && wave.executed == 0)
-      return delay_start(wave, fetched == kNever ? context_->window.end : fetched);
-    if (fetched > now) return stall(wave, {fetched, Cause::Fetch});
-    wave.fetched_line = op.code_line;
+    if (is_ahead(now) && !caches_->instruction.has_fetched(op.code_line)) return false;
+    if (!fetch(wave, op, now)) return true;
   }
-  if (const Stall busy = pipe_stall(simd, op, now); busy.until > now) return spend(wave, busy.cause, busy.until);
+  if (const Stall busy = pipe_stall(simd, op, now); busy.until > now) {
+    spend(wave, busy.cause, busy.until);
+    return true;
+  }
   if (op.port != Port::Vector || wave.draining) {
-    if (const Stall full = queue_stall(wave, op, now); full.until > now) return stall(wave, full);
+    if (is_ahead(now) && (op.seen_outside || wave.draining)) return false;
+    if (const Stall full = queue_stall(wave, op, now); full.until > now) {
+      if (full.until == kNever && is_ahead(now)) return false;
+      stall(wave, full);
+      return true;
+    }
     if (wave.draining) {
       wave.ready = kNever;
-      return finished_.push_back(&wave);
+      finished_.push_back(&wave);
+      return true;
     }
   }
   issue(simd, wave, op, now);
+  return true;
 }
 
-inline ComputeUnit::Stall ComputeUnit::pipe_stall(const Simd& simd, const TimedOp& op, Cycle now) {
+/// Whether the wave's instruction is in the instruction cache; if not, the wave waits for it.
+bool ComputeUnit::fetch(Wave& wave, const TimedOp& op, Cycle now) {
+  const Cycle fetched = caches_->instruction.fetch(op.code_line, now);
+  if (fetched <= now) {
+    wave.fetched_line = op.code_line;
+  } else if (wave.executed == 0) {
+    delay_start(wave, fetched == kNever ? context_->window.end : fetched);
+  } else {
+    stall(wave, {fetched, Cause::Fetch});
+  }
+  return fetched <= now;
+}
+
+[[gnu::always_inline]] inline ComputeUnit::Stall ComputeUnit::pipe_stall(const Simd& simd, const TimedOp& op,
+                                                                         Cycle now) {
   if (const Cycle allowed = simd.mfma_allows[static_cast<int>(op.follower)]; allowed > now)
     return {allowed, Cause::MfmaBusy};
   const Cycle free = simd.port_free[static_cast<int>(op.port)];
@@ -66,7 +92,7 @@ inline ComputeUnit::Stall ComputeUnit::pipe_stall(const Simd& simd, const TimedO
           op.port == Port::Vector && free > simd.vector_issue + kIssueSlot ? Cause::ValuBusy : Cause::Arbitration};
 }
 
-inline ComputeUnit::Stall ComputeUnit::queue_stall(Wave& wave, const TimedOp& op, Cycle now) {
+[[gnu::always_inline]] inline ComputeUnit::Stall ComputeUnit::queue_stall(Wave& wave, const TimedOp& op, Cycle now) {
   if (wave.draining) return {counter_stall(wave, 0, 0, now).until, Cause::Drain};
   const auto full = [&](WaitCounter& counter) {
     const auto* blocker = counter.blocker_of_next(now);
@@ -108,7 +134,7 @@ void ComputeUnit::stall(Wave& wave, const Stall& stall) {
   spend(wave, stall.cause, until);
 }
 
-inline void ComputeUnit::issue(Simd& simd, Wave& wave, const TimedOp& op, Cycle now) {
+[[gnu::always_inline]] inline void ComputeUnit::issue(Simd& simd, Wave& wave, const TimedOp& op, Cycle now) {
   if (wave.executed == max_instructions_) [[unlikely]]
     exceed_instruction_limit(wave);
   Effects& effects = context_->effects;
@@ -145,7 +171,8 @@ inline void ComputeUnit::issue(Simd& simd, Wave& wave, const TimedOp& op, Cycle 
   finish_issue(wave, op, next, now);
 }
 
-inline void ComputeUnit::finish_issue(Wave& wave, const TimedOp& op, InstructionIndex next, Cycle now) {
+[[gnu::always_inline]] inline void ComputeUnit::finish_issue(Wave& wave, const TimedOp& op, InstructionIndex next,
+                                                             Cycle now) {
   const TimingKind kind = op.timing.kind;
   spend(wave, kind == TimingKind::Nop || kind == TimingKind::Sleep ? Cause::Nop : Cause::Issue, now + op.hold);
   if (kind == TimingKind::SetPriority) {
@@ -168,7 +195,7 @@ inline void ComputeUnit::finish_issue(Wave& wave, const TimedOp& op, Instruction
 
 /// As in a hardware trace, a wave attempts an instruction only once that is fetched and clear of interlocks, so those
 /// cycles belong to the instruction before it. Internal instructions are attempted at once.
-void ComputeUnit::move_on(Wave& wave, InstructionIndex next, Cycle now, Cause fetching) {
+[[gnu::always_inline]] inline void ComputeUnit::move_on(Wave& wave, InstructionIndex next, Cycle now, Cause fetching) {
   ++wave.executed;
   if (next == kNoInstruction) [[unlikely]] {
     wave.draining = true;
@@ -189,6 +216,14 @@ void ComputeUnit::move_on(Wave& wave, InstructionIndex next, Cycle now, Cause fe
   if (wave.recorder != nullptr) [[unlikely]]
     wave.recorder->next_attempt(wave.ready);
   if (fetched > wave.ready) spend(wave, fetching, fetched);
+  // The matrix unit only gets busier, so an attempt before it is free can be spared.
+  if (op.follower == Follower::Mfma && op.code_line == wave.fetched_line) {
+    spend(wave, Cause::MfmaBusy, std::max(wave.ready, simds_[wave.simd].mfma_allows[kMfmaFollower]));
+  }
+}
+
+void ComputeUnit::leave_barrier(Wave& wave, InstructionIndex next, Cycle now) {
+  move_on(wave, next, now, Cause::Fetch);
 }
 
 }  // namespace cdnasim

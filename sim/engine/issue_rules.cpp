@@ -90,6 +90,7 @@ TimedOp timed_op(const CoreValues& core, const Instruction& instruction, Target 
   TimedOp op{.timing = timing_class(instruction, target)};
   const Unit unit = op.timing.unit;
   op.port = kPortOfUnit[static_cast<int>(unit)];
+  op.seen_outside = unit == Unit::Smem || op.timing.memory.op != MemoryOp::Load || op.timing.memory.policy.sc1;
   op.code_line = Line{(kImageBase + instruction.address) / kLineBytes};
   op.block = instruction.address / core.fetch.block_bytes;
   op.straddles = static_cast<int>(instruction.address % core.fetch.block_bytes) + std::min(instruction.size, 8) >

@@ -34,8 +34,9 @@ struct TimedOp {
   /// A later wave's vector instruction shares this one's slot if its `joins` has a bit in common with `leaves`.
   std::uint8_t leaves = 0;
   std::uint8_t joins = 0;
-  bool straddles = false;   ///< Lies across two fetch blocks.
-  std::uint32_t block = 0;  ///< The fetch block in which it starts.
+  bool seen_outside = false;  ///< Scalar memory, stores, atomics and coherent loads: the CU may not run ahead to it.
+  bool straddles = false;     ///< Lies across two fetch blocks.
+  std::uint32_t block = 0;    ///< The fetch block in which it starts.
 
   // In cycles from its issue.
   std::uint16_t port_cycles = kIssueSlot;

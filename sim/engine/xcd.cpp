@@ -4,9 +4,17 @@
 #include <utility>
 
 namespace cdnasim {
+namespace {
+
+constexpr int kScalarRequestsPerCu = 96;
+
+}  // namespace
 
 Xcd::Xcd(const LaunchContext& launch, int number)
-    : context_(launch, number), dispatcher_(context_), l2_(launch.machine.memory.l2, number) {
+    : context_(launch, number),
+      dispatcher_(context_),
+      l2_(launch.machine.memory.l2, number,
+          dispatcher_.cus_needed() * (launch.machine.memory.l1.misses_in_flight + kScalarRequestsPerCu)) {
   const MemoryValues& memory = launch.machine.memory;
   for (int cu = 0; cu < dispatcher_.cus_needed(); ++cu) {
     if (cu % 2 == 0)
@@ -22,8 +30,9 @@ void Xcd::run(Window window) {
   next_event_ = kNever;
   for (ComputeUnit& cu : cus_) {
     cu.open_window();
-    while (const auto vacated = cu.run()) {
-      while (dispatcher_.start_one(cu, *vacated)) {
+    while (cu.has_attempts()) {
+      const auto vacated = cu.run();
+      while (vacated && dispatcher_.start_one(cu, *vacated)) {
       }
     }
     next_event_ = std::min(next_event_, cu.next_event());
@@ -34,7 +43,7 @@ void Xcd::run(Window window) {
 
 void Xcd::collect() {
   if (context_.requests.empty()) return;
-  l2_.complete();
+  l2_.complete(context_.requests);
   for (SharedCaches& caches : caches_) {
     caches.scalar.collect();
     caches.instruction.collect();

@@ -13,10 +13,17 @@ double median(std::vector<double> values) {
 
 namespace {
 
+constexpr std::pair<std::string_view, bool (*)(const Inputs&)> kTables[] = {{"traces", print_thread_traces},
+                                                                            {"executed", print_executed_traces},
+                                                                            {"grid", print_grid_orders},
+                                                                            {"aiter", print_kernel_times}};
+
 cli::ExitStatus print_tables(const Inputs& inputs) {
   if (!std::filesystem::is_directory(inputs.folder)) throw InputError(inputs.folder, 0, "no such folder");
   bool found = false;
-  for (const auto print : {print_thread_traces}) found |= print(inputs);
+  for (const auto& [name, print] : kTables) {
+    if (inputs.table.empty() || inputs.table == name) found |= print(inputs);
+  }
   if (!found) throw InputError(inputs.folder, 0, "holds none of the data that docs/accuracy.md lists");
   return cli::ExitStatus::Done;
 }
@@ -26,11 +33,18 @@ cli::ExitStatus print_tables(const Inputs& inputs) {
 
 int main(int argc, char** argv) {
   std::string folder;
-  std::vector<std::string> settings;
-  return cdnasim::cli::run_command_line(
-      "cdnasim-accuracy", "Sets predictions beside public measurements.", argc, argv, [&](cdnasim::cli::Command& root) {
-        root.required("DIR", folder, "The data that docs/accuracy.md lists");
-        root.option("--set", "KEY=VALUE", settings, "Change a machine value");
-        root.action([&] { return cdnasim::accuracy::print_tables({folder, settings}); });
-      });
+  cdnasim::accuracy::Inputs inputs;
+  const auto define = [&](cdnasim::cli::Command& root) {
+    root.required("DIR", folder, "The data that docs/accuracy.md lists");
+    root.option("--set", "KEY=VALUE", inputs.settings, "Change a machine value");
+    root.option("--table", "NAME", inputs.table, "Only traces, executed, grid or aiter");
+    root.flag("--full", inputs.full, "Execute the traced GEMMs without sampling");
+    root.flag("--fitted-rows", inputs.fitted_rows_only, "Leave out the AITER code objects that no fit may see");
+    root.action([&] {
+      inputs.folder = folder;
+      return cdnasim::accuracy::print_tables(inputs);
+    });
+  };
+  return cdnasim::cli::run_command_line("cdnasim-accuracy", "Sets predictions beside public measurements.", argc, argv,
+                                        define);
 }

@@ -21,7 +21,7 @@ Cycle last_latency(Script script, const Lines& accesses) {
   for (const std::string& access : accesses)
     script.code[0] = script.code[0] + Lines{access, "s_waitcnt vmcnt(0) lgkmcnt(0)"};
   if (!script.address) script.address = same_line;
-  return gap(run(script), 2 * static_cast<int>(accesses.size()) - 2);
+  return gap(run(script), 2 * static_cast<int>(accesses.size()) - 2, 2);
 }
 
 /// TB/s with every CU streaming through `bytes` of its own, after a first pass that is not counted unless it is the
@@ -68,7 +68,7 @@ TEST_CASE("a store and an nt load leave nothing in L1") {
 TEST_CASE("a hit returns after an earlier miss") {
   const Result result = run(
       {.code = {{kLoad, kWait, kLoad, kLoad, kWait}}, .address = [](Position at) { return at.step == 2 ? 4096 : 0; }});
-  CHECK(gap(result, 2, 2) == 872 + 4);
+  CHECK(gap(result, 2, 3) == 872 + 4);
 }
 
 TEST_CASE("L1 reads whole lines and writes half lines, of which the second hits in L2") {
@@ -95,9 +95,9 @@ TEST_CASE("each level sustains its measured bandwidth") {
   CHECK(bandwidth(kWideLoad, 512 * kKiB, 1) == doctest::Approx(4.2).epsilon(0.1));
 }
 
-TEST_CASE("a cold instruction cache stalls the first instruction for a trip to memory") {
+TEST_CASE("a cold instruction cache delays the first instruction by a trip to memory") {
   const Result result = run({.code = {{"s_nop 0"}}, .settings = {"instruction_cache.always_hits=false"}});
-  CHECK(result.instructions[0].cycles.of(Cause::Fetch) == 872);
+  CHECK(result.wave_cycles.of(Cause::Start) == 28 + 872);
 }
 
 }  // namespace

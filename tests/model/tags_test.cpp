@@ -14,20 +14,18 @@ namespace {
 TEST_CASE("a tag array hits exactly when a plain LRU list does") {
   for (const int ways : {1, 5, 16, 64}) {
     std::mt19937 random(ways);
-    TagArray<int> tags(1, ways);
-    std::list<Line> newest_first;
+    const TagArray tags(1, ways, TagArray::Kind::TagsOnly);
+    std::list<PhysicalLine> newest_first;
     for (int trial = 0; trial < 20000; ++trial) {
-      const Line line{random() % (2 * ways)};
+      const PhysicalLine line = physical(Line{random() % (2 * ways)});
       const bool present = std::erase(newest_first, line) > 0;
       if (random() % 8 == 0) {
-        tags.demote(0, line, true);
+        if (const int way = tags[0].find(line); way >= 0) tags[0].remove(way);
         continue;
       }
       newest_first.push_front(line);
       if (static_cast<int>(newest_first.size()) > ways) newest_first.pop_back();
-      const auto lookup = tags.use(0, line);
-      lookup.entry->line = line;
-      REQUIRE(lookup.hit == present);
+      REQUIRE(tags[0].use(line) == present);
     }
   }
 }
@@ -37,7 +35,7 @@ TEST_CASE("no power-of-two stride crowds a channel") {
     const AddressHash hash(channels, sets);
     for (std::uint64_t stride = 1; stride <= 1 << 12; stride *= 2) {
       std::vector<int> counts(channels);
-      for (std::uint64_t i = 0; i < 256 * channels; ++i) ++counts[hash.channel(hash.place(Line{i * stride}))];
+      for (std::uint64_t i = 0; i < 256 * channels; ++i) ++counts[hash.channel(hash.place(physical(Line{i * stride})))];
       CHECK(std::ranges::max(counts) < 256 * 5 / 4);
     }
   }
