@@ -20,9 +20,9 @@ constexpr std::int64_t kWorkWorthThreads = 400;
 /// Longer than any trip to memory and back, so a flag that was stored before the spinning began has been seen.
 constexpr Cycle kDeadlockCycles = 50'000;
 
-/// No request that is sent in a window can be answered within it.
+/// No request that is sent in a window can end a wait within it. A wait issues one slot before its answer.
 Cycle window_cycles(const Machine& machine) {
-  return std::min(machine.memory.l2.latency, machine.memory.l2.store_latency) / kIssueSlot * kIssueSlot;
+  return std::min(machine.memory.l2.latency, machine.memory.l2.store_latency) / kIssueSlot * kIssueSlot - kIssueSlot;
 }
 
 void add_activity(const LaunchContext& launch, Xcd& xcd, const Fabric& fabric, Activity& activity) {
