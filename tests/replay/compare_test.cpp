@@ -44,13 +44,15 @@ TEST_CASE("a repeated instruction is matched by its neighbours, not by its count
 }
 
 TEST_CASE("in any reordering, each instruction finds a different one with its text") {
-  std::mt19937 random(7);
-  std::vector<std::string> a(200);
-  for (std::string& line : a) line = "s_movk_i32 s0, " + std::to_string(random() % 60);
-  std::vector<std::string> b = a;
-  std::ranges::shuffle(b, random);
-  for (const LineMatch& match : match_lines(program_of(a), program_of(b))) {
-    CHECK(a.at(match.a) == std::exchange(b.at(match.b), "used"));
+  for (int seed = 0; seed < 3; ++seed) {
+    std::mt19937 random(seed);
+    std::vector<std::string> a(200);
+    for (std::string& line : a) line = "s_movk_i32 s0, " + std::to_string(random() % 60);
+    std::vector<std::string> b = a;
+    std::ranges::shuffle(b, random);
+    for (const LineMatch& match : match_lines(program_of(a), program_of(b))) {
+      CHECK(a.at(match.a) == std::exchange(b.at(match.b), "used"));
+    }
   }
 }
 

@@ -42,8 +42,8 @@ std::map<std::string, Cycle> predictions(const Replay& replay) {
 TEST_CASE("no recorded time but the first start in each slot moves the model's prediction") {
   const auto first_waves = workgroup_of({.begin = 1000}) + workgroup_of({.slot = 1, .begin = 1130});
   const Replay plain = replay({TraceFolder(kTile, first_waves + workgroup_of({.begin = 5000})).path()});
-  std::mt19937 random(1);
   for (int trial = 0; trial < 4; ++trial) {
+    std::mt19937 random(trial);
     std::vector<MadeUpWave> later = workgroup_of({});
     for (MadeUpWave& wave : later) wave.begin = 90'000 * (trial + 1) + 4 * static_cast<Cycle>(random() % 8);
     std::vector<MadeUpWave> waves = first_waves + later;

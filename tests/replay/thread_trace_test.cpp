@@ -26,6 +26,7 @@ std::string refusal(const ScratchFolder& folder) {
 
 std::vector<std::uint64_t> workgroups(const Result& result) {
   std::vector<std::uint64_t> numbers;
+  numbers.reserve(result.recording.waves.size());
   for (const WaveTrace& wave : result.recording.waves) numbers.push_back(wave.workgroup);
   return numbers;
 }

@@ -108,6 +108,7 @@ class Matcher {
 
   std::vector<LineMatch> describe() const {
     std::vector<LineMatch> matches;
+    matches.reserve(partner_.size());
     for (InstructionIndex i = 0; i < partner_.size(); ++i) {
       matches.push_back({i, partner_[i], partner_[i] == kNoInstruction ? LineChange::Removed : LineChange::Moved});
     }

@@ -55,7 +55,8 @@ class Archive {
 
   std::size_t transfer_size(std::size_t size, std::size_t element_bytes) {
     transfer(size);
-    if (kReading && (size > input_.size() || (memory_ += size * element_bytes) > kMaxMemory)) {
+    memory_ += size * element_bytes;
+    if (kReading && (size > input_.size() || memory_ > kMaxMemory)) {
       throw InputError("a list is longer than the file");
     }
     return size;

@@ -163,7 +163,8 @@ class FolderReader {
             path, 0,
             fmt::format("holds the wave of SIMD {}, slot {}, not the one that its name says", file.simd, file.slot));
       }
-      if ((instructions += file.records.size()) > kMaxInstructions) {
+      instructions += file.records.size();
+      if (instructions > kMaxInstructions) {
         throw InputError(folder_, 0, fmt::format("over the limit of {} instructions", with_commas(kMaxInstructions)));
       }
       WaveTrace trace = measured_wave(path, file, listing, classes);

@@ -29,7 +29,7 @@ struct Record {
   std::uint32_t stall = 0;
   std::uint32_t duration = 0;  ///< The stall and then the time for which issuing held the wave.
   int line = 0;
-  Category category{};
+  Category category = Category::Internal;
 };
 
 struct WaveFile {
