@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "sim/isa/mnemonic.h"
 #include "sim/support/error.h"
 #include "sim/support/text.h"
 
@@ -138,8 +139,8 @@ Operand parse_operand(std::string_view word) {
 /// Entries that are names, as in a buffer format, count as zero.
 std::int64_t packed_list(std::span<const std::string_view> entries, int bits) {
   std::uint64_t value = 0;
-  for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
-    value = value << bits | (parse_integer(trim(*entry)).value_or(0) & ((1 << bits) - 1));
+  for (std::size_t left = entries.size(); left > 0; --left) {
+    value = value << bits | (parse_integer(trim(entries[left - 1])).value_or(0) & ((1 << bits) - 1));
   }
   return static_cast<std::int64_t>(value);
 }
@@ -183,10 +184,6 @@ Modifier parse_modifier(std::string_view word) {
   return modifier;
 }
 
-bool is_leading_modifier(std::string_view word) {
-  return std::ranges::any_of(kLeadingModifiers, [&](std::string_view name) { return word.starts_with(name); });
-}
-
 }  // namespace
 
 Instruction parse_instruction(std::string_view text) {
@@ -202,7 +199,7 @@ Instruction parse_instruction(std::string_view text) {
   }
   instruction.mnemonic = mnemonic;
 
-  bool operand_follows = !rest.empty() && !is_leading_modifier(rest);
+  bool operand_follows = !rest.empty() && !in_family(rest, kLeadingModifiers);
   if (operand_follows) instruction.operands.reserve(std::ranges::count(rest, ',') + 1);
   while (operand_follows || !rest.empty()) {
     const std::string_view word = take_word(rest);

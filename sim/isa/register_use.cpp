@@ -1,14 +1,12 @@
 #include "sim/isa/register_use.h"
 
 #include <algorithm>
-#include <span>
 
+#include "sim/isa/mnemonic.h"
 #include "sim/support/text.h"
 
 namespace cdnasim {
 namespace {
-
-using Prefixes = std::span<const std::string_view>;
 
 // clang-format off
 constexpr std::string_view kScalarWithoutDestination[] = {
@@ -47,10 +45,6 @@ constexpr std::string_view kKeepingPart[] = {
 constexpr std::string_view kFloatTypes[] = {"f16", "f32", "f64"};
 // clang-format on
 
-bool starts_with_any(std::string_view mnemonic, Prefixes prefixes) {
-  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return mnemonic.starts_with(prefix); });
-}
-
 RegisterSet range(int first, int count) {
   RegisterSet registers;
   for (int bit = first; bit < first + count; ++bit) registers.set(bit);
@@ -87,12 +81,12 @@ RegisterSet reachable_through_m0(const Operand& base) { return range(base.index,
 RegisterUse scalar_use(const Instruction& instruction) {
   const std::string_view name = instruction.mnemonic;
   const bool has_destination = !instruction.operands.empty() && instruction.operands[0].kind == Operand::Kind::Scalar &&
-                               !starts_with_any(name, kScalarWithoutDestination);
+                               !in_family(name, kScalarWithoutDestination);
   RegisterUse use = explicit_use(instruction, has_destination ? 1 : 0);
-  if (starts_with_any(name, kScalarKeepingDestination)) use.reads |= use.writes;
-  if (starts_with_any(name, kReadingScc)) use.reads.set(kSccBit);
-  if (starts_with_any(name, kWritingScc)) use.writes.set(kSccBit);
-  if (starts_with_any(name, kScalarReadingM0)) use.reads.set(kM0);
+  if (in_family(name, kScalarKeepingDestination)) use.reads |= use.writes;
+  if (in_family(name, kReadingScc)) use.reads.set(kSccBit);
+  if (in_family(name, kWritingScc)) use.writes.set(kSccBit);
+  if (in_family(name, kScalarReadingM0)) use.reads.set(kM0);
   if (name.starts_with("s_cbranch_vcc")) use.reads |= kVccPair;
   if (contains(name, "exec")) use.reads |= kExecPair;
   if (name.ends_with("exec_b64")) use.writes |= kExecPair;
@@ -123,17 +117,17 @@ bool keeps_destination(const Instruction& instruction) {
     const bool all_enabled = (instruction.modifier("row_mask", 15) & instruction.modifier("bank_mask", 15)) == 15;
     if (!all_enabled || !instruction.has("bound_ctrl")) return true;
   }
-  return starts_with_any(instruction.mnemonic, kAccumulating) || starts_with_any(instruction.mnemonic, kKeepingPart);
+  return in_family(instruction.mnemonic, kAccumulating) || in_family(instruction.mnemonic, kKeepingPart);
 }
 
 RegisterUse vector_use(const Instruction& instruction) {
   const std::string_view name = instruction.mnemonic;
-  const bool swaps = starts_with_any(name, kSwapping);
-  const int destinations = swaps || starts_with_any(name, kWithScalarResultToo) ? 2 : 1;
+  const bool swaps = in_family(name, kSwapping);
+  const int destinations = swaps || in_family(name, kWithScalarResultToo) ? 2 : 1;
   RegisterUse use = explicit_use(instruction, name.starts_with("v_mfma_ld_scale") ? 0 : destinations);
   if (swaps) use.reads |= use.writes;
   if (keeps_destination(instruction)) use.reads |= operands(instruction, 0, 1);
-  if (!starts_with_any(name, kIgnoringExec)) use.reads |= kExecPair;
+  if (!in_family(name, kIgnoringExec)) use.reads |= kExecPair;
   if (name.starts_with("v_cmpx")) use.writes |= kExecPair;
   if (name.starts_with("v_div_fmas")) use.reads |= kVccPair;
   use.reads[kModeBit] = std::ranges::any_of(kFloatTypes, [&](std::string_view type) { return contains(name, type); });
@@ -190,8 +184,8 @@ RegisterUse address_first_use(const Instruction& instruction) {
 
 RegisterUse lds_use(const Instruction& instruction) {
   const std::string_view name = instruction.mnemonic;
-  const int destinations = starts_with_any(name, kLdsWithDestination) || contains(name, "_rtn") ? 1 : 0;
-  const bool by_m0 = starts_with_any(name, kLdsAddressedByM0);
+  const int destinations = in_family(name, kLdsWithDestination) || contains(name, "_rtn") ? 1 : 0;
+  const bool by_m0 = in_family(name, kLdsAddressedByM0);
   const int addresses = by_m0 || name.starts_with("ds_swizzle") ? 0 : 1;
   RegisterSet address = operands(instruction, destinations, addresses);
   address[kM0] = by_m0 || instruction.has("gds");
@@ -241,8 +235,8 @@ RegisterUse register_use(const Instruction& instruction) {
   const std::string_view name = instruction.mnemonic;
   if (name.starts_with("v_")) return vector_use(instruction);
   if (name.starts_with("ds_")) return lds_use(instruction);
-  if (starts_with_any(name, kVectorMemory)) return address_first_use(instruction);
-  if (starts_with_any(name, kBufferMemory) || starts_with_any(name, kScalarMemory)) return data_first_use(instruction);
+  if (in_family(name, kVectorMemory)) return address_first_use(instruction);
+  if (in_family(name, kBufferMemory) || in_family(name, kScalarMemory)) return data_first_use(instruction);
   return scalar_use(instruction);
 }
 

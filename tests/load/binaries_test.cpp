@@ -115,7 +115,7 @@ TEST_CASE("bundles and libraries") {
   SUBCASE("a bundle gives the target that is asked for, whatever its compression") {
     for (const std::string& bundle : {plain, compressed(plain, 1, false), compressed(plain, 1, true),
                                       compressed(plain, 2, false), compressed(plain, 3, true)}) {
-      const auto file = folder.write("k.hsaco", bundle + std::string(100, '\0') + bundle);
+      const auto file = folder.write("k.hsaco", std::string(bundle).append(100, '\0').append(bundle));
       CHECK(kernels_in(file) == Names{"first gfx942", "first gfx950", "first@2 gfx942", "first@2 gfx950"});
       CHECK(load_kernel(file, {.kernel = "fir@2"}).program.name == "first");
       CHECK(load_kernel(file).program.target == Target::Gfx942);

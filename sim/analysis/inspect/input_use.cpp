@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "sim/exec/slice/flow_graph.h"
+#include "sim/isa/mnemonic.h"
 #include "sim/isa/timing_class.h"
-#include "sim/support/text.h"
 
 namespace cdnasim {
 namespace {
@@ -36,10 +36,6 @@ constexpr std::string_view kCopying[] = {"s_mov_b",   "v_mov_b",         "s_csel
 constexpr std::string_view kAdding[] = {"s_add",          "s_sub",     "s_and_b",  "s_or_b",    "s_bitset",
                                         "v_add_co",       "v_addc_co", "v_sub_co", "v_subb_co", "v_add_u32",
                                         "v_lshl_add_u64", "v_mad_u64", "v_mad_i64"};
-
-bool among(std::span<const std::string_view> prefixes, std::string_view mnemonic) {
-  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return mnemonic.starts_with(prefix); });
-}
 
 int bit_of(const Operand& operand, int dword) {
   return operand.index + dword + (operand.kind == Operand::Kind::Vector ? kFirstVectorBit : 0);
@@ -144,8 +140,8 @@ class Tracer {
   void compute(const Instruction& instruction, const RegisterUse& use, const Value& read) {
     State written;
     for_each_register(use.writes, [&](int bit) { written[bit] = {.derived = read.derived, .loaded = read.loaded}; });
-    const bool copies = among(kCopying, instruction.mnemonic);
-    if (use.destinations > 0 && (copies || among(kAdding, instruction.mnemonic))) {
+    const bool copies = in_family(instruction.mnemonic, kCopying);
+    if (use.destinations > 0 && (copies || in_family(instruction.mnemonic, kAdding))) {
       const Operand& destination = instruction.operands[0];
       // s_addk and s_bitset change their destination in place.
       const int first_source = !copies && instruction.operands.size() == 2 ? 0 : use.destinations;

@@ -54,8 +54,10 @@ std::string arguments_of(const Program& program, const LaunchHints& hints) {
 
 std::string registers_of(const Job& job) {
   std::vector<Row> rows;
-  for (const auto& [name, formula] : job.launch.registers)
+  rows.reserve(job.launch.registers.size());
+  for (const auto& [name, formula] : job.launch.registers) {
     rows.push_back({toml_string(name) + " = " + toml_string(formula), "given"});
+  }
   for (const RegisterGuide& guide : describe_registers(*job.program)) {
     if (job.launch.registers.contains(guide.name)) continue;
     rows.push_back({fmt::format("# {} = {}", guide.name, guide.vector ? "\"lane * 4\"" : "0"), guide.use});

@@ -117,11 +117,11 @@ void CodeObject::find_functions() {
     if (section < 0) throw InputError(file_, 0, fmt::format("kernel {} has a descriptor but no code", kernel.symbol));
     add({}, kernel.address, section, true);
   }
-  std::uint64_t next = kAnywhere;
-  for (auto entry = functions_.rbegin(); entry != functions_.rend(); ++entry) {
-    const ElfFile::Section& section = elf_.sections[entry->second.section];
-    entry->second.end = std::min(next, section.address + section.size);
-    next = entry->first;
+  Function* previous = nullptr;
+  for (auto& [address, function] : functions_) {
+    function.end = elf_.sections[function.section].address + elf_.sections[function.section].size;
+    if (previous != nullptr) previous->end = std::min(previous->end, address);
+    previous = &function;
   }
 }
 

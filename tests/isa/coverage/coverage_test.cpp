@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "sim/exec/executor.h"
+#include "sim/support/files.h"
 #include "sim/support/text.h"
 #include "tests/isa/coverage/llvm_opcodes.h"
 
@@ -12,16 +13,18 @@ namespace {
 
 using Names = std::set<std::string>;
 
-/// As docs/instructions.md lists them.
-const Names kUnsupported = {
-    // Global wave sync.
-    "ds_gws_barrier", "ds_gws_init", "ds_gws_sema_br", "ds_gws_sema_p", "ds_gws_sema_release_all", "ds_gws_sema_v",
-    // Trap handlers and debuggers.
-    "s_rfe_b64", "s_rfe_restore_b64", "s_sendmsghalt", "s_sethalt", "s_setkill",
-    // The hardware branch stack, and graphics.
-    "s_cbranch_g_fork", "s_cbranch_i_fork", "s_cbranch_join", "v_screen_partition_4se_b32",
-    // The first half of a scaled MFMA, on its own.
-    "v_mfma_ld_scale_b32"};
+/// The first column of the table in the manual, so that the two cannot drift apart.
+Names documented_as_unsupported() {
+  const std::string page = read_text("docs/instructions.md", kMiB);
+  const std::string table = page.substr(page.find("| instructions | why |"));
+  Names names;
+  for (const std::string_view row : split(table, '\n')) {
+    if (row.empty()) break;
+    const std::vector<std::string_view> parts = split(split(row, '|').at(1), '`');
+    for (std::size_t i = 1; i < parts.size(); i += 2) names.emplace(parts[i]);
+  }
+  return names;
+}
 
 std::string joined(const Names& names) { return fmt::format("{}", fmt::join(names, "\n")); }
 
@@ -53,7 +56,7 @@ TEST_CASE("every instruction that LLVM assembles is supported or listed") {
     }
     for (const std::string& mnemonic : unsupported_mnemonics(program)) unsupported.insert(mnemonic);
   }
-  CHECK(joined(unsupported) == joined(kUnsupported));
+  CHECK(joined(unsupported) == joined(documented_as_unsupported()));
 }
 
 TEST_CASE("register_use has every register that LLVM's tables have, and writes no other") {
