@@ -19,13 +19,13 @@ void TagArray::Set::demote_newest() const {
 }
 
 TagArray::TagArray(std::size_t sets, int ways, Kind kind)
-    : ways_(ways),
+    : sets_(sets),
+      ways_(ways),
       vectors_(divide_up(ways, Set::kWords)),
       words_per_set_(vectors_ * Set::kWords * (kind == Kind::WithState ? 2 : 1)) {
-  constexpr std::size_t kHostLine = 64;
   constexpr std::size_t kHugePage = 2 << 20;
   const std::size_t bytes = sets * words_per_set_ * sizeof(std::uint32_t);
-  const std::size_t alignment = bytes >= kHugePage ? kHugePage : kHostLine;
+  const std::size_t alignment = bytes >= kHugePage ? kHugePage : kHostLineBytes;
   words_.reset(static_cast<std::uint32_t*>(std::aligned_alloc(alignment, round_up(bytes, alignment))));
   if (!words_) throw std::bad_alloc();
   // Lookups are scattered, so with small pages most would miss the host's TLB.

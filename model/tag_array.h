@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "model/physical_line.h"
+#include "sim/support/prefetch.h"
 
 namespace cdnasim {
 
@@ -67,7 +68,9 @@ class TagArray {
       Words numbers = kNumbers;
       for (int i = first_vector; i < first_vector + vectors_; ++i, numbers += kWords) {
         const Words old = vector(i);
-        vector(i) = numbers > way ? old : __builtin_shufflevector(before, old, 7, 8, 9, 10, 11, 12, 13, 14);
+        const Words shifted = __builtin_shufflevector(before, old, 7, 8, 9, 10, 11, 12, 13, 14);
+        // As a select this becomes a masked store, which the next lookup cannot read back without a stall.
+        vector(i) = shifted + ((old - shifted) & (numbers > way));
         before = old;
       }
     }
@@ -84,6 +87,8 @@ class TagArray {
 
   Set operator[](std::size_t set) const { return {&words_[set * words_per_set_], ways_, vectors_}; }
 
+  void prefetch_all() const { prefetch_range(words_.get(), sets_ * words_per_set_ * sizeof(std::uint32_t)); }
+
   void prefetch(std::size_t set) const {
     __builtin_prefetch(&words_[set * words_per_set_]);
     __builtin_prefetch(&words_[(set + 1) * words_per_set_ - 1]);
@@ -94,6 +99,7 @@ class TagArray {
     void operator()(void* memory) const;
   };
 
+  std::size_t sets_;
   int ways_;
   int vectors_;
   std::size_t words_per_set_;

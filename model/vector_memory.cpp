@@ -38,54 +38,66 @@ void VectorMemory::collect() {
   sent_.clear();
 }
 
+CDNASIM_VECTORIZED void VectorMemory::look_up(const Access& access, std::span<const LineTouch> lines) {
+  const bool load = access.op == MemoryOp::Load;
+  const bool cached = load && !access.policy.sc1 && !access.policy.nt;
+  std::int64_t hits = 0, halves = 0;
+  for (const LineTouch touch : lines) {
+    const PhysicalLine line = physical(touch.line());
+    const std::uint32_t set_number = set_of_.of(static_cast<std::uint32_t>(line));
+    const TagArray::Set set = tags_[set_number];
+    const int way = set.find(line);
+    const bool hit = cached && way >= 0;
+    if (hit) {
+      set.renew(way, line);
+    } else if (cached) {
+      set.renew(set.oldest(), line);
+    } else if (way >= 0) {
+      set.remove(way);
+    }
+    lines_.push({line, static_cast<std::uint8_t>(hit ? 0 : touch.halves())});
+    stats_->reads_by_set[set_number] += load ? 1 : 0;
+    hits += hit ? 1 : 0;
+    halves += touch.half_count();
+  }
+  if (load) stats_->reads += {.hits = hits, .misses = std::ssize(lines) - hits};
+  if (!load) (access.op == MemoryOp::Store ? stats_->write_requests : stats_->atomic_requests) += halves;
+}
+
 void VectorMemory::send(const Access& access, std::span<const LineTouch> lines) {
   port_free_ = access.issued + kIssueSlot;
-  for (const LineTouch touch : lines) lines_.push({physical(touch.line()), static_cast<std::uint8_t>(touch.halves())});
+  look_up(access, lines);
   operations_.push({.access = access, .lines = static_cast<int>(lines.size()), .leaves_queue = &queue_.add(kNever)});
   advance();
 }
 
-CDNASIM_VECTORIZED bool VectorMemory::pass_lines(Operation& operation) {
-  const Access access = operation.access;
-  const bool load = access.op == MemoryOp::Load;
-  const bool cached = load && !access.policy.sc1 && !access.policy.nt;
-  const double cycles_per_line = static_cast<double>(access.cycles) / operation.lines;
+bool VectorMemory::pass_lines(Operation& operation) {
   const Window window = window_;
+  double time = address_time_;
+  if (time >= static_cast<double>(window.end)) return false;
+  const Access& access = operation.access;
+  const double cycles_per_line = static_cast<double>(access.cycles) / operation.lines;
   const int lines = operation.lines - operation.next_line;
   const L2Request request{.op = access.op, .sc0 = access.policy.sc0, .sc1 = access.policy.sc1, .nt = access.policy.nt};
   Sent sent{in_address_unit_, static_cast<std::uint32_t>(requests_->size()), in_flight_.position(), 0};
-  double time = address_time_;
-  int passed = 0, halves = 0;
-  for (; passed < lines && time < static_cast<double>(window.end); ++passed, time += cycles_per_line) {
+  int passed = 0;
+  for (; passed < lines && time < static_cast<double>(window.end); ++passed, time += cycles_per_line, lines_.pop()) {
     const QueuedLine queued = lines_.front();
-    const std::uint32_t set_number = set_of_.of(static_cast<std::uint32_t>(queued.line));
-    const TagArray::Set set = tags_[set_number];
-    const int way = set.find(queued.line);
-    if (cached && way >= 0) {
-      set.renew(way, queued.line);
-    } else {
-      const Cycle vacancy = in_flight_.next_vacancy();
-      if (vacancy >= window.end) break;
-      if (cached) set.renew(set.oldest(), queued.line);
-      if (way >= 0) set.remove(way);
-      time = std::max(time, static_cast<double>(vacancy));
-      in_flight_.add(kNever);
-      L2Request& added = requests_->emplace_back(request);
-      added.sent = std::max(static_cast<Cycle>(time), window.begin);
-      added.line = queued.line;
-      added.halves = queued.halves;
-      halves += count_halves(queued.halves);
-      ++sent.count;
-    }
-    stats_->reads_by_set[set_number] += load ? 1 : 0;
-    lines_.pop();
+    if (queued.halves == 0) continue;
+    const Cycle vacancy = in_flight_.next_vacancy();
+    if (vacancy >= window.end) break;
+    time = std::max(time, static_cast<double>(vacancy));
+    in_flight_.add(kNever);
+    L2Request& added = requests_->emplace_back(request);
+    added.sent = std::max(static_cast<Cycle>(time), window.begin);
+    added.line = queued.line;
+    added.halves = queued.halves;
+    ++sent.count;
   }
   address_time_ = time;
   operation.next_line += passed;
   operation.unanswered += static_cast<int>(sent.count);
   if (sent.count > 0) sent_.push_back(sent);
-  if (load) stats_->reads += {.hits = passed - sent.count, .misses = sent.count};
-  if (!load) (access.op == MemoryOp::Store ? stats_->write_requests : stats_->atomic_requests) += halves;
   return passed == lines;
 }
 

@@ -1,7 +1,7 @@
 // The vector memory path of one CU: a queue of instructions, the address unit and the L1.
 //
 // Instructions pass the address unit in order, line by line, and loads return in order too: a hit waits behind an
-// earlier miss. The L1 therefore needs only tags, and no fill times.
+// earlier miss. The L1 therefore needs only tags and no fill times, and can be looked up as an instruction issues.
 #pragma once
 
 #include <algorithm>
@@ -60,6 +60,8 @@ class VectorMemory {
 
   void send(const Access& access, std::span<const LineTouch> lines);
 
+  void prefetch() const { tags_.prefetch_all(); }
+
   bool idle() const { return operations_.empty(); }
 
  private:
@@ -80,11 +82,12 @@ class VectorMemory {
 
   struct QueuedLine {
     PhysicalLine line;
-    std::uint8_t halves;
+    std::uint8_t halves;  ///< None if it hits.
   };
 
   void advance();
-  CDNASIM_VECTORIZED bool pass_lines(Operation& operation);
+  CDNASIM_VECTORIZED void look_up(const Access& access, std::span<const LineTouch> lines);
+  bool pass_lines(Operation& operation);
   bool pass_unknown_lines(Operation& operation);
   void complete_ready();
   static void report(const Operation& operation);

@@ -120,6 +120,24 @@ void ComputeUnit::delay_start(Wave& wave, Cycle until) {
   }
 }
 
+void ComputeUnit::prefetch_waves() const {
+  for (const Simd& simd : simds_) {
+    for (const Wave* wave : simd.by_priority) prefetch_range(wave, Wave::kHotBytes);
+  }
+  memory_.prefetch();
+}
+
+void ComputeUnit::prefetch_streams() const {
+  for (const Simd& simd : simds_) {
+    for (const Wave* wave : simd.by_priority) {
+      if (wave->ready >= context_->window.end) continue;
+      prefetch_range(wave->stream, 4 * kHostLineBytes);
+      wave->lgkmcnt.prefetch();
+      wave->vmcnt.prefetch();
+    }
+  }
+}
+
 void ComputeUnit::wake(const Wave& wave) {
   Cycle& attempt = simds_[wave.simd].next_attempt;
   attempt = std::min(attempt, wave.ready);
@@ -130,7 +148,7 @@ void ComputeUnit::sort_by_priority() {
   const auto rank = [](const Wave* wave) {
     return std::tuple(-wave->priority, wave->begin, wave->workgroup->number, wave->index);
   };
-  for (Simd& simd : simds_) std::ranges::sort(simd.by_priority, {}, rank);
+  for (Simd& simd : simds_) std::ranges::sort(simd.by_priority.items(), {}, rank);
   priorities_changed_ = false;
 }
 
@@ -159,7 +177,7 @@ void ComputeUnit::retire(Wave& wave, Cycle now) {
   Simd& simd = simds_[wave.simd];
   Workgroup& workgroup = *wave.workgroup;
   if (wave.recorder != nullptr) wave.recorder->finish(now);
-  std::erase(simd.by_priority, &wave);
+  simd.by_priority.erase(&wave);
   if (simd.by_priority.empty()) tally.simd_active_cycles += now - simd.active_since;
   wave.workgroup = nullptr;
   wave.slot_free = now + core_->dispatch.refill;

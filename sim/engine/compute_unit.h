@@ -45,6 +45,11 @@ class ComputeUnit {
   void collect();
   void open_window() { memory_.open(context_->window); }
 
+  /// A device's state is far larger than the host's cache. Each step reads what the one before brought in.
+  void prefetch_self() const { prefetch_range(this, sizeof *this); }
+  void prefetch_waves() const;
+  void prefetch_streams() const;
+
   bool has_attempts() const { return next_attempt_ < context_->window.end; }
 
   /// Issues instructions up to the end of the window. Stops early, and says when, if a wave leaves its slot.

@@ -19,6 +19,10 @@ class WaitCounter {
     std::uint32_t event = 0;  ///< The wave's count of instructions when it issued.
   };
 
+  using Entries = std::array<Entry, kCapacity>;
+
+  explicit WaitCounter(Entries& entries) : entries_(&entries) {}
+
   /// The operation that keeps the counter above `allowed` for longest after `now`, or null if none does.
   const Entry* blocker(std::uint32_t allowed, Cycle now) {
     while (issued_ - retired_ > allowed && entry(retired_).done <= now) ++retired_;
@@ -34,14 +38,18 @@ class WaitCounter {
   const Entry* blocker_of_next(Cycle now) { return blocker(kCapacity - 2, now); }
 
   Entry& add(const Entry& operation) { return entry(issued_++) = operation; }
-  void clear() { retired_ = issued_; }
+
+  void prefetch() const {
+    for (std::uint32_t serial = retired_; serial - retired_ < issued_ - retired_ + 8; serial += 4)
+      __builtin_prefetch(&entry(serial));
+  }
 
  private:
-  Entry& entry(std::uint32_t serial) { return entries_[serial % kCapacity]; }
+  Entry& entry(std::uint32_t serial) const { return (*entries_)[serial % kCapacity]; }
 
   std::uint32_t issued_ = 0;
   std::uint32_t retired_ = 0;
-  std::array<Entry, kCapacity> entries_;
+  Entries* entries_;
 };
 
 }  // namespace cdnasim

@@ -1,8 +1,10 @@
 // What the engine keeps about a resident wave, its SIMD and its workgroup.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "sim/engine/instruction_buffer.h"
@@ -31,7 +33,9 @@ struct Workgroup {
   std::vector<Arrival> at_barrier;
 };
 
-struct Wave {
+struct alignas(kHostLineBytes) Wave {
+  static constexpr std::size_t kHotBytes = 3 * kHostLineBytes;  ///< Up to the entries.
+
   Cycle ready = kNever;  ///< Its next attempt. Every cycle before this has been given a cause.
   InstructionIndex next = 0;
   std::uint8_t simd = 0;
@@ -44,18 +48,37 @@ struct Wave {
   std::array<Cycle, kProducers> last_issue{};
   InstructionBuffer buffer;
 
+  WaitCounter lgkmcnt{lgkm_entries};
+  WaitCounter vmcnt{vm_entries};
+  SpinDetector spin;
   Workgroup* workgroup = nullptr;  ///< Null while the slot is free.
   int index = 0;                   ///< Within the workgroup.
+
   Cycle begin = 0;
   Cycle slot_free = 0;
-  SpinDetector spin;
-  WaitCounter lgkmcnt;
-  WaitCounter vmcnt;
+  WaitCounter::Entries lgkm_entries, vm_entries;
+};
+
+/// The waves of a SIMD, kept inside it.
+class WaveList {
+ public:
+  auto begin() const { return waves_.begin(); }
+  auto end() const { return waves_.begin() + size_; }
+  std::span<Wave*> items() { return {waves_.data(), size_}; }
+  std::size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+
+  void push_back(Wave* wave) { waves_.at(size_++) = wave; }
+  void erase(Wave* wave) { size_ -= std::ranges::remove(items(), wave).size(); }
+
+ private:
+  std::size_t size_ = 0;
+  std::array<Wave*, 16> waves_{};
 };
 
 struct Simd {
   Cycle next_attempt = kNever;
-  std::vector<Wave*> by_priority;  ///< The oldest first among equals.
+  WaveList by_priority;  ///< The oldest first among equals.
   std::array<Cycle, kPorts> port_free{};
   std::array<Cycle, kFollowers> mfma_allows{};
 

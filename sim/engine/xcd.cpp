@@ -27,18 +27,29 @@ void Xcd::run(Window window) {
   collect();
   context_.window = window;
   if (!std::exchange(started_, true)) start_first_workgroups();
-  next_event_ = kNever;
+  due_.clear();
   for (ComputeUnit& cu : cus_) {
     cu.open_window();
-    while (cu.has_attempts()) {
-      const auto vacated = cu.run();
-      while (vacated && dispatcher_.start_one(cu, *vacated)) {
-      }
-    }
-    next_event_ = std::min(next_event_, cu.next_event());
+    if (cu.has_attempts()) due_.push_back(&cu);
   }
+  for (std::ptrdiff_t turn = -2, count = std::ssize(due_); turn < count; ++turn) {
+    if (turn + 2 < count) due_[turn + 2]->prefetch_self();
+    if (turn + 1 < count && turn + 1 >= 0) due_[turn + 1]->prefetch_waves();
+    if (turn >= 0) run_cu(*due_[turn]);
+  }
+  next_event_ = kNever;
+  for (const ComputeUnit& cu : cus_) next_event_ = std::min(next_event_, cu.next_event());
   l2_.serve(context_.requests, window);
   if (!context_.requests.empty()) next_event_ = 0;
+}
+
+void Xcd::run_cu(ComputeUnit& cu) {
+  cu.prefetch_streams();
+  while (cu.has_attempts()) {
+    const auto vacated = cu.run();
+    while (vacated && dispatcher_.start_one(cu, *vacated)) {
+    }
+  }
 }
 
 void Xcd::collect() {

@@ -26,6 +26,7 @@ class Xcd {
   std::deque<ComputeUnit>& cus() { return cus_; }
 
  private:
+  void run_cu(ComputeUnit& cu);
   void collect();
   void start_first_workgroups();
 
@@ -34,6 +35,7 @@ class Xcd {
   L2Cache l2_;
   std::deque<SharedCaches> caches_;
   std::deque<ComputeUnit> cus_;
+  std::vector<ComputeUnit*> due_;
   Cycle next_event_ = 0;
   bool started_ = false;
 };
