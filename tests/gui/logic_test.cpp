@@ -1,4 +1,3 @@
-#include <random>
 #include <utility>
 
 #include <GLFW/glfw3.h>
@@ -70,10 +69,9 @@ TEST_CASE("close up, the timeline shows each stall and issue as a block") {
 
 TEST_CASE("at any zoom, the columns add up to each activity's share of the time") {
   const Looping loop(50'000);
-  std::mt19937 random(7);
   std::vector<TrackPicture> pictures;
   for (const double length : {8'000, 40'000, 120'000, 600'000, 1'900'000}) {
-    const double begin = random() % 50'000;
+    const double begin = 12'345.6;
     loop.timeline->prepare({begin, begin + length}, 200, pictures);
     const auto mean = [&](int track, Activity activity) {
       double sum = 0;

@@ -191,6 +191,7 @@ TEST_CASE("a thread trace opens above its prediction, with the line that differs
   CHECK(window.workspace.view == View::Validation);
   const Run& run = window.workspace.run();
   REQUIRE(run.measured);
+  CHECK(std::ranges::count(run.findings, "idle_cus", &Finding::kind) == 0);
   CHECK(run.instruction(run.measured->difference.lines.at(0).b).line == 2);
   window.workspace.select(2);
   const Selection twin =

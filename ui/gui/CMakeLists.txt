@@ -4,7 +4,7 @@ find_package(glfw3 REQUIRED)
 find_package(OpenGL REQUIRED)
 find_package(Threads REQUIRED)
 cdnasim_layer(gui USES cli LIBRARIES PkgConfig::IMGUI glfw OpenGL::GL Threads::Threads ${CMAKE_DL_LIBS})
-target_compile_definitions(cdnasim_gui PRIVATE GL_GLEXT_PROTOTYPES)
+target_compile_definitions(cdnasim_gui PUBLIC GL_GLEXT_PROTOTYPES)
 
 # Panels are small and share their headers, so compiling several at once takes half the time.
 set_target_properties(cdnasim_gui PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)

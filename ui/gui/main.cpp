@@ -1,5 +1,6 @@
 #include "sim/support/text.h"
 #include "ui/cli/common_options.h"
+#include "ui/cli/memory_option.h"
 #include "ui/cli/schedule_options.h"
 #include "ui/cli/validation_options.h"
 #include "ui/gui/shell/sitting.h"
@@ -26,12 +27,6 @@ float parse_scale(const std::string& text) {
   throw InputError("--scale: expected a number from 0.5 to 4, not '" + text + "'");
 }
 
-MemoryTiming parse_memory(const std::string& text) {
-  if (text != "model" && text != "recorded")
-    throw InputError("--memory: expected model or recorded, not '" + text + "'");
-  return text == "model" ? MemoryTiming::Model : MemoryTiming::Recorded;
-}
-
 void add_window_options(cli::Command& command, SittingOptions& options) {
   const auto path = [&](const char* name, const char* placeholder, std::filesystem::path& value, const char* help) {
     command.parsed(name, placeholder, [&value](const std::string& text) { value = text; }, help);
@@ -48,7 +43,7 @@ void add_window_options(cli::Command& command, SittingOptions& options) {
   path("--state-file", "FILE", options.state_file, "Keep the window's state in this file, for scripts");
   path("--launch", "FILE", options.source.launch, "For a thread trace: a launch file that supplies its addresses");
   command.parsed(
-      "--memory", "model|recorded", [&](const std::string& text) { options.source.memory = parse_memory(text); },
+      "--memory", "model|recorded", [&](const std::string& text) { options.source.memory = cli::memory_named(text); },
       "For a thread trace: where memory times come from");
 }
 

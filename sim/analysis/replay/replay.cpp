@@ -126,6 +126,14 @@ void set_side_by_side(Replay& replay, const std::vector<std::string>& files) {
   replay.error = replay.mean_predicted_cycles / std::max(replay.mean_measured_cycles, 1.0) - 1;
 }
 
+/// A trace holds a few CUs of its launch, and takes its addresses from a launch file.
+void fit_findings_to_trace(std::vector<Finding>& findings) {
+  std::erase_if(findings, [](const Finding& finding) { return finding.kind == "idle_cus"; });
+  for (Finding& finding : findings) {
+    if (finding.kind.ends_with("address_unknown")) finding.fix = "Give the kernel's launch file with --launch.";
+  }
+}
+
 }  // namespace
 
 bool is_trace(const std::filesystem::path& path) { return is_saved_trace(path) || is_thread_trace(path); }
@@ -160,6 +168,7 @@ Replay replay(const ReplayRequest& request, const EngineOptions& options) {
   append(predicted.assumptions, measured.assumptions);
   append(predicted.assumptions, memory_assumptions(predicted, request.memory, machine));
   summarize(machine, predicted);
+  fit_findings_to_trace(predicted.findings);
   set_side_by_side(replay, trace.files);
   return replay;
 }

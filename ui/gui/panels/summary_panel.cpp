@@ -51,10 +51,9 @@ std::vector<Figure> figures_of(const Run& run) {
   const Occupancy& occupancy = result.occupancy;
   const HitCounts l2 = summed_over_xcds(result).l2;
   std::vector<Figure> figures{
-      {!run.job && run.measured ? "Time of the traced waves"
-       : run.preview            ? "Time of the first workgroup"
-       : result.sampled         ? "Time, extrapolated"
-                                : "Time",
+      {run.preview      ? "Time of the first workgroup"
+       : result.sampled ? "Time, extrapolated"
+                        : "Time",
        time_text(result.time_us), fmt::format("{} at {:.0f} MHz", counted(result.cycles, "cycle"), result.clock_mhz),
        result.time_us},
       {"Occupancy", counted(occupancy.waves_per_simd, "wave"),
@@ -62,6 +61,12 @@ std::vector<Figure> figures_of(const Run& run) {
       lds_figure(run),
       {"L2 hit rate", l2.requests() > 0 ? percent(l2.hit_rate()) : "–",
        byte_size(result.hbm_read_bytes) + " read from HBM", -l2.hit_rate()}};
+  if (run.measured) {  // A thread trace holds neither a kernel's resources nor the rest of its launch.
+    figures[0].title = "Predicted time of the traced waves";
+    figures[1] = {"Prediction against trace", change_text(1, 1 + run.measured->error), "in the mean wave's lifetime",
+                  std::abs(run.measured->error)};
+    figures.pop_back();
+  }
   if (!result.loops.empty()) {
     const Loop& loop = result.loops.front();
     const std::string mfma =
@@ -167,18 +172,22 @@ void SummaryPanel::draw_breakdown() const {
   heading("Where a wave's cycles go",
           counted(std::llround(run().per_wave(result().wave_cycles.total())), "cycle") + " on average");
   const Run* baseline = workspace().baseline();
-  const auto lifetime = [](const Run& of) { return of.per_wave(of.code.cycles); };
+  const auto lifetime = [](const Run& of) { return of.per_wave(of.result.wave_cycles.total()); };
   for (const Run* shown : {&run(), baseline}) {
     if (shown == nullptr) continue;
     Box box = reserve(0, px(20));
     if (baseline != nullptr) label(box.cut_left(px(62)), shown == baseline ? "baseline" : "now", {kDim, Font::Small});
     const double longest = std::max(lifetime(run()), baseline != nullptr ? lifetime(*baseline) : 0);
-    stacked_bar(box, shown->code.mix, shown->code.cycles * share(longest, lifetime(*shown)));
+    const Cycle total = shown->result.wave_cycles.total();
+    Mix mix = shown->code.mix;
+    mix.of(Activity::OtherStall) += static_cast<float>(total - shown->code.cycles);  // Before the first instruction.
+    stacked_bar(box, mix, total * share(longest, lifetime(*shown)));
   }
   wave_legend();
   gap(2);
   cause_list(result().wave_cycles, Unit::Salu);
   gap();
+  if (run().measured) return;
   heading("How busy each resource is", "share of the launch");
   for (const Utilization& use : result().utilization) {
     Box box = reserve(0, px(16));
@@ -197,6 +206,7 @@ void SummaryPanel::draw_hot_spots() const {
     if (instruction_row(static_cast<int>(i), run(), index, fine_percent(part))) workspace().jump_to(index);
   }
   gap();
+  if (run().measured) return;
   heading("Launch");
   const WorkgroupResources& resources = result().resources;
   fact("Workgroups", fmt::format("{} of {}", with_commas(result().workgroups), counted(resources.waves, "wave")));

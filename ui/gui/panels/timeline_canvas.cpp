@@ -29,7 +29,7 @@ void draw_columns(const std::vector<Mix>& columns, const Box& row) {
     Edges edges{};
     float sum = 0;
     for (int i = 0; i < kActivities; ++i)
-      edges[i] = static_cast<std::int16_t>(std::min(sum += mix[i], 1.0F) * row.height + 0.5F);
+      edges[i] = static_cast<std::int16_t>(std::lrint(std::min(sum += mix[i], 1.0F) * row.height));
     return edges;
   };
   ImDrawList& list = *ImGui::GetWindowDrawList();
@@ -126,7 +126,7 @@ std::optional<Selection> TimelineCanvas::draw_tracks(const Scene& scene, TimeRan
   float weights = 0;
   for (const Track& track : tracks) weights += weight(track);
   const float gaps = px(7) * kSimdsPerCu;
-  const float unit = std::clamp((ImGui::GetContentRegionAvail().y - gaps) / weights, px(11), px(64));
+  const float unit = std::clamp((ImGui::GetContentRegionAvail().y - gaps) / weights, px(13), px(72));
 
   Box rest = canvas("canvas", 0, std::floor(unit * weights + gaps));
   const Box names = rest.cut_left(px(132));

@@ -205,7 +205,7 @@ void TimelinePanel::draw_all_waves() const {
   const Timeline& timeline = workspace().timeline();
   Box title = reserve(0, line_height());
   title.cut_right(label(title, "vmcnt lgkmcnt", {kDim, Font::Small, Align::Right}));
-  label(title, "Every wave at the cursor", {kText, Font::Strong});
+  label(title, "Every wave", {kText, Font::Strong});
   for (const Track& track : timeline.tracks()) {
     const int index = timeline.wave_at(track, selection().cursor);
     if (index == kNoWave) continue;
@@ -223,7 +223,7 @@ void TimelinePanel::draw_all_waves() const {
     label(box.cut_left(px(50)).inset(px(4), 0), fmt::format("{}.{}", wave.workgroup, wave.wave), {kDim, Font::Small});
     label(box.cut_right(px(38)), fmt::format("{} {:2}", status.vmcnt, status.lgkmcnt),
           {kDim, Font::SmallMono, Align::Right});
-    label(box.cut_right(std::min(box.width * 0.62F, px(170))), state, {kDim, Font::Small});
+    label(box.cut_right(std::min(box.width * 0.55F, px(170))), state, {kDim, Font::Small});
     assembly_label(box.inset(px(2), 0), instruction.mnemonic, run().timing[status.event->instruction].unit,
                    Font::SmallMono);
   }

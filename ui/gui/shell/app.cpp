@@ -175,9 +175,11 @@ void App::draw_examples() const {
     items("");
     ImGui::Separator();
     for (std::string_view group; const Example& example : examples_) {
-      if (std::exchange(group, example.group) == example.group || !ImGui::BeginMenu(example.group.c_str())) continue;
+      if (std::exchange(group, example.group) == example.group ||
+          !ImGui::TreeNodeEx(example.group.c_str(), ImGuiTreeNodeFlags_SpanAvailWidth))
+        continue;
       items(group);
-      ImGui::EndMenu();
+      ImGui::TreePop();
     }
   });
   const auto open = std::ranges::find(examples_, input, &Example::file);
@@ -214,6 +216,9 @@ void App::draw_headline(Box box) const {
   const auto put = [&](std::string_view text, Color color, Font font) {
     box.cut_right(label(box, text, {color, font, Align::Right}) + px(12));
   };
+  if (const auto errors = std::ranges::count(run().findings, Severity::Error, &Finding::severity)) {
+    put(counted(errors, "error"), kBad, Font::Strong);
+  }
   if (const Run* baseline = workspace().baseline()) {
     const double before = baseline->result.time_us, after = result().time_us;
     put(fmt::format("{} vs baseline", change_text(before, after)), change_color(before, after), Font::Strong);

@@ -51,6 +51,7 @@ Window::Window(int width, int height, bool visible) {
   ImGui::GetIO().IniFilename = nullptr;
   ImGui_ImplGlfw_InitForOpenGL(window_, false);
   ImGui_ImplOpenGL3_Init("#version 150");
+  ImGui_ImplOpenGL3_CreateDeviceObjects();
   listen();
   Worker::set_waker(glfwPostEmptyEvent);
 }
@@ -102,7 +103,8 @@ float Window::content_scale() const {
 
 std::string Window::set_scale(float scale) {
   std::string problem = apply_theme(scale);
-  ImGui_ImplOpenGL3_DestroyDeviceObjects();  // The next frame makes them again, with the new fonts.
+  ImGui_ImplOpenGL3_DestroyFontsTexture();
+  ImGui_ImplOpenGL3_CreateFontsTexture();
   damaged_ = true;
   return problem;
 }

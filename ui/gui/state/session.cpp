@@ -37,7 +37,8 @@ void Session::open(Source source) {
 
 void Session::show(std::shared_ptr<Run> run) {
   cancel();
-  accept({.source = std::make_shared<const Source>(), .description = run->title}, std::move(run), std::nullopt);
+  const Variant variant{.source = std::make_shared<const Source>(), .description = run->title};
+  accept(variant, std::move(run), std::nullopt);
 }
 
 void Session::reload() {

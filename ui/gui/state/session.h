@@ -91,7 +91,7 @@ class Session {
   /// The run goes into the step `slot`, or else into a new one.
   void start(Variant variant, std::optional<int> slot, bool preview);
   void accept(const Variant& variant, std::shared_ptr<Run> run, std::optional<int> slot);
-  std::shared_ptr<const Run> baseline_for(const Run& run) const;
+  std::shared_ptr<const Run> baseline_for(const Run& next) const;
   void release_old_runs();
   void watch_files();
 

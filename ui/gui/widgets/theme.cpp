@@ -165,7 +165,7 @@ Color heat_color(float fraction) {
 
 Color depth_color(float passes) {
   constexpr std::array kCalm{kRaised, rgb(0x2C6693)};
-  constexpr std::array kHot{rgb(0xF7DC8A), rgb(0xF5A73B), rgb(0xF2642D), rgb(0xE02B4E)};
+  constexpr std::array kHot{rgb(0xF7DC8A), rgb(0xF5A73B), rgb(0xF8742F), rgb(0xFF4757)};
   return passes < 1.01F ? along(kCalm, passes) : along(kHot, (std::log2(passes) - 1) / 4);
 }
 
