@@ -61,6 +61,9 @@ struct RunOptions {
   std::function<std::unique_ptr<WaveSource>(WaveSource& executor)> wrap_source;
 };
 
+/// All that Request::what_ifs may hold.
+std::vector<std::string> what_if_names();
+
 Job prepare(const Request& request);
 
 /// A job for each of `gpus`, or the request's own if there are none. HIP is compiled for each. Other code is loaded

@@ -1,11 +1,12 @@
 // From a request to a job: reads the launch, applies the overrides, and loads the machine and the code.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/machine.h"
 #include "model/machine_file.h"
 #include "sim/analysis/cdnasim.h"
+#include "sim/analysis/chains/serialize.h"
 #include "sim/launch/launch_checks.h"
 #include "sim/load/load.h"
 #include "sim/support/text.h"
@@ -73,6 +74,24 @@ void complete_launch(const Request& request, LoadedKernel& loaded, Launch& launc
   }
 }
 
+/// Adds the settings of those that change the machine. Returns whether MFMA chains are to be serialized.
+bool apply_what_ifs(const std::vector<std::string>& asked, std::vector<std::string>& settings) {
+  const std::vector<std::string> known = what_if_names();
+  bool serialize = false;
+  for (const std::string& text : asked) {
+    const std::string name = lower_case(text);
+    if (std::ranges::count(known, name) == 0) {
+      throw InputError(fmt::format("unknown what-if '{}': choose {}", text, fmt::join(known, ", ")));
+    }
+    if (name == kSerializeMfmaChains) {
+      serialize = true;
+    } else {
+      std::ranges::copy(what_if_named(name).settings, std::back_inserter(settings));
+    }
+  }
+  return serialize;
+}
+
 std::shared_ptr<const Machine> machine_of(const Job& job) {
   return std::make_shared<const Machine>(load_machine(job.gpu, job.settings));
 }
@@ -91,14 +110,19 @@ void check_names_in_file(const Launch& launch) {
 
 }  // namespace
 
+std::vector<std::string> what_if_names() {
+  std::vector<std::string> names;
+  for (const WhatIf& what_if : what_ifs()) names.push_back(what_if.name);
+  names.emplace_back(kSerializeMfmaChains);
+  return names;
+}
+
 Job prepare(const Request& request) {
   Job job{.settings = request.settings, .launch = launch_of(request.input)};
   override_launch(request, job.launch);
   check_launch(job.launch);
   check_names_in_file(job.launch);
-  for (const std::string& name : request.what_ifs) {
-    std::ranges::copy(what_if_named(name).settings, std::back_inserter(job.settings));
-  }
+  const bool serialize = apply_what_ifs(request.what_ifs, job.settings);
 
   LoadOptions load{.kernel = job.launch.kernel, .defines = job.launch.defines};
   job.gpu = job.launch.gpu;
@@ -112,6 +136,7 @@ Job prepare(const Request& request) {
     job.machine = machine_of(job);
   }
   complete_launch(request, loaded, job.launch);
+  if (serialize) loaded.program = serialize_mfma_chains(std::move(loaded.program));
   job.program = std::make_shared<const Program>(std::move(loaded.program));
   return job;
 }

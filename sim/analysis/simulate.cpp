@@ -72,7 +72,11 @@ void restart_until_done(const Job& job, ExecutorOptions& options, const std::fun
 
 ExecutorOptions executor_options(const Job& job) {
   const Machine& machine = *job.machine;
-  return {.xcds = machine.device.xcds, .lds_granule = machine.lds.granule, .lds_size = machine.lds.size};
+  const MemoryValues::Clock& clock = machine.memory.clock;
+  ExecutorOptions options{
+      .xcds = machine.device.xcds, .lds_granule = machine.lds.granule, .lds_size = machine.lds.size};
+  options.clock_mhz = clock.mhz > 0 ? clock.mhz : clock.peak_mhz;
+  return options;
 }
 
 void with_executor(const Job& job, bool values, const std::function<void(Executor&)>& work) {

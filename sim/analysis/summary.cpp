@@ -30,10 +30,21 @@ std::string resource_name(const std::string& resource) {
   return found != names.end() ? found->second : resource;
 }
 
+/// The hottest loop, if it takes most of the time and saturates the matrix units of the CUs that it runs on.
+const Loop* matrix_bound_loop(const Result& result) {
+  if (result.loops.empty()) return nullptr;
+  const Loop& loop = result.loops.front();
+  return loop.mfma_efficiency >= kSaturated && 2 * loop.cycles.total() > result.wave_cycles.total() ? &loop : nullptr;
+}
+
 std::string limiter(const Result& result) {
   if (is_saturated(result)) {
     const auto& [resource, busy] = result.utilization.front();
     return fmt::format("Limited by {}, in use for {} of the launch.", resource_name(resource), percent(busy));
+  }
+  if (const Loop* loop = matrix_bound_loop(result)) {
+    return fmt::format("Limited by the matrix units, in use for {} of the hottest loop.",
+                       percent(loop->mfma_efficiency));
   }
   const std::vector<Cause> causes = ranked_causes(result.wave_cycles);
   if (causes.empty()) return "Nothing ran.";
@@ -109,8 +120,8 @@ void summarize(const Machine& machine, Result& result) {
   for (const Instruction& instruction : program.instructions) {
     evidence.timing.push_back(timing_class(instruction, program.target));
   }
-  result.limiter = limiter(result);
   result.loops = find_loops(result);
+  result.limiter = limiter(result);
   for (const auto rule : kRules) std::ranges::move(rule(evidence), std::back_inserter(result.findings));
   rank_by<std::less<>>(result.findings, &Finding::severity);
   add_assumptions(evidence, result.assumptions);

@@ -88,11 +88,9 @@ void add_launch_options(Command& command, CommonOptions& options) {
 }
 
 void add_run_options(Command& command, CommonOptions& options) {
-  std::vector<std::string> questions;
-  for (const WhatIf& what_if : what_ifs()) questions.push_back(what_if.name);
   command.flag("--values", options.run.values, "Compute all data, not only what timing needs");
   command.switched("--full", [&] { options.run.engine.allow_sampling = false; }, "Step every wave: no sampling");
-  command.option("--what-if", "NAME", options.request.what_ifs, fmt::format("{}", fmt::join(questions, ", ")));
+  command.option("--what-if", "NAME", options.request.what_ifs, fmt::format("{}", fmt::join(what_if_names(), ", ")));
   command.option("--max-instructions", options.run.engine.max_instructions, 1, std::numeric_limits<std::int64_t>::max(),
                  "Stop when one wave has run this many; 10 million by default");
 }

@@ -141,7 +141,7 @@ std::string loop_section(const Result& result) {
   for (const InstructionIndex index : worst | std::views::take(kStallsShown)) {
     const auto cause = main_stall(result.instructions[index].cycles);
     if (!cause) break;
-    text += fmt::format("  {:>7.0f} cycles  line {:<5} {:<42.42} {}\n", share(stalled(index), loop.iterations),
+    text += fmt::format("  {:>7.0f} cycles  line {:<5} {:<46.46}  {}\n", share(stalled(index), loop.iterations),
                         program.instructions[index].line, program.instructions[index].text, describe(*cause));
   }
   return text;

@@ -17,6 +17,7 @@ namespace cdnasim {
 namespace {
 
 constexpr std::uint32_t kArrayAlignment = 16;
+constexpr std::uint32_t kBankRowBytes = 128;
 constexpr std::size_t kMaxArrays = 8;
 
 /// Covers `lds_bytes` with ranges such that each instruction stays within one.
@@ -222,7 +223,10 @@ LayoutAdvice advise_layout(const std::vector<Machine>& machines, const std::vect
       if (pattern.access.active != 0) uses.push_back({.opcode = pattern.opcode, .access = pattern.access, .gpu = gpu});
     }
   }
-  return propose_layouts(machines, uses, 0, options);
+  // The formulas seldom reach the array's last byte, so it is taken to end with a whole row of banks.
+  std::uint32_t lds_bytes = 0;
+  for (const LdsUse& use : uses) lds_bytes = std::max(lds_bytes, round_up(use.span().end, kBankRowBytes));
+  return propose_layouts(machines, uses, lds_bytes, options);
 }
 
 }  // namespace cdnasim

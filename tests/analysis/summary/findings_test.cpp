@@ -63,6 +63,11 @@ TEST_CASE("a dominant wait names what it waits for") {
   CHECK_CONTAINS(result.limiter, "waiting for LDS");
 }
 
+TEST_CASE("a loop of MFMAs is limited by the matrix units, even on one CU") {
+  const Job job = snippet(times(8, "v_mfma_f32_16x16x16_f16 v[4:7], v[0:1], v[2:3], v[4:7]\n"), {.trips = 100});
+  CHECK_CONTAINS(simulate(job).limiter, "the matrix units");
+}
+
 TEST_CASE("idle CUs and low occupancy are reported only where they could matter") {
   const auto run = [](std::uint32_t workgroups, std::uint32_t lds) {
     return simulate(

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "sim/analysis/study/study.h"
+
+namespace cdnasim::cli {
+
+/// An SVG bar chart of the table's first measure: a group of bars for each row.
+std::string chart_svg(const FilledTable& table);
+
+}  // namespace cdnasim::cli

@@ -1,0 +1,86 @@
+#include <algorithm>
+#include <memory>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "sim/analysis/study/study.h"
+#include "sim/support/files.h"
+#include "ui/cli/common_options.h"
+#include "ui/cli/output.h"
+#include "ui/cli/study_chart.h"
+
+namespace cdnasim::cli {
+namespace {
+
+struct Options : CommonOptions {
+  std::string study;
+  std::string chart;
+};
+
+/// Aligned for a terminal, and valid Markdown.
+std::string table_text(const FilledTable& table) {
+  std::vector<std::vector<std::string>> lines{table.row_axes};
+  lines[0].insert(lines[0].end(), table.columns.begin(), table.columns.end());
+  for (const FilledTable::Row& row : table.rows) {
+    std::ranges::transform(row.figures, std::back_inserter(lines.emplace_back(row.labels)), &Figure::text);
+  }
+  std::vector<std::string> texts(lines.size() + 1, "|");
+  for (std::size_t column = 0; column < lines[0].size(); ++column) {
+    std::size_t width = 2;
+    for (const auto& line : lines) width = std::max(width, line[column].size());
+    const bool label = column < table.row_axes.size();
+    texts[1] += std::string(width + 1, '-') + (label ? "-|" : ":|");
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      texts[i == 0 ? 0 : i + 1] +=
+          fmt::format(fmt::runtime(label ? " {:<{}} |" : " {:>{}} |"), lines[i][column], width);
+    }
+  }
+  return fmt::format("{}\n\n{}\n", heading(table.title), fmt::join(texts, "\n"));
+}
+
+Json table_json(const FilledTable& table) {
+  Json rows = Json::array();
+  for (const FilledTable::Row& row : table.rows) {
+    std::vector<double> values;
+    std::ranges::transform(row.figures, std::back_inserter(values), &Figure::value);
+    rows.push_back({{"labels", row.labels}, {"values", values}});
+  }
+  return {{"title", table.title}, {"row_axes", table.row_axes}, {"columns", table.columns}, {"rows", rows}};
+}
+
+std::vector<FilledTable> run_with_progress(const Options& options) {
+  ProgressLine progress;
+  RunOptions run = options.run;
+  run.engine.progress = progress.callback();
+  return run_study(read_study(options.study), options.request, run);
+}
+
+ExitStatus run(const Options& options) {
+  const std::vector<FilledTable> tables = run_with_progress(options);
+  if (!options.chart.empty()) write_file(options.chart, chart_svg(tables.front()));
+  if (options.json) {
+    Json list = Json::array();
+    for (const FilledTable& table : tables) list.push_back(table_json(table));
+    print_json({{"tables", list}});
+  } else {
+    for (const FilledTable& table : tables) print((&table == tables.data() ? "" : "\n") + table_text(table));
+  }
+  return ExitStatus::Done;
+}
+
+}  // namespace
+
+void add_study_command(Command& root) {
+  Command command = root.add_command("study", "Run the variants of a launch and tabulate them",
+                                     "  cdnasim study force_cache\n"
+                                     "  cdnasim study my/study.toml --gpu mi355x --chart study.svg");
+  const auto options = std::make_shared<Options>();
+  command.required("STUDY", options->study,
+                   fmt::format("A study file, or one of {}", fmt::join(shipped_studies(), ", ")));
+  command.option("--chart", "FILE", options->chart, "Draw the first table as an SVG bar chart");
+  add_common_options(command, *options);
+  command.action([options] { return run(*options); });
+}
+
+}  // namespace cdnasim::cli
