@@ -106,8 +106,10 @@ void add_check_command(Command& root) {
   command.required("INPUT", options->input, "A launch file, a code file or a Triton cache folder");
   add_common_options(command, options->common);
   add_launch_options(command, options->common);
-  command.option("--workgroups", options->workgroups, 1, kMostWorkgroups,
-                 fmt::format("How many to run, corners and edges first; {} by default", options->workgroups));
+  command.option(
+      "--workgroups", options->workgroups, 0, kMostWorkgroups,
+      fmt::format("How many to run, corners and edges first; {} by default. With 0, only wait states are checked",
+                  options->workgroups));
   command.option("--max-instructions", options->common.run.engine.max_instructions, 1,
                  std::numeric_limits<std::int64_t>::max(),
                  "Stop when one wave has run this many; 10 million by default");

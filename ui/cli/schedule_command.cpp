@@ -20,7 +20,7 @@ constexpr std::int64_t kMostCandidates = 1'000'000;
 
 struct Options {
   CommonOptions common;
-  std::string file;
+  std::vector<std::string> files;
   LoopRequest request;
   ScheduleOptions schedule;
   std::string emit;
@@ -132,8 +132,38 @@ Optimized optimize(const Schedule& schedule, const ScheduleOptions& timing, cons
   return {std::move(found), std::move(report)};
 }
 
+/// One row for each schedule, with its first error or else its longest stall.
+ExitStatus compare_schedules(const Options& options) {
+  if (options.optimize || !options.emit.empty()) throw InputError("--optimize and --emit take one schedule");
+  ExitStatus status = ExitStatus::Done;
+  Json list = Json::array();
+  std::string text = heading(fmt::format("{:<28}{:>8}{:>8}{:>12}  first error, or longest stall", "schedule", "buffers",
+                                         "cycles", "efficiency")) +
+                     "\n";
+  for (const std::string& file : options.files) {
+    const Schedule schedule = read_schedule(file, options.request);
+    const ScheduleReport report = evaluate_schedule(schedule, with_common_options(options.schedule, options.common));
+    status = std::max(status, status_of(report.findings));
+    list.push_back({{"file", file}});
+    list.back().update(json_of(schedule, report, std::nullopt));
+
+    std::string note = report.clean() ? "" : "error: " + report.findings[0].kind;
+    if (const auto stalls = stalls_of(report.timing); report.clean() && !stalls.empty()) {
+      const StepTiming& longest = stalls[0].second;
+      note = fmt::format("{}: {:.0f}, {}", schedule.describe(longest.step), longest.stall, describe(longest.cause));
+    }
+    text += fmt::format("{:<28}{:>8}{:>8.0f}{:>11.1f}%  {}\n", std::filesystem::path(file).filename().string(),
+                        schedule.shape.buffers, report.timing.cycles_per_iteration, 100 * report.timing.mfma_efficiency,
+                        note);
+  }
+  options.common.json ? print_json({{"schedules", list}}) : print(text);
+  return status;
+}
+
 ExitStatus run_schedule(const Options& options) {
-  const Schedule schedule = read_schedule(options.file, options.request);
+  if (options.files.empty()) throw InputError("FILE is required (see --help)");
+  if (options.files.size() > 1) return compare_schedules(options);
+  const Schedule schedule = read_schedule(options.files[0], options.request);
   ScheduleOptions timing = with_common_options(options.schedule, options.common);
   ScheduleReport report;
   std::optional<Optimized> optimized;
@@ -162,7 +192,8 @@ void add_schedule_command(Command& root) {
       root.add_command("schedule", "Check, time and improve a hipBLASLt main-loop schedule",
                        "  cdnasim schedule loop.py --tile 256x96x64 --layout NT --dtype bf16 --buffers 3\n"
                        "  cdnasim schedule CustomSchedule.py --tile 256x256x64 --layout TN --optimize");
-  command.required("FILE", options->file, "The schedule in Python: its assignments, its function or a file of them");
+  command.option("FILE", "", options->files,
+                 "The schedule in Python: its assignments, its function or a file of them. Several are compared");
   add_schedule_options(command, options->request, options->schedule);
   command.option("--emit", "FILE.s", options->emit,
                  "Write the complete GEMM; with --optimize, that of the new schedule");

@@ -20,7 +20,8 @@ void add_schedule_options(Command& command, LoopRequest& request, ScheduleOption
                  "GlobalReadVectorWidth, 8 or 2; by default what the tile allows");
   command.parsed(
       "--gemm", "MxNxK", [&](const std::string& text) { options.gemm = parse_gemm_shape(text, "--gemm"); },
-      "Time this whole product through the caches, instead of one CU");
+      "The product; 16 by 16 tiles and a K of 8192 by default");
+  command.flag("--whole-launch", options.whole_launch, "Time all of it through the caches, instead of one CU");
   command.option("--latency", options.latency, kShortestLatency, kLongestLatency,
                  fmt::format("A load's round trip when one CU is timed; {} by default", kLoadedLatency));
 }

@@ -5,7 +5,7 @@
 
 namespace cdnasim::cli {
 
-/// --tile, --layout, --dtype, --buffers, --wave-group, --vector-widths, --gemm and --latency.
+/// --tile, --layout, --dtype, --buffers, --wave-group, --vector-widths, --gemm, --whole-launch and --latency.
 void add_schedule_options(Command& command, LoopRequest& request, ScheduleOptions& options);
 
 /// `options` with what --gpu, --set and --threads gave.

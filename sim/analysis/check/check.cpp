@@ -40,47 +40,59 @@ std::vector<std::uint64_t> choose_workgroups(const Dimensions& grid, std::size_t
   return chosen;
 }
 
-/// Runs `workgroup` to its end. While it polls memory, the workgroups after it run too, since it may wait for one.
-/// Returns whether it had to wait.
-bool run_workgroup(Session& session, std::uint64_t workgroup, const std::vector<std::uint64_t>& chosen,
-                   std::set<std::uint64_t>& started) {
-  const std::uint64_t count = session.coverage.launch_workgroups;
-  std::list<WorkgroupRun> running;
-  bool waited = false;
-  while (true) {
-    if (started.size() < count && running.size() < kMostWaitingWorkgroups) {
-      while (started.contains(workgroup)) workgroup = (workgroup + 1) % count;
-      started.insert(workgroup);
-      running.emplace_back(session, workgroup, std::ranges::count(chosen, workgroup) > 0);
-    }
-    running.remove_if([](WorkgroupRun& run) {
-      if (!run.advance()) return false;
-      run.finish();
-      return true;
-    });
-    if (running.empty()) return waited;
-    waited = true;
-  }
-}
+/// Runs the chosen workgroups one after another. While one polls memory, those after it run too, since it may be
+/// waiting for any of them.
+class LaunchRun {
+ public:
+  explicit LaunchRun(Session& session)
+      : session_(session), chosen_(choose_workgroups(session.job.launch.grid, session.options.workgroups)) {}
 
-bool run_workgroups(Session& session) {
-  const auto chosen = choose_workgroups(session.job.launch.grid, std::max(session.options.workgroups, 1));
-  std::set<std::uint64_t> started;
-  bool waited = false;
-  for (const std::uint64_t workgroup : chosen) {
-    if (started.contains(workgroup)) continue;
-    if (started.size() >= 2 && session.coverage.wave_instructions > kEnoughInstructions) break;
-    waited |= run_workgroup(session, workgroup, chosen, started);
-    const Progress progress{session.coverage.workgroups.size(), chosen.size(), 0, session.coverage.wave_instructions};
-    if (session.options.progress && !session.options.progress(progress)) throw Cancelled();
+  /// Returns the fault that stopped it, if one did.
+  std::optional<KernelFault> run() {
+    try {
+      for (const std::uint64_t workgroup : chosen_) {
+        if (started_.size() >= 2 && session_.coverage.wave_instructions > kEnoughInstructions) break;
+        if (!started_.contains(workgroup)) run_from(workgroup);
+        const Progress progress{session_.coverage.workgroups.size(), chosen_.size(), 0,
+                                session_.coverage.wave_instructions};
+        if (session_.options.progress && !session_.options.progress(progress)) throw Cancelled();
+      }
+    } catch (const KernelFault& fault) {
+      for (WorkgroupRun& run : running_) run.finish();
+      return fault;
+    }
+    return std::nullopt;
   }
-  return waited;
-}
+
+  bool polled() const { return polled_; }
+
+ private:
+  void run_from(std::uint64_t workgroup) {
+    const std::uint64_t count = session_.coverage.launch_workgroups;
+    do {
+      if (started_.size() < count && running_.size() < kMostWaitingWorkgroups) {
+        while (!started_.insert(workgroup).second) workgroup = (workgroup + 1) % count;
+        running_.emplace_back(session_, workgroup, std::ranges::count(chosen_, workgroup) > 0);
+      }
+      for (auto run = running_.begin(); run != running_.end();) {
+        const bool ended = run->advance();
+        if (ended) run->finish();
+        run = ended ? running_.erase(run) : std::next(run);
+      }
+      polled_ |= !running_.empty();
+    } while (!running_.empty());
+  }
+
+  Session& session_;
+  std::vector<std::uint64_t> chosen_;
+  std::set<std::uint64_t> started_;
+  std::list<WorkgroupRun> running_;
+  bool polled_ = false;
+};
 
 void describe_coverage(Session& session) {
   CheckCoverage& coverage = session.coverage;
   std::ranges::sort(coverage.workgroups);
-  coverage.instructions = session.facts.size();
   coverage.instructions_run =
       std::ranges::count_if(session.exits, [](check::Exits exits) { return exits.fell_through || exits.jumped; });
   if (session.unknown_lds_addresses) {
@@ -93,14 +105,10 @@ void describe_coverage(Session& session) {
   std::erase_if(coverage.gaps, [&](const std::string& gap) { return !seen.insert(gap).second; });
 }
 
-CheckReport check_once(Session session) {
+CheckReport report_of(const Session& session) {
   const Program& program = *session.job.program;
-  session.exits.resize(session.facts.size());
-  session.coverage.launch_workgroups = session.executor->dispatch().workgroups;
-  const bool waited = run_workgroups(session);
-  describe_coverage(session);
-
   CheckReport report{.findings = session.races.findings(program, session.facts), .coverage = session.coverage};
+  report.coverage.instructions = session.facts.size();
   std::ranges::move(find_missing_wait_states(program, session.facts, session.exits),
                     std::back_inserter(report.findings));
   rank_by<std::less<>>(report.findings,
@@ -113,11 +121,27 @@ CheckReport check_once(Session session) {
                             duty.loosest,
                             {duty.guards.begin(), duty.guards.end()}});
   }
+  return report;
+}
+
+CheckReport run_and_report(Session session, Executor& executor, bool values) {
+  session.executor = &executor;
+  session.has_values = values;
+  session.coverage.launch_workgroups = executor.dispatch().workgroups;
+  LaunchRun launch(session);
+  const std::optional<KernelFault> fault = launch.run();
+  describe_coverage(session);
+  CheckReport report = report_of(session);
+
+  // An error found before a fault may well be its cause.
+  const bool has_error = std::ranges::count(report.findings, Severity::Error, &Finding::severity) > 0;
+  if (fault && !has_error) throw KernelFault(*fault);
+  if (fault)
+    report.coverage.gaps.insert(report.coverage.gaps.begin(), fmt::format("The run stopped early: {}", fault->what()));
 
   // What a wait is needed for is known only if everything was checked, and found in order.
-  const bool sound = !session.unknown_lds_addresses && !session.too_long &&
-                     std::ranges::count(report.findings, Severity::Error, &Finding::severity) == 0;
-  if (session.options.advice && sound && !waited) {
+  const bool complete = !session.unknown_lds_addresses && !session.too_long && !launch.polled();
+  if (session.options.advice && complete && !has_error) {
     std::ranges::move(check::advise_on_waits(session.job, report.waits, session.options),
                       std::back_inserter(report.findings));
   }
@@ -127,6 +151,7 @@ CheckReport check_once(Session session) {
 }  // namespace
 
 std::string CheckCoverage::sentence() const {
+  if (workgroups.empty()) return "Nothing was run. Wait states were checked on every path, and races not at all.";
   const std::string which = workgroups.size() == launch_workgroups
                                 ? "every workgroup"
                                 : fmt::format("workgroups {} of {}", fmt::join(workgroups, ", "),
@@ -139,12 +164,12 @@ std::string CheckCoverage::sentence() const {
 
 CheckReport check_kernel(const Job& job, const CheckOptions& options) {
   const std::vector<check::InstructionFacts> facts = check::facts_of(*job.program);
+  const Session fresh{.job = job, .options = options, .facts = facts, .exits = std::vector<check::Exits>(facts.size())};
+  if (options.workgroups == 0) return report_of(fresh);
+
   CheckReport report;
   const auto attempt = [&](bool values) {
-    with_executor(job, values, [&](Executor& executor) {
-      report =
-          check_once({.job = job, .options = options, .facts = facts, .executor = &executor, .has_values = values});
-    });
+    with_executor(job, values, [&](Executor& executor) { report = run_and_report(fresh, executor, values); });
   };
   try {
     attempt(false);

@@ -11,7 +11,7 @@
 namespace cdnasim {
 
 struct CheckOptions {
-  int workgroups = 16;                         ///< At most this many are run: corners, edges and some between.
+  int workgroups = 16;                         ///< At most this many run, corners and edges first. 0: wait states only.
   bool advice = true;                          ///< Also price the waits that are stricter than needed.
   std::int64_t max_instructions = 10'000'000;  ///< For each wave.
   ProgressCallback progress;

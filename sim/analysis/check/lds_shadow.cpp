@@ -143,13 +143,13 @@ void LdsShadow::note(AccessId earlier, std::uint32_t byte, bool same_value) {
 Race LdsShadow::race_of(const Clash& clash) {
   AccessId first = clash.earlier;
   AccessId second = clash.later;
-  const bool one_wave = wave_of(first) == wave_of(second);
-  const bool concurrent = !one_wave && operation(first).epoch == operation(second).epoch;
+  const bool concurrent = wave_of(first) != wave_of(second) && operation(first).epoch == operation(second).epoch;
   if (concurrent && operation(second).offset < operation(first).offset) std::swap(first, second);
   const Operation& before = operation(first);
   const WaveHistory& owner = waves_[wave_of(first)];
 
   Race race{.kind = Race::Kind::Lds,
+            .excuse = excuse_for(clash),
             .first = {before.instruction, wave_of(first), before.offset},
             .second = {operation(second).instruction, wave_of(second), operation(second).offset},
             .low_byte = clash.low_byte,
@@ -163,17 +163,24 @@ Race LdsShadow::race_of(const Clash& clash) {
     race.remedy = owner.remedy(before, clash.deadline);
   }
 
-  const auto unused = [&](AccessId id) { return role(id) == LdsRole::Read && !operation(id).result_used; };
-  if (clash.same_value) {
-    race.excuse = Race::Excuse::SameValue;
-  } else if (!concurrent && overflows_counter(before, clash.deadline)) {
-    race.excuse = Race::Excuse::CounterFull;
-  } else if (one_wave && role(second) == LdsRole::Fill) {
-    race.excuse = Race::Excuse::OwnLoadIsSlower;
-  } else if (unused(first) || unused(second)) {
-    race.excuse = Race::Excuse::ResultUnused;
-  }
   return race;
+}
+
+Race::Excuse LdsShadow::excuse_for(const Clash& clash) {
+  const auto unused = [&](AccessId id) { return role(id) == LdsRole::Read && !operation(id).result_used; };
+  if (clash.same_value) return Race::Excuse::SameValue;
+  if (unused(clash.earlier) || unused(clash.later)) return Race::Excuse::ResultUnused;
+
+  const Operation& later = operation(clash.later);
+  const bool one_wave = wave_of(clash.earlier) == wave_of(clash.later);
+  if (!one_wave && operation(clash.earlier).epoch == later.epoch) return Race::Excuse::None;
+  if (overflows_counter(operation(clash.earlier), clash.deadline)) return Race::Excuse::CounterFull;
+  if (one_wave) return role(clash.later) == LdsRole::Fill ? Race::Excuse::OwnLoadIsSlower : Race::Excuse::None;
+
+  // Triton's ping-pong schedule leaves this wait out on purpose. For waves in step, compilers always write it.
+  const bool out_of_step = waves_[wave_of(clash.later)].entering(later.epoch).instruction != clash.deadline.instruction;
+  const bool overwrites = role(clash.earlier) == LdsRole::Read && role(clash.later) == LdsRole::Write;
+  return out_of_step && overwrites ? Race::Excuse::PingPong : Race::Excuse::None;
 }
 
 void LdsShadow::report(std::uint64_t workgroup, RaceLog& log) {

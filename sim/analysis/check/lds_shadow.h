@@ -49,6 +49,7 @@ class LdsShadow {
   bool find_clash(AccessId earlier);
   void note(AccessId earlier, std::uint32_t byte, bool same_value);
   Race race_of(const Clash& clash);
+  Race::Excuse excuse_for(const Clash& clash);
 
   const std::vector<InstructionFacts>& facts_;
   std::span<WaveHistory> waves_;

@@ -17,10 +17,11 @@ constexpr int kLongestNop = 16;
 /// A point on a path from the first instruction. Times are in wait states since that issued.
 struct Walk {
   InstructionIndex at = 0;
-  int states = 0;       ///< As the tables count them.
-  int elapsed = 0;      ///< At least this many issue slots, since an MFMA must wait for the matrix pipe.
-  int pipe_free = 0;    ///< The value of `elapsed` from which the next MFMA can issue.
-  bool was_run = true;  ///< Some wave has gone each way that the path takes at a conditional branch.
+  int states = 0;        ///< As the tables count them.
+  int elapsed = 0;       ///< At least this many issue slots, since an MFMA must wait for the matrix pipe.
+  int pipe_free = 0;     ///< The value of `elapsed` from which the next MFMA can issue.
+  bool was_run = true;   ///< Some wave has gone each way that the path takes at a conditional branch.
+  bool drained = false;  ///< A packed f32 instruction has come between, and those wait for an MFMA to finish.
   RegisterSet live;
 };
 
@@ -83,6 +84,7 @@ class Search {
       walk.elapsed = std::max(walk.elapsed, walk.pipe_free);
       walk.pipe_free = walk.elapsed + second.timing.mfma.passes;
     }
+    walk.drained |= second.timing.kind == TimingKind::PackedF32 && facts_[first_].timing.unit == Unit::Mfma;
     const int states = second.timing.kind == TimingKind::Nop ? second.timing.immediate + 1 : 1;
     walk.states += states;
     walk.elapsed += states;
@@ -92,7 +94,7 @@ class Search {
 
   void note(const Walk& walk, const HazardMatch& match) {
     Shortfall shortfall{first_, match, walk.states};
-    if (walk.elapsed >= match.states.required) {
+    if (walk.elapsed >= match.states.required || walk.drained) {
       shortfall.doubt = Doubt::PipeHidesIt;
     } else if (walk.elapsed >= match.states.certain) {
       shortfall.doubt = Doubt::SourcesDisagree;
@@ -117,7 +119,7 @@ std::string_view describe(Doubt doubt) {
   switch (doubt) {
     case Doubt::SourcesDisagree: return " The sources disagree on whether the hardware needs that many.";
     case Doubt::PathNotRun: return " No wave that was run took this path.";
-    case Doubt::PipeHidesIt: return " The MFMAs in between hold the matrix pipe for long enough to cover it.";
+    case Doubt::PipeHidesIt: return " What stands in between has to wait for the matrix pipe, which should cover it.";
     default: return "";
   }
 }

@@ -22,6 +22,8 @@ std::string_view describe(Race::Excuse excuse) {
     case Race::Excuse::ResultUnused: return " The value read is never used.";
     case Race::Excuse::SameValue: return " With this data both store the same values, which is harmless.";
     case Race::Excuse::OwnLoadIsSlower: return " In practice the load arrives long after.";
+    case Race::Excuse::PingPong:
+      return " These waves run out of step, and ping-pong code relies on LDS serving the earlier read first.";
     default: return "";
   }
 }
@@ -74,6 +76,7 @@ class Wording {
   }
 
   std::string fix(const Race& race, const Remedy& remedy) const {
+    if (race.excuse == Race::Excuse::SameValue) return "None, if the values are the same with any data.";
     const std::string wait = fmt::format("{}({})", name_of(remedy.counter), remedy.count);
     if (remedy.kind == Remedy::Kind::TightenWait) {
       return fmt::format("Change {}({}) at {} to {}.", name_of(remedy.counter),
@@ -126,7 +129,7 @@ std::vector<Finding> RaceLog::findings(const Program& program, const std::vector
   using Key = std::tuple<bool, Race::Excuse, Remedy::Kind, InstructionIndex, Counter, LdsRole>;
   std::map<Key, std::vector<const Race*>> groups;
   for (const Race& race : races_) {
-    const Remedy& remedy = race.remedy;
+    const Remedy remedy = race.excuse == Race::Excuse::SameValue ? Remedy{} : race.remedy;
     const bool lds = race.kind == Race::Kind::Lds;
     const LdsRole role = lds ? facts[race.first.instruction].lds_role : LdsRole::None;
     groups[{lds, race.excuse, remedy.kind, remedy.at, remedy.counter, role}].push_back(&race);

@@ -16,7 +16,7 @@ struct Race {
   enum class Kind : std::uint8_t { RegisterRead, RegisterOverwritten, Lds };
 
   /// Why it may do no harm, which makes it a warning.
-  enum class Excuse : std::uint8_t { None, CounterFull, ResultUnused, SameValue, OwnLoadIsSlower };
+  enum class Excuse : std::uint8_t { None, CounterFull, ResultUnused, SameValue, OwnLoadIsSlower, PingPong };
 
   struct Party {
     InstructionIndex instruction = 0;

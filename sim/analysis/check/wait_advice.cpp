@@ -16,6 +16,9 @@ namespace {
 constexpr std::int64_t kMostPriced = 8;
 constexpr std::int64_t kInstructionBudget = 2'000'000;
 
+/// A gain below one part in this many is not worth the reader's time.
+constexpr Cycle kSmallestShare = 1000;
+
 Counter counter_of(const WaitUse& wait) { return wait.counter == name_of(Counter::Vm) ? Counter::Vm : Counter::Lgkm; }
 
 Cycle stall_of(const Result& result, const WaitUse& wait) {
@@ -66,7 +69,7 @@ std::vector<Finding> advise_on_waits(const Job& job, const std::vector<WaitUse>&
   std::vector<Finding> findings;
   for (const WaitUse& wait : strict) {
     const Cycle gain = now.cycles - simulate(loosened(job, wait), run).cycles;
-    if (gain > 0) findings.push_back(finding_of(*job.program, wait, gain, now.cycles));
+    if (gain * kSmallestShare > now.cycles) findings.push_back(finding_of(*job.program, wait, gain, now.cycles));
   }
   rank_by(findings, &Finding::cost);
   return findings;

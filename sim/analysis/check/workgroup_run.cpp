@@ -86,6 +86,7 @@ void WorkgroupRun::step(int index) {
   const LaneMask lanes = session_.executor->state(*wave.stream).exec();
   effects_.branch_taken = effects_.addresses_unknown = effects_.flat_reached_lds = false;
   effects_.latency = -1;
+  effects_.lds.limit = 0;  // Stays so if the address in LDS is unknown.
   wave.next = wave.stream->step(wave.instructions * kIssueSlot, effects_);
   if (facts.timing.unit == Unit::Vmem || facts.timing.unit == Unit::Smem) {
     session_.executor->meet();
@@ -123,7 +124,7 @@ void WorkgroupRun::observe(int wave, InstructionIndex index, LaneMask lanes) {
 
   if (facts.lds_role == LdsRole::Fill || (in_lds && facts.lds_role != LdsRole::None)) {
     ++session_.coverage.lds_accesses;
-    if (effects_.addresses_unknown && in_lds) {
+    if (effects_.addresses_unknown && effects_.lds.limit == 0) {
       session_.unknown_lds_addresses = true;
     } else {
       lds_->access(wave, issued, effects_, session_.executor->state(*waves_[wave].stream));

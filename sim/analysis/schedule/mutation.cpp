@@ -45,6 +45,15 @@ void spread_paths(Schedule& schedule, Stream stream, int low, int high, bool sta
   }
 }
 
+/// Spreads the two streams of a pair over one window, that of side `leading` first.
+void spread_pair(Schedule& schedule, Stream family, Side leading, int low, int high, bool staggered) {
+  const int together = family == Stream::GrA ? 2 : 1;
+  const int ahead = schedule.length_of(of_side(family, leading)) / together;
+  const int gaps = ahead + schedule.length_of(of_side(family, 1 - leading)) / together - 1;
+  spread_paths(schedule, of_side(family, leading), low, low + (high - low) * (ahead - 1) / gaps, staggered);
+  spread_paths(schedule, of_side(family, 1 - leading), low + (high - low) * ahead / gaps, high, staggered);
+}
+
 void shift_entries(Schedule& schedule, Stream stream, std::mt19937_64& random) {
   const int length = schedule.length_of(stream);
   if (length == 0) return;
@@ -64,6 +73,27 @@ void shift_entries(Schedule& schedule, Stream stream, std::mt19937_64& random) {
     for (int entry = first; entry <= last && (only == kAllPaths || only == path); ++entry) {
       move_instruction(schedule, stream, entry, before[entry] + shift, path);
     }
+  }
+}
+
+/// A barrier of a stream's own lets the wait for the other operand come later. It goes as late as it can.
+void add_barrier_before(Schedule& schedule, Stream stream) {
+  int index = schedule.shape.mfmas();
+  for (const std::vector<int>& list : schedule.find(stream)->lists)
+    index = std::min(index, list[family_of(stream) == Stream::GrA ? 1 : 0]);
+  const std::vector<int>& taken = schedule.find(Stream::Sync)->on(0);
+  for (int entry = 0; entry < std::ssize(taken); ++entry) {
+    if (taken[entry] == index && schedule.sync[entry].barrier) return;
+  }
+  add_sync(schedule, {.barrier = true}, index);
+}
+
+/// Puts the barriers back before the streams that need one, after those have moved.
+void redraw_barriers(Schedule& schedule, std::mt19937_64& random) {
+  while (!schedule.sync.empty()) remove_sync(schedule, 0);
+  for (const Side side : kSides) {
+    if (!one_in(random, 4)) add_barrier_before(schedule, of_side(Stream::LrA1, side));
+    if (schedule.shape.buffers == 2 && one_in(random, 2)) add_barrier_before(schedule, of_side(Stream::GrA, side));
   }
 }
 
@@ -115,11 +145,12 @@ Candidate candidate_of(const Schedule& schedule) {
   Schedule& own = candidate.schedule;
   own.sync.clear();
   own.nops.clear();
+  own.code_paths = std::max(schedule.code_paths, 2);
   own.streams = {{Stream::Sync, {{}}}};
   for (const Stream stream : kKeyOrder) {
     const StreamPlan* plan = schedule.find(stream);
     own.streams.push_back({stream});
-    for (int path = 0; path < schedule.code_paths; ++path) {
+    for (int path = 0; path < own.code_paths; ++path) {
       std::ranges::sort(own.streams.back().lists.emplace_back(plan != nullptr ? plan->on(path) : std::vector<int>{}));
     }
   }
@@ -131,26 +162,24 @@ Candidate candidate_of(const Schedule& schedule) {
 
 Candidate random_candidate(Candidate candidate, std::mt19937_64& random) {
   Schedule& schedule = candidate.schedule;
-  while (!schedule.sync.empty()) remove_sync(schedule, 0);
   candidate.age = between(random, 3, kOldestAge);
   const int last = schedule.shape.mfmas() - 1;
   const bool staggered = !one_in(random, 4);
 
-  // Each window is cut in two, for the operand that the first stream loads and then for the other.
   const Side first = schedule.loaded_side(kSideA);
-  const auto share = [&](Stream family, Side leading, int low, int high) {
-    const int ahead = schedule.length_of(of_side(family, leading));
-    const int cut = low + (high - low) * ahead / (ahead + schedule.length_of(of_side(family, 1 - leading)));
-    spread_paths(schedule, of_side(family, leading), low, std::max(low, cut - 1), staggered);
-    spread_paths(schedule, of_side(family, 1 - leading), cut + 1, high, staggered);
-  };
   const int needed = std::min(users_of(schedule, kSideA, false).first, users_of(schedule, kSideB, false).first);
   const int reads_end = between(random, needed / 3, needed - 3);
-  share(Stream::LrA0, one_in(random, 4) ? 1 - first : first, between(random, -1, 0), reads_end);
+  const Side leading = one_in(random, 4) ? 1 - first : first;
+  spread_pair(schedule, Stream::LrA0, leading, between(random, -1, 0), reads_end, staggered);
   const int freed = std::max(users_of(schedule, kSideA, true).second, users_of(schedule, kSideB, true).second);
-  share(Stream::LrA1, first, between(random, freed, (freed + last) / 2), last - between(random, 1, 5));
-  const int loads_start = between(random, 2, reads_end + 6);
-  share(Stream::GrA, kSideA, loads_start, between(random, (loads_start + last) / 2, last - 1));
+  const int reads_start = between(random, freed, (freed + last) / 2);
+  spread_pair(schedule, Stream::LrA1, first, reads_start, last - between(random, 1, 5), staggered);
+
+  // Loads can start at once only with a spare buffer, and memory is used best by a wide spread.
+  const int loads_start =
+      schedule.shape.buffers == 3 ? between(random, 1, needed / 3) : between(random, reads_end / 2, reads_end + 6);
+  spread_pair(schedule, Stream::GrA, kSideA, loads_start, between(random, last - (last - loads_start) / 4, last - 1),
+              staggered);
 
   const int increments = between(random, -1, std::max(-1, loads_start - 5));
   spread_paths(schedule, of_side(Stream::GrIncA, first), increments, increments + 2, false);
@@ -160,6 +189,7 @@ Candidate random_candidate(Candidate candidate, std::mt19937_64& random) {
     spread_paths(schedule, stream, index, index, false);
   }
   spread_paths(schedule, Stream::Lcc, last, last, false);
+  redraw_barriers(schedule, random);
   return candidate;
 }
 
@@ -176,8 +206,11 @@ void mutate(Candidate& candidate, std::mt19937_64& random) {
     const int low = list.front() + between(random, -3, 3);
     const int high = list.back() + between(random, -3, 3);
     spread_paths(schedule, memory, low, high, !one_in(random, 4));
-  } else if (choice < 19) {
+    if (one_in(random, 2)) redraw_barriers(schedule, random);
+  } else if (choice < 18) {
     change_barriers(schedule, random);
+  } else if (choice < 19) {
+    redraw_barriers(schedule, random);
   } else {
     candidate.age = between(random, 3, kOldestAge);
   }

@@ -13,7 +13,7 @@ struct Candidate {
   int age = 8;  ///< As place_sync takes it.
 };
 
-/// The same instructions at the same indices, in the form that the moves need.
+/// The same instructions at the same indices, in the form that the moves need, and with at least two code paths.
 Candidate candidate_of(const Schedule& schedule);
 
 /// A new draft of the same kernel, with each stream spread evenly over a random window.

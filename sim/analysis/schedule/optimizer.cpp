@@ -21,28 +21,27 @@ using schedule::Candidate;
 
 constexpr int kRound = 16;
 constexpr int kClimbers = 8;
-constexpr double kShareOfDrafts = 0.15;
+constexpr double kShareOfDrafts = 0.25;
+
+constexpr double kShareOfTrading = 0.7;
 constexpr int kTriesForClean = 200;
-constexpr int kSearchIterations = schedule::kUnsteadyIterations + 4;
-constexpr int kFinalIterations = schedule::kUnsteadyIterations + 20;
 
 /// A change that is this much slower at the first latency is not timed at the others.
-constexpr double kHopeless = 1.02;
+constexpr double kHopeless = 1.005;
 
 struct Scored {
   Candidate candidate;
   std::array<double, 3> cycles{};
 
   double score() const {
-    return std::accumulate(cycles.begin(), cycles.end(), 0.0) / static_cast<double>(cycles.size());
+    return std::accumulate(cycles.begin(), cycles.end(), cycles[0]) / static_cast<double>(cycles.size() + 1);
   }
 };
 
 class Search {
  public:
   Search(const Schedule& start, const ScheduleOptions& options, const OptimizeOptions& search)
-      : start_(start), search_(search), product_(options.gemm.value_or(schedule::usual_product(start.shape))) {
-    product_.k = std::max(product_.k, (kFinalIterations + 2) * start.shape.tile.k);
+      : start_(start), search_(search), product_(schedule::product_for_loop(start.shape, options)) {
     for (std::size_t i = 0; i < kLatencyFactors.size(); ++i) {
       latencies_[i] = static_cast<int>(options.latency * kLatencyFactors[i]);
       machines_[i] = schedule::one_cu_for(options, latencies_[i]);
@@ -65,10 +64,10 @@ class Search {
 
  private:
   /// Nothing if it is hopeless against `rival`.
-  std::optional<Scored> time(const Candidate& candidate, const Scored* rival = nullptr,
-                             int iterations = kSearchIterations) const {
+  std::optional<Scored> time(const Candidate& candidate, const Scored* rival = nullptr) const {
     Scored scored{candidate};
-    schedule::Expanded kernel = schedule::expand(machines_[0], candidate.schedule, product_, iterations);
+    schedule::Expanded kernel =
+        schedule::expand(machines_[0], candidate.schedule, product_, schedule::kTimedIterations);
     for (std::size_t i = 0; i < machines_.size(); ++i) {
       kernel.job.machine = machines_[i].machine;
       scored.cycles[i] = schedule::time_steady_loop(candidate.schedule, kernel).cycles_per_iteration;
@@ -78,8 +77,8 @@ class Search {
   }
 
   /// Times, for each slot of a round, the first clean candidate that `propose` makes.
-  template <class Propose>
-  std::array<std::optional<Scored>, kRound> play_round(const Propose& propose, bool against_climbers) const {
+  template <class Propose, class Rival>
+  std::array<std::optional<Scored>, kRound> play_round(const Propose& propose, const Rival& rival) const {
     std::array<std::optional<Scored>, kRound> results;
     tbb::parallel_for(0, kRound, [&](int slot) {
       std::seed_seq seeds{search_.seed, search_.seed >> 32, static_cast<std::uint64_t>(timed_ + slot)};
@@ -87,7 +86,7 @@ class Search {
       for (int tries = 0; tries < kTriesForClean; ++tries) {
         Candidate candidate = propose(slot, random);
         if (!schedule::settle(candidate)) continue;
-        results[slot] = time(candidate, against_climbers ? &climbers_[slot % climbers_.size()] : nullptr);
+        results[slot] = time(candidate, rival(slot));
         return;
       }
     });
@@ -99,9 +98,20 @@ class Search {
     const auto propose = [&](int /*slot*/, std::mt19937_64& random) {
       return schedule::random_candidate(blank, random);
     };
-    for (std::optional<Scored>& result : play_round(propose, false)) {
+    const auto worst = [&](int /*slot*/) { return climbers_.size() > 1 ? &climbers_.back() : nullptr; };
+    for (std::optional<Scored>& result : play_round(propose, worst)) {
       if (result) climbers_.push_back(std::move(*result));
     }
+  }
+
+  /// Equal scores move on too, to cross the plateaus. Towards the end, nothing is traded against the first latency,
+  /// which is the one that is reported.
+  bool accepts(const Scored& climber, const Scored& changed) const {
+    const bool ending = timed_ > search_.candidates * kShareOfTrading;
+    if (ending && changed.cycles[0] != climber.cycles[0]) {
+      return changed.cycles[0] < climber.cycles[0] && changed.score() < climber.score() * kHopeless;
+    }
+    return changed.score() <= climber.score();
   }
 
   void climb() {
@@ -112,22 +122,23 @@ class Search {
       } while (random() % 2 == 0);
       return candidate;
     };
-    for (std::size_t slot = 0; std::optional<Scored>& result : play_round(propose, true)) {
-      // Equal scores move on too, to cross the plateaus.
+    const auto parent = [&](int slot) { return &climbers_[slot % climbers_.size()]; };
+    for (std::size_t slot = 0; std::optional<Scored>& result : play_round(propose, parent)) {
       Scored& climber = climbers_[slot++ % climbers_.size()];
-      if (result && result->score() <= climber.score()) climber = std::move(*result);
+      if (result && accepts(climber, *result)) climber = std::move(*result);
     }
   }
 
-  /// The search's short runs can flatter a schedule, so the last word goes to a longer one.
   OptimizedSchedule choose() const {
     std::optional<Scored> given;
     if (schedule::check_order(start_).empty() && schedule::check_waits(start_).empty()) {
-      given = time({start_}, nullptr, kFinalIterations);
+      given = time({start_});
     }
-    const auto found = climbers_.empty() ? std::nullopt : time(climbers_.front().candidate, nullptr, kFinalIterations);
-    if (!found && !given) throw InputError(start_.file, 0, "the search found no clean schedule for this kernel");
-    const bool improved = found && (!given || found->score() < given->score());
+    const Scored* found = climbers_.empty() ? nullptr : &climbers_.front();
+    if (found == nullptr && !given)
+      throw InputError(start_.file, 0, "the search found no clean schedule for this kernel");
+    const bool improved =
+        found != nullptr && (!given || (found->score() < given->score() && found->cycles[0] <= given->cycles[0]));
     const Scored& best = improved ? *found : *given;
     return {best.candidate.schedule, improved, latencies_, best.cycles};
   }
@@ -138,6 +149,7 @@ class Search {
   std::array<int, 3> latencies_{};
   std::array<Job, 3> machines_;
   std::vector<Scored> climbers_;  ///< Best first.
+
   int timed_ = 0;
 };
 

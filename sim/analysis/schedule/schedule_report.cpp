@@ -13,8 +13,6 @@
 namespace cdnasim {
 namespace {
 
-constexpr int kTimedIterations = 24;
-
 void append(std::vector<ScheduleFinding>& findings, std::vector<ScheduleFinding> more) {
   std::ranges::move(more, std::back_inserter(findings));
 }
@@ -54,7 +52,7 @@ bool spoils_exit(const ScheduleFinding& finding) { return finding.others.front()
 }  // namespace
 
 Job schedule_job(const Schedule& schedule, const ScheduleOptions& options) {
-  const GemmShape product = options.gemm.value_or(schedule::usual_product(schedule.shape));
+  const GemmShape product = schedule::product_for(schedule.shape, options);
   return schedule::expand(schedule::machine_for(options), schedule, product).job;
 }
 
@@ -66,21 +64,23 @@ ScheduleReport evaluate_schedule(const Schedule& schedule, const ScheduleOptions
   if (endless) report.assumptions.emplace_back("The loop would not end as written, so it is timed with LCC last.");
   append(report.findings, schedule::check_waits(schedule));
 
-  const Job machine = options.gemm ? schedule::machine_for(options) : schedule::one_cu_for(options, options.latency);
+  const Job machine =
+      options.whole_launch ? schedule::machine_for(options) : schedule::one_cu_for(options, options.latency);
   if (report.findings.empty()) append(report.findings, check_expanded(schedule, machine));
-  if (options.gemm) {
-    report.timing = schedule::time_launch(timed, schedule::expand(machine, timed, *options.gemm), options);
+  if (options.whole_launch) {
+    const GemmShape product = schedule::product_for(schedule.shape, options);
+    report.timing = schedule::time_launch(timed, schedule::expand(machine, timed, product), options);
     report.assumptions.push_back(
-        fmt::format("The whole {} launch runs through the caches of {}, with tiles in plain order. Its time takes a "
-                    "clock of {:.0f} "
-                    "MHz; under a dense GEMM the real one is far lower (--set clock.mhz).",
-                    options.gemm->text(), machine.machine->name, machine.machine->memory.clock.mhz));
+        fmt::format("The whole {} launch runs through the caches of {}, with tiles in plain order and an assumed clock "
+                    "of {:.0f} MHz (--set clock.mhz).",
+                    product.text(), machine.machine->name, report.timing.clock_mhz));
   } else {
-    const auto kernel = schedule::expand(machine, timed, schedule::usual_product(schedule.shape), kTimedIterations);
+    const auto kernel = schedule::expand(machine, timed, schedule::product_for_loop(schedule.shape, options),
+                                         schedule::kTimedIterations);
     report.timing = schedule::time_steady_loop(timed, kernel);
     report.assumptions.push_back(fmt::format(
-        "One CU runs, and a load's round trip is {} cycles, as under a full GEMM (--latency). --gemm runs a "
-        "whole launch through the caches instead.",
+        "One CU runs, and a load's round trip is {} cycles, as under a full GEMM (--latency). --whole-launch runs "
+        "every workgroup through the caches instead.",
         options.latency));
   }
   report.assumptions.emplace_back(

@@ -43,7 +43,8 @@ struct ScheduleTiming {
   double cycles_per_iteration = 0;
   double mfma_efficiency = 0;
   std::vector<std::vector<StepTiming>> paths;  ///< Each follows Schedule::body.
-  std::optional<double> time_us;               ///< Of the whole product, if one was given.
+  std::optional<double> time_us;               ///< With ScheduleOptions::whole_launch.
+  double clock_mhz = 0;                        ///< That `time_us` rests on.
 };
 
 /// The round trip of a load, in cycles, while every CU runs a GEMM (ROCm/gfx950-gluon-tutorials,
@@ -54,8 +55,10 @@ struct ScheduleOptions {
   std::string gpu = "mi355x";
   std::vector<std::string> settings;  ///< KEY=VALUE
 
-  /// If given, the whole launch runs through the caches. Otherwise one CU runs, and loads take `latency`.
-  std::optional<GemmShape> gemm;
+  std::optional<GemmShape> gemm;  ///< The product; by default 16 by 16 tiles and a K of 8192.
+
+  /// Whether all of it runs through the caches. Otherwise one CU runs, and loads take `latency`.
+  bool whole_launch = false;
   std::int64_t latency = kLoadedLatency;
   int threads = 0;
   ProgressCallback progress;
@@ -69,7 +72,7 @@ struct ScheduleReport {
   bool clean() const { return findings.empty() || findings.front().severity != Severity::Error; }
 };
 
-/// About a tenth of a second without `gemm`. Throws InputError.
+/// About a tenth of a second without `whole_launch`. Throws InputError.
 ScheduleReport evaluate_schedule(const Schedule& schedule, const ScheduleOptions& options = {});
 
 /// The schedule's complete GEMM, to simulate or check like any other kernel.

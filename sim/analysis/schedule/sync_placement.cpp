@@ -1,8 +1,9 @@
 #include "sim/analysis/schedule/sync_placement.h"
 
 #include <algorithm>
+#include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/analysis/schedule/pipeline.h"
 #include "sim/isa/timing_class.h"
@@ -79,9 +80,24 @@ bool add_wait(Schedule& schedule, const Pipeline& pipeline, const Dependence& ne
   if (entry == std::ssize(indices) || schedule.sync[entry].barrier) entry = add_sync(schedule, {}, index);
   SyncOp& wait = schedule.sync[entry];
   wait.*count_field(counter) = count;
-  const std::string stream(schedule.name_of(need.producer->step.stream));
-  if (!wait.comment.ends_with(stream)) wait.comment += (wait.comment.empty() ? "for " : " and ") + stream;
   return true;
+}
+
+/// Says in each wait's comment which streams rely on it.
+void describe_waits(Schedule& schedule, const Pipeline& pipeline) {
+  std::vector<std::set<std::string_view>> streams(schedule.sync.size());
+  for (const Dependence& dependence : pipeline.dependences()) {
+    const Executed* wait = nullptr;
+    for (Dependence earlier = dependence; earlier.met() && earlier.consumer->phase == Phase::Loop;
+         earlier.deadline = wait) {
+      wait = earlier.last_wait(schedule);
+    }
+    if (wait != nullptr && dependence.last_wait(schedule) == wait)
+      streams[wait->step.entry].insert(schedule.name_of(dependence.producer->step.stream));
+  }
+  for (std::size_t entry = 0; entry < streams.size(); ++entry) {
+    if (!streams[entry].empty()) schedule.sync[entry].comment = fmt::format("for {}", fmt::join(streams[entry], ", "));
+  }
 }
 
 }  // namespace
@@ -96,7 +112,10 @@ bool place_sync(Schedule& schedule, int age) {
   for (int change = 0; change < kMostChanges; ++change) {
     const Pipeline pipeline(schedule);
     const Dependence* need = next_unmet(pipeline);
-    if (need == nullptr) return true;
+    if (need == nullptr) {
+      describe_waits(schedule, pipeline);
+      return true;
+    }
     if (!need->in_reach()) {
       if (!add_barrier(schedule, *need)) return false;
     } else if (need->deadline->phase == Phase::NoLoad && !schedule.nll_zero_dscnt) {

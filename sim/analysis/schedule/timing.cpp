@@ -6,6 +6,7 @@
 
 #include "model/machine.h"
 #include "sim/exec/executor.h"
+#include "sim/generate/schedule/kernel_plan.h"
 #include "sim/load/load.h"
 
 namespace cdnasim::schedule {
@@ -54,8 +55,14 @@ const StepOrigin* Expanded::origin_of(InstructionIndex instruction) const {
   return origin == origins.end() ? nullptr : &origin->second;
 }
 
-GemmShape usual_product(const LoopShape& shape) {
-  return {kUsualTiles * shape.tile.m, kUsualTiles * shape.tile.n, kUsualDepth};
+GemmShape product_for(const LoopShape& shape, const ScheduleOptions& options) {
+  return options.gemm.value_or(GemmShape{kUsualTiles * shape.tile.m, kUsualTiles * shape.tile.n, kUsualDepth});
+}
+
+GemmShape product_for_loop(const LoopShape& shape, const ScheduleOptions& options) {
+  GemmShape product = KernelPlan(shape, product_for(shape, options)).product();
+  product.k = std::max(product.k, (kTimedIterations + 2) * shape.tile.k);
+  return product;
 }
 
 Job machine_for(const ScheduleOptions& options) {
@@ -130,6 +137,7 @@ ScheduleTiming time_launch(const Schedule& schedule, const Expanded& kernel, con
       kernel.job, {.engine = {.threads = options.threads, .allow_sampling = true, .progress = options.progress}});
   ScheduleTiming timing = timing_of(schedule, kernel, result.instructions);
   timing.time_us = result.time_us;
+  timing.clock_mhz = result.clock_mhz;
   return timing;
 }
 

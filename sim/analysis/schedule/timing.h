@@ -15,8 +15,11 @@ struct Expanded {
   const StepOrigin* origin_of(InstructionIndex instruction) const;
 };
 
-/// 16 by 16 tiles and a K of 8192, the size at which schedules are usually measured.
-GemmShape usual_product(const LoopShape& shape);
+/// The product that was asked for, or else the size at which schedules are usually measured: 16 by 16 tiles, K 8192.
+GemmShape product_for(const LoopShape& shape, const ScheduleOptions& options);
+
+/// The same, with K long enough for kTimedIterations.
+GemmShape product_for_loop(const LoopShape& shape, const ScheduleOptions& options);
 
 /// A job with a machine and nothing else. Throws InputError unless that is a gfx950.
 Job machine_for(const ScheduleOptions& options);
@@ -29,6 +32,7 @@ Expanded expand(Job machine, const Schedule& schedule, const GemmShape& product,
 
 /// Iterations that time_steady_loop leaves out, at the start and the end together.
 inline constexpr int kUnsteadyIterations = 4;
+inline constexpr int kTimedIterations = kUnsteadyIterations + 20;
 
 /// For a `loop_only` kernel.
 ScheduleTiming time_steady_loop(const Schedule& schedule, const Expanded& kernel);

@@ -115,19 +115,13 @@ double stall_of(const ScheduleTiming& timing, int entry) {
   return most;
 }
 
-/// Raises one count as far as is safe, or drops it. Returns whether it changed.
-bool loosen(Schedule& schedule, int entry, int counter) {
+/// Gives one count of a wait another value, if the schedule stays safe with it.
+bool try_count(Schedule& schedule, int entry, int counter, int tried) {
   int& count = schedule.sync[entry].*count_field(counter);
-  const int written = count;
-  const auto safe_with = [&](int tried) {
-    count = tried;
-    return Pipeline(schedule).all_met();
-  };
-  if (written == kNoCondition || safe_with(kNoCondition)) return written != kNoCondition;
-  int loosest = written;
-  while (loosest < (counter == kLoads ? kMaxVmcnt : kMaxLgkmcnt) && safe_with(loosest + 1)) ++loosest;
-  count = loosest;
-  return loosest != written;
+  const int before = std::exchange(count, tried);
+  if (before != kNoCondition && Pipeline(schedule).all_met()) return true;
+  count = before;
+  return false;
 }
 
 }  // namespace
@@ -169,7 +163,7 @@ std::vector<ScheduleFinding> advise_on_sync(const Schedule& schedule, const Sche
                                              .fix = fix}));
   };
 
-  // Barriers go first, since a wait may be there only for one of them.
+  // Barriers go first, since a wait may be there only for one of them. Then whole counts, and then the rest is raised.
   Schedule relaxed = schedule;
   const int entries = static_cast<int>(std::min(schedule.sync.size(), kMostAdvised));
   for (int entry = 0; entry < entries; ++entry) {
@@ -178,13 +172,18 @@ std::vector<ScheduleFinding> advise_on_sync(const Schedule& schedule, const Sche
     if (!relaxed.sync[entry].barrier) advise(entry, "is not needed", "Remove it.");
   }
   for (int entry = 0; entry < entries; ++entry) {
+    for (const int counter : {kReads, kLoads}) try_count(relaxed, entry, counter, kNoCondition);
+  }
+  for (int entry = 0; entry < entries; ++entry) {
     for (const int counter : {kReads, kLoads}) {
-      if (!loosen(relaxed, entry, counter)) continue;
-      const int loosest = relaxed.sync[entry].*count_field(counter);
-      const std::string written =
-          fmt::format("{}={}", counter_name(counter), schedule.sync[entry].*count_field(counter));
-      advise(entry,
-             loosest == kNoCondition ? "does not need its " + written : "is stricter than needed with " + written,
+      const int& loosest = relaxed.sync[entry].*count_field(counter);
+      while (loosest < (counter == kLoads ? kMaxVmcnt : kMaxLgkmcnt) &&
+             try_count(relaxed, entry, counter, loosest + 1)) {
+      }
+      const int written = schedule.sync[entry].*count_field(counter);
+      if (loosest == written) continue;
+      const char* verdict = loosest == kNoCondition ? "does not need its" : "is stricter than needed with";
+      advise(entry, fmt::format("{} {}={}", verdict, counter_name(counter), written),
              fmt::format("Set {}={}.", counter_name(counter), loosest));
     }
   }

@@ -1,0 +1,1 @@
+cdnasim_tests(check cdnasim_analysis)

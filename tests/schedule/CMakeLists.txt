@@ -1,0 +1,1 @@
+cdnasim_tests(schedule cdnasim_analysis)
