@@ -73,7 +73,7 @@ struct Desktop {
   }
 
   testing::ScratchFolder folder;
-  Child server{{"Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset"},
+  Child server{{"Xvfb", "-displayfd", "1", "-screen", "0", "1280x1000x24", "-nolisten", "tcp", "-noreset"},
                folder.path() / "display"};
   Command environment;
 };
@@ -83,7 +83,7 @@ class Driver {
   Driver(const Desktop& desktop, const Command& arguments)
       : desktop_(desktop),
         program_(desktop.environment +
-                     Command{kProgram, "--size", "1280x720", "--scale", "1", "--state-file", state_file()} + arguments,
+                     Command{kProgram, "--size", "1280x1000", "--scale", "1", "--state-file", state_file()} + arguments,
                  folder_.path() / "out") {
     expect("busy", "false");
     xdotool({"search", "--name", "cdnasim", "windowmove", "0", "0", "windowfocus", "--sync"});

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/launch/launch_checks.h"
+#include "ui/gui/panels/parts.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -48,7 +49,7 @@ void ChangesPanel::draw_history() const {
     const std::shared_ptr<Run>& made = steps[index].run;
     hint(steps[index].variant.description);
     if (made && !made->preview)
-      box.cut_right(label(box, time_text(made->result.time_us), {kText, Font::Text, Align::Right}) + px(6));
+      box.cut_right(label(box, score_of(*made).text, {kText, Font::Text, Align::Right}) + px(6));
     if (made && made == session().baseline())
       box.cut_right(label(box, "baseline", {kAccent, Font::Small, Align::Right}) + px(6));
     label(box, steps[index].variant.description, {index > session().position() ? kFaint : kText, Font::Small});

@@ -68,6 +68,12 @@ void instruction_facts(const Run& run, InstructionIndex index) {
   cause_list(stats.cycles, run.timing[index].unit);
 }
 
+Score score_of(const Run& run) {
+  if (!run.schedule_report) return {run.result.time_us, time_text(run.result.time_us)};
+  const double cycles = run.schedule_report->timing.cycles_per_iteration;
+  return {cycles, with_commas(std::llround(cycles)) + " cycles a turn"};
+}
+
 std::string wave_name(const WaveTrace& wave) { return fmt::format("workgroup {}, wave {}", wave.workgroup, wave.wave); }
 std::string cu_name(CuId cu) { return fmt::format("XCD {} · CU {}", cu.xcd, cu.cu); }
 

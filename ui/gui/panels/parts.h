@@ -14,6 +14,13 @@ bool instruction_row(int id, const Run& run, InstructionIndex index, std::string
 /// Where it came from, what it cost and why.
 void instruction_facts(const Run& run, InstructionIndex index);
 
+/// The one figure that runs are compared by: the time, or for a schedule the cycles of a turn. Lower is better.
+struct Score {
+  double value = 0;
+  std::string text;
+};
+Score score_of(const Run& run);
+
 /// "workgroup 12, wave 3"
 std::string wave_name(const WaveTrace& wave);
 std::string cu_name(CuId cu);

@@ -186,7 +186,9 @@ void SchedulePanel::draw_step(const Step& step, const Box& box) {
   const Color color =
       is_faulty(report(), path_, step) ? color_of(Activity::Conflict) : color_of(step_activity(schedule(), step));
   fill_cell(box, color);
-  label_if_fits(box, is_faulty(report(), path_, step) ? "!" : std::to_string(step.entry),
+  std::string mark = std::to_string(step.entry);
+  if (step.stream == Stream::Sync) mark = schedule().sync[step.entry].barrier ? "B" : "W";
+  label_if_fits(box.inset(0, px(1)), is_faulty(report(), path_, step) ? "!" : mark,
                 {ink_on(color), Font::Small, Align::Center});
   landmark(fmt::format("{}[{}]", schedule().name_of(step.stream), step.entry), box);
   if (chosen_ && same_instruction(*chosen_, step)) outline(box.inset(-px(1), -px(1)), kText, 2);

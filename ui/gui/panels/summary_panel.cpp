@@ -131,7 +131,17 @@ void SummaryPanel::draw_findings() const {
   draw_comparison();
   heading("Findings", run().job ? "ranked by the cycles that a what-if run says they cost" : "");
   if (run().findings.empty()) paragraph("Nothing stands out.", kDim);
-  for (int id = 0; const Finding& finding : run().findings) finding_card(workspace(), finding, id++);
+  std::map<std::string_view, int> advised;
+  std::vector<int> folded;
+  for (int id = 0; id < std::ssize(run().findings); ++id) {
+    const Finding& finding = run().findings[id];
+    const bool repeats = finding.severity == Severity::Advice && ++advised[finding.kind] > 1;
+    repeats ? folded.push_back(id) : finding_card(workspace(), finding, id);
+  }
+  if (!folded.empty() &&
+      ImGui::TreeNodeEx("more", ImGuiTreeNodeFlags_NoTreePushOnOpen, "%zu more of the same kinds", folded.size())) {
+    for (const int id : folded) finding_card(workspace(), run().findings[id], id);
+  }
   gap();
   heading("What this rests on");
   for (const std::string& assumption : result().assumptions) paragraph(assumption, kDim, Font::Small);

@@ -220,11 +220,10 @@ void App::draw_headline(Box box) const {
     put(counted(errors, "error"), kBad, Font::Strong);
   }
   if (const Run* baseline = workspace().baseline()) {
-    const double before = baseline->result.time_us, after = result().time_us;
+    const double before = score_of(*baseline).value, after = score_of(run()).value;
     put(fmt::format("{} vs baseline", change_text(before, after)), change_color(before, after), Font::Strong);
   }
-  run().preview ? put("first workgroup only", kWarning, Font::Strong)
-                : put(time_text(result().time_us), kText, Font::Strong);
+  run().preview ? put("first workgroup only", kWarning, Font::Strong) : put(score_of(run()).text, kText, Font::Strong);
   const bool edited = session().variant().listing || session().variant().schedule;
   put(run().title + (edited ? " (edited)" : ""), kDim, Font::Text);
   put(run().program().name, kText, Font::Text);
