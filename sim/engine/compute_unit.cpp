@@ -131,7 +131,7 @@ void ComputeUnit::prefetch_streams() const {
   for (const Simd& simd : simds_) {
     for (const Wave* wave : simd.by_priority) {
       if (wave->ready >= context_->window.end) continue;
-      prefetch_range(wave->stream, 4 * kHostLineBytes);
+      wave->stream->prefetch();
       wave->lgkmcnt.prefetch();
       wave->vmcnt.prefetch();
     }

@@ -28,6 +28,10 @@ Operation bind_memory(const Instruction& instruction, Unit unit, DataUse use, bo
 
 bool uses_memory(Unit unit) { return unit == Unit::Lds || unit == Unit::Vmem || unit == Unit::Smem; }
 
+bool is_vector(Unit unit) {
+  return unit == Unit::Valu || unit == Unit::Mfma || unit == Unit::Lds || unit == Unit::Vmem;
+}
+
 struct Binding {
   DataUse use = DataUse::Moved;
   bool computes = true;
@@ -48,6 +52,21 @@ std::optional<Operation> operation_for(const Instruction& instruction, Target ta
   if (!computation) return std::nullopt;
   if (!binding.computes) return Operation{};
   return [computation = std::move(computation)](Wave& wave, Effects&) { computation(wave.state); };
+}
+
+void refuse(Wave& wave, Effects&) {
+  wave.fault("unsupported instruction " + wave.workgroup->program->instructions[wave.current].mnemonic);
+}
+
+/// The ALU refuses some modes, and does not know where it is.
+Operation locating_faults(Operation operation) {
+  return [operation = std::move(operation)](Wave& wave, Effects& effects) {
+    try {
+      operation(wave, effects);
+    } catch (const KernelFault& fault) {
+      wave.fault(fault.what());
+    }
+  };
 }
 
 Operation unless_skipped(Operation operation) {
@@ -91,12 +110,14 @@ BoundProgram::BoundProgram(const Program& program, const Launch& launch, const E
                   gives_up_slicing(program, options.needed_stores)),
       registers_(used_registers()) {
   const bool may_skip = has(program, "s_setvskip");
+  std::vector<InstructionIndex> unsupported;
   for (InstructionIndex index = 0; index < program.instructions.size(); ++index) {
-    Operation operation = bind(index, options);
+    std::optional<Operation> bound = bind(index, options);
+    if (!bound) unsupported.push_back(index);
+    Operation operation = std::move(bound).value_or(Operation{});
     const TimingClass timing = timing_class(program.instructions[index], program.target);
-    const bool vector =
-        timing.unit == Unit::Valu || timing.unit == Unit::Mfma || timing.unit == Unit::Lds || timing.unit == Unit::Vmem;
-    if (may_skip && vector && operation) operation = unless_skipped(std::move(operation));
+    if (operation && graph_.use(index).writes[kModeBit]) operation = locating_faults(std::move(operation));
+    if (operation && may_skip && is_vector(timing.unit)) operation = unless_skipped(std::move(operation));
     if (options.landing == LoadLanding::Latest) operation = landing_late(std::move(operation), timing);
     operations_.push_back(std::move(operation));
   }
@@ -105,11 +126,11 @@ BoundProgram::BoundProgram(const Program& program, const Launch& launch, const E
   } else {
     adapt_to_snippet(operations_, graph_, slice_, launch.trips);
   }
+  for (const InstructionIndex index : unsupported) operations_[index] = refuse;
 }
 
-Operation BoundProgram::bind(InstructionIndex index, const ExecutorOptions& options) const {
+std::optional<Operation> BoundProgram::bind(InstructionIndex index, const ExecutorOptions& options) const {
   const bool needed = slice_.needed[index];
-  const bool writes_mode = graph_.use(index).writes[kModeBit];
   Binding binding{.use = needed ? DataUse::Steering : (everything_ ? DataUse::Moved : DataUse::Skipped),
                   .computes = needed || everything_,
                   .graph = everything_ ? nullptr : &graph_,
@@ -118,19 +139,7 @@ Operation BoundProgram::bind(InstructionIndex index, const ExecutorOptions& opti
   const auto stand_in = everything_ ? slice_.stand_ins.end() : slice_.stand_ins.find(index);
   const Instruction instruction =
       registers_.renumbered(stand_in != slice_.stand_ins.end() ? stand_in->second : program_->instructions[index]);
-  std::optional<Operation> operation = operation_for(instruction, program_->target, binding);
-  if (!operation) {
-    return [name = instruction.mnemonic](Wave& wave, Effects&) { wave.fault("unsupported instruction " + name); };
-  }
-  if (!writes_mode || !*operation) return std::move(*operation);
-  // The ALU refuses some modes, and does not know where it is.
-  return [operation = std::move(*operation)](Wave& wave, Effects& effects) {
-    try {
-      operation(wave, effects);
-    } catch (const KernelFault& fault) {
-      wave.fault(fault.what());
-    }
-  };
+  return operation_for(instruction, program_->target, binding);
 }
 
 /// Code that has no instruction after it must not run on.
@@ -189,10 +198,25 @@ std::vector<int> BoundProgram::steering_vectors() const {
   return registers_.renumbered(written);
 }
 
+std::vector<Lookahead> BoundProgram::lookahead() const {
+  std::vector<Lookahead> own(operations_.size());
+  for (InstructionIndex index = 0; index < own.size(); ++index) {
+    const RegisterUse& use = graph_.use(index);
+    const RegisterSet touched = everything_ || slice_.needed[index] ? use.reads | use.writes : use.address;
+    for_each_register(touched, [&](int bit) {
+      if (bit < kScalarRegisters) own[index].scalar_lines |= 1 << bit / Lookahead::kScalarsPerLine;
+      if (is_vector_bit(bit)) own[index].add_vector(registers_.renumbered(bit - kFirstVectorBit));
+    });
+  }
+  return look_ahead(*program_, own);
+}
+
 std::vector<InstructionIndex> BoundProgram::assumed_finite() const {
+  if (everything_) return {};
   std::vector<InstructionIndex> comparisons;
+  comparisons.reserve(slice_.stand_ins.size());
   for (const auto& [index, stand_in] : slice_.stand_ins) comparisons.push_back(index);
-  return everything_ ? std::vector<InstructionIndex>{} : comparisons;
+  return comparisons;
 }
 
 std::vector<std::string> unsupported_mnemonics(const Program& program) {

@@ -1,9 +1,11 @@
 // A program made ready to run: an operation for each instruction that has anything to do.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "sim/exec/executor.h"
+#include "sim/exec/lookahead.h"
 #include "sim/exec/register_map.h"
 #include "sim/exec/slice/slice.h"
 #include "sim/exec/wave.h"
@@ -28,6 +30,9 @@ class BoundProgram {
   std::vector<int> zeroed_vectors() const;
   std::vector<int> steering_vectors() const;
 
+  /// For each instruction.
+  std::vector<Lookahead> lookahead() const;
+
   /// The comparisons that take their float to be finite.
   std::vector<InstructionIndex> assumed_finite() const;
 
@@ -36,7 +41,7 @@ class BoundProgram {
  private:
   Keeping keeping(std::initializer_list<std::string_view> families) const;
   RegisterSet used_registers() const;
-  Operation bind(InstructionIndex index, const ExecutorOptions& options) const;
+  std::optional<Operation> bind(InstructionIndex index, const ExecutorOptions& options) const;
   void guard_ends();
 
   const Program* program_;

@@ -72,6 +72,7 @@ class ProgramExecutor final : public Executor {
         initial_(program, launch, memory_),
         zeroed_vectors_(bound_.zeroed_vectors()),
         steering_vectors_(bound_.steering_vectors()),
+        lookahead_(bound_.lookahead()),
         lds_(bound_.lds()),
         scratch_(bound_.scratch()) {
     for (int xcd = 0; xcd < options.xcds; ++xcd) {
@@ -162,6 +163,7 @@ class ProgramExecutor final : public Executor {
     resident->vectors = std::make_unique_for_overwrite<Lanes[]>(resident->waves.size() * count);
     for (int index = 0; Wave& wave : resident->waves) {
       wave.operations = bound_.operations();
+      wave.lookahead = lookahead_.data();
       wave.workgroup = &resident->workgroup;
       wave.state = {.vectors = &resident->vectors[count * index++],
                     .first_agpr = bound_.registers().vgprs(),
@@ -205,6 +207,7 @@ class ProgramExecutor final : public Executor {
   InitialRegisters initial_;
   std::vector<int> zeroed_vectors_;
   std::vector<int> steering_vectors_;
+  std::vector<Lookahead> lookahead_;
   Keeping lds_;
   Keeping scratch_;
   std::vector<std::unique_ptr<Xcd>> xcds_;

@@ -18,6 +18,8 @@ class RegisterMap {
   int vgprs() const { return vgprs_; }
   int agprs() const { return agprs_; }
 
+  int renumbered(int index) const { return numbers_[index]; }
+
   /// Operands that are not used get numbers that mean nothing.
   Instruction renumbered(Instruction instruction) const;
 

@@ -4,6 +4,7 @@
 
 #include "sim/exec/control.h"
 #include "sim/exec/memory/memory.h"
+#include "sim/exec/memory/spaces.h"
 #include "sim/exec/notes.h"
 
 namespace cdnasim {
@@ -28,13 +29,24 @@ Operation computing(Operation operation, const RegisterUse& use) {
   };
 }
 
+/// Where a load into LDS writes may be known even if what it reads is not. Empty for other instructions.
+Operation lds_destination(const Instruction& instruction, const MemoryShape& shape) {
+  if (!shape.to_lds) return {};
+  const auto offset = static_cast<std::uint32_t>(instruction.modifier("offset"));
+  return [transfer = Transfer{.bytes = shape.bytes}, offset](Wave& wave, Effects& effects) {
+    Access access(transfer, wave.state.exec());
+    aim_at_lds(access, offset, DataUse::Unmapped, wave, effects.lds);
+  };
+}
+
 /// Memory holds nothing that is known, so only an exchange between lanes has a known result.
-Operation accessing(Operation operation, const RegisterUse& use, bool exchanges) {
-  return [operation = std::move(operation), use, exchanges](Wave& wave, Effects& effects) {
+Operation accessing(Operation operation, const RegisterUse& use, bool exchanges, Operation aim) {
+  return [operation = std::move(operation), use, exchanges, aim = std::move(aim)](Wave& wave, Effects& effects) {
     effects.addresses_unknown = !knows(wave, use.address);
     if (effects.addresses_unknown) {
       effects.footprint.count = 0;
       effects.lds.active = wave.state.exec();
+      if (aim && wave.snippet.known[kM0]) aim(wave, effects);
     } else {
       operation(wave, effects);
     }
@@ -93,14 +105,16 @@ void adapt_to_snippet(std::vector<Operation>& operations, const FlowGraph& graph
   for (InstructionIndex index = 0; index < instructions.size(); ++index) {
     Operation& operation = operations[index];
     const Instruction& instruction = instructions[index];
-    const Unit unit = timing_class(instruction, program.target).unit;
+    const TimingClass timing = timing_class(instruction, program.target);
+    const Unit unit = timing.unit;
     if (!operation) continue;
     if (unit == Unit::Branch) {
       operation =
           branching(std::move(operation), graph.use(index), flow_of(instruction), instruction.branch_target <= index);
     } else if (unit == Unit::Lds || unit == Unit::Vmem || unit == Unit::Smem) {
       operation =
-          accessing(std::move(operation), graph.use(index), is_lane_exchange(instruction) && slice.needed[index]);
+          accessing(std::move(operation), graph.use(index), is_lane_exchange(instruction) && slice.needed[index],
+                    lds_destination(instruction, timing.memory));
     } else {
       operation = computing(std::move(operation), graph.use(index));
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/exec/lookahead.h"
 #include "sim/isa/program.h"
 #include "sim/support/error.h"
 
@@ -27,6 +28,10 @@ std::uint64_t Wave::state_hash() const {
   for (const int index : workgroup->steering_vectors) add(std::as_bytes(std::span(state.vector(index).data(), kLanes)));
   add(scratch.bytes());
   return hash | 1;
+}
+
+void Wave::prefetch() const {
+  if (next != kNoInstruction) lookahead[next].prefetch(state);
 }
 
 void Wave::fault(const std::string& cause) const {

@@ -16,6 +16,7 @@
 namespace cdnasim {
 
 class MemoryPort;
+struct Lookahead;
 struct Notes;
 struct Wave;
 
@@ -52,13 +53,14 @@ struct SnippetState {
 
 struct Wave final : WaveStream {
   const Operation* operations = nullptr;  ///< One for each instruction; empty where there is nothing to do.
+  const Lookahead* lookahead = nullptr;   ///< Likewise.
   InstructionIndex next = 0;
   InstructionIndex current = 0;
   Cycle now = 0;
   Workgroup* workgroup = nullptr;
   std::unique_ptr<LateLanding> late;  ///< Only with LoadLanding::Latest.
   bool awaits_meeting = false;        ///< The next meeting will deliver a vector result.
-  WaveState state;
+  alignas(64) WaveState state;
 
   std::uint64_t scratch_address = 0;  ///< Where the caches see `scratch`.
   LocalMemory scratch;                ///< Lane after lane.
@@ -67,6 +69,7 @@ struct Wave final : WaveStream {
   InstructionIndex first() const override;
   InstructionIndex step(Cycle cycle, Effects& effects) override;
   std::uint64_t state_hash() const override;
+  void prefetch() const override;
 
   /// Throws a KernelFault that names the current instruction, its line and the workgroup.
   [[noreturn]] void fault(const std::string& cause) const;

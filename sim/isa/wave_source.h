@@ -37,6 +37,9 @@ class WaveStream {
 
   /// A hash of everything in the wave that can steer it, or 0 if unknown. A loop that leaves it unchanged is spinning.
   virtual std::uint64_t state_hash() const { return 0; }
+
+  /// A hint that the wave will soon be stepped, for the host's caches.
+  virtual void prefetch() const {}
 };
 
 /// Lives until all its waves have ended and their memory operations have completed.

@@ -26,6 +26,25 @@ TEST_CASE("loops, calls and returns, in both modes") {
   }
 }
 
+TEST_CASE("a long branch that tests the sign of its distance is foreseen") {
+  const Outcome outcome = run(Kernel{.code = R"(
+      s_getpc_b64 s[10:11]
+    base:
+      s_mov_b32 s8, far - base
+      s_cmp_ge_i32 s8, 0
+      s_cbranch_scc1 forwards
+      s_endpgm
+    forwards:
+      s_add_u32 s10, s10, s8
+      s_setpc_b64 s[10:11]
+      s_nop 0
+    far:
+      s_sleep 0)",
+                                     .values = false});
+  CHECK(outcome.steps_of("s_sleep").size() == 1);
+  CHECK(outcome.needed_stores.empty());
+}
+
 TEST_CASE("a jump that the slice did not foresee makes the run compute everything") {
   const Outcome outcome = run(Kernel{.code = R"(
       v_mul_u32_u24 v2, 8, v0

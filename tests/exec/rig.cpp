@@ -13,7 +13,6 @@ constexpr std::size_t kMostSteps = 1'000'000;
 Step step_of(InstructionIndex index, const Effects& effects) {
   Step step{index, effects.addresses_unknown};
   for (const LineTouch touch : effects.footprint.touches()) step.lines.push_back(touch.address());
-  if (effects.addresses_unknown) return step;
   for_each_lane(effects.lds.active, [&](int lane) { step.lds.push_back(effects.lds.addresses[0][lane]); });
   return step;
 }

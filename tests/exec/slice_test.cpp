@@ -68,6 +68,27 @@ TEST_CASE("a load of a skipped store's bytes starts the run again with that stor
   }
 }
 
+TEST_CASE("an atomic that steers does not miss a skipped one that another XCD makes before the same meeting") {
+  const Kernel kernel{.code = R"(
+    s_cmp_eq_u32 s2, 0
+    s_cbranch_scc0 take_ticket
+    global_atomic_add v1, v0, s[6:7]
+    s_endpgm
+  take_ticket:
+    global_atomic_add v2, v1, v0, s[6:7] sc0
+    s_waitcnt 0
+    ds_read_b32 v3, v2)",
+                      .workgroups = 2};
+  const Program program = kernel.program();
+  const auto executor = make_executor(program, kernel.launch(), {.xcds = 2});
+  const std::array workgroups{executor->start(0, {.xcd = 0}), executor->start(1, {.xcd = 1})};
+  Effects effects;
+  for (const auto& workgroup : workgroups) {
+    for (int step = 0; step < 6; ++step) workgroup->wave(0).step(0, effects);
+  }
+  CHECK_THROWS_AS(executor->meet(), StoresNeeded);
+}
+
 TEST_CASE("a needed store heals the poison of a skipped one") {
   const Outcome outcome = run_both_ways({R"(
     ds_write_b32 v1, v9

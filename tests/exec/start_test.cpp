@@ -100,6 +100,12 @@ TEST_CASE("a snippet's addresses are known only if their registers are") {
   CHECK(outcome.steps_of("global_load_dword")[1].addresses_unknown);
 }
 
+TEST_CASE("a snippet's load into LDS says where it writes, even from an unknown address") {
+  const Step load = run_snippet("s_mov_b32 m0, 512\nbuffer_load_dword v1, s[8:11], 0 offen offset:8 lds").steps.back();
+  CHECK(load.addresses_unknown);
+  CHECK(load.lds.at(3) == 532);
+}
+
 TEST_CASE("trips repeat a snippet's loop, or its whole text") {
   const std::string body = "ds_read_b32 v2, v0\nv_add_u32 v0, 4, v0\n";
   const std::string loop = "top:\n" + body + "s_cmp_lt_u32 s8, s9\ns_cbranch_scc1 top\n";
@@ -122,6 +128,10 @@ TEST_CASE("a snippet keeps its lanes where a mask is unknown, and says so") {
   const Outcome outcome = run_snippet("s_and_saveexec_b64 s[0:1], vcc\nds_read_b32 v2, v0");
   CHECK(outcome.steps.back().lds.size() == 64);
   CHECK_CONTAINS(outcome.assumptions(), "EXEC keeps its value");
+}
+
+TEST_CASE("a snippet's unsupported instruction is a fault even if its operands are unknown") {
+  CHECK_CONTAINS(error_message<KernelFault>([] { run_snippet("s_rfe_b64 s[4:5]"); }), "loop.s:1: unsupported");
 }
 
 TEST_CASE("a snippet's registers are checked") {

@@ -27,6 +27,23 @@ Extent extent_of_lanes(const Access& access) {
   return extent;
 }
 
+Poison lines_of(const Access& access, Extent extent, InstructionIndex store) {
+  return {store, extent.low / kLineBytes, (extent.high + access.span() - 1) / kLineBytes};
+}
+
+bool steers(const Access& access, DataUse use) {
+  return use == DataUse::Steering && access.transfer->op != MemoryOp::Store;
+}
+
+void refuse_poison(const std::vector<Poison>& poisons, const Access& access, Extent extent) {
+  const Poison read = lines_of(access, extent, kNoInstruction);
+  std::vector<InstructionIndex> stores;
+  for (const Poison& poison : poisons) {
+    if (poison.overlaps(read)) stores.push_back(poison.store);
+  }
+  if (!stores.empty()) throw StoresNeeded(std::move(stores));
+}
+
 }  // namespace
 
 CDNASIM_VECTORIZED Extent extent_of(const LaneAddresses& addresses) {
@@ -82,19 +99,12 @@ void MemoryPort::check_lanes(Access& access, DataUse use, Wave& wave) {
 
 void MemoryPort::account(const Access& access, Extent extent, const Region& region, DataUse use, Wave& wave) {
   const MemoryOp op = access.transfer->op;
-  const Poison touched{wave.current, extent.low / kLineBytes, (extent.high + access.span() - 1) / kLineBytes};
-  if (use == DataUse::Skipped && op != MemoryOp::Load) poison_.push_back(touched);
-  if (use != DataUse::Steering || op == MemoryOp::Store) return;
-
-  if (region.about().filled_argument >= 0)
-    wave.workgroup->notes->filled_arguments.insert(region.about().filled_argument);
-  std::vector<InstructionIndex> stores;
-  for (const std::vector<Poison>* list : {&region.poison(), &std::as_const(poison_)}) {
-    for (const Poison& poison : *list) {
-      if (poison.overlaps(touched)) stores.push_back(poison.store);
-    }
-  }
-  if (!stores.empty()) throw StoresNeeded(std::move(stores));
+  if (use == DataUse::Skipped && op != MemoryOp::Load) poison_.push_back(lines_of(access, extent, wave.current));
+  if (!steers(access, use)) return;
+  if (const int argument = region.about().filled_argument; argument >= 0)
+    wave.workgroup->notes->filled_arguments.insert(argument);
+  refuse_poison(region.poison(), access, extent);
+  refuse_poison(poison_, access, extent);
 }
 
 bool MemoryPort::follows_own_write(const Footprint& footprint, std::size_t path) const {
@@ -103,7 +113,7 @@ bool MemoryPort::follows_own_write(const Footprint& footprint, std::size_t path)
       footprint.touches(), [&](LineTouch touch) { return std::ranges::count(written_lines_[path], touch.line()) > 0; });
 }
 
-void MemoryPort::submit(Access& access, const Footprint& footprint, Wave& wave) {
+void MemoryPort::submit(Access& access, const Footprint& footprint, DataUse use, Wave& wave) {
   const Transfer& transfer = *access.transfer;
   const std::size_t path = 2 * wave.workgroup->cu + (transfer.scalar ? 1 : 0);
   if (transfer.op == MemoryOp::Load || access.reached == 0) {
@@ -118,7 +128,7 @@ void MemoryPort::submit(Access& access, const Footprint& footprint, Wave& wave) 
   }
   const bool returns = transfer.destination != Transfer::Destination::None;
   if (returns && !transfer.scalar) wave.awaits_meeting = true;
-  log_.push_back({access, wave.now, path, returns ? &wave : nullptr,
+  log_.push_back({access, wave.now, path, steers(access, use), returns ? &wave : nullptr,
                   returns && wave.late ? wave.late->hold(access, false) : nullptr});
 }
 
@@ -129,6 +139,10 @@ void MemoryPort::forget(const Workgroup& workgroup) {
 }
 
 void MemoryPort::apply(Logged& logged) {
+  for_each_lane(logged.steers ? logged.access.reached : 0, [&](int lane) {
+    const std::uint64_t address = logged.access.addresses[lane];
+    refuse_poison(memory_->region_near(address)->poison(), logged.access, {address, address});
+  });
   perform(logged.access, *memory_);
   if (logged.access.transfer->op != MemoryOp::Load) written_lines_[logged.path].clear();
   if (logged.receiver == nullptr) return;
@@ -141,6 +155,10 @@ void MemoryPort::apply(Logged& logged) {
 }
 
 void MemoryPort::meet(std::span<MemoryPort* const> ports) {
+  for (MemoryPort* port : ports) {
+    for (const Poison& poison : port->poison_) port->memory_->region_near(poison.first_line * kLineBytes)->add(poison);
+    port->poison_.clear();
+  }
   std::vector<std::tuple<Cycle, std::size_t, std::size_t>> order;
   for (std::size_t xcd = 0; xcd < ports.size(); ++xcd) {
     const std::vector<Logged>& log = ports[xcd]->log_;
@@ -149,11 +167,7 @@ void MemoryPort::meet(std::span<MemoryPort* const> ports) {
   }
   std::ranges::sort(order);
   for (const auto& [cycle, xcd, sequence] : order) ports[xcd]->apply(ports[xcd]->log_[sequence]);
-  for (MemoryPort* port : ports) {
-    for (const Poison& poison : port->poison_) port->memory_->region_near(poison.first_line * kLineBytes)->add(poison);
-    port->poison_.clear();
-    port->log_.clear();
-  }
+  for (MemoryPort* port : ports) port->log_.clear();
 }
 
 }  // namespace cdnasim

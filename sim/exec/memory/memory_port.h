@@ -30,14 +30,14 @@ class MemoryPort {
   void check(Access& access, Extent extent, DataUse use, Wave& wave);
 
   /// Loads now if it can, and otherwise at the next meeting, as it always does for a store or an atomic.
-  void submit(Access& access, const Footprint& footprint, Wave& wave);
+  void submit(Access& access, const Footprint& footprint, DataUse use, Wave& wave);
 
   /// Drops the results that a workgroup will not be there to receive.
   void forget(const Workgroup& workgroup);
 
   bool has_news() const { return !log_.empty() || !poison_.empty(); }
 
-  /// Applies the ports' logs in (cycle, XCD, sequence) order, and shares their poison.
+  /// Applies the ports' logs in (cycle, XCD, sequence) order, and shares their poison. Throws StoresNeeded.
   static void meet(std::span<MemoryPort* const> ports);
 
  private:
@@ -45,6 +45,7 @@ class MemoryPort {
     Access access;
     Cycle cycle;
     std::size_t path;
+    bool steers;
     Wave* receiver;                ///< Null if nothing comes back.
     std::shared_ptr<Access> held;  ///< Takes the result instead, while a wave holds it back.
   };

@@ -29,7 +29,7 @@ void add_scratch_lines(const Access& access, const Wave& wave, Footprint& footpr
 void reach_global(Access& access, Extent extent, const Footprint& footprint, DataUse use, Wave& wave) {
   MemoryPort& port = *wave.workgroup->port;
   port.check(access, extent, use, wave);
-  if (moves_data(use)) port.submit(access, footprint, wave);
+  if (moves_data(use)) port.submit(access, footprint, use, wave);
 }
 
 void reach_scratch(Access& access, Footprint& footprint, DataUse use, Wave& wave) {

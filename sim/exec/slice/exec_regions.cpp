@@ -48,6 +48,7 @@ bool is_call(const Instruction& instruction) {
 
 class ExecRegions::Finder {
  public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): the slice must be the same in every run.
   Finder(const FlowGraph& graph, ExecRegions& regions) : graph_(graph), regions_(regions) {
     add_region(kRoot, {~Half(), ~Half()});
   }
@@ -80,8 +81,7 @@ class ExecRegions::Finder {
     const std::vector<Instruction>& instructions = graph_.program().instructions;
     if (is_call(instructions[last]))
       return last + 1 < instructions.size() ? std::vector{block + 1} : std::vector<int>{};
-    const std::vector<int>& all = graph_.blocks()[block].successors;
-    return flow_of(instructions[last]) == Flow::ComputedJump && all.size() != 1 ? std::vector<int>{} : all;
+    return graph_.blocks()[block].successors;
   }
 
   /// The unseen blocks that `root` reaches, each before its successors except round loops.
@@ -189,7 +189,7 @@ class ExecRegions::Finder {
   ExecRegions& regions_;
   std::vector<Mask> masks_;  ///< Of each region.
   std::map<int, State> arriving_;
-  std::mt19937_64 generator_;  // NOLINT(bugprone-random-generator-seed): the slice must be the same in every run.
+  std::mt19937_64 generator_;
 };
 
 ExecRegions::ExecRegions(const FlowGraph& graph, bool starts_full)

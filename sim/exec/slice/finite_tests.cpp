@@ -22,7 +22,8 @@ struct Source {
 /// The nearest instruction above `index` that writes the operand.
 Source source_of(const FlowGraph& graph, InstructionIndex index, const Operand& operand) {
   const RegisterSet registers = registers_of(operand);
-  for (InstructionIndex above = index; registers.any() && above-- > 0 && index - above < kSearchWindow;) {
+  for (InstructionIndex distance = 1; registers.any() && distance <= std::min(index, kSearchWindow); ++distance) {
+    const InstructionIndex above = index - distance;
     if ((graph.use(above).writes & registers).any()) return {&graph.program().instructions[above], above};
   }
   return {};
@@ -84,6 +85,8 @@ std::optional<std::vector<InstructionIndex>> guarded_by(const FlowGraph& graph, 
     const Instruction& instruction = graph.program().instructions[index];
     const Unit unit = timing_class(instruction, graph.program().target).unit;
     const bool inside = regions.before(index) != outer;
+    const Flow flow = flow_of(instruction);
+    if (flow == Flow::Call || flow == Flow::ComputedCall || flow == Flow::ComputedJump) return std::nullopt;
     if (index == guard || seen.size() > kLongestGuard || (inside && (unit == Unit::Lds || unit == Unit::Vmem)))
       return std::nullopt;
     if (inside && unit == Unit::Valu) guarded.push_back(index);

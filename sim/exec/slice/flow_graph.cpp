@@ -8,7 +8,7 @@ namespace cdnasim {
 namespace {
 
 /// How many instructions after s_getpc_b64 are searched for the address that it forms.
-constexpr InstructionIndex kAddressWindow = 48;
+constexpr int kAddressWindow = 48;
 
 bool falls_through(Flow flow) { return flow == Flow::Next || flow == Flow::Branch; }
 bool is_call(Flow flow) { return flow == Flow::Call || flow == Flow::ComputedCall; }
@@ -33,6 +33,7 @@ FlowGraph::FlowGraph(const Program& program) : program_(&program) {
 
   std::vector<bool> starts_block(instructions.size() + 1);
   starts_block[0] = starts_block[program.entry] = true;
+  for (const InstructionIndex place : landing_places_) starts_block[place] = true;
   for (InstructionIndex index = 0; index < instructions.size(); ++index) {
     if (flow_of(instructions[index]) == Flow::Next) continue;
     starts_block[index + 1] = true;
@@ -45,6 +46,7 @@ FlowGraph::FlowGraph(const Program& program) : program_(&program) {
   }
   for (Block& block : blocks_) {
     for (const InstructionIndex successor : successors(block.last)) block.successors.push_back(block_of(successor));
+    block.jumps_anywhere = is_computed(flow_of(instructions[block.last])) && block.successors.empty();
   }
 }
 
@@ -78,12 +80,18 @@ void FlowGraph::follow_address(InstructionIndex getpc) {
                                             : kNoInstruction;
   };
 
-  const InstructionIndex end = std::min<InstructionIndex>(instructions.size(), getpc + kAddressWindow);
-  for (InstructionIndex index = getpc + 1; index < end; ++index) {
+  InstructionIndex index = getpc + 1;
+  for (int step = 0; step < kAddressWindow && index < instructions.size(); ++step, ++index) {
     const Instruction& instruction = instructions[index];
     const Flow flow = flow_of(instruction);
     const InstructionIndex target = is_computed(flow) ? target_in(instruction.operands.back().index) : kNoInstruction;
     if (target != kNoInstruction) return void(resolved_[index] = target);
+    // TensileLite's long branches test the sign of their distance.
+    if (instruction.mnemonic.starts_with("s_cbranch_scc") && known[kSccBit] &&
+        instruction.branch_target != kNoInstruction) {
+      if (state.scc == instruction.mnemonic.ends_with('1')) index = instruction.branch_target - 1;
+      continue;
+    }
     if (flow != Flow::Next) break;
 
     const bool constant = instruction.mnemonic.starts_with("s_") && (uses_[index].reads & ~known).none();
@@ -97,7 +105,8 @@ void FlowGraph::follow_address(InstructionIndex getpc) {
 std::vector<InstructionIndex> FlowGraph::successors(InstructionIndex index) const {
   const Instruction& instruction = program_->instructions[index];
   const Flow flow = flow_of(instruction);
-  if (is_computed(flow)) return resolved_.contains(index) ? std::vector{resolved_.at(index)} : landing_places_;
+  if (is_computed(flow))
+    return resolved_.contains(index) ? std::vector{resolved_.at(index)} : std::vector<InstructionIndex>{};
   std::vector<InstructionIndex> next;
   if (falls_through(flow) && index + 1 < program_->instructions.size()) next.push_back(index + 1);
   if (instruction.branch_target != kNoInstruction) next.push_back(instruction.branch_target);

@@ -20,6 +20,7 @@ class FlowGraph {
     InstructionIndex first = 0;
     InstructionIndex last = 0;
     std::vector<int> successors;
+    bool jumps_anywhere = false;  ///< It ends in a computed jump, which may lead to any of the landing places.
   };
 
   explicit FlowGraph(const Program& program);
@@ -29,7 +30,9 @@ class FlowGraph {
   const std::vector<Block>& blocks() const { return blocks_; }
   int block_of(InstructionIndex index) const { return block_of_[index]; }
 
-  /// The instructions that can run next. A computed jump leads wherever `may_jump` allows.
+  const std::vector<InstructionIndex>& landing_places() const { return landing_places_; }
+
+  /// The instructions that can run next; none after a computed jump whose target is not a constant.
   std::vector<InstructionIndex> successors(InstructionIndex index) const;
 
   /// Whether the graph has the edge that a computed jump has just taken.

@@ -54,6 +54,7 @@ class Slicer {
     Needs none;
     none.fill(kUnneeded);
     entering_.assign(graph.blocks().size(), none);
+    landing_ = none;
     needed_.resize(instructions.size());
   }
 
@@ -69,6 +70,10 @@ class Slicer {
         changed = changed || needs != entering_[block];
         entering_[block] = needs;
       }
+      const Needs before = landing_;
+      for (const InstructionIndex place : graph_.landing_places())
+        add_needs(entering_[graph_.block_of(place)], 0, landing_);
+      changed = changed || landing_ != before;
     }
   }
 
@@ -102,15 +107,19 @@ class Slicer {
     return need == kUnneeded ? need : std::min(need, shared_depth);
   }
 
+  static void add_needs(const Needs& later, std::uint8_t shared_depth, Needs& needs) {
+    for (std::size_t bit = 0; bit < needs.size(); ++bit)
+      needs[bit] = std::min(needs[bit], widened(later[bit], shared_depth));
+  }
+
   Needs needs_after(const FlowGraph::Block& block) const {
+    if (block.jumps_anywhere) return landing_;
     Needs needs;
     needs.fill(kUnneeded);
     const auto add = [&](int successor) {
       const InstructionIndex first = graph_.blocks()[successor].first;
-      const std::uint8_t shared = depth(regions_.common(regions_.after(block.last), regions_.before(first)));
-      const Needs& later = entering_[successor];
-      for (std::size_t bit = 0; bit < needs.size(); ++bit)
-        needs[bit] = std::min(needs[bit], widened(later[bit], shared));
+      add_needs(entering_[successor], depth(regions_.common(regions_.after(block.last), regions_.before(first))),
+                needs);
     };
     std::ranges::for_each(block.successors, add);
     // A snippet with no loop of its own may be repeated as a whole.
@@ -138,6 +147,7 @@ class Slicer {
   const ExecRegions& regions_;
   std::vector<Node> nodes_;
   std::vector<Needs> entering_;  ///< For each block.
+  Needs landing_;                ///< Of all the places that a computed jump may reach.
   std::vector<bool> needed_;
 };
 

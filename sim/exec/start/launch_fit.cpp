@@ -13,7 +13,7 @@ namespace cdnasim {
 namespace {
 
 constexpr std::uint32_t kMaxScratchBytes = 128 << 10;  // What the hardware can give a lane.
-constexpr std::uint32_t kDynamicStackBytes = 8 << 10;
+constexpr std::uint32_t kDynamicStackBytes = 2 << 10;  // Twice what HIP gives by default.
 constexpr std::uint32_t kMaxLdsBytes = 1 << 24;
 
 void check_block(const Program& program, const Launch& launch) {
