@@ -29,9 +29,10 @@ TEST_CASE("copy copies, and stops at its count") {
 
 TEST_CASE("transpose transposes at either pitch") {
   constexpr int kSize = 128;
-  std::vector<double> expected;
-  for (int i = 0; i < kSize * kSize; ++i)
-    expected.push_back(i % kSize * kSize + i / kSize);  // NOLINT(bugprone-integer-division)
+  std::vector<double> expected(kSize * kSize);
+  for (int row = 0; row < kSize; ++row) {
+    for (int column = 0; column < kSize; ++column) expected[row * kSize + column] = column * kSize + row;
+  }
   for (const char* gpu : kGpus) {
     for (const char* launch : {"kernels/transpose.toml", "kernels/transpose_padded.toml"}) {
       auto run = checked_run({.input = launch,

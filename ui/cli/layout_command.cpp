@@ -41,6 +41,7 @@ LayoutAdvice advise_on_formulas(const Options& options, const LayoutOptions& lay
   std::vector<LdsFormulas> accesses;
   std::ranges::transform(options.accesses, std::back_inserter(accesses), parse_access);
   std::vector<Machine> machines;
+  machines.reserve(options.gpus.size());
   for (const std::string& gpu : options.gpus) machines.push_back(load_machine(gpu, options.request.settings));
   if (machines.empty()) machines.push_back(chosen_machine(options));
   return advise_layout(machines, accesses, layout);
@@ -132,6 +133,7 @@ std::string proposal_text(const LayoutAdvice& advice, const LayoutProposal& prop
 
 std::string advice_text(const LayoutAdvice& advice) {
   std::vector<std::string> gpus;
+  gpus.reserve(advice.gpus.size());
   for (const LayoutAdvice::Gpu& gpu : advice.gpus) {
     gpus.push_back(advice.gpus.size() > 1 ? fmt::format("{} ({})", gpu.name, with_commas(gpu.conflict_cycles))
                                           : gpu.name);

@@ -17,7 +17,7 @@ namespace cdnasim {
 namespace {
 
 constexpr std::uint32_t kArrayAlignment = 16;
-constexpr std::uint32_t kBankRowBytes = 128;
+
 constexpr std::size_t kMaxArrays = 8;
 
 /// Covers `lds_bytes` with ranges such that each instruction stays within one.
@@ -29,6 +29,7 @@ std::vector<ByteRange> find_arrays(const std::vector<LdsUse>& uses, std::uint32_
     reach = {std::min(reach.begin, span.begin), std::max(reach.end, span.end)};
   }
   std::vector<ByteRange> reaches;
+  reaches.reserve(reach_of_site.size());
   for (const auto& [site, reach] : reach_of_site) reaches.push_back(reach);
   std::ranges::sort(reaches);
 
@@ -225,7 +226,10 @@ LayoutAdvice advise_layout(const std::vector<Machine>& machines, const std::vect
   }
   // The formulas seldom reach the array's last byte, so it is taken to end with a whole row of banks.
   std::uint32_t lds_bytes = 0;
-  for (const LdsUse& use : uses) lds_bytes = std::max(lds_bytes, round_up(use.span().end, kBankRowBytes));
+  for (const LdsUse& use : uses) {
+    const std::uint32_t row_bytes = 4 * machines[use.gpu].lds.banking[static_cast<int>(use.opcode.kind)].banks;
+    lds_bytes = std::max(lds_bytes, round_up(use.span().end, row_bytes));
+  }
   return propose_layouts(machines, uses, lds_bytes, options);
 }
 

@@ -53,7 +53,9 @@ class Search {
     // Padding can repair a pitch that misaligns its rows.
     pad_step_ = misalignment != 0 ? 1U << std::countr_zero(misalignment) : granule_;
 
-    for (std::uint32_t period = granule_; period < problem.size; period *= 2) periods_.insert(period);
+    // Such amounts are safe only at the end of a row.
+    for (std::uint32_t period = granule_; period < problem.size && misalignment == 0; period *= 2)
+      periods_.insert(period);
     for (const std::uint32_t pitch : likely_pitches(problem.uses)) {
       for (std::uint32_t period = pitch; period < problem.size && period <= 16 * pitch; period *= 2)
         periods_.insert(period);
@@ -70,8 +72,8 @@ class Search {
     if (!solved()) found.push_back(best_two_paddings(padded));
     if (!solved() && !padded.front().map.is_identity()) found.push_back(best_xors(padded.front().map));
 
-    std::vector<AddressMap> maps;
-    for (const Candidate& candidate : found) maps.push_back(candidate.map);
+    std::vector<AddressMap> maps(found.size());
+    std::ranges::transform(found, maps.begin(), &Candidate::map);
     return maps;
   }
 
@@ -256,6 +258,7 @@ std::vector<std::uint32_t> likely_pitches(const std::vector<LdsUse>& uses) {
     if (use.slab) counts[use.span().size()] += kLanes;
   }
   std::vector<std::uint32_t> pitches;
+  pitches.reserve(counts.size());
   for (const auto& [pitch, count] : counts) pitches.push_back(pitch);
   rank_by(pitches, [&](std::uint32_t pitch) { return counts[pitch]; });
   pitches.resize(std::min(pitches.size(), kPitches));
@@ -280,6 +283,8 @@ std::vector<AddressMap> search_layouts(const ArrayProblem& problem) {
   rank_by<std::less<>>(best_of_family, &Candidate::rank);
   std::vector<AddressMap> maps;
   for (const Candidate& candidate : best_of_family) {
+    // A long formula is worth showing only if it does as well as any.
+    if (candidate.map.terms.size() > 2 && candidate.lost > best_of_family.front().lost) continue;
     if (candidate.lost < present.lost && std::ranges::count(maps, candidate.map) == 0) maps.push_back(candidate.map);
   }
   return maps.empty() ? std::vector<AddressMap>{{}} : maps;

@@ -26,7 +26,7 @@ Request applied(Request request, const LayoutAdvice& advice) {
       if (!proposal.chosen || !proposal.range.holds(first)) continue;
       std::string text = proposal.address();
       for (auto at = text.find("offset"); at != std::string::npos; at = text.find("offset")) text.replace(at, 6, old);
-      assignment = assignment.substr(0, 3) + text;
+      assignment.replace(3, std::string::npos, text);
     }
   }
   return request;

@@ -20,7 +20,7 @@ TEST_CASE("a formula has the precedence and associativity of C") {
   SAME_AS_C(1040 * (lane % 16) + 32 * (lane / 16));
   SAME_AS_C(lane << 2 + lane % 3 >> 1);
   SAME_AS_C(lane | lane / 2 ^ lane & 12);
-  SAME_AS_C(lane & 4 == lane % 5 != lane < 9);
+  SAME_AS_C(lane & 4 == lane % 5 != lane < 9);  // NOLINT(bugprone-chained-comparison)
   SAME_AS_C(100 - lane - 3 - 640 / 8 / 2);
   SAME_AS_C(lane >= 8 && lane <= 20 || !lane || lane > 60);
   SAME_AS_C(lane < 4 ? 1 : lane < 9 ? -lane / 2 : ~lane % 7);
