@@ -60,13 +60,14 @@ bool Fabric::others_fetched(const FabricMessage& message) {
 
 [[gnu::always_inline]] inline void Fabric::serve(FabricMessage& message) {
   const std::uint32_t place = hash_.place(message.line);
-  const bool hit = tags_[place].use(message.line) || (stand_in_.xcds > 1 && others_fetched(message));
+  const bool hit =
+      tags_[place].use(message.line) || message.resident || (stand_in_.xcds > 1 && others_fetched(message));
   const bool read = message.op == MemoryOp::Load;
   const int bytes = count_halves(message.halves) * kHalfLineBytes;
   const auto count = [&](Traffic& traffic) { (read ? traffic.read_bytes : traffic.write_bytes) += bytes; };
   XcdPort& xcd = xcds_[message.xcd];
   count(xcd.stats.link);
-  if (read) xcd.stats.llc_reads.count(hit);
+  if (read && !message.resident) xcd.stats.llc_reads.count(hit);
 
   // The stages work at the same time, so the longest queue sets the wait.
   Channel& channel = channels_[channel_of_.of(place)];

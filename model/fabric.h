@@ -22,7 +22,8 @@ struct FabricMessage {
   std::uint8_t halves = 0;
   MemoryOp op = MemoryOp::Load;
   std::uint8_t xcd = 0;
-  bool posted = false;  ///< A write-back: its sender waits only for its turn.
+  bool resident = false;  ///< Code or arguments, which the launch has just brought through the Infinity Cache.
+  bool posted = false;    ///< A write-back: its sender waits only for its turn.
 };
 
 class Fabric {

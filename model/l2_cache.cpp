@@ -27,7 +27,8 @@ inline std::uint32_t L2Cache::send(const L2Request& request, unsigned halves) {
                        .line = request.line,
                        .halves = static_cast<std::uint8_t>(halves),
                        .op = request.op,
-                       .xcd = static_cast<std::uint8_t>(xcd_)});
+                       .xcd = static_cast<std::uint8_t>(xcd_),
+                       .resident = !request.vector});
   return next_message_++;
 }
 
@@ -35,6 +36,18 @@ void L2Cache::write_back(L2Request& request, PhysicalLine line, unsigned halves)
   write_backs_.push_back({&request, send({.sent = request.sent, .line = line, .op = MemoryOp::Store}, halves)});
   messages_.back().posted = true;
   stats_.dirty_halves -= count_halves(halves);
+}
+
+/// The newest line is spared, as the rest of it may be about to be written.
+void L2Cache::clean_oldest(L2Request& request, const TagArray::Set& set) {
+  for (int way = set.oldest(); way > 0; --way) {
+    auto state = std::bit_cast<LineState>(set.state(way));
+    if (state.dirty == 0) continue;
+    write_back(request, set.line(way), state.dirty);
+    state.dirty = 0;
+    set.state(way) = std::bit_cast<std::uint32_t>(state);
+    return;
+  }
 }
 
 [[gnu::always_inline]] inline void L2Cache::read(L2Request& request) {
@@ -85,6 +98,7 @@ void L2Cache::write_back(L2Request& request, PhysicalLine line, unsigned halves)
       state.dirty |= request.halves;
     }
     set.renew(way, request.line, std::bit_cast<std::uint32_t>(state));
+    if (stats_.dirty_halves * kHalfLineBytes > values_.dirty_bytes) clean_oldest(request, set);
     if (request.nt) set.demote_newest();
   }
   // Each half is a request of its own, and the second finds the line that the first allocated.

@@ -58,6 +58,7 @@ class L2Cache {
   void write(L2Request& request);
   void atomic(L2Request& request);
   void write_back(L2Request& request, PhysicalLine line, unsigned halves);
+  void clean_oldest(L2Request& request, const TagArray::Set& set);
   std::uint32_t send(const L2Request& request, unsigned halves);
 
   /// A message so old that it has long been answered.

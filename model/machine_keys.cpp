@@ -100,6 +100,7 @@ std::vector<MachineKey> memory_keys(MemoryValues& m) {
       {"l2.ways", &m.l2.ways, 1, kMostWays},
       {"l2.latency", &m.l2.latency, 16},
       {"l2.store_latency", &m.l2.store_latency, 16},
+      {"l2.dirty_bytes", &m.l2.dirty_bytes, 0, 1 << 30},
       {"l2.read_bytes_per_cycle", &m.l2.read_bytes_per_cycle, 1},
       {"l2.write_bytes_per_cycle", &m.l2.write_bytes_per_cycle, 1},
       {"l2.atomic_cycles", &m.l2.atomic_cycles},

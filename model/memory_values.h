@@ -15,7 +15,7 @@ struct MemoryValues {
   } scalar_cache, instruction_cache;
 
   struct L2 {
-    int channels, sets, ways, latency, store_latency;
+    int channels, sets, ways, latency, store_latency, dirty_bytes;
     double read_bytes_per_cycle, write_bytes_per_cycle, atomic_cycles;
     bool always_hits, starts_warm;
   } l2;

@@ -49,9 +49,10 @@ Occupancy occupancy(const Machine& machine, const WorkgroupResources& resources)
     result.workgroups_per_cu = workgroups;
     result.limit = limit;
   };
+  // Of equal limits LDS is named, as compilers ask for all the registers that the LDS leaves them.
+  if (result.lds_allocated > 0) limit_to("lds", machine.lds.size / result.lds_allocated);
   limit_to("vgprs", workgroups_in(waves_by_vgprs(machine, resources.vgprs)));
   limit_to("sgprs", workgroups_in(waves_by_sgprs(machine, resources.sgprs)));
-  if (result.lds_allocated > 0) limit_to("lds", machine.lds.size / result.lds_allocated);
   result.waves_per_simd = divide_up(result.workgroups_per_cu * waves, kSimdsPerCu);
 
   if (result.limit != "wave_slots") {

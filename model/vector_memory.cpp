@@ -11,7 +11,9 @@ VectorMemory::VectorMemory(const MemoryValues::L1& values, L2Requests& requests,
       tags_(values.sets, values.ways, TagArray::Kind::TagsOnly),
       set_of_(values.sets),
       queue_(values.queue),
-      in_flight_(values.misses_in_flight) {
+      in_flight_(values.sets * values.ways),
+      assumed_in_flight_(values.misses_in_flight),
+      l2_places_(values.misses_in_flight) {
   stats.reads_by_set.resize(values.sets);
 }
 
@@ -24,12 +26,14 @@ int VectorMemory::address_cycles(const MemoryValues::L1& values, int bytes_per_l
 }
 
 void VectorMemory::collect() {
+  if (!sent_.empty()) l2_places_.catch_up(window_.end);
   for (const Sent& sent : sent_) {
     Operation& operation = operations_[sent.operation];
     Cycle ready = operation.ready;
     for (std::uint32_t i = 0; i < sent.count; ++i) {
       const Cycle done = (*requests_)[sent.first_request + i].done;
       in_flight_.at(sent.first_in_flight + i) = done;
+      l2_places_.give_back(done);
       ready = std::max(ready, done);
     }
     operation.ready = ready;
@@ -84,10 +88,11 @@ bool VectorMemory::pass_lines(Operation& operation) {
   for (; passed < lines && time < static_cast<double>(window.end); ++passed, time += cycles_per_line, lines_.pop()) {
     const QueuedLine queued = lines_.front();
     if (queued.halves == 0) continue;
-    const Cycle vacancy = in_flight_.next_vacancy();
+    const Cycle vacancy = std::max(in_flight_.next_vacancy(), l2_places_.next_vacancy(window.end));
     if (vacancy >= window.end) break;
     time = std::max(time, static_cast<double>(vacancy));
     in_flight_.add(kNever);
+    l2_places_.take();
     L2Request& added = requests_->emplace_back(request);
     added.sent = std::max(static_cast<Cycle>(time), window.begin);
     added.line = queued.line;
@@ -105,7 +110,11 @@ void VectorMemory::advance() {
   for (; in_address_unit_ != operations_.end(); ++in_address_unit_) {
     Operation& operation = operations_[in_address_unit_];
     address_time_ = std::max(address_time_, static_cast<double>(operation.access.issued));
-    if (!(operation.lines > 0 ? pass_lines(operation) : pass_unknown_lines(operation))) break;
+    if (operation.lines == 0) {
+      pass_unknown_lines(operation);
+    } else if (!pass_lines(operation)) {
+      break;
+    }
     const auto left = static_cast<Cycle>(address_time_ + 1e-6);
     *operation.leaves_queue = left;
     // Latencies are those of a dword load, which is in the address unit for one slot.
@@ -115,17 +124,15 @@ void VectorMemory::advance() {
   complete_ready();
 }
 
-bool VectorMemory::pass_unknown_lines(Operation& operation) {
+void VectorMemory::pass_unknown_lines(Operation& operation) {
   const Access& access = operation.access;
   if (access.assumed_misses == 0) address_time_ += access.cycles;
   for (; operation.next_line < access.assumed_misses; ++operation.next_line) {
-    if (in_flight_.next_vacancy() == kNever) return false;
-    address_time_ = std::max(address_time_, static_cast<double>(in_flight_.next_vacancy()));
-    in_flight_.add(static_cast<Cycle>(address_time_) + access.assumed_latency);
+    address_time_ = std::max(address_time_, static_cast<double>(assumed_in_flight_.next_vacancy()));
+    assumed_in_flight_.add(static_cast<Cycle>(address_time_) + access.assumed_latency);
     address_time_ += static_cast<double>(access.cycles) / access.assumed_misses;
   }
   address_time_ = std::max(address_time_, static_cast<double>(access.issued + access.queued));
-  return true;
 }
 
 void VectorMemory::complete_ready() {

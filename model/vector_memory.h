@@ -13,6 +13,7 @@
 #include "model/hit_counts.h"
 #include "model/l2_request.h"
 #include "model/memory_values.h"
+#include "model/request_pool.h"
 #include "model/ring.h"
 #include "model/tag_array.h"
 #include "sim/support/vectorized.h"
@@ -88,7 +89,7 @@ class VectorMemory {
   void advance();
   CDNASIM_VECTORIZED void look_up(const Access& access, std::span<const LineTouch> lines);
   bool pass_lines(Operation& operation);
-  bool pass_unknown_lines(Operation& operation);
+  void pass_unknown_lines(Operation& operation);
   void complete_ready();
   static void report(const Operation& operation);
 
@@ -98,7 +99,8 @@ class VectorMemory {
   TagArray tags_;
   Modulus set_of_;
   History queue_;
-  History in_flight_;
+  History in_flight_;          ///< A miss holds a line of the L1 until its data has returned, in order.
+  History assumed_in_flight_;  ///< Misses of unknown lines, which all take equally long.
   Ring<Operation> operations_;
   Ring<QueuedLine> lines_;
   std::vector<Sent> sent_;
@@ -108,6 +110,7 @@ class VectorMemory {
   double address_time_ = 0;
   Cycle last_return_ = 0;
   Cycle port_free_ = 0;
+  RequestPool l2_places_;
 };
 
 }  // namespace cdnasim

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/load/load.h"
 #include "sim/support/text.h"
 #include "sim/trace/counters/csv_table.h"
 
@@ -128,6 +129,9 @@ Request aiter_request(const AiterRow& row, const std::filesystem::path& reposito
     request.grid = Dimensions{columns, rows, split};
     request.arguments = (row.input_bits() == 4 ? fp4_slots(row) : bf16_slots(row)).arguments;
   }
+  // Kernels that never split K end before the last slots.
+  const auto slots = load_kernel(request.input, {.kernel = row.kernel}).program.descriptor.kernarg_bytes / 16;
+  request.arguments.resize(std::min<std::size_t>(request.arguments.size(), slots));
   return request;
 }
 

@@ -24,8 +24,7 @@ Cycle last_latency(Script script, const Lines& accesses) {
   return gap(run(script), 2 * static_cast<int>(accesses.size()) - 2, 2);
 }
 
-/// TB/s with every CU streaming through `bytes` of its own, after a first pass that is not counted unless it is the
-/// only one.
+/// TB/s with every CU streaming through `bytes` of its own, in the last of its passes.
 double bandwidth(const std::string& access, std::uint64_t bytes, int passes) {
   constexpr int kWaves = 16;
   const int accesses = static_cast<int>(bytes / kKiB / kWaves);
@@ -39,7 +38,7 @@ double bandwidth(const std::string& access, std::uint64_t bytes, int passes) {
                     }})
         .cycles;
   };
-  const Cycle cycles = passes == 1 ? finish(1) : (finish(passes) - finish(1)) / (passes - 1);
+  const Cycle cycles = passes == 1 ? finish(1) : finish(passes) - finish(passes - 1);
   return 304.0 * static_cast<double>(bytes) / static_cast<double>(cycles) * 2.1e-3;
 }
 
@@ -95,9 +94,20 @@ TEST_CASE("each level sustains its measured bandwidth") {
   CHECK(bandwidth(kWideLoad, 512 * kKiB, 1) == doctest::Approx(4.2).epsilon(0.1));
 }
 
-TEST_CASE("a cold instruction cache delays the first instruction by a trip to memory") {
+TEST_CASE("a CU has 118 requests in flight to L2 (rocjitsu timing notes)") {
+  const auto finish = [](int loads) {
+    return run({.code = {repeat({kWideLoad}, loads)},
+                .gpu = "mi355x",
+                .address = [](Position at) { return at.step * kKiB + at.lane * 16; }})
+        .cycles;
+  };
+  // 472 loads of 8 lines are 32 more trips to HBM, of 892 cycles each.
+  CHECK(finish(500) - finish(28) == doctest::Approx(32 * 892).epsilon(0.02));
+}
+
+TEST_CASE("a cold instruction cache delays the first instruction by a trip to the Infinity Cache") {
   const Result result = run({.code = {{"s_nop 0"}}, .settings = {"instruction_cache.always_hits=false"}});
-  CHECK(result.wave_cycles.of(Cause::Start) == 28 + 872);
+  CHECK(result.wave_cycles.of(Cause::Start) == 28 + 452);
 }
 
 }  // namespace

@@ -44,8 +44,8 @@ void stretch_mfma(Machine& machine, const TiledGemm& gemm) {
 }
 
 void shrink_memory(MemoryValues& memory, int by) {
-  for (int* count :
-       {&memory.l1.ways, &memory.l1.bytes_per_cycle, &memory.l1.misses_in_flight, &memory.l2.sets, &memory.llc.sets}) {
+  for (int* count : {&memory.l1.ways, &memory.l1.bytes_per_cycle, &memory.l1.misses_in_flight, &memory.l2.sets,
+                     &memory.l2.dirty_bytes, &memory.llc.sets}) {
     *count = divide_up(*count, by);
   }
   for (double* rate : {&memory.l2.read_bytes_per_cycle, &memory.l2.write_bytes_per_cycle, &memory.fabric.read_gb_per_s,

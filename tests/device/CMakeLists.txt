@@ -1,0 +1,1 @@
+cdnasim_tests(device cdnasim_analysis)
