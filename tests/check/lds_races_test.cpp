@@ -11,7 +11,7 @@ Checked two_waves(const std::string& code) {
           {.gpu = "mi355x",
            .block = waves(2),
            .registers = {"v0=wave*256+lane*4", "v1=(1-wave)*256+lane*4", "v2=wave", "v3=7", "v4=lane*4", "s20=wave",
-                         "s21=wave*256", "s0=wave*4096", "s1=1"}}};
+                         "s21=wave*256"}}};
 }
 
 const std::string kWait = "s_waitcnt lgkmcnt(0)\n";
@@ -68,8 +68,8 @@ TEST_CASE("a wave must wait for its own load into LDS, and lgkmcnt does not do t
 TEST_CASE("a read must be complete before the barrier that frees its buffer") {
   for (const std::string& overwrite : {kFill, std::string("ds_write_b32 v0, v2")}) {
     const auto freeing = [&](const std::string& wait) {
-      return two_waves(kAimAtOwn + "ds_read_b32 v10, v1 ; first\n" + wait + kBarrier + overwrite + " ; second\n" +
-                       kUse);
+      return two_waves(
+          fmt::format("{}ds_read_b32 v10, v1 ; first\n{}s_barrier\n{} ; second\n{}", kAimAtOwn, wait, overwrite, kUse));
     };
     freeing("").only(Severity::Error, "lds_race");
     CHECK(freeing(kWait).silent());
@@ -99,6 +99,10 @@ TEST_CASE("races that may do no harm are warnings, and atomics do not race") {
                      .only(Severity::Warning, "lds_race")
                      .message,
                  "never used");
+  const Checked out_of_step =
+      two_waves("s_cmp_eq_u32 s20, 0\ns_cbranch_scc1 writer\nds_read_b32 v10, v1 ; first\ns_barrier\n" + kUse +
+                "s_endpgm\nwriter:\ns_barrier\nds_write_b32 v0, v2 ; second\ns_endpgm\n");
+  CHECK_CONTAINS(out_of_step.only(Severity::Warning, "lds_race").message, "ping-pong");
   CHECK(two_waves("ds_add_u32 v4, v2\n").silent());
 }
 

@@ -44,6 +44,8 @@ TEST_CASE("a whole launch gives a time, and a broken schedule still gives cycles
   CHECK(launch.cycles_per_iteration > 48 * kMfmaCycles);
 
   schedule.find(Stream::Lcc)->lists = {{0, 0}};
+  schedule.find(Stream::GrIncA)->lists = {{0, 0, 0, 0, 0, 0, 0, 4, 4}};
+  schedule.find(Stream::GrIncB)->lists = {{3, 3, 3, 3, 9, 9, 9, 9, 9}};
   const ScheduleReport endless = evaluate_schedule(schedule);
   CHECK(!endless.clean());
   CHECK(endless.timing.cycles_per_iteration > 48 * kMfmaCycles);
@@ -61,7 +63,7 @@ TEST_CASE("the search depends on its seed and not on threads, and mends a broken
   Schedule broken = example("nn_merged");
   remove_sync(broken, sync_at(broken, 36, true));
   const auto search = [&](int threads, std::uint64_t seed) {
-    const OptimizedSchedule found = optimize_schedule(broken, {.threads = threads}, {.seed = seed, .candidates = 32});
+    const OptimizedSchedule found = optimize_schedule(broken, {.threads = threads}, {.seed = seed, .candidates = 16});
     CHECK(errors_of(found.schedule).empty());
     return print_schedule(found.schedule);
   };

@@ -54,7 +54,7 @@ class WorkgroupRun {
     bool runnable() const { return next != kNoInstruction && !at_barrier; }
   };
 
-  void step(int wave);
+  void step(int index);
   void watch_polling(Wave& wave, const InstructionFacts& facts) const;
   void observe(int wave, InstructionIndex index, LaneMask lanes);
   void track_ordering(int wave, const InstructionFacts& facts, std::uint32_t issued);

@@ -38,16 +38,23 @@ std::vector<ScheduleFinding> check_expanded(const Schedule& schedule, const Job&
   return findings;
 }
 
-/// Without its exit test the loop would never end. Timing it with LCC last changes next to nothing.
-Schedule with_sound_exit(Schedule schedule) {
-  StreamPlan counter = *schedule.find(Stream::Lcc);
-  std::erase_if(schedule.streams, [](const StreamPlan& plan) { return plan.stream == Stream::Lcc; });
-  counter.lists = {std::vector(2, schedule.shape.mfmas() - 1)};
-  schedule.streams.push_back(counter);
+/// A spoilt LCC never ends the loop, and a spoilt GRInc points outside the matrices. Either is timed in one piece.
+Schedule runnable(Schedule schedule, ScheduleReport& report) {
+  for (const Stream stream : {Stream::GrIncA, Stream::GrIncB, Stream::Lcc}) {
+    const auto spoils = [&](const ScheduleFinding& finding) {
+      return finding.others.front().step.stream == stream && finding.kind != "late_increment";
+    };
+    if (std::ranges::none_of(report.findings, spoils)) continue;
+    StreamPlan plan = *schedule.find(stream);
+    const int index = stream == Stream::Lcc ? schedule.shape.mfmas() - 1 : plan.on(0).front();
+    plan.lists = {std::vector(schedule.length_of(stream), index)};
+    std::erase_if(schedule.streams, [&](const StreamPlan& other) { return other.stream == stream; });
+    schedule.streams.push_back(plan);
+    report.assumptions.push_back(fmt::format("The loop cannot run as written, so it is timed with all of {} at {}.",
+                                             schedule.name_of(stream), index));
+  }
   return schedule;
 }
-
-bool spoils_exit(const ScheduleFinding& finding) { return finding.others.front().step.stream == Stream::Lcc; }
 
 }  // namespace
 
@@ -59,9 +66,7 @@ Job schedule_job(const Schedule& schedule, const ScheduleOptions& options) {
 ScheduleReport evaluate_schedule(const Schedule& schedule, const ScheduleOptions& options) {
   validate(schedule);
   ScheduleReport report{.findings = schedule::check_order(schedule)};
-  const bool endless = std::ranges::any_of(report.findings, spoils_exit);
-  const Schedule timed = endless ? with_sound_exit(schedule) : schedule;
-  if (endless) report.assumptions.emplace_back("The loop would not end as written, so it is timed with LCC last.");
+  const Schedule timed = runnable(schedule, report);
   append(report.findings, schedule::check_waits(schedule));
 
   const Job machine =
