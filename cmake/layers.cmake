@@ -9,6 +9,7 @@ function(cdnasim_layer name)
   set_target_properties(cdnasim_${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_include_directories(cdnasim_${name} PUBLIC $<BUILD_INTERFACE:${root}>)
   target_link_libraries(cdnasim_${name} PUBLIC ${arg_LIBRARIES})
+  cdnasim_precompile(cdnasim_${name} cdnasim_support)
 
   file(RELATIVE_PATH visible ${root} ${CMAKE_CURRENT_SOURCE_DIR})
   foreach(layer IN LISTS arg_USES)

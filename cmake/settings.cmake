@@ -14,3 +14,15 @@ add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-
 if(CDNASIM_WERROR)
   add_compile_options(-Werror)
 endif()
+
+# cdnasim_precompile(TARGET OWNER [header...]): OWNER compiles the common headers, and any others given, for all to use.
+function(cdnasim_precompile target owner)
+  if(NOT CDNASIM_PRECOMPILE)
+    return()
+  elseif(target STREQUAL owner)
+    target_precompile_headers(${target} PRIVATE <algorithm> <array> <bitset> <cmath> <filesystem> <functional> <map>
+      <memory> <numeric> <optional> <set> <span> <string> <vector> <fmt/format.h> ${ARGN})
+  else()
+    target_precompile_headers(${target} REUSE_FROM ${owner})
+  endif()
+endfunction()

@@ -5,16 +5,13 @@
 
 #include "sim/isa/memory_shapes.h"
 #include "sim/isa/mfma_shape.h"
+#include "sim/isa/mnemonic.h"
 #include "sim/support/text.h"
 
 namespace cdnasim {
 namespace {
 
 using Names = std::initializer_list<std::string_view>;
-
-bool starts_with_any(std::string_view mnemonic, Names prefixes) {
-  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return mnemonic.starts_with(prefix); });
-}
 
 struct KindRule {
   TimingKind kind;
@@ -81,7 +78,7 @@ Pairing pairing_of(const Instruction& instruction) {
 
 void read_scalar_use(const Instruction& instruction, TimingClass& timing) {
   const bool second_is_written = contains(instruction.mnemonic, "_co_") ||
-                                 starts_with_any(instruction.mnemonic, {"v_div_scale", "v_mad_u64", "v_mad_i64"});
+                                 in_family(instruction.mnemonic, Names{"v_div_scale", "v_mad_u64", "v_mad_i64"});
   for (int position = 0; const Operand& operand : instruction.operands) {
     const bool written = position++ <= (second_is_written ? 1 : 0);
     (written ? timing.writes_scalar : timing.reads_scalar) |= operand.kind == Operand::Kind::Scalar;
@@ -107,7 +104,7 @@ void read_wait_counts(const Instruction& instruction, TimingClass& timing) {
 
 TimingClass timing_class(const Instruction& instruction, Target target) {
   const KindRule& rule = *std::ranges::find_if(
-      kKindRules, [&](const KindRule& candidate) { return starts_with_any(instruction.mnemonic, candidate.prefixes); });
+      kKindRules, [&](const KindRule& candidate) { return in_family(instruction.mnemonic, candidate.prefixes); });
   TimingClass timing{.kind = rule.kind, .unit = rule.unit};
   if (timing.unit == Unit::Valu) read_scalar_use(instruction, timing);
   switch (timing.kind) {

@@ -32,4 +32,10 @@ std::string shipped(std::string_view name);
 
 void print_row(std::string_view what, std::string_view figure, std::string_view target = {});
 
+void run_check_bench();
+void run_device_bench();
+void run_gui_bench();
+void run_latency_bench();
+void run_throughput_bench();
+
 }  // namespace cdnasim::bench

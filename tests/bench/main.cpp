@@ -7,16 +7,15 @@
 
 #include <fmt/format.h>
 
-namespace cdnasim::bench {
-#define BENCHMARK(name) void run_##name##_bench();
-#include "benchmarks.inc"
-#undef BENCHMARK
-}  // namespace cdnasim::bench
+#include "tests/bench/bench.h"
 
 int main(int argc, char** argv) try {
   const std::map<std::string, void (*)()> benchmarks{
-#define BENCHMARK(name) {#name, cdnasim::bench::run_##name##_bench},
-#include "benchmarks.inc"  // NOLINT(readability-duplicate-include)
+      {"check", cdnasim::bench::run_check_bench},
+      {"device", cdnasim::bench::run_device_bench},
+      {"gui", cdnasim::bench::run_gui_bench},
+      {"latency", cdnasim::bench::run_latency_bench},
+      {"throughput", cdnasim::bench::run_throughput_bench},
   };
   if (argc > 2 || (argc == 2 && !benchmarks.contains(argv[1]))) {
     fmt::print(stderr, "usage: cdnasim-bench [{}]\n", fmt::join(std::views::keys(benchmarks), "|"));

@@ -1,16 +1,43 @@
 #include "ui/cli/command.h"
 
 namespace cdnasim::cli {
-#define COMMAND(add) void add(Command& root);
-#include "commands.inc"
-#undef COMMAND
+
+void add_run_command(Command& root);
+void add_banks_command(Command& root);
+void add_inspect_command(Command& root);
+void add_init_command(Command& root);
+void add_check_command(Command& root);
+void add_layout_command(Command& root);
+void add_compare_command(Command& root);
+void add_replay_command(Command& root);
+void add_validate_command(Command& root);
+void add_grid_command(Command& root);
+void add_schedule_command(Command& root);
+void add_study_command(Command& root);
+void add_machine_command(Command& root);
+
+namespace {
+
+void add_commands(Command& root) {
+  add_run_command(root);
+  add_banks_command(root);
+  add_inspect_command(root);
+  add_init_command(root);
+  add_check_command(root);
+  add_layout_command(root);
+  add_compare_command(root);
+  add_replay_command(root);
+  add_validate_command(root);
+  add_grid_command(root);
+  add_schedule_command(root);
+  add_study_command(root);
+  add_machine_command(root);
+}
+
+}  // namespace
 }  // namespace cdnasim::cli
 
 int main(int argc, char** argv) {
-  using namespace cdnasim::cli;
-  return run_command_line("cdnasim", "Simulates kernels on AMD CDNA3 and CDNA4 GPUs.", argc, argv,
-                          []([[maybe_unused]] Command& root) {
-#define COMMAND(add) add(root);
-#include "commands.inc"  // NOLINT(readability-duplicate-include)
-                          });
+  return cdnasim::cli::run_command_line("cdnasim", "Simulates kernels on AMD CDNA3 and CDNA4 GPUs.", argc, argv,
+                                        cdnasim::cli::add_commands);
 }
