@@ -47,8 +47,7 @@ void add_activity(const LaunchContext& launch, Xcd& xcd, const Fabric& fabric, A
 
 Device::Device(const LaunchContext& launch)
     : launch_(&launch), fabric_(launch.machine.memory, launch.machine.device.xcds) {
-  clock_mhz_ = sustained_mhz(launch.machine.memory, 0, 1);
-  fabric_.set_clock(clock_mhz_);
+  fabric_.set_clock(sustained_mhz(launch.machine.memory, 0, 1));
   auto used = std::min<std::uint64_t>(launch.dispatch.workgroups, launch.machine.device.xcds);
   for (const Placement& placement : launch.dispatch.pinned) used = std::max<std::uint64_t>(used, placement.xcd + 1);
   for (int number = 0; number < static_cast<int>(used); ++number)
@@ -78,9 +77,8 @@ void Device::run_windows() {
   const Cycle length = window_cycles(launch_->machine);
   std::int64_t steps = 0;
   bool busy = false;
-  Window window;
   for (Cycle begin = 0, windows = 1; begin != kNever; ++windows) {
-    window = {begin, begin + length};
+    const Window window{begin, begin + length};
     run_xcds(window, threaded_ && busy);
     meet(window);
 
@@ -94,7 +92,6 @@ void Device::run_windows() {
     for (const auto& xcd : xcds_) begin = std::min(begin, std::max(window.end, xcd->next_event()));
   }
   if (launch_->sample && stopped_.empty()) throw SamplingFailed();
-  update_clock(window.end);
 }
 
 void Device::meet(Window window) {
@@ -111,14 +108,16 @@ void Device::narrow_to_sample() {
   std::erase(stopped_, nullptr);
 }
 
-/// The hardware's clock follows power slowly, so the whole launch runs at the clock of its average.
-void Device::update_clock(Cycle now) {
+double Device::picojoules() const {
   Activity activity;
   for (const auto& xcd : xcds_) add_activity(*launch_, *xcd, fabric_, activity);
+  return energy_pj(launch_->machine.memory.power, activity);
+}
+
+/// The hardware's clock follows power slowly, so it is that of the average so far.
+void Device::update_clock(Cycle now) {
   const double stands_for = static_cast<double>(xcds_.size() + stopped_.size()) / static_cast<double>(xcds_.size());
-  const MemoryValues& values = launch_->machine.memory;
-  clock_mhz_ = sustained_mhz(values, stands_for * energy_pj(values.power, activity), now);
-  fabric_.set_clock(clock_mhz_);
+  fabric_.set_clock(sustained_mhz(launch_->machine.memory, stands_for * picojoules(), now));
   next_clock_update_ = now + std::max<Cycle>(now / 8, 1000);
 }
 

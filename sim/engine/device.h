@@ -22,7 +22,7 @@ class Device {
   /// Those that were given work, and in a sample only the one that ran to its end.
   const std::vector<std::unique_ptr<Xcd>>& xcds() const { return xcds_; }
   const Fabric& fabric() const { return fabric_; }
-  double clock_mhz() const { return clock_mhz_; }
+  double picojoules() const;  ///< Spent by xcds().
   std::int64_t stepped() const;
 
  private:
@@ -38,7 +38,6 @@ class Device {
   std::vector<std::unique_ptr<Xcd>> stopped_;  ///< By sampling.
   Fabric fabric_;
   std::vector<std::vector<FabricMessage>*> messages_;
-  double clock_mhz_;
   Cycle next_clock_update_ = 0;
   bool threaded_ = false;
   Cycle all_spinning_since_ = kNever;

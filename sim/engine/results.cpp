@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/clock.h"
+
 namespace cdnasim {
 namespace {
 
@@ -111,13 +113,13 @@ void add_utilization(const LaunchContext& launch, const Device& device, double s
   std::ranges::sort(result.utilization, std::greater(), &Utilization::busy);
 }
 
-void add_time(const LaunchContext& launch, const Device& device, Result& result) {
+void add_time(const LaunchContext& launch, const Device& device, double scale, Result& result) {
   const MemoryValues::Clock& clock = launch.machine.memory.clock;
   double dirty_mb = 0;
   for (const auto& xcd : device.xcds())
     dirty_mb += static_cast<double>(xcd->l2().stats().dirty_halves * kHalfLineBytes) / 1e6;
   if (launch.sample) dirty_mb *= launch.machine.device.xcds;
-  result.clock_mhz = std::round(device.clock_mhz());
+  result.clock_mhz = std::round(sustained_mhz(launch.machine.memory, scale * device.picojoules(), result.cycles));
   result.time_us = static_cast<double>(result.cycles) / result.clock_mhz + clock.launch_us +
                    std::min(dirty_mb * clock.write_back_us_per_mb, clock.longest_write_back_us);
 }
@@ -139,7 +141,7 @@ Result gather_results(const LaunchContext& launch, Device& device) {
   add_counters(launch, device, result);
   result.wave_instructions = device.stepped();
   const double scale = launch.sample ? extrapolate(*launch.sample, result) : 1;
-  add_time(launch, device, result);
+  add_time(launch, device, scale, result);
   add_utilization(launch, device, scale, result);
   return result;
 }

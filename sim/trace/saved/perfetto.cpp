@@ -53,7 +53,8 @@ class EventWriter {
     for (const Event& event : wave.events) {
       if (event.attempt >= until) break;
       slice(labels_[event.instruction], "instruction", event.attempt, event.end());
-      if (event.stall > 0) slice(fmt::format(R"("name":"{}")", name_of(event.cause)), "stall", event.attempt, event.issue());
+      if (event.stall > 0)
+        slice(fmt::format(R"("name":"{}")", name_of(event.cause)), "stall", event.attempt, event.issue());
     }
   }
 

@@ -40,7 +40,9 @@ void fields(auto& archive, LineTouch& it) {
 }
 
 /// A wave's events have no gaps, so only the first one's time is stored.
-void fields(auto& archive, Event& it) { archive(it.instruction, it.stall, it.hold, it.latency, it.link, it.busy, it.cause); }
+void fields(auto& archive, Event& it) {
+  archive(it.instruction, it.stall, it.hold, it.latency, it.link, it.busy, it.cause);
+}
 
 void fields(auto& archive, WaveTrace& it) {
   Cycle attempt = it.events.empty() ? it.begin : it.events.front().attempt;
