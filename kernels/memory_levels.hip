@@ -1,17 +1,19 @@
-// Latency and bandwidth of the level that holds `bytes`. The buffer must be all zeros.
+// Latency and bandwidth of the level that holds `bytes`.
 #include <hip/hip_runtime.h>
 
-// One lane loads a dword of each line, and each address depends on the load before.
+// One lane loads 8 bytes of each line, as a pointer chase does, and waits for each.
 extern "C" __global__ void chase(char* buffer, unsigned bytes, unsigned passes) {
-  unsigned loaded = threadIdx.x;
   for (unsigned pass = 0; pass < passes; ++pass) {
     for (unsigned first = 0; first < bytes; first += 16 * 128) {
 #pragma unroll
-      for (unsigned line = 0; line < 16; ++line)
-        loaded = *reinterpret_cast<unsigned*>(buffer + first + loaded + line * 128);
+      for (unsigned line = 0; line < 16; ++line) {
+        asm volatile("global_load_dwordx2 v[60:61], %0, %1 offset:%2\ns_waitcnt vmcnt(0)"
+                     :
+                     : "v"(first), "s"(buffer), "n"(line * 128)
+                     : "v60", "v61");
+      }
     }
   }
-  if (loaded != 0) *buffer = 1;
 }
 
 // Each workgroup of 1,024 threads reads `bytes` of its own, again and again.

@@ -9,12 +9,18 @@ constexpr std::uint32_t kOnItsWay = ~std::uint32_t{0};
 Cycle time_of(std::uint32_t state) { return state == kOnItsWay ? kNever : state * kIssueSlot; }
 std::uint32_t sets_of(const MemoryValues::ScalarCache& values) { return values.size / kLineBytes / kWays; }
 
+/// Lines fetched ahead must not evict the one that they follow.
+MemoryValues::ScalarCache with_safe_prefetch(MemoryValues::ScalarCache values) {
+  values.prefetch_lines = std::min<int>(values.prefetch_lines, static_cast<int>(sets_of(values)) * kWays / 2);
+  return values;
+}
+
 Line after(Line line, int distance) { return Line{static_cast<std::uint64_t>(line) + distance}; }
 
 }  // namespace
 
 ScalarCache::ScalarCache(const MemoryValues::ScalarCache& values, L2Requests& requests)
-    : values_(values),
+    : values_(with_safe_prefetch(values)),
       requests_(&requests),
       sets_(sets_of(values)),
       tags_(sets_of(values), kWays, TagArray::Kind::WithState) {}

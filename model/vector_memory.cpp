@@ -85,19 +85,20 @@ bool VectorMemory::pass_lines(Operation& operation) {
   const L2Request request{.op = access.op, .sc0 = access.policy.sc0, .sc1 = access.policy.sc1, .nt = access.policy.nt};
   Sent sent{in_address_unit_, static_cast<std::uint32_t>(requests_->size()), in_flight_.position(), 0};
   int passed = 0;
-  for (; passed < lines && time < static_cast<double>(window.end); ++passed, time += cycles_per_line, lines_.pop()) {
-    const QueuedLine queued = lines_.front();
-    if (queued.halves == 0) continue;
-    const Cycle vacancy = std::max(in_flight_.next_vacancy(), l2_places_.next_vacancy(window.end));
-    if (vacancy >= window.end) break;
-    time = std::max(time, static_cast<double>(vacancy));
-    in_flight_.add(kNever);
-    l2_places_.take();
-    L2Request& added = requests_->emplace_back(request);
-    added.sent = std::max(static_cast<Cycle>(time), window.begin);
-    added.line = queued.line;
-    added.halves = queued.halves;
-    ++sent.count;
+  for (; passed < lines && time < static_cast<double>(window.end); ++passed, lines_.pop()) {
+    if (const QueuedLine queued = lines_.front(); queued.halves != 0) {
+      const Cycle vacancy = std::max(in_flight_.next_vacancy(), l2_places_.next_vacancy(window.end));
+      if (vacancy >= window.end) break;
+      time = std::max(time, static_cast<double>(vacancy));
+      in_flight_.add(kNever);
+      l2_places_.take();
+      L2Request& added = requests_->emplace_back(request);
+      added.sent = std::max(static_cast<Cycle>(time), window.begin);
+      added.line = queued.line;
+      added.halves = queued.halves;
+      ++sent.count;
+    }
+    time += cycles_per_line;
   }
   address_time_ = time;
   operation.next_line += passed;

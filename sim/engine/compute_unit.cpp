@@ -195,9 +195,9 @@ void ComputeUnit::retire(Wave& wave, Cycle now) {
 void ComputeUnit::add_liveness(Liveness& liveness) const {
   for (const Simd& simd : simds_) {
     for (const Wave* wave : simd.by_priority) {
-      liveness.longest_wave = std::max(liveness.longest_wave, wave->executed);
+      if (liveness.longest == nullptr || wave->executed > liveness.longest->executed) liveness.longest = wave;
       if (wave->ready == kNever) continue;
-      if (wave->draining || !wave->spin.spinning()) {
+      if (wave->draining || !wave->spin.spinning(wave->executed)) {
         ++liveness.working;
       } else if (liveness.spinning == nullptr) {
         liveness.spinning = wave;

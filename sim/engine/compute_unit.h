@@ -27,7 +27,7 @@ struct SharedCaches {
 struct Liveness {
   int working = 0;
   const Wave* spinning = nullptr;  ///< One of those that spin, if any does.
-  std::int64_t longest_wave = 0;   ///< In instructions.
+  const Wave* longest = nullptr;   ///< The one that has run the most instructions.
 };
 
 class ComputeUnit {
@@ -109,7 +109,7 @@ class ComputeUnit {
   void issue_lds(Wave& wave, const TimedOp& op, Cycle now);
   void issue_vector_memory(Wave& wave, const TimedOp& op, Cycle now);
   void issue_scalar_memory(Wave& wave, const TimedOp& op, Cycle now);
-  static Cycle& count(WaitCounter& counter, const Wave& wave, Cycle done);
+  static Cycle& count(WaitCounter& counter, Wave& wave, Cycle done);
 
   void start_wave(Workgroup& workgroup, int index, const Placement::Wave& place);
   void delay_start(Wave& wave, Cycle until);

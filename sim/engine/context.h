@@ -22,6 +22,7 @@ struct LaunchContext {
   Occupancy occupancy;
   std::vector<TimedOp> ops;
   std::optional<Sample> sample;
+  std::optional<std::uint64_t> only_workgroup;
 };
 
 /// What the CUs of one XCD share. One thread uses it at a time.

@@ -48,7 +48,8 @@ void add_activity(const LaunchContext& launch, Xcd& xcd, const Fabric& fabric, A
 Device::Device(const LaunchContext& launch)
     : launch_(&launch), fabric_(launch.machine.memory, launch.machine.device.xcds) {
   fabric_.set_clock(sustained_mhz(launch.machine.memory, 0, 1));
-  auto used = std::min<std::uint64_t>(launch.dispatch.workgroups, launch.machine.device.xcds);
+  auto used =
+      std::min<std::uint64_t>(launch.only_workgroup ? 1 : launch.dispatch.workgroups, launch.machine.device.xcds);
   for (const Placement& placement : launch.dispatch.pinned) used = std::max<std::uint64_t>(used, placement.xcd + 1);
   for (int number = 0; number < static_cast<int>(used); ++number)
     xcds_.push_back(std::make_unique<Xcd>(launch, number));
@@ -61,7 +62,8 @@ void Device::inherit(Device& earlier) {
   for (const auto& xcd : earlier.xcds_) xcds_[xcd->number()]->l2().inherit(xcd->l2());
 }
 
-void Device::run() {
+void Device::run(const LongWaveCallback& on_long_wave) {
+  on_long_wave_ = on_long_wave;
   const int cores = tbb::info::default_concurrency();
   const int wanted = launch_->options.threads > 0 ? launch_->options.threads : cores;
   const int threads = std::min({wanted, cores, static_cast<int>(xcds_.size())});
@@ -158,20 +160,26 @@ void Device::watch(Cycle now) {
   }
   Progress state{.workgroups = launch_->sample ? launch_->sample->workgroups_run() : launch_->dispatch.workgroups,
                  .cycle = now,
-                 .wave_instructions = stepped(),
-                 .longest_wave = liveness.longest_wave};
+                 .wave_instructions = stepped()};
   for (const auto& xcd : xcds_) state.workgroups_done += xcd->tally().workgroups;
   if (launch_->options.progress && !launch_->options.progress(state)) throw Cancelled();
+
+  if (on_long_wave_ && liveness.longest != nullptr)
+    on_long_wave_(liveness.longest->workgroup->number, liveness.longest->executed);
 
   const bool all_spinning = liveness.working == 0 && liveness.spinning != nullptr;
   all_spinning_since_ = all_spinning ? std::min(all_spinning_since_, now) : kNever;
   if (now - all_spinning_since_ < kDeadlockCycles) return;
   const Wave& wave = *liveness.spinning;
-  throw KernelFault(fmt::format(
+  std::string message = fmt::format(
       "{}: deadlock: wave {} of workgroup {} is in an endless loop that changes nothing, and every other wave is in "
-      "one too or waits at a barrier. {} of {} workgroups have ended, and the GPU holds {} at once",
-      launch_->source.program().where(wave.next), wave.index, wave.workgroup->number, state.workgroups_done,
-      state.workgroups, launch_->occupancy.workgroups_per_cu * launch_->machine.cus()));
+      "one too or waits at a barrier",
+      launch_->source.program().where(wave.next), wave.index, wave.workgroup->number);
+  if (!launch_->only_workgroup) {
+    message += fmt::format(". {} of {} workgroups have ended, and the GPU holds {} at once", state.workgroups_done,
+                           state.workgroups, launch_->occupancy.workgroups_per_cu * launch_->machine.cus());
+  }
+  throw KernelFault(message);
 }
 
 }  // namespace cdnasim

@@ -1,6 +1,7 @@
 // The whole GPU: XCDs that run a window each on their own, and then meet.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -16,8 +17,11 @@ class Device {
   /// Takes over the caches that the machine keeps warm between launches.
   void inherit(Device& earlier);
 
+  /// Is told, now and then, of the resident wave that has run the most instructions.
+  using LongWaveCallback = std::function<void(std::uint64_t workgroup, std::int64_t instructions)>;
+
   /// Runs the launch, or its sample, to its end.
-  void run();
+  void run(const LongWaveCallback& on_long_wave = {});
 
   /// Those that were given work, and in a sample only the one that ran to its end.
   const std::vector<std::unique_ptr<Xcd>>& xcds() const { return xcds_; }
@@ -39,6 +43,7 @@ class Device {
   Fabric fabric_;
   std::vector<std::vector<FabricMessage>*> messages_;
   Cycle next_clock_update_ = 0;
+  LongWaveCallback on_long_wave_;
   bool threaded_ = false;
   Cycle all_spinning_since_ = kNever;
 };

@@ -25,6 +25,7 @@ int Dispatcher::cus_needed() const {
 
 std::uint64_t Dispatcher::workgroup_at(std::uint64_t position) const {
   const LaunchContext& launch = context_->launch;
+  if (launch.only_workgroup) return position == 0 ? *launch.only_workgroup : launch.dispatch.workgroups;
   if (launch.sample) position = launch.sample->position_in_launch(position);
   return position * launch.machine.device.xcds + context_->xcd;
 }

@@ -11,11 +11,16 @@
 namespace cdnasim {
 namespace {
 
-/// With this many workgroups, running the first once more on its own costs next to nothing.
-constexpr std::uint64_t kWorkgroupsWorthAProbe = 64;
+/// With this many workgroups, running a few once more on their own costs next to nothing.
+constexpr std::uint64_t kWorkgroupsWorthProbing = 64;
+constexpr int kProbesBeforeSampling = 6;
 
-/// With fewer, it is run on its own only once a wave has gone on for this many instructions.
-constexpr std::int64_t kSuspiciouslyLongWave = 500'000;
+/// Workgroups whose lengths differ by more than this ratio are not sampled, unless a full run would take minutes.
+constexpr double kMostUnevenness = 1.15;
+constexpr double kTooManyToRunInFull = 2e9;
+
+/// The workgroup of a wave that has gone on for this many instructions is run on its own.
+constexpr std::int64_t kSuspiciouslyLongWave = 20'000;
 
 LaunchContext prepare_launch(const Machine& machine, WaveSource& source, const EngineOptions& options) {
   const Program& program = source.program();
@@ -61,14 +66,13 @@ struct Probe {
   bool independent = false;
 };
 
-/// Runs the first workgroup alone. This sizes the launch, and finds an endless loop before thousands of waves have
-/// each run up to the limit.
-Probe probe_first_workgroup(const LaunchContext& launch) {
+/// Runs one workgroup alone. A fault is the kernel's own only if the workgroup has not listened to the others.
+Probe probe(const LaunchContext& launch, std::uint64_t workgroup) {
   const auto source = launch.options.fresh_source();
   const EngineOptions options{
       .threads = 1, .max_instructions = launch.options.max_instructions, .progress = launch.options.progress};
   LaunchContext alone = relaunch(launch, *source, options);
-  alone.dispatch.workgroups = 1;
+  alone.only_workgroup = workgroup;
   Device device(alone);
   const auto independent = [&] { return !listened_to_others(alone, device.xcds().front()->tally().instructions); };
   try {
@@ -79,6 +83,41 @@ Probe probe_first_workgroup(const LaunchContext& launch) {
   return {device.stepped(), independent()};
 }
 
+/// Finds an endless loop before thousands of waves have each run up to the limit.
+void run_watching_long_waves(const LaunchContext& launch, Device& device) {
+  if (!launch.options.fresh_source || launch.dispatch.workgroups == 1) return device.run();
+  constexpr std::int64_t kRunOverProbe = 64;
+  std::int64_t suspicious = kSuspiciouslyLongWave;
+  device.run([&](std::uint64_t workgroup, std::int64_t instructions) {
+    if (instructions < suspicious || device.stepped() < kRunOverProbe * instructions) return;
+    const Probe alone = probe(launch, workgroup);
+    suspicious = alone.independent ? 2 * std::max(alone.stepped, instructions) : kNever;
+  });
+}
+
+struct Survey {
+  std::int64_t stepped = 0;
+  std::int64_t shortest = kNever, longest = 0;
+  bool independent = true;
+
+  bool uneven() const { return static_cast<double>(longest) > kMostUnevenness * static_cast<double>(shortest); }
+};
+
+/// Probes the first and the last workgroup and, if the launch looks large, some of other XCDs between them.
+Survey survey_workgroups(const LaunchContext& launch) {
+  const std::uint64_t count = launch.dispatch.workgroups;
+  Survey survey;
+  for (int turn = 0; turn < kProbesBeforeSampling && survey.independent; ++turn) {
+    if (turn == 2 && static_cast<double>(survey.longest) * static_cast<double>(count) < kLeastSampledInstructions)
+      break;
+    const std::uint64_t between = count / kProbesBeforeSampling * (turn - 1) / 8 * 8 + turn;
+    const Probe alone = probe(launch, turn < 2 ? turn * (count - 1) : between);
+    survey = {survey.stepped + alone.stepped, std::min(survey.shortest, alone.stepped),
+              std::max(survey.longest, alone.stepped), alone.independent};
+  }
+  return survey;
+}
+
 /// Runs the launch once before, so that `device` starts with what that leaves in the caches.
 std::int64_t warm_up(const LaunchContext& launch, Device& device) {
   const auto source = launch.options.fresh_source();
@@ -86,7 +125,7 @@ std::int64_t warm_up(const LaunchContext& launch, Device& device) {
   options.record = {};
   const LaunchContext earlier_launch = relaunch(launch, *source, options);
   Device earlier(earlier_launch);
-  earlier.run();
+  run_watching_long_waves(earlier_launch, earlier);
   device.inherit(earlier);
   return earlier.stepped();
 }
@@ -96,13 +135,13 @@ Result run_launch(const LaunchContext& launch) {
   Device device(launch);
   const bool warm = launch.options.fresh_source && (memory.l2.starts_warm || memory.llc.starts_warm);
   const std::int64_t warming = warm ? warm_up(launch, device) : 0;
-  device.run();
+  run_watching_long_waves(launch, device);
   Result result = gather_results(launch, device);
   result.wave_instructions += warming;
   return result;
 }
 
-Result run_sample(const LaunchContext& launch, const Probe& probe) {
+Result run_sample(const LaunchContext& launch, const Survey& survey) {
   Result result;
   try {
     result = run_launch(launch);
@@ -111,29 +150,27 @@ Result run_sample(const LaunchContext& launch, const Probe& probe) {
   }
   if (listened_to_others(launch, result.instructions) || result.counters["SQ_INSTS"] < kLeastSampledInstructions)
     throw SamplingFailed();
-  result.wave_instructions += probe.stepped;
+  result.wave_instructions += survey.stepped;
+  if (survey.uneven()) {
+    result.assumptions.push_back(
+        fmt::format("Workgroups are uneven, from {} to {} instructions, so the sample may be far off.", survey.shortest,
+                    survey.longest));
+  }
   return result;
 }
 
 }  // namespace
 
 Result run_engine(const Machine& machine, WaveSource& source, const EngineOptions& options) {
-  const LaunchContext whole = prepare_launch(machine, source, options);
-  if (!options.fresh_source || whole.dispatch.workgroups == 1) return run_launch(whole);
+  LaunchContext launch = prepare_launch(machine, source, options);
+  if (!options.allow_sampling || !options.fresh_source || launch.dispatch.workgroups < kWorkgroupsWorthProbing)
+    return run_launch(launch);
 
-  if (whole.dispatch.workgroups < kWorkgroupsWorthAProbe) {
-    EngineOptions watched = options;
-    watched.progress = [&, probed = false](const Progress& progress) mutable {
-      if (progress.longest_wave > kSuspiciouslyLongWave && !std::exchange(probed, true)) probe_first_workgroup(whole);
-      return !options.progress || options.progress(progress);
-    };
-    return run_launch(relaunch(whole, source, watched));
-  }
-
-  const Probe probe = probe_first_workgroup(whole);
-  LaunchContext part = relaunch(whole, source, options);
-  if (options.allow_sampling && probe.independent) part.sample = plan_sample(whole, probe.stepped);
-  return part.sample ? run_sample(part, probe) : run_launch(whole);
+  const Survey survey = survey_workgroups(launch);
+  const bool affordable =
+      static_cast<double>(survey.longest) * static_cast<double>(launch.dispatch.workgroups) < kTooManyToRunInFull;
+  if (survey.independent && !(survey.uneven() && affordable)) launch.sample = plan_sample(launch, survey.longest);
+  return launch.sample ? run_sample(launch, survey) : run_launch(launch);
 }
 
 }  // namespace cdnasim

@@ -5,7 +5,8 @@
 
 namespace cdnasim {
 
-Cycle& ComputeUnit::count(WaitCounter& counter, const Wave& wave, Cycle done) {
+Cycle& ComputeUnit::count(WaitCounter& counter, Wave& wave, Cycle done) {
+  wave.spin.note_access(wave.executed);
   Cycle& entry = counter.add({done, wave.next, static_cast<std::uint32_t>(wave.executed)}).done;
   if (wave.recorder != nullptr) wave.recorder->note_completion(&entry);
   return entry;

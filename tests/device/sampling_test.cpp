@@ -40,6 +40,16 @@ TEST_CASE("workgroups that take their work from a shared counter are all run") {
   CHECK(result.counters.at("SQ_INSTS_VMEM") == 600 + 512);
 }
 
+TEST_CASE("uneven workgroups are all run") {
+  const testing::ScratchFolder folder;
+  const auto code = folder.write("uneven.hip", R"(
+    #include <hip/hip_runtime.h>
+    extern "C" __global__ void uneven() {
+      for (int i = 0; i < (blockIdx.x % 8 == 0 ? 2000 : 1); ++i) asm volatile("s_nop 0");
+    })");
+  CHECK(!simulate(prepare({.input = code, .grid = Dimensions{4096, 1, 1}, .block = Dimensions{64, 1, 1}})).sampled);
+}
+
 TEST_CASE("the rounds that run reach from the first to the last, and the tail follows") {
   const Sample sample{.round = 10, .rounds = 100, .rounds_run = 8, .tail = 3};
   CHECK(sample.position_in_launch(19) == 19);
