@@ -72,6 +72,7 @@ Probe probe(const LaunchContext& launch, std::uint64_t workgroup) {
   const EngineOptions options{
       .threads = 1, .max_instructions = launch.options.max_instructions, .progress = launch.options.progress};
   LaunchContext alone = relaunch(launch, *source, options);
+  alone.sample.reset();
   alone.only_workgroup = workgroup;
   Device device(alone);
   const auto independent = [&] { return !listened_to_others(alone, device.xcds().front()->tally().instructions); };

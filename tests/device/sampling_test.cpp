@@ -40,6 +40,16 @@ TEST_CASE("workgroups that take their work from a shared counter are all run") {
   CHECK(result.counters.at("SQ_INSTS_VMEM") == 600 + 512);
 }
 
+TEST_CASE("long waves do not end the sampling") {
+  const testing::ScratchFolder folder;
+  const auto code = folder.write("long.hip", R"(
+    #include <hip/hip_runtime.h>
+    extern "C" __global__ void lasting() {
+      _Pragma("nounroll") for (int i = 0; i < 8000; ++i) asm volatile("s_nop 0");
+    })");
+  CHECK(simulate(prepare({.input = code, .grid = Dimensions{1024, 1, 1}, .block = Dimensions{64, 1, 1}})).sampled);
+}
+
 TEST_CASE("uneven workgroups are all run") {
   const testing::ScratchFolder folder;
   const auto code = folder.write("uneven.hip", R"(
