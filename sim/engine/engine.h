@@ -17,7 +17,6 @@ struct Progress {
   std::uint64_t workgroups = 0;
   Cycle cycle = 0;
   std::int64_t wave_instructions = 0;
-  std::int64_t longest_wave = 0;  ///< The most instructions that a resident wave has run.
 };
 
 /// Called often, from one thread at a time. Returning false stops the run with Cancelled.

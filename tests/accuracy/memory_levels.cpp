@@ -51,7 +51,7 @@ bool print_memory_levels(const Inputs& inputs) {
     const bool cold = level.chased_bytes == 0;
     const std::int64_t chased = cold ? 1024 * kKiB : level.chased_bytes;
     const double latency =
-        cycles_of_pass("chase", 1, 1, chased, cold ? 1 : 2, inputs) / static_cast<double>(chased / 128);
+        cycles_of_pass("chase", 1, 1, chased, cold ? 1 : 2, inputs) / static_cast<double>(chased) * kLineBytes;
     const double pass = cycles_of_pass("stream", kCus, 1024, level.streamed_bytes, cold ? 1 : 4, inputs);
     fmt::print("| {} | {:.0f} | {} | {:.1f} | {} |\n", level.name, latency, level.cycles,
                static_cast<double>(level.streamed_bytes * kCus) / pass * 2.1e-3, level.tb_per_s);
