@@ -190,12 +190,22 @@ std::vector<int> BoundProgram::zeroed_vectors() const {
   return registers_.renumbered(everything_ ? ~RegisterSet() : slice_.needed_at_entry);
 }
 
-std::vector<int> BoundProgram::steering_vectors() const {
+RegisterSet BoundProgram::steering_writes() const {
   RegisterSet written;
   for (InstructionIndex index = 0; index < program_->instructions.size(); ++index) {
     if (slice_.needed[index]) written |= graph_.use(index).writes;
   }
-  return registers_.renumbered(written);
+  return written;
+}
+
+std::vector<int> BoundProgram::steering_vectors() const { return registers_.renumbered(steering_writes()); }
+
+std::vector<int> BoundProgram::steering_scalars() const {
+  std::vector<int> scalars;
+  for_each_register(steering_writes(), [&](int bit) {
+    if (bit < kScalarRegisters) scalars.push_back(bit);
+  });
+  return scalars;
 }
 
 std::vector<Lookahead> BoundProgram::lookahead() const {

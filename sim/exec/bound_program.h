@@ -29,6 +29,10 @@ class BoundProgram {
   /// The vector registers that a wave must start with zeroed, and those that can steer it.
   std::vector<int> zeroed_vectors() const;
   std::vector<int> steering_vectors() const;
+  std::vector<int> steering_scalars() const;
+
+  /// The registers whose initial values can reach an address or a branch.
+  const RegisterSet& steering_inputs() const { return slice_.needed_at_entry; }
 
   /// For each instruction.
   std::vector<Lookahead> lookahead() const;
@@ -41,6 +45,7 @@ class BoundProgram {
  private:
   Keeping keeping(std::initializer_list<std::string_view> families) const;
   RegisterSet used_registers() const;
+  RegisterSet steering_writes() const;
   std::optional<Operation> bind(InstructionIndex index, const ExecutorOptions& options) const;
   void guard_ends();
 

@@ -1,6 +1,7 @@
 #include "sim/exec/executor.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include <fmt/core.h>
@@ -54,6 +55,26 @@ void reset(LocalMemory& memory, std::size_t size, Keeping keeping) {
   if (keeping != Keeping::Nothing) memory.reset(size, keeping == Keeping::DataAndPoison);
 }
 
+/// The first instruction to name a vector register that the descriptor does not allocate.
+std::optional<ExecutionWarning> register_beyond_allocation(const Program& program) {
+  const KernelDescriptor& descriptor = program.descriptor;
+  if (!descriptor.present || descriptor.allocated_vgprs == 0) return std::nullopt;
+  for (InstructionIndex index = 0; index < program.instructions.size(); ++index) {
+    for (const Operand& operand : program.instructions[index].operands) {
+      if (operand.kind != Operand::Kind::Vector) continue;
+      const int first =
+          operand.index < kFirstAgpr ? operand.index : operand.index - kFirstAgpr + round_up(descriptor.vgprs, 4);
+      if (first + operand.count <= descriptor.allocated_vgprs) continue;
+      return ExecutionWarning{
+          "register-beyond-allocation", index,
+          fmt::format("{} at {} is beyond the {} vector registers that the descriptor allocates. It is simulated as if "
+                      "it existed; raise .amdhsa_next_free_vgpr.",
+                      register_names(registers_of(operand)), program.where(index), descriptor.allocated_vgprs)};
+    }
+  }
+  return std::nullopt;
+}
+
 /// "k.s:3", or "k.s:3 and 5 more places".
 template <class Indices>
 std::string places(const Program& program, const Indices& indices) {
@@ -72,6 +93,7 @@ class ProgramExecutor final : public Executor {
         initial_(program, launch, memory_),
         zeroed_vectors_(bound_.zeroed_vectors()),
         steering_vectors_(bound_.steering_vectors()),
+        steering_scalars_(bound_.steering_scalars()),
         lookahead_(bound_.lookahead()),
         lds_(bound_.lds()),
         scratch_(bound_.scratch()) {
@@ -83,6 +105,10 @@ class ProgramExecutor final : public Executor {
   const Program& program() const override { return *program_; }
   Dispatch dispatch() const override { return dispatch_; }
   const WaveState& state(const WaveStream& wave) const override { return static_cast<const Wave&>(wave).state; }
+
+  bool knows(const WaveStream& wave, const RegisterSet& registers) const override {
+    return program_->descriptor.present || (registers & ~static_cast<const Wave&>(wave).snippet.known).none();
+  }
 
   std::unique_ptr<WorkgroupStream> start(std::uint64_t number, const Placement& placement) override {
     Xcd& xcd = *xcds_.at(placement.xcd);
@@ -118,6 +144,11 @@ class ProgramExecutor final : public Executor {
                       "({}); --values computes them.",
                       places(*program_, tests)));
     }
+    if (initial_.guesses_v0() && bound_.steering_inputs()[kFirstVectorBit]) {
+      list.emplace_back(
+          "v0 is taken to be the thread's number, and reaches an address or a branch; give it with --register if it "
+          "holds anything else.");
+    }
     if (!notes.guessed_branches.empty()) {
       list.push_back(
           fmt::format("Branches whose condition is unknown are not taken ({}); give the trips, or the registers.",
@@ -135,6 +166,7 @@ class ProgramExecutor final : public Executor {
     std::vector<ExecutionWarning> list;
     list.reserve(notes.warnings.size());
     for (const auto& [instruction, warning] : notes.warnings) list.push_back(warning);
+    if (auto warning = register_beyond_allocation(*program_)) list.push_back(std::move(*warning));
     return list;
   }
 
@@ -157,6 +189,7 @@ class ProgramExecutor final : public Executor {
                            .port = &xcd.port,
                            .notes = &xcd.notes,
                            .steering_vectors = steering_vectors_,
+                           .steering_scalars = steering_scalars_,
                            .lds_bytes = lds_bytes(),
                            .scratch_bytes = scratch_bytes_of(program_->descriptor)};
     resident->waves.resize(dispatch_.resources.waves);
@@ -207,6 +240,7 @@ class ProgramExecutor final : public Executor {
   InitialRegisters initial_;
   std::vector<int> zeroed_vectors_;
   std::vector<int> steering_vectors_;
+  std::vector<int> steering_scalars_;
   std::vector<Lookahead> lookahead_;
   Keeping lds_;
   Keeping scratch_;

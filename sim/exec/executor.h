@@ -8,6 +8,7 @@
 
 #include "sim/exec/wave_state.h"
 #include "sim/isa/program.h"
+#include "sim/isa/register_use.h"
 #include "sim/isa/wave_source.h"
 #include "sim/launch/launch.h"
 
@@ -47,6 +48,9 @@ class Executor : public WaveSource {
   /// The registers of one of this executor's waves. Without `values`, only the scalar registers that timing needs mean
   /// anything.
   virtual const WaveState& state(const WaveStream& wave) const = 0;
+
+  /// False if the wave is a snippet's, and what any of `registers` holds is unknown.
+  virtual bool knows(const WaveStream& wave, const RegisterSet& registers) const = 0;
 
   /// The bytes of the buffer that is the launch's argument number `argument`. Complete only with `values`.
   virtual std::string buffer_bytes(int argument) const = 0;

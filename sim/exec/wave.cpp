@@ -24,7 +24,9 @@ std::uint64_t Wave::state_hash() const {
   const auto add = [&](std::span<const std::byte> bytes) {
     hash = hash * 31 + std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
   };
-  add(std::as_bytes(std::span(state.scalars)));
+  decltype(state.scalars) steering{};
+  for (const int index : workgroup->steering_scalars) steering[index] = state.scalars[index];
+  add(std::as_bytes(std::span(steering)));
   for (const int index : workgroup->steering_vectors) add(std::as_bytes(std::span(state.vector(index).data(), kLanes)));
   add(scratch.bytes());
   return hash | 1;

@@ -37,6 +37,7 @@ struct Workgroup {
   MemoryPort* port = nullptr;
   Notes* notes = nullptr;
   std::span<const int> steering_vectors;
+  std::span<const int> steering_scalars;
   std::uint64_t number = 0;
   int cu = 0;
   std::uint32_t lds_bytes = 0;

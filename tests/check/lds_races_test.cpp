@@ -95,6 +95,10 @@ TEST_CASE("races that may do no harm are warnings, and atomics do not race") {
   };
   storing("v2").only(Severity::Error, "lds_race");
   CHECK_CONTAINS(storing("v3").only(Severity::Warning, "lds_race").message, "same values");
+  CHECK_CONTAINS(storing("v3").only(Severity::Warning, "lds_race").fix, "fill=random");
+  // Unknown data is not equal data, whether it is in a register or at an unknown address.
+  storing("v9").only(Severity::Error, "lds_race");
+  two_waves("s_mov_b32 m0, 0\ns_nop 0\n" + kFill + " ; first ; second\n").only(Severity::Error, "lds_race");
   CHECK_CONTAINS(two_waves("ds_write_b32 v0, v2 ; first\nds_read_b32 v10, v1 ; second\n")
                      .only(Severity::Warning, "lds_race")
                      .message,

@@ -114,6 +114,28 @@ TEST_CASE_FIXTURE(Files, "a kernel that cannot finish ends with status 3 at its 
   check_fails(run_kernel("ds_gws_init v0 gds"), kKernelFault, {"k.s:5", "ds_gws_init"});
 }
 
+TEST_CASE_FIXTURE(Files, "a polling loop that counts its tries is a deadlock with values too") {
+  Arguments polling = run_kernel(
+      "poll: s_load_dword s4, s[2:3], 0 glc\ns_add_u32 s6, s6, 1\ns_waitcnt lgkmcnt(0)\ns_cmp_eq_u32 s4, "
+      "0\ns_cbranch_scc1 poll");
+  polling.insert(polling.end(), {"--values", "--max-instructions", "1000000"});
+  check_fails(polling, kKernelFault, {"k.s:", "deadlock"});
+}
+
+TEST_CASE_FIXTURE(Files, "a fault in assembly with line information names both lines") {
+  check_fails(run_kernel(".file 1 \"/src/kernels.py\"\n.loc 1 18 0\nds_gws_init v0 gds"), kKernelFault,
+              {"kernels.py:18 (k.s:7)"});
+}
+
+TEST_CASE_FIXTURE(Files, "a register beyond the descriptor's allocation is a warning") {
+  const auto warns = [&](const std::string& body) {
+    return cdnasim_json(run_kernel(body))["findings"].dump().find("register-beyond-allocation") != std::string::npos;
+  };
+  CHECK(!warns("v_mov_b32 v7, 1"));
+  CHECK(warns("v_mov_b32 v8, 1"));
+  CHECK(warns("v_accvgpr_write_b32 a0, 1"));
+}
+
 TEST_CASE_FIXTURE(Files, "bad usage ends with status 2") {
   const std::string code = write("nop.s", "s_nop 0\n");
   check_fails({}, kBadInput, {"a command is needed"});

@@ -100,6 +100,19 @@ TEST_CASE("a snippet's addresses are known only if their registers are") {
   CHECK(outcome.steps_of("global_load_dword")[1].addresses_unknown);
 }
 
+TEST_CASE("a snippet's v0 is unknown if it is an address, and otherwise the thread's number by a stated assumption") {
+  const Outcome direct = run_snippet("v_add_u32 v1, 64, v0\nds_read_b32 v2, v1\nds_read_b128 v[4:7], v0");
+  CHECK(direct.steps_of("ds_read_b32")[0].addresses_unknown);
+  CHECK(direct.steps_of("ds_read_b128")[0].addresses_unknown);
+  CHECK(direct.assumptions().empty());
+
+  const std::string derived = "v_lshlrev_b32 v0, 2, v0\nds_read_b32 v2, v0";
+  CHECK(run_snippet(derived).steps.back().lds.at(3) == 12);
+  CHECK_CONTAINS(run_snippet(derived).assumptions(), "v0 is taken to be the thread's number");
+  CHECK(run_snippet(derived, {.registers = {{"v0", "lane"}}}).assumptions().empty());
+  CHECK(run_snippet("v_add_f32 v1, v0, v0").assumptions().empty());
+}
+
 TEST_CASE("a snippet's load into LDS says where it writes, even from an unknown address") {
   const Step load = run_snippet("s_mov_b32 m0, 512\nbuffer_load_dword v1, s[8:11], 0 offen offset:8 lds").steps.back();
   CHECK(load.addresses_unknown);
@@ -112,7 +125,7 @@ TEST_CASE("trips repeat a snippet's loop, or its whole text") {
   for (const std::string& code :
        {body, body + "s_endpgm", loop, "top:\ns_cbranch_scc0 out\n" + body + "s_branch top\nout:\ns_endpgm"}) {
     CAPTURE(code);
-    const Outcome counted = run_snippet(code, {.trips = 5});
+    const Outcome counted = run_snippet(code, {.trips = 5, .registers = {{"v0", "lane * 4"}}});
     CHECK(counted.steps_of("ds_read_b32").size() == 5);
     CHECK(counted.steps_of("ds_read_b32").back().lds[0] == 16);
     CHECK(counted.assumptions().empty());
@@ -125,7 +138,8 @@ TEST_CASE("trips repeat a snippet's loop, or its whole text") {
 }
 
 TEST_CASE("a snippet keeps its lanes where a mask is unknown, and says so") {
-  const Outcome outcome = run_snippet("s_and_saveexec_b64 s[0:1], vcc\nds_read_b32 v2, v0");
+  const Outcome outcome =
+      run_snippet("s_and_saveexec_b64 s[0:1], vcc\nds_read_b32 v2, v0", {.registers = {{"v0", "lane * 4"}}});
   CHECK(outcome.steps.back().lds.size() == 64);
   CHECK_CONTAINS(outcome.assumptions(), "EXEC keeps its value");
 }

@@ -12,6 +12,7 @@ constexpr int kWaveBits = 4;
 constexpr std::size_t kRemembered = 64;
 constexpr std::size_t kMaxClashesOfPair = 1024;
 constexpr std::uint16_t kLoadedMark = 0x8000;
+constexpr std::uint16_t kUnknownMark = 0x100;  // Equal to no value, not even itself.
 
 int wave_of(std::uint32_t id) { return static_cast<int>(id & ((1U << kWaveBits) - 1)); }
 
@@ -45,16 +46,18 @@ LdsShadow::LdsShadow(const std::vector<InstructionFacts>& facts, std::span<WaveH
 Operation& LdsShadow::operation(AccessId id) { return waves_[wave_of(id)].operation(id >> kWaveBits); }
 LdsRole LdsShadow::role(AccessId id) { return facts_[operation(id).instruction].lds_role; }
 
-void LdsShadow::access(int wave, std::uint32_t number, const Effects& effects, const WaveState& state) {
+void LdsShadow::access(int wave, std::uint32_t number, const Effects& effects, const WaveState& state,
+                       bool data_known) {
   current_ = number << kWaveBits | wave;
   std::ranges::fill(ordered_, 0);
   const InstructionFacts& facts = facts_[operation(current_).instruction];
   const bool is_ds = facts.timing.kind == TimingKind::Lds;
   const std::uint32_t width = is_ds ? facts.timing.lds.bytes : facts.timing.memory.bytes;
   const std::uint32_t limit = std::min(bytes_, effects.lds.limit);
-  const bool stores = facts.lds_role == LdsRole::Write && has_values_;
+  const bool stores = facts.lds_role == LdsRole::Write && has_values_ && data_known;
   const std::uint32_t skipped = contains(facts.instruction->mnemonic, "_d16_hi") ? 2 : 0;
-  const std::uint16_t mark = facts.lds_role == LdsRole::Fill ? mark_of(effects.footprint) : 0;
+  const bool loads = facts.lds_role == LdsRole::Fill && !effects.addresses_unknown;
+  const std::uint16_t mark = loads ? mark_of(effects.footprint) : kUnknownMark;
 
   for (int address = 0; address < (is_ds ? facts.timing.lds.addresses : 1); ++address) {
     const int data = stores ? data_register(*facts.instruction, address) : 0;
@@ -93,7 +96,7 @@ void LdsShadow::write(std::uint32_t byte, std::uint16_t value) {
   if (const AccessId earlier = last_write_[byte]; races_with(earlier)) {
     const bool alike = role(earlier) == role(current_);
     if (alike && role(current_) == LdsRole::Write && !has_values_) throw ValuesNeeded();
-    repeats = alike && values_[byte] == value;
+    repeats = alike && value != kUnknownMark && values_[byte] == value;
     note(earlier, byte, repeats);
   }
   last_write_[byte] = current_;

@@ -24,8 +24,8 @@ class LdsShadow {
  public:
   LdsShadow(const std::vector<InstructionFacts>& facts, std::span<WaveHistory> waves, int bytes, bool has_values);
 
-  /// Operation `number` of `wave`, which has just been issued.
-  void access(int wave, std::uint32_t number, const Effects& effects, const WaveState& state);
+  /// Operation `number` of `wave`, which has just been issued. `data_known` is about the registers that it stores.
+  void access(int wave, std::uint32_t number, const Effects& effects, const WaveState& state, bool data_known);
 
   /// Call at the workgroup's end, when it is known which reads were used.
   void report(std::uint64_t workgroup, RaceLog& log);

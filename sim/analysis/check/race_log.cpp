@@ -20,7 +20,7 @@ std::string_view describe(Race::Excuse excuse) {
   switch (excuse) {
     case Race::Excuse::CounterFull: return " It is safe only because issue stalls when the counter is full.";
     case Race::Excuse::ResultUnused: return " The value read is never used.";
-    case Race::Excuse::SameValue: return " With this data both store the same values, which is harmless.";
+    case Race::Excuse::SameValue: return " With this data both store the same values, which other data may change.";
     case Race::Excuse::OwnLoadIsSlower: return " In practice the load arrives long after.";
     case Race::Excuse::PingPong:
       return " These waves run out of step, and ping-pong code relies on LDS serving the earlier read first.";
@@ -76,7 +76,9 @@ class Wording {
   }
 
   std::string fix(const Race& race, const Remedy& remedy) const {
-    if (race.excuse == Race::Excuse::SameValue) return "None, if the values are the same with any data.";
+    if (race.excuse == Race::Excuse::SameValue)
+      return "Buffers hold zeros by default: check with fill=random. None is needed if the values are the same with "
+             "any data.";
     const std::string wait = fmt::format("{}({})", name_of(remedy.counter), remedy.count);
     if (remedy.kind == Remedy::Kind::TightenWait) {
       return fmt::format("Change {}({}) at {} to {}.", name_of(remedy.counter),

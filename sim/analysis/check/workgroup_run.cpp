@@ -127,7 +127,9 @@ void WorkgroupRun::observe(int wave, InstructionIndex index, LaneMask lanes) {
     if (effects_.addresses_unknown && effects_.lds.limit == 0) {
       session_.unknown_lds_addresses = true;
     } else {
-      lds_->access(wave, issued, effects_, session_.executor->state(*waves_[wave].stream));
+      const WaveStream& stream = *waves_[wave].stream;
+      lds_->access(wave, issued, effects_, session_.executor->state(stream),
+                   session_.executor->knows(stream, facts.use.data));
     }
   }
   if (facts.timing.kind == TimingKind::WaitCount) history.wait(facts.timing);

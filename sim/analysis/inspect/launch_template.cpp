@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "sim/analysis/inspect/arguments.h"
+#include "sim/exec/snippet.h"
 #include "sim/load/catalog.h"
 
 namespace cdnasim {
@@ -61,6 +62,8 @@ std::string registers_of(const Job& job) {
   for (const RegisterGuide& guide : describe_registers(*job.program)) {
     if (job.launch.registers.contains(guide.name)) continue;
     rows.push_back({fmt::format("# {} = {}", guide.name, guide.vector ? "\"lane * 4\"" : "0"), guide.use});
+    if (guide.name == "v0" && !v0_is_address(FlowGraph(*job.program)))
+      rows.back().comment += "; if left out, the thread's number and not unknown";
   }
   return "\n# Formulas of lane and wave. An address that depends on a register left out is reported as unknown.\n"
          "[registers]\n" +

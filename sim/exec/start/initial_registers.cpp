@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "sim/exec/lanes.h"
+#include "sim/exec/snippet.h"
 #include "sim/exec/start/launch_fit.h"
 #include "sim/exec/start/launch_memory.h"
 #include "sim/launch/launch_checks.h"
@@ -78,8 +79,10 @@ InitialRegisters::InitialRegisters(const Program& program, const Launch& launch,
     values.scalars[kExec + 1] = static_cast<std::uint32_t>(exec >> 32);
     values.vectors.emplace_back(0, thread_ids(*descriptor_, launch.block, wave++));
   }
-  known_.set(kExec).set(kExec + 1).set(kModeBit).set(kFirstVectorBit);
+  known_.set(kExec).set(kExec + 1).set(kModeBit);
   add_formulas(launch);
+  guesses_v0_ = !descriptor_->present && !known_[kFirstVectorBit] && !v0_is_address(FlowGraph(program));
+  if (guesses_v0_) known_.set(kFirstVectorBit);
 }
 
 void InitialRegisters::add_formulas(const Launch& launch) {

@@ -21,6 +21,9 @@ class InitialRegisters {
   /// Sets the scalar registers and the vector registers that have a value. The wave's storage must be in place.
   void apply(std::uint64_t workgroup, int wave_index, const Placement& placement, Wave& wave) const;
 
+  /// Whether a snippet's v0 is taken to be the thread's number.
+  bool guesses_v0() const { return guesses_v0_; }
+
  private:
   /// What differs between the waves of a workgroup but not between workgroups.
   struct WaveValues {
@@ -34,6 +37,7 @@ class InitialRegisters {
   Dimensions grid_;
   std::vector<WaveValues> waves_;
   RegisterSet known_;
+  bool guesses_v0_ = false;
 };
 
 }  // namespace cdnasim
