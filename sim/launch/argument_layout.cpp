@@ -56,8 +56,17 @@ std::vector<DeclaredArgument> open_slots(const Launch& launch, std::vector<Decla
 
 /// Metadata does not say that Triton wrote a kernel, so this holds for any kernel that is not HIP source.
 bool could_be_triton_scratch(const Launch& launch, std::span<const DeclaredArgument> missing) {
-  return !is_hip_source(launch.code) && !launch.arguments.empty() && missing.size() <= kTritonScratchPointers &&
+  return !is_hip_source(launch.code) && missing.size() <= kTritonScratchPointers &&
          std::ranges::all_of(missing, is_pointer);
+}
+
+/// "9 arguments", without the trailing pointers that may be left out.
+std::string arguments_wanted(const Launch& launch, std::span<const DeclaredArgument> slots) {
+  std::size_t optional = 0;
+  while (optional + 1 < slots.size() && could_be_triton_scratch(launch, slots.last(optional + 1))) ++optional;
+  const std::size_t wanted = slots.size() - optional;
+  return fmt::format("{} argument{}{}", wanted, wanted == 1 ? "" : "s",
+                     optional == 0 ? "" : " (not counting trailing pointers that may be Triton's scratch)");
 }
 
 std::vector<std::uint32_t> follow_declarations(const Launch& launch, const std::vector<DeclaredArgument>& declared) {
@@ -83,10 +92,11 @@ std::vector<std::uint32_t> follow_declarations(const Launch& launch, const std::
     left = left.subspan(1);
   }
   const bool by_offset = std::ranges::any_of(launch.arguments, [](const auto& entry) { return !!entry.offset; });
-  if (!left.empty() && !by_offset && !could_be_triton_scratch(launch, left)) {
+  if (!left.empty() && !by_offset && (offsets.empty() || !could_be_triton_scratch(launch, left))) {
     throw launch_error(launch, "args",
-                       fmt::format("the kernel takes {} arguments and the launch gives {}; the next is {}",
-                                   slots.size(), offsets.size(), describe(left.front())));
+                       fmt::format("the kernel takes {} and the launch gives {}; the next is {}. `cdnasim init` writes "
+                                   "a launch file that lists them",
+                                   arguments_wanted(launch, slots), offsets.size(), describe(left.front())));
   }
   return offsets;
 }

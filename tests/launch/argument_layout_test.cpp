@@ -35,6 +35,8 @@ TEST_CASE("entries follow the declared arguments") {
 TEST_CASE("Triton's trailing scratch pointers may be left out, but not a HIP kernel's") {
   CHECK(lay_out({kBuffer, "i32=1"}, kPlain, "k.hsaco") == Offsets{0, 8});
   CHECK_CONTAINS(refusal({kBuffer, "i32=1"}, kPlain), "takes 3 arguments and the launch gives 2");
+  CHECK_CONTAINS(refusal({}, kPlain, "k.hsaco"), "takes 2 arguments (not counting");
+  CHECK_CONTAINS(refusal({}, kPlain, "k.hsaco"), "cdnasim init");
   CHECK_CONTAINS(refusal({kBuffer}, kPlain, "k.hsaco"), "the next is 'n', a value of 4 bytes at offset 8");
 }
 
