@@ -42,5 +42,12 @@ TEST_CASE("one layout frees both of the GEMM's operands of conflicts, on two GPU
   CHECK(advice["proposals"][0]["gpus"][0]["cycles_saved"] > 0);
 }
 
+TEST_CASE("several accesses may follow one --access") {
+  const std::string write = "ds_write_b32:4*lane";
+  const std::string read = "ds_read_b32:128*(lane%32) + 4*(lane/32)";
+  CHECK(cdnasim_json({"layout", "--access", write, read}) ==
+        cdnasim_json({"layout", "--access", write, "--access", read}));
+}
+
 }  // namespace
 }  // namespace cdnasim::testing

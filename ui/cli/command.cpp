@@ -33,8 +33,12 @@ void Command::option(const std::string& name, const std::string& placeholder, st
 
 void Command::option(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
                      const std::string& help) {
-  // An option takes one value each time, so that it cannot swallow the input that follows it.
-  app_->add_option(name, values, help)->type_name(placeholder)->allow_extra_args(!name.starts_with('-'));
+  // An option takes one value each time, so that it cannot swallow the input that follows it, unless its
+  // placeholder ends in "...".
+  const std::size_t dots = placeholder.find("...");
+  app_->add_option(name, values, help)
+      ->type_name(placeholder.substr(0, dots))
+      ->allow_extra_args(!name.starts_with('-') || dots != std::string::npos);
 }
 
 void Command::option(const std::string& name, std::int64_t& value, std::int64_t min, std::int64_t max,

@@ -189,7 +189,7 @@ void add_layout_command(Command& root) {
       "  cdnasim layout --access 'ds_write_b32:4*lane' --access 'ds_read_b32:128*(lane%32) + 4*(lane/32)'");
   const auto options = std::make_shared<Options>();
   command.option("INPUT", "", options->input, "A launch file, a code file or a Triton cache folder");
-  command.option("--access", "OPCODE:EXPR", options->accesses,
+  command.option("--access", "OPCODE:EXPR...", options->accesses,
                  "An access to the array: its byte address as a formula of `lane`");
   command.option("--element-bytes", options->element_bytes, 1, 8, "The element size, for Triton's parameters");
   add_common_options(command, *options, GpuCount::Several);

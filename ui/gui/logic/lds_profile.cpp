@@ -39,6 +39,12 @@ LaneMask rivals_of(const LaneGroupPasses& group, const BankTouch& touch) {
   return rivals;
 }
 
+void BankRow::show(const LdsExplanation& explanation) {
+  banks = std::min(explanation.banks, kMaxShownBanks);
+  depths = bank_depths(explanation);
+  misaligned = explanation.misaligned != 0;
+}
+
 LdsProfile::LdsProfile(const Machine& machine, const Result& result, std::span<const TimingClass> timing)
     : span_(span_of(result.recording)) {
   add_recording(machine, result.recording, timing);
@@ -87,9 +93,7 @@ void LdsProfile::add_rows(const Machine& machine, const Result& result, std::spa
     if (kind.unit != Unit::Lds || kind.lds.addresses == 0 || result.instructions[index].executions == 0) continue;
     BankRow& row = rows_.emplace_back(BankRow{.instruction = index});
     if (!worst.contains(index)) continue;
-    const LdsExplanation explanation = explain_lds(machine, kind.lds, *worst[index]);
-    row.banks = std::min(explanation.banks, kMaxShownBanks);
-    row.depths = bank_depths(explanation);
+    row.show(explain_lds(machine, kind.lds, *worst[index]));
     banks_ = std::max(banks_, row.banks);
   }
 }

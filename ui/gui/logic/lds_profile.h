@@ -30,6 +30,9 @@ struct BankRow {
   InstructionIndex instruction = 0;
   int banks = 0;        ///< 0 if its addresses are not known.
   BankDepths depths{};  ///< Of its worst execution.
+  bool misaligned = false;
+
+  void show(const LdsExplanation& explanation);
 };
 
 class LdsProfile {

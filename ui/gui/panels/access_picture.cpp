@@ -24,6 +24,8 @@ void draw_verdict(const LdsExplanation& explanation) {
     paragraph(fmt::format("Lanes {} are served together and all need bank {}, which serves one dword a cycle.",
                           lane_list(worst->colliding), worst->worst_bank),
               kDim);
+  } else if (explanation.misaligned != 0) {
+    paragraph("Misaligned: " + counted(cost.cycles(), "cycle"), kBad, Font::Strong);
   } else {
     paragraph("No conflict: " + counted(cost.bank_cycles, "cycle"), kGood, Font::Strong);
     paragraph("Within each group of lanes, no bank is asked for two different dwords.", kDim);

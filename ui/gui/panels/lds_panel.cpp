@@ -18,8 +18,9 @@ Box cut_grid(Box& line) { return line.cut_right(std::round(line.width * 0.56F));
 void draw_bank_row(Box line, const Run& run, const BankRow& row) {
   const Box grid = cut_grid(line);
   const float deepest = std::ranges::max(row.depths);
-  const Box ways = line.cut_right(px(54)).inset(px(5), 0);
-  if (deepest > 1.01F) label(ways, compact(deepest) + "-way", {kBad, Font::Small, Align::Right});
+  const Box ways = line.cut_right(px(row.misaligned ? 84 : 54)).inset(px(5), 0);
+  if (row.misaligned || deepest > 1.01F)
+    label(ways, row.misaligned ? "misaligned" : compact(deepest) + "-way", {kBad, Font::Small, Align::Right});
   instruction_label(line, run, row.instruction);
   if (row.banks == 0) label(grid, "addresses unknown", {kWarning, Font::Small, Align::Center});
   for (int bank = 0; bank < row.banks; ++bank) {
@@ -180,8 +181,7 @@ LdsPanel::Advice LdsPanel::advise(const Run& run, const Worker::Context& context
     const LdsAccess* access = run.lds_access(row.instruction, nullptr);
     if (access != nullptr &&
         addresses_memory(run.instruction(row.instruction).mnemonic, run.timing[row.instruction].lds)) {
-      row.depths =
-          bank_depths(explain_lds(*run.machine, run.timing[row.instruction].lds, advice.layout.rearranged(*access)));
+      row.show(explain_lds(*run.machine, run.timing[row.instruction].lds, advice.layout.rearranged(*access)));
     }
     advice.rows.push_back(row);
   }
