@@ -9,6 +9,7 @@ option(CDNASIM_WERROR "Treat compiler warnings as errors" OFF)
 
 include(GNUInstallDirs)
 include(cmake/settings.cmake)
+include(cmake/sanitizers.cmake)
 include(cmake/layers.cmake)
 
 find_package(fmt REQUIRED)
