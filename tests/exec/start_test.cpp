@@ -125,7 +125,7 @@ TEST_CASE("trips repeat a snippet's loop, or its whole text") {
   for (const std::string& code :
        {body, body + "s_endpgm", loop, "top:\ns_cbranch_scc0 out\n" + body + "s_branch top\nout:\ns_endpgm"}) {
     CAPTURE(code);
-    const Outcome counted = run_snippet(code, {.trips = 5, .registers = {{"v0", "lane * 4"}}});
+    const Outcome counted = run_snippet(code, {.registers = {{"v0", "lane * 4"}}, .trips = 5});
     CHECK(counted.steps_of("ds_read_b32").size() == 5);
     CHECK(counted.steps_of("ds_read_b32").back().lds[0] == 16);
     CHECK(counted.assumptions().empty());
