@@ -21,7 +21,7 @@ TEST_CASE("an instruction knows its address, its line and its source line") {
   CHECK(texts_of(program) ==
         Texts{"s_mov_b32 s0, 0x12345", "v_add_u32_e32 v0, v0, v1", "s_cbranch_scc1 65534", "s_endpgm"});
   CHECK(program.instructions[1].address == 8);
-  CHECK(program.where(1) == "k.s:11");
+  CHECK(program.where(1) == "k.py:41 (k.s:11)");
   CHECK(program.source_of(0) == "k.py:40");
   CHECK(program.source_of(2) == "k.py:41");
   CHECK(program.source_files[0].path == "/src/k.py");
