@@ -50,9 +50,6 @@ struct WaitStates {
   int certain = 0;
 };
 
-/// No hazard needs more.
-inline constexpr int kMostWaitStates = 20;
-
 /// `pipe` and `passes` are those of the first instruction, if it is an MFMA.
 WaitStates wait_states(Hazard hazard, Target target, MatrixPipe pipe = MatrixPipe::Xdl, int passes = 0);
 

@@ -7,6 +7,7 @@
 #include "kernels/runner/tools.h"
 #include "sim/launch/launch_checks.h"
 #include "sim/support/files.h"
+#include "sim/support/hip_source.h"
 #include "sim/support/installation.h"
 #include "sim/support/text.h"
 

@@ -1,5 +1,4 @@
 // Code objects by way of ROCm's clang, lld, bundler and readelf.
-#include <cstdlib>
 #include <cstring>
 
 #include <elf.h>
@@ -9,6 +8,7 @@
 #include "kernels/runner/tools.h"
 #include "sim/launch/launch_checks.h"
 #include "sim/support/files.h"
+#include "sim/support/hip_source.h"
 #include "sim/support/text.h"
 
 namespace cdnasim::runner {
@@ -63,14 +63,9 @@ class Builder {
 
   fs::path compile() {
     std::string object = new_file();
-    std::vector<std::string> command{clang(), "-x", "hip", "-std=c++20", "-O3", "-gline-tables-only"};
-    command.insert(command.end(), {"--offload-arch=" + target_, "--cuda-device-only", "--no-gpu-bundle-output"});
-    if (fs::exists(rocm_folder())) command.push_back("--rocm-path=" + rocm_folder().string());
-    for (const auto& [name, value] : launch_.defines) command.push_back(fmt::format("-D{}={}", name, value));
-    const char* more_flags = std::getenv("HIPCC_COMPILE_FLAGS_APPEND");
-    for (const std::string_view flag : split(more_flags != nullptr ? more_flags : "", ' ')) {
-      if (!flag.empty()) command.emplace_back(flag);
-    }
+    std::vector<std::string> command = hip_flags(target_, launch_.defines);
+    if (fs::exists(rocm_folder())) command.insert(command.begin(), "--rocm-path=" + rocm_folder().string());
+    command.insert(command.begin(), clang());
     command.insert(command.end(), {"-c", code_, "-o", object});
     run_tool(command);
     return object;

@@ -9,6 +9,7 @@
 #include "sim/analysis/chains/serialize.h"
 #include "sim/launch/launch_checks.h"
 #include "sim/load/load.h"
+#include "sim/support/hip_source.h"
 #include "sim/support/text.h"
 
 namespace cdnasim {

@@ -7,6 +7,7 @@
 
 #include "sim/launch/launch_checks.h"
 #include "sim/support/error.h"
+#include "sim/support/hip_source.h"
 
 namespace cdnasim {
 namespace {

@@ -10,6 +10,7 @@
 namespace cdnasim {
 namespace {
 
+/// By the C++ runtime, since the runner has no LLVM. A name that it cannot read stays mangled.
 std::string demangle(const std::string& name) {
   if (!name.starts_with("_Z")) return name;
   const std::unique_ptr<char, decltype(&std::free)> text(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr),
@@ -30,14 +31,17 @@ std::string_view without_last_group(std::string_view name, char open, char close
 
 }  // namespace
 
+std::string without_signature(std::string_view demangled) {
+  if (demangled.starts_with("void ")) demangled.remove_prefix(5);
+  return std::string(without_last_group(demangled, '(', ')'));
+}
+
 std::string plain_kernel_name(std::string_view name) {
   name = trim(name);
   for (const std::string_view suffix : {".kd", " (.kd)", " [clone .kd]"}) {
     if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
   }
-  const std::string demangled = demangle(std::string(name));
-  std::string plain(without_last_group(demangled, '(', ')'));
-  if (plain.starts_with("void ")) plain.erase(0, 5);
+  std::string plain = without_signature(demangle(std::string(name)));
   std::erase(plain, ' ');
   return plain;
 }

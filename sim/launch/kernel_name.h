@@ -6,6 +6,9 @@
 
 namespace cdnasim {
 
+/// "void ns::scale<float, 4>(int)" as "ns::scale<float, 4>".
+std::string without_signature(std::string_view demangled);
+
 /// Demangled, without the return type, the parameters, spaces or a profiler's ".kd": "ns::scale<float,4>".
 std::string plain_kernel_name(std::string_view name);
 

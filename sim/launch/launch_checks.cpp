@@ -45,11 +45,6 @@ void check_launch(const Launch& launch) {
   }
 }
 
-bool is_hip_source(const std::filesystem::path& code) {
-  const std::string extension = lower_case(code.extension().string());
-  return extension == ".hip" || extension == ".cpp" || extension == ".cu" || extension == ".cc" || extension == ".cxx";
-}
-
 std::vector<std::filesystem::path> launch_files_in(const std::filesystem::path& folder) {
   std::set<std::filesystem::path> files;
   std::error_code not_a_folder;

@@ -16,8 +16,6 @@ InputError launch_error(const Launch& launch, const std::string& key, const std:
 /// Throws InputError if no GPU could start this grid and block, or two buffers are saved to one file.
 void check_launch(const Launch& launch);
 
-bool is_hip_source(const std::filesystem::path& code);
-
 /// The .toml files directly in a folder, by name.
 std::vector<std::filesystem::path> launch_files_in(const std::filesystem::path& folder);
 

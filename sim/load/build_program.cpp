@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include "sim/load/code_unit.h"
+#include "sim/load/demangle.h"
 #include "sim/load/kernel_code.h"
-#include "sim/load/kernel_name.h"
 #include "sim/load/listing.h"
 #include "sim/load/mc/debug_lines.h"
 #include "sim/support/error.h"

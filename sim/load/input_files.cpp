@@ -11,6 +11,7 @@
 #include "sim/load/triton_folder.h"
 #include "sim/support/error.h"
 #include "sim/support/files.h"
+#include "sim/support/hip_source.h"
 #include "sim/support/text.h"
 
 namespace cdnasim::load {
@@ -19,7 +20,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kAssemblyLimit = 256 * kMiB;
-constexpr std::string_view kHipExtensions[] = {".hip", ".cpp", ".cc", ".cxx", ".cu"};
 constexpr std::string_view kBinaryExtensions[] = {".hsaco", ".co", ".o", ".so", ".hipfb"};
 
 constexpr std::pair<std::string_view, std::string_view> kOtherFormats[] = {
@@ -44,9 +44,8 @@ constexpr std::pair<std::string_view, std::string_view> kNeighbours[] = {
     {".llir", kNotMachineCode},
 };
 
-template <std::size_t N>
-bool has_extension(const fs::path& path, const std::string_view (&extensions)[N]) {
-  return std::ranges::find(extensions, lower_case(path.extension().string())) != std::end(extensions);
+bool is_named_as_binary(const fs::path& path) {
+  return std::ranges::count(kBinaryExtensions, lower_case(path.extension().string())) > 0;
 }
 
 class InputReader {
@@ -78,7 +77,7 @@ class InputReader {
       return read_binary(bytes, path, known);
     }
     refuse_other_formats(bytes.view, path);
-    if (has_extension(path, kHipExtensions)) {
+    if (is_hip_source(path)) {
       CompiledHip compiled = compile_hip(path, options_.target.value_or(Target::Gfx942), options_.defines);
       known.assumptions.push_back(compiled.note);
       return read_binary(share(std::move(compiled.object)), path, known);
@@ -104,7 +103,7 @@ class InputReader {
     for (const auto& [ending, cause] : kNeighbours) {
       if (path.string().ends_with(ending)) throw InputError(path, 0, std::string(cause));
     }
-    if (has_extension(path, kBinaryExtensions) || bytes.substr(0, 4096).find('\0') != std::string_view::npos) {
+    if (is_named_as_binary(path) || bytes.substr(0, 4096).find('\0') != std::string_view::npos) {
       throw InputError(path, 0, "this is no code object, bundle or text, or it is truncated or damaged");
     }
   }

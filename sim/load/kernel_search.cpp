@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/load/kernel_name.h"
+#include "sim/load/demangle.h"
 #include "sim/load/processor.h"
 #include "sim/support/error.h"
 #include "sim/support/text.h"

@@ -2,7 +2,7 @@
 
 #include "sim/load/catalog.h"
 #include "sim/load/code_unit.h"
-#include "sim/load/kernel_name.h"
+#include "sim/load/demangle.h"
 #include "sim/load/kernel_search.h"
 #include "sim/load/triton_folder.h"
 

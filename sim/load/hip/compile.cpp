@@ -8,6 +8,7 @@
 #include "sim/load/hip/toolchain.h"
 #include "sim/support/error.h"
 #include "sim/support/files.h"
+#include "sim/support/hip_source.h"
 #include "sim/support/process.h"
 #include "sim/support/text.h"
 
@@ -22,24 +23,6 @@ constexpr std::size_t kMessageLines = 24;
 std::string_view environment(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
-}
-
-std::vector<std::string> flags_for(Target target, const std::map<std::string, std::string>& defines) {
-  std::vector<std::string> flags{"-x",
-                                 "hip",
-                                 "-std=c++20",
-                                 "-O3",
-                                 "-gline-tables-only",
-                                 "-w",
-                                 "-ferror-limit=3",
-                                 "--cuda-device-only",
-                                 "--no-gpu-bundle-output",
-                                 fmt::format("--offload-arch={}", name_of(target))};
-  for (const auto& [name, value] : defines) flags.push_back(fmt::format("-D{}={}", name, value));
-  for (const std::string_view flag : split(environment("HIPCC_COMPILE_FLAGS_APPEND"), ' ')) {
-    if (!flag.empty()) flags.emplace_back(flag);
-  }
-  return flags;
 }
 
 /// Relative folders of headers mean something else in another working folder.
@@ -83,7 +66,7 @@ CompiledHip compile_hip(const fs::path& source, Target target, const std::map<st
   const HipToolchain toolchain = find_hip_toolchain(source);
   const std::string note = fmt::format("Compiled at -O3 by {}.", toolchain.description);
   const fs::path absolute = fs::absolute(source);
-  std::vector<std::string> command = flags_for(target, defines);
+  std::vector<std::string> command = hip_flags(name_of(target), defines);
   command.insert(command.begin(), toolchain.compiler);
   command.insert(command.end(), {"-c", absolute});
 

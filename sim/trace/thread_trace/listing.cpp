@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "sim/launch/kernel_name.h"
 #include "sim/support/error.h"
 #include "sim/support/text.h"
 
@@ -45,17 +46,6 @@ bool is_relative_branch(const Instruction& instruction) {
   return (instruction.mnemonic == "s_branch" || instruction.mnemonic.starts_with("s_cbranch") ||
           instruction.mnemonic == "s_call_b64") &&
          !instruction.operands.empty() && instruction.operands.back().kind == Operand::Kind::Integer;
-}
-
-/// "void ns::kernel<float>(int)" as "ns::kernel<float>".
-std::string without_signature(std::string_view name) {
-  if (name.starts_with("void ")) name.remove_prefix(5);
-  int depth = 0;
-  for (std::size_t i = name.size(); name.ends_with(')') && i-- > 0;) {
-    depth += static_cast<int>(name[i] == ')') - static_cast<int>(name[i] == '(');
-    if (depth == 0) return std::string(name.substr(0, i));
-  }
-  return std::string(name);
 }
 
 }  // namespace

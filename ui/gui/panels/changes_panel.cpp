@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/launch/launch_checks.h"
+#include "sim/support/hip_source.h"
 #include "ui/gui/panels/parts.h"
 
 namespace cdnasim::gui {

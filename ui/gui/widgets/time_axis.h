@@ -36,7 +36,6 @@ class TimeNavigator {
 
   void draw_measure(const TimeAxis& axis, double clock_mhz) const;
   const std::optional<TimeRange>& measured() const { return measured_; }
-  void forget_measure() { measured_.reset(); }
 
  private:
   std::optional<TimeRange> measured_;

@@ -169,11 +169,6 @@ void same_line_if_fits(float width) {
   if (last_item().right() + ImGui::GetStyle().ItemSpacing.x + width <= edge) ImGui::SameLine();
 }
 
-void same_line_right(float width) {
-  ImGui::SameLine();
-  ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), ImGui::GetContentRegionMax().x - width));
-}
-
 void tooltip(const Draw& content) {
   ImGui::SetNextWindowSize({px(380), 0});
   ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, px(6));

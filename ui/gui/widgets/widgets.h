@@ -53,8 +53,6 @@ bool text_field(const char* name, std::string& text, const char* hint, float wid
 /// Continues the line if `width` still fits on it.
 void same_line_if_fits(float width);
 
-/// Continues the line at `width` before its end.
-void same_line_right(float width);
 float button_width(std::string_view text);
 
 void tooltip(const Draw& content);

@@ -1,3 +1,4 @@
+// Symbols by LLVM's demangler, which unlike the C++ runtime's knows _Float16 and __bf16.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-#include "sim/load/kernel_name.h"
+#include "sim/load/demangle.h"
 
 #include <cstdlib>
 #include <filesystem>
