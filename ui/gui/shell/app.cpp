@@ -20,8 +20,24 @@
 namespace cdnasim::gui {
 namespace {
 
-constexpr std::array<std::string_view, kViewNames.size()> kTabTitles{"Summary", "Code",       "LDS",     "Timeline",
-                                                                     "Device",  "Validation", "Schedule"};
+template <class Kind>
+std::unique_ptr<Panel> make_panel(Workspace& workspace) {
+  return std::make_unique<Kind>(workspace);
+}
+
+struct Tab {
+  std::string_view title;
+  std::unique_ptr<Panel> (*make)(Workspace&);
+};
+
+/// In the order of View.
+constexpr Tab kTabs[] = {
+    {"Summary", make_panel<SummaryPanel>},   {"Code", make_panel<CodePanel>},
+    {"LDS", make_panel<LdsPanel>},           {"Timeline", make_panel<TimelinePanel>},
+    {"Device", make_panel<DevicePanel>},     {"Validation", make_panel<ValidationPanel>},
+    {"Schedule", make_panel<SchedulePanel>},
+};
+static_assert(std::size(kTabs) == kViewNames.size());
 
 void draw_help() {
   heading("Keys and mouse", "Esc closes this");
@@ -62,15 +78,13 @@ bool message_bar(const char* name, std::string_view text, Color color, const Dra
 
 App::App(Workspace& workspace)
     : Panel(workspace),
-      views_{std::make_unique<SummaryPanel>(workspace), std::make_unique<CodePanel>(workspace),
-             std::make_unique<LdsPanel>(workspace),     std::make_unique<TimelinePanel>(workspace),
-             std::make_unique<DevicePanel>(workspace),  std::make_unique<ValidationPanel>(workspace),
-             std::make_unique<SchedulePanel>(workspace)},
       changes_(std::make_unique<ChangesPanel>(workspace)),
       file_chooser_(std::make_unique<FileChooser>(workspace)),
       launch_form_(std::make_unique<LaunchForm>(workspace)),
       examples_(find_examples(data_folder() / "kernels")),
-      products_(product_names()) {}
+      products_(product_names()) {
+  std::ranges::transform(kTabs, views_.begin(), [&](const Tab& tab) { return tab.make(workspace); });
+}
 
 void App::draw() {
   constexpr ImGuiWindowFlags kBare = ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
@@ -195,13 +209,13 @@ void App::draw_examples() const {
 }
 
 void App::draw_tabs() const {
-  for (int index = 0; index < std::ssize(kTabTitles); ++index) {
+  for (int index = 0; index < std::ssize(kTabs); ++index) {
     const std::string name = fmt::format("view {}", kViewNames[index]);
-    Box box = canvas(name.c_str(), std::round(text_width(kTabTitles[index], Font::Strong)) + px(26), px(28));
+    Box box = canvas(name.c_str(), std::round(text_width(kTabs[index].title, Font::Strong)) + px(26), px(28));
     landmark(name, box);
     if (ImGui::IsItemClicked()) workspace().view = static_cast<View>(index);
     const bool shown = workspace().view == static_cast<View>(index);
-    label(box, kTabTitles[index],
+    label(box, kTabs[index].title,
           {shown || ImGui::IsItemHovered() ? kText : kDim, shown ? Font::Strong : Font::Text, Align::Center});
     if (shown) fill(box.cut_bottom(px(2)).inset(px(6), 0), kAccent);
     ImGui::SameLine(0, 0);
