@@ -21,18 +21,24 @@ endif()
 
 option(CDNASIM_NVIDIA "Build cdnasim-measure for NVIDIA GPUs" OFF)
 
-cdnasim_layer(runner USES launch)
+if(NOT CDNASIM_NVIDIA)
+  # HIP's own CMake package insists on hipcc, which a host program does not need.
+  find_path(HIP_INCLUDE_DIR hip/hip_ext.h HINTS $ENV{ROCM_PATH} /opt/rocm PATH_SUFFIXES include)
+  if(NOT HIP_INCLUDE_DIR)
+    message(WARNING "cdnasim-measure is left out: it needs the headers of ROCm or of libamdhip64-dev")
+    return()
+  endif()
+endif()
+
+cdnasim_layer(runner USES launch LIBRARIES ${CMAKE_DL_LIBS})
 add_executable(cdnasim-measure main.cpp)
+target_link_libraries(cdnasim-measure PRIVATE cdnasim_runner)
 
 if(CDNASIM_NVIDIA)
   find_package(CUDAToolkit REQUIRED)
   target_include_directories(cdnasim_runner PUBLIC nvidia ${CUDAToolkit_INCLUDE_DIRS})
-  target_link_libraries(cdnasim-measure PRIVATE cdnasim_runner CUDA::cuda_driver)
+  target_link_libraries(cdnasim-measure PRIVATE CUDA::cuda_driver)
 else()
-  # HIP's own CMake package insists on hipcc, which a host program does not need.
-  find_path(HIP_INCLUDE_DIR hip/hip_ext.h HINTS $ENV{ROCM_PATH} /opt/rocm PATH_SUFFIXES include REQUIRED)
-  find_library(HIP_LIBRARY amdhip64 HINTS $ENV{ROCM_PATH} /opt/rocm PATH_SUFFIXES lib REQUIRED)
   target_include_directories(cdnasim_runner SYSTEM PUBLIC ${HIP_INCLUDE_DIR})
   target_compile_definitions(cdnasim_runner PUBLIC __HIP_PLATFORM_AMD__)
-  target_link_libraries(cdnasim-measure PRIVATE cdnasim_runner ${HIP_LIBRARY})
 endif()
