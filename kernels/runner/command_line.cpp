@@ -73,8 +73,20 @@ int whole_number(std::string_view name, int least) {
   throw InputError(fmt::format("--{} takes a whole number from {} to {}, not '{}'", name, least, kMaxLaunches, optarg));
 }
 
-/// Nothing if the help or the version was all that was asked for.
+/// For the scripts in cmake/completion. --profiled is only for the runner's own use.
+void print_completions(std::string_view start) {
+  for (const option* known = kOptions; known->name != nullptr && start.starts_with('-'); ++known) {
+    const std::string name = fmt::format("--{}", known->name);
+    if (known->val != 'p' && name.starts_with(start)) fmt::print("{}\n", name);
+  }
+}
+
+/// Nothing if the help, the version or completions were all that was asked for.
 std::optional<Arguments> parse(int argc, char** argv) {
+  if (argc > 1 && std::string_view(argv[1]) == "--complete") {
+    print_completions(argc > 2 ? argv[argc - 1] : "");
+    return std::nullopt;
+  }
   Arguments arguments;
   MeasureOptions& options = arguments.options;
   for (int code = 0; (code = getopt_long(argc, argv, "o:h", kOptions, nullptr)) != -1;) {

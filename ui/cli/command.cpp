@@ -13,7 +13,15 @@ namespace cdnasim::cli {
 
 Command Command::add_command(const std::string& name, const std::string& summary, const std::string& examples) {
   app_->require_subcommand(0, 1);
-  return {*app_->add_subcommand(name, summary)->footer("Examples:\n" + examples), *status_};
+  Command added = *this;
+  added.app_ = app_->add_subcommand(name, summary);
+  added.examples(examples);
+  return added;
+}
+
+void Command::examples(const std::string& lines) {
+  app_->footer(
+      fmt::format("Examples:\n{}\n\nkernels/ and the manual, docs/, are in {}", lines, data_folder().string()));
 }
 
 void Command::flag(const std::string& name, bool& value, const std::string& help) { app_->add_flag(name, value, help); }
@@ -50,8 +58,40 @@ void Command::parsed(const std::string& name, const std::string& placeholder,
                      const std::function<void(const std::string&)>& parse, const std::string& help) {
   const auto parse_all = [parse](const std::vector<std::string>& uses) { std::ranges::for_each(uses, parse); };
   app_->add_option_function<std::vector<std::string>>(name, parse_all, help)
-      ->type_name(placeholder)
+      ->option_text(placeholder)
       ->allow_extra_args(false);
+}
+
+void Command::suggest(const std::string& name, std::vector<std::string> values) {
+  (*suggestions_)[app_->get_option(name)] = std::move(values);
+}
+
+std::vector<std::string> Command::next_words(const CLI::App& app, const std::string& previous,
+                                             bool wants_option) const {
+  const CLI::Option* before = previous.starts_with('-') ? app.get_option_no_throw(previous) : nullptr;
+  if (before != nullptr && before->get_items_expected_max() > 0) return (*suggestions_)[before];
+  std::vector<std::string> words;
+  for (const CLI::Option* option : app.get_options()) {
+    if (wants_option) {
+      for (const std::string& name : option->get_snames()) words.push_back("-" + name);
+      for (const std::string& name : option->get_lnames()) words.push_back("--" + name);
+    } else if (option->get_positional()) {
+      std::ranges::copy((*suggestions_)[option], std::back_inserter(words));
+    }
+  }
+  for (const CLI::App* command : app.get_subcommands(nullptr)) words.push_back(command->get_name());
+  return words;
+}
+
+std::vector<std::string> Command::completions(std::span<char* const> words) const {
+  const std::string_view last = words.empty() ? "" : words.back();
+  const CLI::App* app = app_;
+  for (const CLI::App* command : app->get_subcommands(nullptr)) {
+    if (words.size() > 1 && command->get_name() == words.front()) app = command;
+  }
+  auto next = next_words(*app, words.size() > 1 ? words[words.size() - 2] : "", last.starts_with('-'));
+  std::erase_if(next, [&](const std::string& word) { return !word.starts_with(last); });
+  return next;
 }
 
 void Command::action(const std::function<ExitStatus()>& run) {
@@ -70,6 +110,10 @@ int run_command_line(const std::string& program, const std::string& summary, int
   try {
     Command root(app, status);
     define(root);
+    if (argc > 1 && std::string_view(argv[1]) == "--complete") {
+      for (const std::string& word : root.completions({argv + 2, argv + argc})) std::puts(word.c_str());
+      return 0;
+    }
     app.parse(argc, argv);
     if (app.get_require_subcommand_max() > 0 && app.get_subcommands().empty()) {
       fail(ExitStatus::BadInput, "a command is needed\n\n" + app.help());

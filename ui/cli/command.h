@@ -3,12 +3,16 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
+#include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
 namespace CLI {
 class App;
-}
+class Option;
+}  // namespace CLI
 
 namespace cdnasim::cli {
 
@@ -21,6 +25,9 @@ class Command {
   Command(CLI::App& app, ExitStatus& status) : app_(&app), status_(&status) {}
 
   Command add_command(const std::string& name, const std::string& summary, const std::string& examples);
+
+  /// Ends the help with these lines.
+  void examples(const std::string& lines);
 
   void flag(const std::string& name, bool& value, const std::string& help);
   void switched(const std::string& name, const std::function<void()>& set, const std::string& help);
@@ -35,14 +42,26 @@ class Command {
   void parsed(const std::string& name, const std::string& placeholder,
               const std::function<void(const std::string&)>& parse, const std::string& help);
 
+  /// The values that the shell offers for an option that has been added.
+  void suggest(const std::string& name, std::vector<std::string> values);
+
   void action(const std::function<ExitStatus()>& run);
 
+  /// What the last of `words`, the arguments typed so far, may become. Empty where only a file's name can.
+  std::vector<std::string> completions(std::span<char* const> words) const;
+
  private:
+  using Suggestions = std::map<const CLI::Option*, std::vector<std::string>>;
+
+  std::vector<std::string> next_words(const CLI::App& app, const std::string& previous, bool wants_option) const;
+
   CLI::App* app_;
   ExitStatus* status_;
+  std::shared_ptr<Suggestions> suggestions_ = std::make_shared<Suggestions>();  ///< Shared with the subcommands.
 };
 
 /// Parses the arguments for the commands that `define` adds, runs one, and reports errors on standard error.
+/// `PROGRAM --complete WORD...` prints the completions instead, for the scripts in cmake/completion.
 int run_command_line(const std::string& program, const std::string& summary, int argc, char** argv,
                      const std::function<void(Command&)>& define);
 

@@ -50,6 +50,7 @@ void add_common_options(Command& command, CommonOptions& options, GpuCount gpus)
     };
     command.parsed("--gpu", "GPU,...", add, choices + "; may be repeated");
   }
+  command.suggest("--gpu", product_names());
   command.option("--set", "KEY=VALUE", options.request.settings,
                  "Change a machine value; `cdnasim machine` lists them");
   command.flag("--json", options.json, "Print JSON instead of text");
@@ -91,6 +92,7 @@ void add_run_options(Command& command, CommonOptions& options) {
   command.flag("--values", options.run.values, "Compute all data, not only what timing needs");
   command.switched("--full", [&] { options.run.engine.allow_sampling = false; }, "Step every wave: no sampling");
   command.option("--what-if", "NAME", options.request.what_ifs, fmt::format("{}", fmt::join(what_if_names(), ", ")));
+  command.suggest("--what-if", what_if_names());
   command.option("--max-instructions", options.run.engine.max_instructions, 1, std::numeric_limits<std::int64_t>::max(),
                  "Stop when one wave has run this many; 10 million by default");
 }

@@ -19,6 +19,11 @@ void add_machine_command(Command& root);
 namespace {
 
 void add_commands(Command& root) {
+  root.examples(
+      "  cdnasim run kernels/gemm.toml\n"
+      "  cdnasim check kernels/gemm.toml\n"
+      "  cdnasim banks --op ds_read_b32 --address '128*lane'\n"
+      "  cdnasim run --help");
   add_run_command(root);
   add_banks_command(root);
   add_inspect_command(root);

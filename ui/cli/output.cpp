@@ -19,6 +19,11 @@ constexpr double kProgressDelay = 1.0;
 constexpr double kProgressInterval = 0.1;
 constexpr const char* kEraseLine = "\r\033[K";
 
+bool is_terminal(int descriptor) {
+  const char* terminal = std::getenv("TERM");
+  return isatty(descriptor) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
 double seconds_now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
@@ -51,7 +56,8 @@ Json findings_json(const Program& program, const std::vector<Finding>& findings)
 }
 
 std::string heading(std::string_view text) {
-  static const bool styled = isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
+  static const char* const no_color = std::getenv("NO_COLOR");
+  static const bool styled = is_terminal(STDOUT_FILENO) && (no_color == nullptr || *no_color == '\0');
   return styled ? fmt::format("\033[1m{}\033[0m", text) : std::string(text);
 }
 
@@ -78,7 +84,7 @@ ProgressLine::~ProgressLine() {
 
 void ProgressLine::show(std::string_view text) {
   const double now = seconds_now();
-  if (now < next_update_ || isatty(STDERR_FILENO) == 0) return;
+  if (now < next_update_ || !is_terminal(STDERR_FILENO)) return;
   next_update_ = now + kProgressInterval;
   shown_ = true;
   std::fputs(fmt::format("{}{}", kEraseLine, text).c_str(), stderr);

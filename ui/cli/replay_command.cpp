@@ -136,6 +136,8 @@ void add_replay_command(Command& root) {
   command.option("--launch", "FILE", options->launch, "A launch file of the same kernel, to supply addresses");
   add_common_options(command, options->common);
   command.option("--what-if", "NAME", options->common.request.what_ifs, "As for run");
+  command.suggest("--memory", {"model", "recorded"});
+  command.suggest("--what-if", what_if_names());
   command.flag("--all", options->all, "Show every wave and instruction");
   command.option("--trace", "FILE", options->saved, "Save the prediction for the GUI or compare");
   command.option("--perfetto", "FILE.json", options->perfetto, "Export the prediction for ui.perfetto.dev");

@@ -89,9 +89,9 @@ ExitStatus run(const Options& options) {
 void add_run_command(Command& root) {
   Command command = root.add_command("run", "Simulate a kernel: its time, bank conflicts and stalls",
                                      "  cdnasim run kernels/gemm.toml --gpu mi355x -D SWIZZLE=0\n"
-                                     "  cdnasim run copy.hip --grid 256 --block 256 --arg buffer=f32,count=65536 \\\n"
-                                     "      --arg buffer=f32,count=65536 --arg u32=65536\n"
-                                     "  cdnasim run loop.s --waves 4 --trips 100 --register 'v1=lane*16'");
+                                     "  cdnasim run kernels/copy.hip --grid 256 --block 256 \\\n"
+                                     "      --arg buffer=f32,count=65536 --arg buffer=f32,count=65536 --arg u32=65536\n"
+                                     "  cdnasim run kernels/loop.s --waves 4 --trips 100 --register 'v0=lane*16'");
   const auto options = std::make_shared<Options>();
   command.required("INPUT", options->input, "A launch file, a code file or a Triton cache folder");
   add_common_options(command, *options);

@@ -190,6 +190,7 @@ void add_schedule_command(Command& root) {
   const auto options = std::make_shared<Options>();
   Command command =
       root.add_command("schedule", "Check, time and improve a hipBLASLt main-loop schedule",
+                       "  cdnasim schedule kernels/schedules/nt_merged.py\n"
                        "  cdnasim schedule loop.py --tile 256x96x64 --layout NT --dtype bf16 --buffers 3\n"
                        "  cdnasim schedule CustomSchedule.py --tile 256x256x64 --layout TN --optimize");
   command.option("FILE", "", options->files,

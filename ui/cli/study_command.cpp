@@ -78,6 +78,7 @@ void add_study_command(Command& root) {
   const auto options = std::make_shared<Options>();
   command.required("STUDY", options->study,
                    fmt::format("A study file, or one of {}", fmt::join(shipped_studies(), ", ")));
+  command.suggest("STUDY", shipped_studies());
   command.option("--chart", "FILE", options->chart, "Draw the first table as an SVG bar chart");
   add_common_options(command, *options);
   command.action([options] { return run(*options); });

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "sim/support/text.h"
 #include "ui/cli/common_options.h"
 #include "ui/cli/memory_option.h"
@@ -33,7 +35,8 @@ void add_window_options(cli::Command& command, SittingOptions& options) {
   };
   command.parsed(
       "--view", "NAME", [&](const std::string& text) { options.view = view_named(text); },
-      "summary, code, lds, timeline, device, validation or schedule");
+      fmt::format("{}", fmt::join(kViewNames, ", ")));
+  command.suggest("--view", {kViewNames.begin(), kViewNames.end()});
   path("--screenshot", "FILE.png", options.screenshot, "Write a picture of the view and exit");
   command.parsed(
       "--size", "WxH", [&](const std::string& text) { parse_size(text, options); }, "Of the window, in pixels");
@@ -45,6 +48,7 @@ void add_window_options(cli::Command& command, SittingOptions& options) {
   command.parsed(
       "--memory", "model|recorded", [&](const std::string& text) { options.source.memory = cli::memory_named(text); },
       "For a thread trace: where memory times come from");
+  command.suggest("--memory", {"model", "recorded"});
 }
 
 }  // namespace
@@ -58,6 +62,10 @@ int main(int argc, char** argv) {
   return cli::run_command_line(
       "cdnasim-gui", "Shows what an AMD CDNA3 or CDNA4 GPU would do with a kernel.", argc, argv,
       [&](cli::Command& command) {
+        command.examples(
+            "  cdnasim-gui kernels/gemm.toml --gpu mi355x -D SWIZZLE=0\n"
+            "  cdnasim-gui kernels/schedules/nt_draft.py\n"
+            "  xvfb-run cdnasim-gui kernels/transpose.toml --view lds --screenshot lds.png");
         command.option("INPUT", "", input,
                        "A launch file, code file, Triton cache folder, trace or schedule; an example by default");
         gui::add_window_options(command, options);
