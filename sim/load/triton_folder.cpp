@@ -67,8 +67,11 @@ std::vector<TritonVariant> find_triton_variants(const fs::path& folder) {
       stems.insert(fs::path(path).replace_extension(".hsaco"));
   }
   if (error) throw InputError(folder, 0, "cannot read: " + error.message());
-  if (stems.empty())
-    throw InputError(folder, 0, "this is no Triton cache folder for an AMD GPU: it holds no .hsaco or .amdgcn file");
+  if (stems.empty()) {
+    throw InputError(folder, 0,
+                     "this is no Triton cache folder for an AMD GPU: it holds no .hsaco or .amdgcn file. Give other "
+                     "code as files, and a thread trace to `cdnasim replay`");
+  }
 
   std::multiset<fs::path> folders;
   for (const fs::path& object : stems) folders.insert(object.parent_path());

@@ -91,6 +91,7 @@ TEST_CASE("a file cut anywhere inside a row is refused with the line") {
   CHECK_CONTAINS(testing::error_message([] { read_one(kCounters.substr(0, kCounters.find('\n'))); }), "no dispatches");
   CHECK_CONTAINS(testing::error_message([] { read_one(""); }), "not a profiler's CSV file");
   CHECK_CONTAINS(testing::error_message([] { read_one(std::string("\xFF\xFEK\0e\0", 6)); }), "UTF-8");
+  CHECK_CONTAINS(testing::error_message([] { read_one(std::string("SQLite format 3\0", 16)); }), "--output-format csv");
   CHECK_CONTAINS(testing::error_message([] { read_one(replaced(kCounters, "66160.000000", "many")); }),
                  "a.csv:4: COUNTER_VALUE is 'many'");
 }

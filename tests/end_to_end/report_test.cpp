@@ -28,6 +28,16 @@ TEST_CASE("the report fits one screen, and leads with time, conflicts and the ho
   }
 }
 
+TEST_CASE("compare gives each side's hottest loop as run does") {
+  const json loop = cdnasim_json({"run", "kernels/loop.s", "--trips", "20"})["loops"].at(0);
+  const Arguments compare{"compare", "kernels/loop.s", "kernels/loop.s", "--trips",
+                          "20",      "--b-what-if",    "no-lds-latency"};
+  const json sides = cdnasim_json(compare);
+  CHECK(sides["a"]["hottest_loop"]["cycles_per_iteration"] == loop["cycles_per_iteration"]);
+  CHECK(sides["b"]["hottest_loop"]["mfma_efficiency"] > loop["mfma_efficiency"]);
+  CHECK_CONTAINS(cdnasim_output(compare).out, "its MFMA efficiency");
+}
+
 TEST_CASE("the JSON has the documented keys, and each instruction's causes add up") {
   const json run = cdnasim_json(kConflictedGemm);
   for (const char* key : {"/schema",

@@ -19,6 +19,17 @@ TEST_CASE("check exits with 1 on an error, and gives its lines") {
   CHECK_CONTAINS(cdnasim_output({"check", file}).out, "fix: Add s_waitcnt lgkmcnt(0) before line 3.");
 }
 
+TEST_CASE("check says in its first line what it could not check") {
+  const auto first_line = [](const Arguments& arguments) {
+    const std::string report = cdnasim_output(arguments).out;
+    return report.substr(0, report.find('\n'));
+  };
+  CHECK(first_line({"check", "kernels/loop.s", "--register", "v0=0"}) == "loop on mi300x: no race or hazard found");
+  CHECK_CONTAINS(first_line({"check", "kernels/loop.s"}), "unknown addresses were skipped");
+  CHECK_CONTAINS(first_line({"check", "kernels/loop.s", "--workgroups", "0"}), "only wait states");
+  CHECK_CONTAINS(cdnasim_output({"check", "kernels/copy.hip"}).err, "With --workgroups 0");
+}
+
 TEST_CASE("a schedule's kernel is emitted, and checked like any other") {
   const ScratchFolder folder;
   const std::string kernel = folder.path() / "k.s";

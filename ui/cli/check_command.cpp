@@ -66,10 +66,16 @@ std::string waits_text(const Program& program, const std::vector<WaitUse>& waits
   return text;
 }
 
+/// The verdict alone would read as a clean bill for what was never looked at.
+std::string headline(const CheckReport& report) {
+  const char* caveat =
+      report.coverage.unknown_lds_addresses ? "; LDS accesses with unknown addresses were skipped" : "";
+  return verdict(report.findings) + (report.coverage.workgroups.empty() ? "; only wait states were checked" : caveat);
+}
+
 std::string text_of(const Job& job, const CheckReport& report, const Options& options) {
   const Program& program = *job.program;
-  std::string text =
-      heading(fmt::format("{} on {}: {}", program.name, job.machine->name, verdict(report.findings))) + "\n";
+  std::string text = heading(fmt::format("{} on {}: {}", program.name, job.machine->name, headline(report))) + "\n";
   const std::size_t shown = options.all ? report.findings.size() : std::min(report.findings.size(), kMostShown);
   for (const Finding& finding : std::span(report.findings).first(shown)) {
     const InstructionIndex at = finding.instructions[std::min<std::size_t>(1, finding.instructions.size() - 1)];
@@ -82,16 +88,20 @@ std::string text_of(const Job& job, const CheckReport& report, const Options& op
   return text + wrapped("  ", "Finding no race does not prove the kernel correct.");
 }
 
+CheckReport check_with_progress(const Job& job, const Options& options) try {
+  ProgressLine progress;
+  return check_kernel(job, {.workgroups = static_cast<int>(options.workgroups),
+                            .max_instructions = options.common.run.engine.max_instructions,
+                            .progress = progress.callback()});
+} catch (const InputError& error) {
+  if (options.workgroups == 0 || !job.launch.arguments.empty() || job.program->arguments.empty()) throw;
+  throw InputError(fmt::format("{}. With --workgroups 0, wait states are checked without arguments", error.what()));
+}
+
 ExitStatus run_check(Options& options) {
   options.common.request.input = options.input;
   const Job job = prepare(options.common.request);
-  CheckReport report;
-  {
-    ProgressLine progress;
-    report = check_kernel(job, {.workgroups = static_cast<int>(options.workgroups),
-                                .max_instructions = options.common.run.engine.max_instructions,
-                                .progress = progress.callback()});
-  }
+  const CheckReport report = check_with_progress(job, options);
   options.common.json ? print_json(json_of(job, report)) : print(text_of(job, report, options));
   return status_of(report.findings);
 }
@@ -101,8 +111,8 @@ ExitStatus run_check(Options& options) {
 void add_check_command(Command& root) {
   const auto options = std::make_shared<Options>();
   Command command = root.add_command("check", "Find races and missing wait states",
-                                     "  cdnasim check gemm.toml\n"
-                                     "  cdnasim check loop.s --gpu mi355x --waves 4 --trips 3 --waits");
+                                     "  cdnasim check kernels/gemm.toml\n"
+                                     "  cdnasim check kernels/loop.s --gpu mi355x --waves 4 --trips 3 --waits");
   command.required("INPUT", options->input, "A launch file, a code file or a Triton cache folder");
   add_common_options(command, options->common);
   add_launch_options(command, options->common);

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "model/machine_file.h"
 #include "sim/analysis/compare/compare.h"
 #include "sim/analysis/compare/compared_result.h"
+#include "sim/analysis/wording.h"
 #include "sim/support/text.h"
 #include "ui/cli/common_options.h"
 #include "ui/cli/output.h"
@@ -23,14 +25,14 @@ struct CompareOptions {
 };
 
 Json side_json(const std::string& input, const Result& result, double wave_cycles) {
-  return {{"input", input},
-          {"kernel", result.program->name},
-          {"gpu", result.gpu},
-          {"cycles", result.cycles},
-          {"time_us", result.time_us},
-          {"wave_cycles", wave_cycles},
-          {"counters", result.counters},
-          {"assumptions", result.assumptions}};
+  Json loop;
+  if (!result.loops.empty()) {
+    loop = {{"cycles_per_iteration", result.loops.front().cycles_per_iteration},
+            {"mfma_efficiency", result.loops.front().mfma_efficiency}};
+  }
+  return {{"input", input},          {"kernel", result.program->name}, {"gpu", result.gpu},
+          {"cycles", result.cycles}, {"time_us", result.time_us},      {"wave_cycles", wave_cycles},
+          {"hottest_loop", loop},    {"counters", result.counters},    {"assumptions", result.assumptions}};
 }
 
 Json line_json(const Result& result, InstructionIndex index, double cycles) {
@@ -68,10 +70,18 @@ void print_row(std::string_view name, CyclePair values) {
                     with_commas(std::llround(values.b)), (change > 0 ? "+" : "") + with_commas(change), share));
 }
 
+void print_loops(const Loop& a, const Loop& b) {
+  print_row("hottest loop, per iteration", {a.cycles_per_iteration, b.cycles_per_iteration});
+  if (a.mfma_efficiency == 0 && b.mfma_efficiency == 0) return;
+  print(fmt::format("  {:<28}{:>15}{:>15}\n", "its MFMA efficiency", percent(a.mfma_efficiency),
+                    percent(b.mfma_efficiency)));
+}
+
 void print_totals(const Result& a, const Result& b, const Comparison& comparison) {
   print(heading(fmt::format("\n{:<30}{:>15}{:>15}{:>15}\n", "Cycles", "A", "B", "B - A")));
   print_row("launch", {static_cast<double>(a.cycles), static_cast<double>(b.cycles)});
   print_row("mean wave", comparison.wave_cycles);
+  if (!a.loops.empty() && !b.loops.empty()) print_loops(a.loops.front(), b.loops.front());
   print(heading("\nThe mean wave, by cause\n"));
   for (const CauseDifference& cause : comparison.causes) print_row(describe(cause.cause), cause.cycles);
   for (bool first = true; const auto& [name, in_a] : a.counters) {
@@ -141,10 +151,11 @@ ExitStatus run_compare(const CompareOptions& options) {
 
 void add_compare_command(Command& root) {
   const auto options = std::make_shared<CompareOptions>();
-  Command command = root.add_command("compare", "Explain the difference between two runs, by cause and by line",
-                                     "  cdnasim compare before.s after.s\n"
-                                     "  cdnasim compare before.cdnatrace gemm.toml\n"
-                                     "  cdnasim compare gemm.toml gemm.toml --b-define PITCH=33");
+  Command command =
+      root.add_command("compare", "Explain the difference between two runs, by cause and by line",
+                       "  cdnasim compare before.s after.s\n"
+                       "  cdnasim compare before.cdnatrace gemm.toml\n"
+                       "  cdnasim compare kernels/transpose.toml kernels/transpose.toml --b-define PITCH=33");
   command.required("A", options->inputs[0], "Anything that run takes, a saved trace or a thread-trace folder");
   command.required("B", options->inputs[1], "The same");
   add_common_options(command, options->common);
@@ -154,6 +165,8 @@ void add_compare_command(Command& root) {
   command.option("--b-set", "KEY=VALUE", options->b_only.settings, "As --set, for B alone");
   command.option("--b-what-if", "NAME", options->b_only.what_ifs, "As --what-if, for B alone");
   command.option("--b-define", "NAME=VALUE", options->b_only.defines, "As --define, for B alone");
+  command.suggest("--b-gpu", product_names());
+  command.suggest("--b-what-if", what_if_names());
   command.flag("--all", options->all, "Show every line that differs");
   command.action([options] { return run_compare(*options); });
 }

@@ -95,6 +95,7 @@ void describe_coverage(Session& session) {
   std::ranges::sort(coverage.workgroups);
   coverage.instructions_run =
       std::ranges::count_if(session.exits, [](check::Exits exits) { return exits.fell_through || exits.jumped; });
+  coverage.unknown_lds_addresses = session.unknown_lds_addresses;
   if (session.unknown_lds_addresses) {
     coverage.gaps.emplace_back("Some LDS addresses are unknown, and those accesses were not checked (--register).");
   }

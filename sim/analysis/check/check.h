@@ -33,6 +33,7 @@ struct CheckCoverage {
   std::int64_t lds_accesses = 0;
   std::size_t instructions_run = 0;
   std::size_t instructions = 0;
+  bool unknown_lds_addresses = false;
   std::vector<std::string> gaps;  ///< What was not checked, and what the verdict rests on.
 
   std::string sentence() const;

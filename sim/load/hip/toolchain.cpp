@@ -83,7 +83,8 @@ std::optional<HipToolchain> users_rocm() {
 
 std::optional<HipToolchain> debian_packages() {
   const std::optional<fs::path> clang = find_program("clang++-22");
-  if (!clang || !present("/usr/include/hip/hip_runtime.h")) return std::nullopt;
+  if (!clang || !present(fs::canonical(*clang).parent_path() / "lld")) return std::nullopt;
+  if (!present("/usr/include/hip/hip_runtime.h")) return std::nullopt;
   for (const char* machine : {"x86_64-linux-gnu", "aarch64-linux-gnu"}) {
     const fs::path bitcode = fs::path("/usr/lib") / machine / "amdgcn/bitcode";
     if (!present(bitcode / "ocml.bc")) continue;
@@ -128,8 +129,9 @@ HipToolchain find_hip_toolchain(const std::string& source) {
   if (auto debian = debian_packages()) return *debian;
   throw InputError(
       source, 0,
-      "no HIP compiler was found; install ROCm (and set ROCM_PATH if it is not in /opt/rocm), or on Debian 12: "
-      "apt install clang-22 lld-22 libamdhip64-dev rocm-device-libs");
+      "no HIP compiler was found; install ROCm (and set ROCM_PATH if it is not in /opt/rocm), or on Debian 12, with "
+      "bookworm-security among apt's sources: apt install clang-22 lld-22 libamdhip64-dev rocm-device-libs. Assembly "
+      "and code objects need no compiler");
 }
 
 }  // namespace cdnasim::load

@@ -54,6 +54,9 @@ class LineSource {
     if (read < 0 || status != Z_OK) throw InputError(file_, 0, "the compressed file is damaged or cut short");
     if (read == 0) return false;
     piece.resize(read);
+    if (total_ == 0 && piece.starts_with("SQLite format 3")) {
+      throw InputError(file_, 0, "a rocpd database is not read; record with `rocprofv3 --output-format csv`");
+    }
     if (piece.find('\0') != std::string::npos) throw InputError(file_, 0, "not CSV text in UTF-8");
     if (total_ == 0 && piece.starts_with("\xEF\xBB\xBF")) piece.erase(0, 3);
     pending_.erase(0, std::exchange(used_, 0));
