@@ -1,4 +1,8 @@
-find_package(doctest REQUIRED)
+find_package(doctest QUIET)
+if(NOT doctest_FOUND)
+  message(WARNING "The tests are left out: they need doctest-dev")
+  return()
+endif()
 
 # Tests spend their time in the libraries, so optimising their own code would only slow the build.
 add_library(test_support STATIC support/main.cpp support/scratch_folder.cpp)

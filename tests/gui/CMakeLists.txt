@@ -1,3 +1,7 @@
+if(NOT TARGET cdnasim-gui)
+  return()
+endif()
+
 cdnasim_tests(gui cdnasim_gui)
 target_sources(test_gui PRIVATE ../replay/trace_folder.cpp)
 add_dependencies(test_gui cdnasim-gui)

@@ -1,0 +1,18 @@
+# Installs the public header and those that it reaches, from `root` by way of `staging` into `headers`. Their
+# includes gain the prefix cdnasim/, so that names such as model/ cannot collide with another project's.
+set(pending include/cdnasim/cdnasim.h)
+while(pending)
+  list(POP_FRONT pending header)
+  string(REPLACE "include/cdnasim/" "" installed ${header})
+  if(EXISTS ${staging}/${installed})
+    continue()
+  endif()
+  file(READ ${root}/${header} text)
+  string(REGEX MATCHALL "#include \"[^\"]+" includes "${text}")
+  list(TRANSFORM includes REPLACE "#include \"" "")
+  list(APPEND pending ${includes})
+  string(REPLACE "#include \"" "#include \"cdnasim/" text "${text}")
+  file(WRITE ${staging}/${installed} "${text}")
+endwhile()
+file(INSTALL ${staging}/ DESTINATION ${CMAKE_INSTALL_PREFIX}/${headers})
+file(REMOVE_RECURSE ${staging})

@@ -1,0 +1,13 @@
+// The one header that another project includes; docs/library.md is its manual.
+#pragma once
+
+#include "sim/analysis/cdnasim.h"
+#include "sim/analysis/check/check.h"
+#include "sim/support/installation.h"
+
+// find_package(cdnasim) defines this from where the installation is now, since it may have been moved.
+#ifdef CDNASIM_DATA_FOLDER
+namespace cdnasim {
+inline const bool kDataFolderKnown = (set_data_folder(CDNASIM_DATA_FOLDER), true);
+}
+#endif
