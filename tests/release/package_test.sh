@@ -17,7 +17,7 @@ done
 
 # A library that is neither bundled nor among the .deb's dependencies would be missing on another machine.
 for library in $(objdump -p "$prefix"/bin/* "$prefix"/lib*/cdnasim/*.so* | awk '$1 == "NEEDED" { print $2 }' | sort -u); do
-  [[ $library =~ ^(ld-linux|lib(c|m|dl|pthread|rt|gcc_s|stdc\+\+|z|zstd|GL|GLX|OpenGL|X11)\.so) ]] ||
+  [[ $library =~ ^(ld-linux|lib(c|m|dl|pthread|rt|gcc_s|stdc\+\+|z|zstd|GL|X11)\.so) ]] ||
     [[ $(ldd "$prefix"/bin/*) == *"$library => $prefix/"* ]] || fail "$library is not bundled"
 done
 

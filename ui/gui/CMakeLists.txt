@@ -3,6 +3,7 @@ if(PKG_CONFIG_FOUND)
   pkg_check_modules(IMGUI IMPORTED_TARGET imgui)
 endif()
 find_package(glfw3 QUIET)
+set(OpenGL_GL_PREFERENCE LEGACY) # libGL is wherever OpenGL is; libOpenGL is a package of its own.
 find_package(OpenGL)
 if(NOT (IMGUI_FOUND AND glfw3_FOUND AND OPENGL_FOUND))
   message(WARNING "cdnasim-gui is left out: it needs pkgconf, libimgui-dev, libstb-dev and libglfw3-dev")
