@@ -28,6 +28,22 @@ TEST_CASE("the report fits one screen, and leads with time, conflicts and the ho
   }
 }
 
+TEST_CASE("the listing that inspect prints runs as the kernel does, on the lines that its report names") {
+  const ScratchFolder folder;
+  const std::string listing = folder.write("copy.s", cdnasim_output({"inspect", "kernels/copy.hip", "--listing"}).out);
+  const auto executed_lines = [](const std::string& code) {
+    const std::string buffer = "buffer=f32,count=64";
+    const json report =
+        cdnasim_json({"run", code, "--block", "64", "--arg", buffer, "--arg", buffer, "--arg", "u32=64"});
+    json rows;
+    for (const json& row : report["instructions"]) rows.push_back({row["line"], row["text"], row["executions"]});
+    return rows;
+  };
+  const json compiled = executed_lines("kernels/copy.hip");
+  CHECK(compiled.size() > 10);
+  CHECK(executed_lines(listing) == compiled);
+}
+
 TEST_CASE("compare gives each side's hottest loop as run does") {
   const json loop = cdnasim_json({"run", "kernels/loop.s", "--trips", "20"})["loops"].at(0);
   const Arguments compare{"compare", "kernels/loop.s", "kernels/loop.s", "--trips",

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "model/machine.h"
 #include "sim/analysis/inspect/inspect.h"
 #include "sim/analysis/wording.h"
 #include "sim/support/text.h"
@@ -22,6 +23,7 @@ struct Options : CommonOptions {
   LoadOptions load;
   std::int64_t waves = 0;
   std::int64_t dynamic_lds = -1;
+  bool listing = false;
 };
 
 std::string dumped(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
@@ -124,8 +126,18 @@ std::string file_json(Inspector& inspector, const std::string& file) {
   return text;
 }
 
+ExitStatus print_listing(const Options& options) {
+  if (options.files.size() > 1) throw InputError("--listing takes one FILE");
+  LoadOptions load = options.load;
+  if (!options.request.gpu.empty()) load.target = chosen_machine(options).target;
+  const std::string listing = load_kernel(options.files.front(), load).program.listing;
+  options.json ? print_json({{"listing", listing}}) : print(listing);
+  return ExitStatus::Done;
+}
+
 ExitStatus run(const Options& options) {
   if (options.files.empty()) throw InputError("inspect needs a FILE (see --help)");
+  if (options.listing) return print_listing(options);
   Inspector inspector(
       {.load = options.load,
        .gpu = options.request.gpu,
@@ -155,6 +167,7 @@ ExitStatus run(const Options& options) {
 void add_inspect_command(Command& root) {
   Command command = root.add_command("inspect", "List kernels, arguments, resources and occupancy, without running",
                                      "  cdnasim inspect kernels/gemm.hip\n"
+                                     "  cdnasim inspect kernels/gemm.hip --listing > gemm.s\n"
                                      "  cdnasim inspect ~/.triton/cache\n"
                                      "  cdnasim inspect librocblas.so --gpu mi355x --kernel gemv");
   const auto options = std::make_shared<Options>();
@@ -167,6 +180,7 @@ void add_inspect_command(Command& root) {
   command.parsed("-D,--define", "NAME=VALUE", define, "A macro for compiling HIP");
   command.option("--waves", options->waves, 1, kMaxWavesPerWorkgroup, "Waves in a workgroup, for the occupancy");
   command.option("--lds", options->dynamic_lds, 0, 1 << 30, "Bytes of dynamic LDS, for the occupancy");
+  command.flag("--listing", options->listing, "Print one kernel as assembly, whose lines are those that reports name");
   add_common_options(command, *options);
   command.action([options] { return run(*options); });
 }
