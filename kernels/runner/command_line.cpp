@@ -13,6 +13,7 @@
 #include "sim/launch/kernel_name.h"
 #include "sim/launch/launch_checks.h"
 #include "sim/support/installation.h"
+#include "sim/support/interrupts.h"
 #include "sim/support/statistics.h"
 #include "sim/support/text.h"
 
@@ -132,7 +133,7 @@ int measure_one(const fs::path& launch, const Arguments& arguments) {
   fmt::print("{} on {} ({}): median {:.2f} us of {} launches, {:.2f} to {:.2f}; wrote {}\n",
              plain_kernel_name(result.kernel), result.device.name, result.device.target, median(result.samples_us),
              result.samples_us.size(), lowest, highest, output.string());
-  std::fflush(stdout);
+  if (std::fflush(stdout) != 0) throw InputError("cannot write to standard output");
   return kDone;
 }
 
@@ -152,6 +153,7 @@ int measure_folder(const Arguments& arguments) {
 }  // namespace
 
 int run_command_line(int argc, char** argv) {
+  end_cleanly_on_signals();
   return reporting_errors("", [&] {
     const auto arguments = parse(argc, argv);
     if (!arguments) return kDone;

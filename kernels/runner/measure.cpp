@@ -13,6 +13,7 @@
 #include "sim/launch/npy.h"
 #include "sim/launch/probe.h"
 #include "sim/support/files.h"
+#include "sim/support/interrupts.h"
 
 namespace cdnasim::runner {
 namespace {
@@ -92,6 +93,7 @@ std::optional<fs::path> earlier_data(const fs::path& output, const std::string& 
 void publish(const fs::path& output, Measurement& measurement) {
   const std::string prefix = output.stem().string() + ".data-";
   const auto earlier = earlier_data(output, prefix);
+  const InterruptsHeld held;
   fs::path folder;
   for (int number = 1; folder.empty() || folder == earlier || !fs::create_directories(folder); ++number) {
     folder = output.parent_path() / (prefix + std::to_string(number));

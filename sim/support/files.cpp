@@ -1,7 +1,6 @@
 #include "sim/support/files.h"
 
 #include <cerrno>
-#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
@@ -10,24 +9,10 @@
 #include <unistd.h>
 
 #include "sim/support/error.h"
+#include "sim/support/interrupts.h"
 
 namespace cdnasim {
 namespace {
-
-/// Holds back Ctrl-C and termination while a temporary file exists.
-class InterruptsDeferred {
- public:
-  InterruptsDeferred() {
-    sigset_t signals;
-    sigemptyset(&signals);
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, signal);
-    pthread_sigmask(SIG_BLOCK, &signals, &previous_);
-  }
-  ~InterruptsDeferred() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
-
- private:
-  sigset_t previous_{};
-};
 
 bool write_directly(const std::filesystem::path& path, std::string_view contents) {
   std::ofstream stream(path, std::ios::binary);
@@ -66,27 +51,38 @@ std::string read_text(const std::filesystem::path& path, std::size_t limit) {
 }
 
 void write_file(const std::filesystem::path& path, std::string_view contents) {
-  std::error_code ignored;
-  // Renaming over a device or a pipe, such as /dev/stdout, would replace it.
-  const bool special = std::filesystem::is_other(path, ignored);
-  const std::filesystem::path written = special ? path.string() : fmt::format("{}.{}.tmp", path.string(), getpid());
-  const InterruptsDeferred deferred;
-  if (write_directly(written, contents) && (special || std::rename(written.c_str(), path.c_str()) == 0)) return;
-  const std::string cause = std::strerror(errno);
-  if (!special) std::filesystem::remove(written, ignored);
-  throw InputError(path, 0, "cannot write: " + cause);
+  const auto failure = [&] { return InputError(path, 0, fmt::format("cannot write: {}", std::strerror(errno))); };
+  std::error_code error;
+  // Renaming over a device, a pipe or a link, such as /dev/stdout, would replace it.
+  if (std::filesystem::is_other(path, error)) {
+    if (!write_directly(path, contents)) throw failure();
+    return;
+  }
+  const std::filesystem::path linked = std::filesystem::canonical(path, error);
+  const std::filesystem::path& target = error ? path : linked;
+  const std::string temporary = fmt::format("{}.{}.tmp", target.string(), getpid());
+  const InterruptsHeld held;
+  if (write_directly(temporary, contents) && std::rename(temporary.c_str(), target.c_str()) == 0) return;
+  const int cause = errno;
+  std::filesystem::remove(temporary, error);
+  errno = cause;
+  throw failure();
 }
 
 TemporaryFolder::TemporaryFolder() {
   std::string name = std::filesystem::temp_directory_path() / "cdnasim-XXXXXX";
+  const InterruptsHeld held;
   if (mkdtemp(name.data()) == nullptr)
     throw InputError(name, 0, fmt::format("cannot create: {}", std::strerror(errno)));
   path_ = name;
+  held.leftovers.folders.insert(path_);
 }
 
 TemporaryFolder::~TemporaryFolder() {
+  const InterruptsHeld held;
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);
+  held.leftovers.folders.erase(path_);
 }
 
 }  // namespace cdnasim

@@ -8,6 +8,7 @@
 
 #include "sim/support/error.h"
 #include "sim/support/installation.h"
+#include "sim/support/interrupts.h"
 
 namespace cdnasim::cli {
 
@@ -100,6 +101,7 @@ void Command::action(const std::function<ExitStatus()>& run) {
 
 int run_command_line(const std::string& program, const std::string& summary, int argc, char** argv,
                      const std::function<void(Command&)>& define) {
+  end_cleanly_on_signals();
   ExitStatus status = ExitStatus::Done;
   const auto fail = [&](ExitStatus failure, const std::string& message) {
     std::fputs(fmt::format("{}: error: {}\n", program, message).c_str(), stderr);
@@ -118,15 +120,20 @@ int run_command_line(const std::string& program, const std::string& summary, int
     if (app.get_require_subcommand_max() > 0 && app.get_subcommands().empty()) {
       fail(ExitStatus::BadInput, "a command is needed\n\n" + app.help());
     }
-    if (std::fflush(stdout) != 0) fail(ExitStatus::BadInput, "cannot write to standard output");
   } catch (const CLI::Success& success) {
     app.exit(success);
   } catch (const CLI::ParseError& error) {
     fail(ExitStatus::BadInput, fmt::format("{} (see --help)", error.what()));
   } catch (const KernelFault& fault) {
     fail(ExitStatus::KernelFault, fault.what());
+  } catch (const std::bad_alloc&) {
+    fail(ExitStatus::BadInput, "out of memory");
   } catch (const std::exception& error) {
     fail(ExitStatus::BadInput, error.what());
+  }
+  // A long write fails at once, and leaves nothing to flush.
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    fail(ExitStatus::BadInput, "cannot write to standard output");
   }
   return static_cast<int>(status);
 }
