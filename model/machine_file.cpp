@@ -6,10 +6,12 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
+#include "model/footprint.h"
 #include "model/machine_keys.h"
 #include "sim/support/error.h"
 #include "sim/support/files.h"
 #include "sim/support/installation.h"
+#include "sim/support/parse_toml.h"
 #include "sim/support/text.h"
 
 namespace cdnasim {
@@ -19,6 +21,7 @@ namespace fs = std::filesystem;
 
 constexpr int kFormat = 1;
 constexpr int kLongestBaseChain = 8;
+constexpr std::size_t kLongestKey = 64;
 constexpr std::array<std::string_view, 5> kGrades{"measured", "documented", "fitted", "assumed", "given"};
 
 fs::path configs_folder() { return data_folder() / "configs"; }
@@ -54,6 +57,19 @@ void apply_partitions(Machine& machine) {
   memory.hbm.peak_gb_per_s /= regions;
 }
 
+/// Each value is in its range, but their product sets how much of the host's memory the tags take.
+void check_cache_sizes(const Machine& machine, const fs::path& file) {
+  constexpr std::int64_t kMostLines = 4096 * kMiB / kLineBytes;
+  const MemoryValues& memory = machine.memory;
+  const auto lines = [](std::int64_t copies, const auto& cache) { return copies * cache.sets * cache.ways; };
+  const std::int64_t total = lines(machine.cus(), memory.l1) + lines(memory.llc.channels, memory.llc) +
+                             lines(machine.device.xcds * memory.l2.channels, memory.l2);
+  if (total <= kMostLines) return;
+  throw InputError(file, 0,
+                   fmt::format("the caches hold {} MiB in all, over the limit of {} MiB", total * kLineBytes / kMiB,
+                               kMostLines * kLineBytes / kMiB));
+}
+
 /// Applies files, from the architecture's to the user's, and then settings.
 class MachineReader {
  public:
@@ -67,6 +83,7 @@ class MachineReader {
       throw InputError(file, 0, fmt::format("no value for {}; build on a product with base = \"mi300x\"", key.name));
     }
     apply_partitions(machine_);
+    check_cache_sizes(machine_, file);
     for (int kind = 0; kind < kLdsClasses; ++kind) {
       machine_.lds.banking[kind].measured =
           values_[section_of(static_cast<LdsClass>(kind)) + ".groups"].grade != "assumed";
@@ -85,16 +102,11 @@ class MachineReader {
  private:
   void read(const fs::path& file, int depth) {
     if (depth > kLongestBaseChain) throw InputError(file, 0, "its chain of base files is circular or longer than 8");
-    toml::table table;
-    try {
-      table = toml::parse(read_text(file, kMiB));
-    } catch (const toml::parse_error& error) {
-      throw InputError(file, error.source().begin.line, std::string(error.description()));
-    }
+    toml::table table = parse_toml(read_text(file, kMiB), file);
     if (const toml::node* format = table.get("format"); format != nullptr && format->value<int>() != kFormat) {
-      throw InputError(
-          file, format->source().begin.line,
-          fmt::format("machine file format {} is unknown; this release reads format {}", text_of(*format), kFormat));
+      throw InputError(file, format->source().begin.line,
+                       fmt::format("machine format {} is {} format {}, which this version reads", text_of(*format),
+                                   format->value_or(0) > kFormat ? "newer than" : "not", kFormat));
     }
     if (const toml::node* base = table.get("base")) {
       fs::path base_file;
@@ -115,7 +127,7 @@ class MachineReader {
       const std::string key = prefix + lower_case(entry.first.str());
       const toml::node& node = entry.second;
       const toml::table* table = node.as_table();
-      if (table == nullptr) {
+      if (table == nullptr || key.size() > kLongestKey) {
         at(file, node, [&] { assign({key, text_of(node), "", "given", file}); });
       } else if (find_key(key) != nullptr || table->contains("value")) {
         at(file, node, [&] { assign(described_value(key, *table)); });

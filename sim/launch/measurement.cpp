@@ -12,12 +12,13 @@
 namespace cdnasim {
 namespace {
 
-using Json = nlohmann::ordered_json;
+// Keeping the order of keys, or parsing with a callback, takes quadratic time, so reading does neither.
+using Json = nlohmann::json;
+using OrderedJson = nlohmann::ordered_json;
 
 constexpr int kFormat = 1;
 constexpr const char* kKind = "cdnasim-measurement";
-constexpr std::size_t kMaxFileBytes = 64 * kMiB;
-constexpr int kMaxDepth = 16;
+constexpr std::size_t kMaxFileBytes = 4 * kMiB;
 constexpr std::array<std::string_view, 3> kPlatforms{"amd", "nvidia", "stand-in"};
 
 /// The stored fields, listed once for reading and for writing.
@@ -49,10 +50,7 @@ void for_each_field(M& measurement, const Visit& visit) {
 Json parse(const std::filesystem::path& file) {
   const std::string text = read_text(file, kMaxFileBytes);
   try {
-    return Json::parse(text, [&](int depth, Json::parse_event_t, Json&) {
-      if (depth > kMaxDepth) throw InputError(file, 0, "nested too deeply for a measurement file");
-      return true;
-    });
+    return Json::parse(text);
   } catch (const Json::parse_error& error) {
     const auto line = std::ranges::count(std::string_view(text).substr(0, error.byte), '\n') + 1;
     throw InputError(file, line, error.byte > text.size() ? "the file is cut short" : "not valid JSON");
@@ -103,10 +101,12 @@ Measurement read_measurement(const std::filesystem::path& file) {
 }
 
 void write_measurement(const std::filesystem::path& file, const Measurement& measurement) {
-  Json document{{"kind", kKind}, {"format", kFormat}, {"platform", kPlatforms[static_cast<int>(measurement.platform)]}};
-  for_each_field(measurement, [&](const char* path, const auto& field) { document[Json::json_pointer(path)] = field; });
+  OrderedJson document{
+      {"kind", kKind}, {"format", kFormat}, {"platform", kPlatforms[static_cast<int>(measurement.platform)]}};
+  for_each_field(measurement,
+                 [&](const char* path, const auto& field) { document[OrderedJson::json_pointer(path)] = field; });
   document["data"]["folder"] = measurement.data_folder.filename().string();
-  write_file(file, document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+  write_file(file, document.dump(2, ' ', false, OrderedJson::error_handler_t::replace) + '\n');
 }
 
 }  // namespace cdnasim

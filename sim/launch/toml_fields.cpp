@@ -68,18 +68,4 @@ void TomlFields::fail(const toml::node& node, const std::string& cause) const {
   throw InputError(origin_, origin_.starts_with("--") ? 0 : node.source().begin.line, cause);
 }
 
-toml::table parse_toml(std::string_view text, const std::string& origin) {
-  // toml++ limits the nesting of brackets but recurses without a limit on dotted keys.
-  constexpr int kMaxDots = 8192;
-  if (std::ranges::count(text, '.') > kMaxDots) {
-    throw InputError(origin, 0, fmt::format("more than {} dots is over the limit for a launch", kMaxDots));
-  }
-  try {
-    return toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    throw InputError(origin, origin.starts_with("--") ? 0 : error.source().begin.line,
-                     std::string(error.description()));
-  }
-}
-
 }  // namespace cdnasim

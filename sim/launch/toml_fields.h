@@ -10,6 +10,7 @@
 #include <toml++/toml.h>
 
 #include "sim/launch/launch.h"
+#include "sim/support/parse_toml.h"
 
 namespace cdnasim {
 
@@ -40,9 +41,6 @@ class TomlFields {
   std::string origin_;
   std::filesystem::path folder_;
 };
-
-/// Throws InputError.
-toml::table parse_toml(std::string_view text, const std::string& origin);
 
 /// One entry of `args`. `position` counts from 0 and seeds a random fill.
 LaunchArgument read_argument(const TomlFields& entry, int position);

@@ -2,8 +2,10 @@
 
 #include <cerrno>
 #include <charconv>
+#include <cmath>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <memory>
@@ -13,6 +15,7 @@
 #include <fmt/core.h>
 #include <llvm/Support/ErrorHandling.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -88,23 +91,25 @@ void set_limits(const IsolatedJob& job) {
     const rlimit memory{bytes, bytes};
     setrlimit(RLIMIT_AS, &memory);
   }
-  const itimerval timer{.it_interval = {}, .it_value = {.tv_sec = job.cpu_seconds, .tv_usec = 0}};
+  const auto [seconds, microseconds] = std::div(std::lround(job.cpu_seconds * 1e6), 1'000'000L);
+  const itimerval timer{.it_interval = {}, .it_value = {.tv_sec = seconds, .tv_usec = microseconds}};
   setitimer(ITIMER_PROF, &timer, nullptr);
   // Waiting, as for an included pipe, takes no processor time.
-  constexpr int kPatience = 20;
-  alarm(job.cpu_seconds * kPatience);
+  constexpr int kPatience = 40;
+  alarm(seconds * kPatience);
 }
 
 [[noreturn]] void run_child(const IsolatedJob& job, const std::function<std::string()>& work, int reply) {
   child = {.reply = reply,
            .file = job.file,
-           .out_of_time = fmt::format("{} takes over {} s{}", job.activity, job.cpu_seconds, job.advice),
+           .out_of_time = fmt::format("{} takes over {:.1f} s{}", job.activity, job.cpu_seconds, job.advice),
            .out_of_memory = fmt::format("{} takes over {} MiB{}", job.activity, job.memory_bytes / kMiB, job.advice),
            .crashed = fmt::format("LLVM crashed while {}; the input is damaged or nested too deeply", job.activity)};
   const int nowhere = open("/dev/null", O_RDWR);
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (stream != reply) dup2(nowhere, stream);
   }
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
   catch_failures();
   set_limits(job);
   try {

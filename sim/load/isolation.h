@@ -15,7 +15,7 @@ struct IsolatedJob {
   std::string file;      ///< Named in messages.
   std::string activity;  ///< "assembling"
   std::string advice;    ///< Follows a message about time or memory.
-  int cpu_seconds = 0;
+  double cpu_seconds = 0;
   std::size_t memory_bytes = 0;
 };
 

@@ -18,9 +18,7 @@ namespace {
 constexpr std::size_t kInstructionLimit = 1'000'000;
 
 Instruction instruction_from(std::string_view text, std::uint64_t address, int size) {
-  Instruction instruction = text.starts_with(kDataWord)
-                                ? Instruction{.text = std::string(text), .mnemonic = std::string(kDataWord)}
-                                : parse_instruction(text);
+  Instruction instruction = parse_decoded(text);
   instruction.address = address;
   instruction.size = size;
   return instruction;
@@ -119,6 +117,11 @@ class Explorer {
 };
 
 }  // namespace
+
+Instruction parse_decoded(std::string_view text) {
+  if (!text.starts_with(kDataWord)) return parse_instruction(text);
+  return {.text = std::string(text), .mnemonic = std::string(kDataWord)};
+}
 
 std::vector<Instruction> decode_kernel(const CodeObject& object, std::uint64_t entry, Target target) {
   const Disassembler disassembler(target);

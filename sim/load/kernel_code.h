@@ -11,6 +11,9 @@
 
 namespace cdnasim::load {
 
+/// As parse_instruction, and also for the `.long` of a word that is no instruction.
+Instruction parse_decoded(std::string_view text);
+
 /// In order of address, without the padding between functions. Throws InputError.
 std::vector<Instruction> decode_kernel(const CodeObject& object, std::uint64_t entry, Target target);
 

@@ -17,7 +17,8 @@ namespace fs = std::filesystem;
 
 constexpr int kDeepestFolder = 3;
 constexpr int kEntryLimit = 200'000;
-constexpr std::size_t kFileLimit = 16 * kMiB;
+constexpr std::size_t kJsonLimit = kMiB;
+constexpr std::size_t kIrLimit = 16 * kMiB;
 
 /// Empty if there is no such file.
 fs::path beside(fs::path file, const char* extension) {
@@ -93,7 +94,7 @@ LaunchHints triton_hints(const fs::path& code) {
   if (file.empty() || (code.extension() != ".hsaco" && code.extension() != ".amdgcn")) return {};
   nlohmann::json json;
   try {
-    json = nlohmann::json::parse(read_text(file, kFileLimit));
+    json = nlohmann::json::parse(read_text(file, kJsonLimit));
   } catch (const nlohmann::json::exception& error) {
     const std::string_view cause = error.what();
     throw InputError(file, 0, fmt::format("not valid JSON: {}", cause.substr(cause.find(' ') + 1)));
@@ -102,8 +103,7 @@ LaunchHints triton_hints(const fs::path& code) {
 
   LaunchHints hints{.block_threads = kLanes * whole_number(json, "num_warps", 1, kMaxWavesPerWorkgroup, file),
                     .dynamic_lds = whole_number(json, "shared", 0, 1 << 30, file)};
-  if (const fs::path ir = beside(code, ".ttir"); !ir.empty())
-    hints.parameters = parameters_in(read_text(ir, kFileLimit));
+  if (const fs::path ir = beside(code, ".ttir"); !ir.empty()) hints.parameters = parameters_in(read_text(ir, kIrLimit));
   return hints;
 }
 

@@ -32,8 +32,9 @@ TEST_CASE_FIXTURE(ScratchFolder, "a study tabulates each combination, and draws 
 TEST_CASE_FIXTURE(ScratchFolder, "a bad study file is refused at its line") {
   const auto error = [&](const std::string& text) { return error_message([&] { read_study(write("s.toml", text)); }); };
   const std::string axes = "format = 1\naxes.a = [{ label = 'x' }]\n[[tables]]\ntitle = 't'\nmeasures = ['cycles']\n";
-  CHECK_CONTAINS(error("format = 2"), "s.toml:1: format 2 is newer");
+  CHECK_CONTAINS(error("format = 2"), "s.toml:1: study format 2 is newer");
   CHECK_CONTAINS(error(axes + "rows = ['b']"), "s.toml:6: there is no axis 'b'");
+  CHECK_CONTAINS(error(axes + "rows = ['a', 'a']"), "s.toml:6: the table uses 'a' twice");
   CHECK_CONTAINS(error(axes + "rows = ['a']"), "every variant has a 'launch'");
   CHECK_CONTAINS(error_message([] { read_study("absent"); }), "force_cache");
 }

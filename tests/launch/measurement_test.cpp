@@ -44,7 +44,7 @@ TEST_CASE("a damaged, foreign or newer file is refused") {
   CHECK_CONTAINS(refusal(fixture_with("3.0", "1e999")), "out of range");
   CHECK_CONTAINS(refusal(read_text(kFixture, kMiB).substr(0, 70)), "m.json:4: the file is cut short");
   CHECK_CONTAINS(refusal("[1]"), "not a measurement file");
-  CHECK_CONTAINS(refusal(std::string(100000, '[')), "nested too deeply");
+  CHECK_CONTAINS(refusal(std::string(100000, '[') + std::string(100000, ']')), "not a measurement file");
 }
 
 TEST_CASE("any change of a launch is a difference, but not where its arrays lie") {

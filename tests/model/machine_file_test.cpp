@@ -54,11 +54,19 @@ TEST_CASE("mistakes are named with their line") {
   CHECK_CONTAINS(error_in("base = 'mi300x'\nlds.size = { value = 6400, unit = 'KiB' }\n"), "the unit of lds.size is B");
   CHECK_CONTAINS(error_in("base = 'mi300'\n"), "gpu.toml:1: unknown GPU");
   CHECK_CONTAINS(error_in("base = 'gpu.toml'\n"), "circular");
-  CHECK_CONTAINS(error_in("format = 2\n"), "format 2 is unknown");
+  CHECK_CONTAINS(error_in("format = 2\n"), "gpu.toml:1: machine format 2 is newer");
+  CHECK_CONTAINS(error_in("format = 'one'\n"), "machine format one is not format 1");
   CHECK_CONTAINS(error_in("\n[lds\n"), "gpu.toml:2:");
   CHECK_CONTAINS(error_in(""), "no value for");
   CHECK_CONTAINS(error_message([] { load_machine("mi300x", {"l2.latncy=3"}); }), "did you mean 'l2.latency'?");
   CHECK_CONTAINS(error_message([] { load_machine("mi300x", {"l2.latency"}); }), "expected KEY=VALUE");
+}
+
+TEST_CASE("a machine that would exhaust the stack or the memory is refused") {
+  std::string dotted = "a";
+  for (int level = 0; level < 400'000; ++level) dotted += ".a";
+  CHECK_CONTAINS(error_in(dotted + " = 1"), "dots is over the limit");
+  CHECK_CONTAINS(error_in("base = 'mi300x'\nl2 = { channels = 64, sets = 4096, ways = 128 }"), "the caches hold");
 }
 
 TEST_CASE("every what-if changes values that exist") {

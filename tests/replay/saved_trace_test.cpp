@@ -82,6 +82,11 @@ TEST_CASE_FIXTURE(SavedRun, "a cut or a flipped bit anywhere is noticed, and a n
   CHECK_CONTAINS(refusal("cdnasim trace 2\n"), "format version 2");
 }
 
+TEST_CASE_FIXTURE(SavedRun, "a program with a word that is no instruction opens again") {
+  save_trace(file, run_snippet("s_branch over\n.long -1\nover: s_nop 0\n"));
+  CHECK(load_trace(file).program->instructions.at(1).text == ".long 0xffffffff");
+}
+
 TEST_CASE_FIXTURE(SavedRun, "an index out of range is refused even under a good checksum") {
   Result wrong = conflicting_run();
   wrong.recording.waves[0].events[3].link = 1000;

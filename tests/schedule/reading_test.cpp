@@ -141,6 +141,7 @@ TEST_CASE("text that is no schedule, or would run for ever, is refused") {
   CHECK_CONTAINS(after("x = " + std::string(5000, '[') + std::string(5000, ']')), "nested");
   CHECK_CONTAINS(after("x = [0] * 2000000000"), "steps");
   CHECK_CONTAINS(after("x = [i for i in range(2000) for j in range(2000)]"), "steps");
+  CHECK_CONTAINS(after("x = [0] * 100000\ndef f():\n  for i in x: return i\nfor j in range(20): f()"), "steps");
   CHECK_CONTAINS(after("def f(): return f()\nf()"), "nested");
   CHECK_CONTAINS(after("x = 2 ** 31 * 4"), "too large");
   CHECK_CONTAINS(after("x = 1 // 0"), "division by zero");

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -16,6 +17,7 @@ namespace fs = std::filesystem;
 
 constexpr std::uint64_t kFormat = 1;
 constexpr std::size_t kMaxCells = 10'000;
+constexpr std::size_t kMaxTables = 100;
 constexpr const char* kStudyFile = "study.toml";
 
 fs::path studies_folder() { return data_folder() / "kernels" / "studies"; }
@@ -84,10 +86,12 @@ StudyTable read_table(const TomlFields& fields, const Axes& axes) {
   fields.allow_only({"title", "rows", "columns", "measures"});
   std::size_t cells = 1;
   bool has_launch = false;
+  std::set<std::string> used;
   const auto axes_at = [&](std::string_view key, bool required) {
     std::vector<Axis> chosen;
     for (const std::string& name : texts_at(fields, key, required)) {
       if (!axes.contains(name)) fields.fail(fields[key], fmt::format("there is no axis '{}'", name));
+      if (!used.insert(name).second) fields.fail(fields[key], fmt::format("the table uses '{}' twice", name));
       const Axis& axis = chosen.emplace_back(axes.at(name));
       has_launch |=
           std::ranges::none_of(axis.variants, [](const Variant& variant) { return variant.changes.input.empty(); });
@@ -121,12 +125,13 @@ Study read_study(const std::string& study) {
   if (!top.has("format")) top.fail(root, fmt::format("'format = {}' is missing", kFormat));
   if (const std::uint64_t format = top.whole("format", 1, ~0U); format > kFormat) {
     top.fail(top["format"],
-             fmt::format("format {} is newer than this cdnasim, which reads format {}", format, kFormat));
+             fmt::format("study format {} is newer than format {}, which this version reads", format, kFormat));
   }
   top.allow_only({"format", "axes", "tables"});
   const Axes axes = read_axes(top);
-  for (const toml::node& node : list_at(top, "tables", true))
-    result.tables.push_back(read_table(top.nested(node, "a table"), axes));
+  const toml::array& tables = list_at(top, "tables", true);
+  if (tables.size() > kMaxTables) top.fail(tables, fmt::format("a study may have at most {} tables", kMaxTables));
+  for (const toml::node& node : tables) result.tables.push_back(read_table(top.nested(node, "a table"), axes));
   return result;
 }
 

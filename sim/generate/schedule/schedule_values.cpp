@@ -52,7 +52,8 @@ void refuse_other_stream(const Schedule& schedule, const Value& key, bool empty)
 void read_streams(const Value& table, Schedule& schedule) {
   if (table.kind != Value::Kind::Dict) throw Error{table.line, "optSchedule must be a dict"};
   schedule.shape.quadrants = table.find("LRA3") != nullptr || table.find("LRB3") != nullptr;
-  for (const Value& key : elements_of(table, table.line)) {
+  for (std::size_t i = 0; i < table.items->size(); i += 2) {
+    const Value& key = (*table.items)[i];
     StreamPlan plan{.stream = Stream::Mfma, .lists = lists_of(key, *table.find(key)), .line = key.line};
     for (int stream = 0; stream < kStreams; ++stream) {
       if (schedule.name_of(static_cast<Stream>(stream)) == key.text) plan.stream = static_cast<Stream>(stream);

@@ -29,12 +29,33 @@ namespace {
 constexpr std::size_t kExpansionLimit = 1'000'000;  ///< Statements beyond those that the text could hold.
 constexpr unsigned kMainBuffer = 1;
 
+/// The real files, but without the byte-order mark that LLVM's lexer would refuse.
+class IncludedFiles : public llvm::vfs::ProxyFileSystem {
+ public:
+  IncludedFiles() : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {}
+
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override {
+    auto bytes = getUnderlyingFS().getBufferForFile(path);
+    if (!bytes) return bytes.getError();
+    llvm::StringRef text = (*bytes)->getBuffer();
+    const bool binary = text.contains('\0');
+    if (!binary && text.consume_front("\xEF\xBB\xBF")) bytes = llvm::MemoryBuffer::getMemBufferCopy(text);
+    const std::string name = std::to_string(opened_++);
+    copies_.addFile(name, 0, std::move(*bytes));
+    return copies_.openFileForRead(name);
+  }
+
+ private:
+  llvm::vfs::InMemoryFileSystem copies_;
+  int opened_ = 0;
+};
+
 /// Follows the parser through the input. It lives in isolated work, where failing ends the process.
 class Tracker {
  public:
   Tracker(const AssemblyText& input, const std::string& file) : input_(input), file_(file) {
     sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(input.text, file), {});
-    sources.setVirtualFileSystem(llvm::vfs::getRealFileSystem());
+    sources.setVirtualFileSystem(llvm::makeIntrusiveRefCnt<IncludedFiles>());
     sources.setIncludeDirs({std::filesystem::path(file).parent_path()});
     sources.setDiagHandler(
         [](const llvm::SMDiagnostic& note, void* self) { static_cast<Tracker*>(self)->report(note); }, this);
@@ -258,7 +279,7 @@ Assembled assemble(const AssemblyText& input, const std::string& file, Target ta
   const IsolatedJob job{.file = file,
                         .activity = "assembling",
                         .advice = "; look for a runaway macro, .rept, .fill or .include",
-                        .cpu_seconds = static_cast<int>(2 + 2 * input.text.size() / kMiB),
+                        .cpu_seconds = 1.5 + 2 * static_cast<double>(input.text.size()) / kMiB,
                         .memory_bytes = 256 * kMiB + 16 * input.text.size()};
   const std::string packed = run_isolated(job, [&] { return assemble_here(input, file, *subtarget, symbols); });
 

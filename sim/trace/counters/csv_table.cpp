@@ -21,6 +21,7 @@ namespace {
 
 constexpr std::size_t kMaxRowBytes = 4 * kMiB;
 constexpr std::size_t kMaxFileBytes = 8192 * kMiB;
+constexpr std::size_t kLongestNumber = 400;
 
 /// The lines of a plain or gzip file, each with its line ending.
 class LineSource {
@@ -29,6 +30,7 @@ class LineSource {
     if (std::error_code error; !std::filesystem::is_regular_file(file_, error)) {
       throw InputError(file_, 0, "cannot read: " + (error ? error.message() : "not a file"));
     }
+    if (std::filesystem::file_size(file_) > kMaxFileBytes) refuse_size();
     stream_.reset(gzopen(file_.c_str(), "rb"));
     if (!stream_) throw InputError(file_, 0, fmt::format("cannot read: {}", std::strerror(errno)));
   }
@@ -46,6 +48,12 @@ class LineSource {
   }
 
  private:
+  [[noreturn]] void refuse_size() const {
+    throw InputError(
+        file_, 0,
+        fmt::format("over the limit of {} MiB, or {} MiB in a row", kMaxFileBytes / kMiB, kMaxRowBytes / kMiB));
+  }
+
   bool refill() {
     std::string piece(kMiB / 4, '\0');
     const int read = gzread(stream_.get(), piece.data(), piece.size());
@@ -61,11 +69,7 @@ class LineSource {
     if (total_ == 0 && piece.starts_with("\xEF\xBB\xBF")) piece.erase(0, 3);
     pending_.erase(0, std::exchange(used_, 0));
     total_ += read;
-    if (total_ > kMaxFileBytes || pending_.size() > kMaxRowBytes) {
-      throw InputError(
-          file_, 0,
-          fmt::format("over the limit of {} MiB, or {} MiB in a row", kMaxFileBytes / kMiB, kMaxRowBytes / kMiB));
-    }
+    if (total_ > kMaxFileBytes || pending_.size() > kMaxRowBytes) refuse_size();
     pending_ += piece;
     return true;
   }
@@ -134,8 +138,8 @@ std::string upper_case(std::string_view text) {
 }
 
 std::optional<std::size_t> CsvRow::find_column(std::string_view name) const {
-  const auto found = std::ranges::find(header, name);
-  return found == header.end() ? std::nullopt : std::optional<std::size_t>(found - header.begin());
+  const auto found = columns.find(name);
+  return found == columns.end() ? std::nullopt : std::optional(found->second);
 }
 
 const std::string& CsvRow::text(std::string_view column) const {
@@ -145,7 +149,7 @@ const std::string& CsvRow::text(std::string_view column) const {
 }
 
 CsvNumber CsvRow::number(std::size_t column) const {
-  std::string digits = cells[column];
+  std::string digits = cells[column].size() <= kLongestNumber ? cells[column] : "";
   for (const std::string_view unbreakable_space : {"\u00A0", "\u202F"}) {
     for (auto at = digits.find(unbreakable_space); at != std::string::npos; at = digits.find(unbreakable_space, at)) {
       digits.replace(at, unbreakable_space.size(), " ");
@@ -198,6 +202,8 @@ void read_csv(const std::filesystem::path& file, std::string_view key_column,
     if (row.header.empty()) {
       for (const std::string& name : row.cells) row.header.push_back(upper_case(name));
       while (!row.header.empty() && row.header.back().empty()) row.header.pop_back();
+      for (std::size_t column = 0; column < row.header.size(); ++column)
+        row.columns.emplace(row.header[column], column);
     } else if (!std::ranges::all_of(row.cells, &std::string::empty)) {
       while (row.cells.size() > row.header.size() && row.cells.back().empty()) row.cells.pop_back();
       if (row.cells.size() != row.header.size()) {

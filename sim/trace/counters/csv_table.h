@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,6 +26,7 @@ struct CsvRow {
   std::vector<std::string> header;  ///< In capitals.
   std::vector<std::string> cells;   ///< As many as the header's, trimmed.
   long line = 0;
+  std::map<std::string, std::size_t, std::less<>> columns;  ///< Where each name first stands in the header.
 
   /// By a name in capitals.
   std::optional<std::size_t> find_column(std::string_view name) const;

@@ -31,7 +31,11 @@ std::vector<fs::path> files_in(const fs::path& folder, int depth) {
   std::error_code error;
   fs::recursive_directory_iterator entry(folder.empty() ? "." : folder, fs::directory_options::skip_permission_denied,
                                          error);
-  for (int seen = 0; entry != fs::end(entry) && seen < kMaxFolderEntries; entry.increment(error), ++seen) {
+  for (int seen = 0; entry != fs::end(entry); entry.increment(error)) {
+    if (depth > 0 && ++seen > kMaxFolderEntries) {
+      throw InputError(folder, 0,
+                       fmt::format("the folder is over the limit of {} files", with_commas(kMaxFolderEntries)));
+    }
     if (entry.depth() >= depth) entry.disable_recursion_pending();
     if (is_csv_named(entry->path(), "")) files.insert(entry->path());
   }

@@ -92,8 +92,9 @@ class Archive {
   template <class Element>
   void transfer(std::vector<Element>& list) {
     const std::size_t size = transfer_size(list.size(), sizeof(Element));
-    if constexpr (kReading) list.resize(size);
-    for (Element& element : list) transfer(element);
+    // Reserving touches no memory, so a wrong count costs only as much as is really read.
+    if constexpr (kReading) list.reserve(size);
+    for (std::size_t i = 0; i < size; ++i) transfer(kReading ? list.emplace_back() : list[i]);
   }
 
   template <class Key, class Mapped>

@@ -1,6 +1,7 @@
 // What a saved trace holds, in order. Any change here is a new version of the format.
 #pragma once
 
+#include "sim/load/kernel_code.h"
 #include "sim/trace/result.h"
 #include "sim/trace/saved/archive.h"
 
@@ -9,7 +10,7 @@ namespace cdnasim::saved {
 /// Operands and modifiers follow from the text.
 void fields(auto& archive, Instruction& it) {
   archive(it.text);
-  if constexpr (std::remove_reference_t<decltype(archive)>::kReads) it = parse_instruction(it.text);
+  if constexpr (std::remove_reference_t<decltype(archive)>::kReads) it = load::parse_decoded(it.text);
   archive(it.address, it.size, it.branch_target, it.line, it.source.file, it.source.line);
 }
 

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <zstd.h>
 
+#include "sim/load/object/shared_bytes.h"
 #include "sim/support/files.h"
 #include "sim/support/text.h"
 #include "sim/trace/saved/consistency.h"
@@ -28,16 +29,17 @@ std::string compress(std::string_view bytes) {
   return frame;
 }
 
-std::string decompress(std::string_view frame) {
+load::SharedBytes decompress(std::string_view frame) {
   const auto size = ZSTD_getFrameContentSize(frame.data(), frame.size());
   if (size == ZSTD_CONTENTSIZE_ERROR || ZSTD_isError(ZSTD_findFrameCompressedSize(frame.data(), frame.size())) != 0) {
     throw InputError("it is truncated, or its framing is broken");
   }
   if (size > kMaxBytes) throw InputError(fmt::format("it claims to unpack to over {} MiB", kMaxBytes / kMiB));
-  std::string bytes(size, '\0');
-  const std::size_t status = ZSTD_decompress(bytes.data(), bytes.size(), frame.data(), frame.size());
+  // Left uninitialised, so that a false claim costs nothing.
+  const std::shared_ptr<char[]> bytes(new char[size]);
+  const std::size_t status = ZSTD_decompress(bytes.get(), size, frame.data(), frame.size());
   if (ZSTD_isError(status) != 0) throw InputError(lower_case(ZSTD_getErrorName(status)));
-  return bytes;
+  return {{bytes.get(), status}, bytes};
 }
 
 /// What follows the first line.
@@ -72,8 +74,8 @@ Result load_trace(const std::filesystem::path& path) {
   const std::string contents = read_file(path, kMaxBytes);
   const std::string_view frame = frame_of(path, contents);
   try {
-    const std::string bytes = decompress(frame);
-    saved::Reader reader(bytes);
+    const load::SharedBytes bytes = decompress(frame);
+    saved::Reader reader(bytes.view);
     Program program;
     Result result;
     reader(program, result);
@@ -83,6 +85,8 @@ Result load_trace(const std::filesystem::path& path) {
     return result;
   } catch (const InputError& error) {
     throw InputError(path, 0, fmt::format("the saved trace is damaged: {}", error.what()));
+  } catch (const std::bad_alloc&) {
+    throw InputError(path, 0, "the saved trace needs more memory than there is");
   }
 }
 

@@ -26,11 +26,7 @@ struct Bound {
   std::int64_t number_or(std::size_t index, std::int64_t absent) const {
     return values[index].kind == Kind::None ? absent : number(index);
   }
-  Values elements(std::size_t index) const {
-    Values items = elements_of(values[index], call.line);
-    heap.budget.spend(std::ssize(items), call.line);
-    return items;
-  }
+  Values elements(std::size_t index) const { return elements_of(heap, values[index], call.line); }
   std::vector<int> numbers(std::size_t index) const { return list(elements(index)).as_ints(what(index), call.line); }
   Value integer(std::int64_t value) const {
     return apply(heap, "+", Value::integer(value), Value::integer(0), call.line);
@@ -140,7 +136,7 @@ Value extreme(Heap& heap, const Call& call) {
 Value dict(Heap& heap, const Call& call) {
   Value result = heap.make(Kind::Dict, {}, call.line);
   for (const Value& source : call.positional) {
-    for (const Value& entry : elements_of(source, call.line)) {
+    for (const Value& entry : elements_of(heap, source, call.line)) {
       const auto part = [&](int index) { return item_of(entry, Value::integer(index), call.line); };
       source.kind == Kind::Dict ? result.set(entry, *source.find(entry)) : result.set(part(0), part(1));
     }
@@ -224,12 +220,13 @@ Value call_dict_method(Heap& heap, const Value& self, const Call& call) {
   }
   if (call.name == "update") {
     const Value more = dict(heap, call);
-    for (const Value& key : elements_of(more, call.line)) self.set(key, *more.find(key));
+    for (const Value& key : elements_of(heap, more, call.line)) self.set(key, *more.find(key));
     return {};
   }
   if (call.name != "items") throw Error{call.line, fmt::format("dict.{} is not supported", call.name)};
   Values pairs;
-  for (const Value& key : elements_of(self, call.line)) pairs.push_back(heap.list({key, *self.find(key)}, call.line));
+  for (const Value& key : elements_of(heap, self, call.line))
+    pairs.push_back(heap.list({key, *self.find(key)}, call.line));
   return heap.list(std::move(pairs), call.line);
 }
 

@@ -94,8 +94,7 @@ Values Interpreter::evaluate_all(std::span<const Node> nodes) {
   Values values;
   for (const Node& node : nodes) {
     if (node.kind == Kind::Starred) {
-      const Values more = elements_of(evaluate(node.parts[0]), node.line);
-      heap.budget.spend(std::ssize(more), node.line);
+      const Values more = elements_of(heap, evaluate(node.parts[0]), node.line);
       values.insert(values.end(), more.begin(), more.end());
     } else if (node.kind != Kind::Keyword) {
       values.push_back(evaluate(node));
@@ -111,7 +110,7 @@ void Interpreter::comprehend(const Node& node, std::size_t clause, Values& items
   } else if (const Node& part = node.parts[clause]; part.kind == Kind::If) {
     if (evaluate(part.parts[0]).truth()) comprehend(node, clause + 1, items);
   } else {
-    for (const Value& item : elements_of(evaluate(part.parts[1]), part.line)) {
+    for (const Value& item : elements_of(heap, evaluate(part.parts[1]), part.line)) {
       assign(part.parts[0], item);
       comprehend(node, clause + 1, items);
     }

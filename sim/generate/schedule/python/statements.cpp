@@ -64,7 +64,7 @@ std::optional<Value> Interpreter::run_compound(Block lines, bool& branch_taken) 
   }
   if (keyword == "for") {
     const Node clause = head.for_clause();
-    for (const Value& item : elements_of(evaluate(clause.parts[1]), clause.line)) {
+    for (const Value& item : elements_of(heap, evaluate(clause.parts[1]), clause.line)) {
       assign(clause.parts[0], item);
       Parser rest(lines.front(), head.position());
       if (auto returned = run_body(lines, rest)) return returned;
@@ -121,7 +121,7 @@ void Interpreter::assign(const Node& target, const Value& value) {
   if (target.kind == Node::Kind::Name) {
     variables[target.text] = value;
   } else if (target.kind == Node::Kind::List) {
-    const Values items = elements_of(value, target.line);
+    const Values items = elements_of(heap, value, target.line);
     if (items.size() != target.parts.size()) {
       throw Error{target.line, fmt::format("{} values are assigned to {} names", items.size(), target.parts.size())};
     }

@@ -128,8 +128,7 @@ Value apply(Heap& heap, std::string_view symbol, const Value& left, const Value&
   const auto is_left = [&](const Value& other) { return equal(heap.budget, left, other, line); };
   if (symbol == "==" || symbol == "!=") return Value::integer(is_left(right) == (symbol == "==") ? 1 : 0, line);
   if (symbol == "in" || symbol == "not") {
-    const Values choices = elements_of(right, line);
-    heap.budget.spend(std::ssize(choices), line);
+    const Values choices = elements_of(heap, right, line);
     return Value::integer(std::ranges::any_of(choices, is_left) == (symbol == "in") ? 1 : 0, line);
   }
   if (left.kind == Kind::Integer && right.kind == Kind::Integer) {
@@ -182,7 +181,8 @@ Value slice_of(Heap& heap, const Value& list, const Value& start, const Value& s
   return heap.list(std::move(part), line);
 }
 
-Values elements_of(const Value& value, int line) {
+Values elements_of(Heap& heap, const Value& value, int line) {
+  if (value.items != nullptr) heap.budget.spend(std::ssize(*value.items), line);
   if (value.kind != Kind::Dict) return value.as_list("what is run over", line);
   Values keys;
   for (std::size_t i = 0; i < value.items->size(); i += 2) keys.push_back((*value.items)[i]);

@@ -69,6 +69,6 @@ Value& item_of(const Value& container, const Value& key, int line);
 Value slice_of(Heap& heap, const Value& list, const Value& start, const Value& stop, const Value& step, int line);
 
 /// A list's items, or a dict's keys.
-Values elements_of(const Value& value, int line);
+Values elements_of(Heap& heap, const Value& value, int line);
 
 }  // namespace cdnasim::python
