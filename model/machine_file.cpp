@@ -36,7 +36,8 @@ fs::path find_machine_file(const std::string& gpu, const fs::path& folder) {
 
 std::string text_of(const toml::node& node) {
   if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
-  if (node.is_number()) return fmt::format("{}", node.value_or(0.0));
+  if (const auto* whole = node.as_integer()) return std::to_string(whole->get());
+  if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
   return node.value_or(node.is_array() ? "a list" : "a table or date");
 }
 
@@ -103,10 +104,11 @@ class MachineReader {
   void read(const fs::path& file, int depth) {
     if (depth > kLongestBaseChain) throw InputError(file, 0, "its chain of base files is circular or longer than 8");
     toml::table table = parse_toml(read_text(file, kMiB), file);
-    if (const toml::node* format = table.get("format"); format != nullptr && format->value<int>() != kFormat) {
+    if (const toml::node* format = table.get("format");
+        format != nullptr && text_of(*format) != std::to_string(kFormat)) {
       throw InputError(file, format->source().begin.line,
                        fmt::format("machine format {} is {} format {}, which this version reads", text_of(*format),
-                                   format->value_or(0) > kFormat ? "newer than" : "not", kFormat));
+                                   format->value_exact<std::int64_t>() > kFormat ? "newer than" : "not", kFormat));
     }
     if (const toml::node* base = table.get("base")) {
       fs::path base_file;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -47,6 +48,18 @@ void for_each_field(M& measurement, const Visit& visit) {
   visit("/samples_us", measurement.samples_us);
 }
 
+/// The library would cast any number to an integer, whatever its fraction or size.
+template <class Field>
+bool fits(const Json& value) {
+  if constexpr (std::is_integral_v<Field> && !std::is_same_v<Field, bool>) {
+    return value.is_number_unsigned() && std::in_range<Field>(value.get<std::uint64_t>());
+  } else if constexpr (std::ranges::range<Field> && !std::is_same_v<Field, std::string>) {
+    return std::all_of(value.begin(), value.end(), fits<typename Field::value_type>);
+  } else {
+    return true;
+  }
+}
+
 Json parse(const std::filesystem::path& file) {
   const std::string text = read_text(file, kMaxFileBytes);
   try {
@@ -66,9 +79,11 @@ Measurement read_measurement(const std::filesystem::path& file) {
   if (!document.contains("kind") || document["kind"] != kKind) {
     throw InputError(file, 0, "not a measurement file of cdnasim-measure");
   }
-  const auto read = [&](const char* path, auto& field) {
+  const auto read = [&]<class Field>(const char* path, Field& field) {
     try {
-      document.at(Json::json_pointer(path)).get_to(field);
+      const Json& value = document.at(Json::json_pointer(path));
+      if (!fits<Field>(value)) throw InputError(file, 0, fmt::format("'{}' must be whole and in range", path + 1));
+      value.get_to(field);
     } catch (const Json::exception&) {
       throw InputError(file, 0, fmt::format("'{}' is missing or of the wrong type", path + 1));
     }

@@ -55,7 +55,8 @@ TEST_CASE("mistakes are named with their line") {
   CHECK_CONTAINS(error_in("base = 'mi300'\n"), "gpu.toml:1: unknown GPU");
   CHECK_CONTAINS(error_in("base = 'gpu.toml'\n"), "circular");
   CHECK_CONTAINS(error_in("format = 2\n"), "gpu.toml:1: machine format 2 is newer");
-  CHECK_CONTAINS(error_in("format = 'one'\n"), "machine format one is not format 1");
+  CHECK_CONTAINS(error_in("format = 1e308\n"), "machine format 1e+308 is not format 1");
+  CHECK_CONTAINS(error_in("base = 'mi300x'\nclock.mhz = 9007199254740993\n"), "clock.mhz must be a number from 0");
   CHECK_CONTAINS(error_in("\n[lds\n"), "gpu.toml:2:");
   CHECK_CONTAINS(error_in(""), "no value for");
   CHECK_CONTAINS(error_message([] { load_machine("mi300x", {"l2.latncy=3"}); }), "did you mean 'l2.latency'?");
