@@ -16,6 +16,10 @@
 namespace cdnasim {
 
 class WaveRecorder;
+
+// The executor has a Wave and a Workgroup too, and the linker would take one's constructor for the other's.
+inline namespace engine {
+
 struct Wave;
 
 struct Workgroup {
@@ -89,4 +93,5 @@ struct Simd {
   std::vector<std::unique_ptr<Wave>> slots;
 };
 
+}  // namespace engine
 }  // namespace cdnasim
