@@ -2,12 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "sim/analysis/wording.h"
+
 namespace cdnasim::cli {
 
 std::string verdict(std::size_t errors, std::size_t warnings) {
-  const auto counted = [](std::size_t count, const char* noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-  };
   if (errors + warnings == 0) return "no race or hazard found";
   return (errors > 0 ? counted(errors, "error") : "no error found") +
          (warnings > 0 ? ", " + counted(warnings, "warning") : "");

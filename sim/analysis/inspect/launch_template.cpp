@@ -6,24 +6,13 @@
 
 #include "sim/analysis/inspect/arguments.h"
 #include "sim/exec/snippet.h"
+#include "sim/launch/toml_text.h"
 #include "sim/load/catalog.h"
 
 namespace cdnasim {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Also keeps a name from ending the comment that it stands in.
-std::string escaped(std::string_view text) {
-  std::string result;
-  for (const unsigned char letter : text) {
-    if (letter == '"' || letter == '\\') result += '\\';
-    result += std::iscntrl(letter) != 0 ? fmt::format("\\u{:04x}", letter) : std::string(1, static_cast<char>(letter));
-  }
-  return result;
-}
-
-std::string toml_string(std::string_view text) { return '"' + escaped(text) + '"'; }
 
 std::string path_from(const fs::path& folder, const fs::path& file) {
   return toml_string(
@@ -39,7 +28,7 @@ std::string aligned(const std::vector<Row>& rows) {
   std::size_t width = 0;
   for (const Row& row : rows) width = std::max(width, row.entry.size());
   std::string text;
-  for (const Row& row : rows) text += fmt::format("{:<{}}  # {}\n", row.entry, width, escaped(row.comment));
+  for (const Row& row : rows) text += fmt::format("{:<{}}  # {}\n", row.entry, width, toml_escaped(row.comment));
   return text;
 }
 
@@ -99,7 +88,7 @@ std::string launch_template(const Job& job, const fs::path& folder) {
 
   std::string text =
       fmt::format("# {}: the grid, the buffers' sizes and the values are placeholders to fill in.\nformat = 1\n",
-                  escaped(program.name));
+                  toml_escaped(program.name));
   text += fmt::format("code = {}\n", path_from(folder, program.file));
   if (!program.symbol.empty()) text += fmt::format("kernel = {}\n", toml_string(program.symbol));
   text += fmt::format("gpu = {}\n", job.gpu.ends_with(".toml") ? path_from(folder, job.gpu) : toml_string(job.gpu));

@@ -6,19 +6,11 @@
 
 #include "model/machine_file.h"
 #include "sim/analysis/validation/validation.h"
+#include "sim/launch/toml_text.h"
 #include "sim/support/text.h"
 
 namespace cdnasim {
 namespace {
-
-std::string toml_string(std::string_view text) {
-  std::string escaped;
-  for (const unsigned char letter : text) {
-    const bool special = letter < ' ' || letter == '"' || letter == '\\' || letter == 0x7F;
-    escaped += special ? fmt::format("\\u{:04X}", letter) : std::string(1, static_cast<char>(letter));
-  }
-  return '"' + escaped + '"';
-}
 
 std::string toml_value(const std::string& text) {
   return parse_real(text) || text == "true" || text == "false" ? text : toml_string(text);

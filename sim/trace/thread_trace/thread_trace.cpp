@@ -94,11 +94,11 @@ class FolderReader {
                          : fmt::format("no such file; did you mean the folder {}?", (folder_ / *inner).string()));
   }
 
-  /// What `read` finds in a file that a replay can do without. Damage becomes a note.
+  /// What `parse` finds in a file that a replay can do without. Damage becomes a note.
   template <class Value>
-  Value optional_file(const std::string& name, Value (*read)(const fs::path&)) {
+  Value optional_file(const std::string& name, Value (*parse)(const fs::path&)) {
     try {
-      return names_.contains(name) ? read(folder_ / name) : Value{};
+      return names_.contains(name) ? parse(folder_ / name) : Value{};
     } catch (const InputError& error) {
       notes_.push_back(fmt::format("An optional file was ignored. {}", error.what()));
       return {};
