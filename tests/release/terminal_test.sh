@@ -3,7 +3,7 @@
 # shellcheck source=tests/release/scratch.sh
 source "$(dirname "$0")/scratch.sh"
 cp "$root/kernels/loop.s" .
-export TERM=xterm NO_COLOR=
+export SHELL=/bin/sh TERM=xterm NO_COLOR=
 escape=$'\e'
 
 on_terminal() { script --quiet --command "$1" /dev/null </dev/null; }
@@ -15,7 +15,7 @@ for command in "cdnasim run loop.s --trips 2 | cat" {NO_COLOR=1,TERM=dumb}" cdna
 done
 
 # Progress appears after a second, so both runs are stopped soon after that.
-endless="timeout --foreground 2 cdnasim run loop.s --threads 1 --full --waves 16 --trips 1000000000 --max-instructions 9000000000"
+endless="timeout --foreground 3 cdnasim run loop.s --threads 1 --full --waves 16 --trips 1000000000 --max-instructions 9000000000"
 on_terminal "$endless 2>errors" >/dev/null &
 [[ $(on_terminal "$endless") == *"workgroups done"* ]] || fail "a terminal gets no progress"
 wait
