@@ -1,4 +1,4 @@
-// The fuzzer writes machine code over the first CODE_BYTES of s_nop.
+// The fuzzer puts its instructions before s_endpgm.
   .text
   .globl around
   .p2align 8
@@ -18,9 +18,6 @@ around:
   v_lshl_add_u64 v[2:3], v[32:33], 0, s[0:1]
   v_cvt_f32_u32 v64, v0
   v_sub_u32 v96, 7, v0
-  .rept CODE_BYTES / 4 + 1
-    s_nop 0
-  .endr
   s_endpgm
 
   .rodata

@@ -5,15 +5,21 @@
 #include <set>
 
 #include <fmt/core.h>
+#include <llvm/Support/CrashRecoveryContext.h>
 #include <zstd.h>
 
 #include "sim/analysis/cdnasim.h"
 #include "sim/launch/npy.h"
 #include "sim/load/code_unit.h"
 #include "sim/load/hip/compile.h"
+#include "sim/load/kernel_code.h"
+#include "sim/load/mc/disassembler.h"
 #include "sim/support/files.h"
 #include "sim/trace/saved/result_fields.h"
 #include "tests/isa/coverage/llvm_opcodes.h"
+
+// NOLINTNEXTLINE(readability-identifier-naming): the leak sanitizer's names. They are null without it.
+extern "C" [[gnu::weak]] void __lsan_disable(), __lsan_enable();
 
 namespace cdnasim::fuzz {
 namespace {
@@ -65,8 +71,24 @@ std::string compressed(const std::string& bundle) {
          little_endian(bundle.size()) + little_endian(0) + packed;
 }
 
-std::string empty_kernel(Target target) {
-  return assembled(fmt::format("CODE_BYTES = {}\n", kCodeBytes) + contents("tests/fuzz/kernel_around.s"), target);
+struct Splicer {
+  explicit Splicer(Target target)
+      : empty(load_kernel("tests/fuzz/kernel_around.s", {.target = target}).program), disassembler(target) {}
+
+  Program empty;
+  load::Disassembler disassembler;
+};
+
+/// The loader guards itself from LLVM with a fork, which under the sanitizers would take most of each run.
+load::Disassembler::Decoded decode_in_process(const load::Disassembler& disassembler, std::string_view code) {
+  load::Disassembler::Decoded decoded;
+  if (__lsan_disable != nullptr) __lsan_disable();  // A crash runs no destructors.
+  llvm::CrashRecoveryContext::Enable();
+  const bool survived = llvm::CrashRecoveryContext().RunSafely([&] { decoded = disassembler.decode(code); });
+  llvm::CrashRecoveryContext::Disable();
+  if (__lsan_enable != nullptr) __lsan_enable();
+  if (!survived) throw InputError("LLVM crashed");
+  return decoded;
 }
 
 }  // namespace
@@ -165,12 +187,26 @@ Seeds executor_seeds() {
   return seeds;
 }
 
-std::string kernel_around(std::string_view code, bool gfx950) {
-  static const std::string objects[] = {empty_kernel(Target::Gfx942), empty_kernel(Target::Gfx950)};
-  std::string object = objects[gfx950 ? 1 : 0];
-  code = code.substr(0, std::min(code.size() / 4 * 4, kCodeBytes));
-  const std::string nop("\0\0\x80\xBF", 4);
-  return object.replace(object.find(nop), code.size(), code);
+Program kernel_around(std::string_view code, bool gfx950) {
+  static const Splicer splicers[] = {Splicer(Target::Gfx942), Splicer(Target::Gfx950)};
+  const Splicer& splicer = splicers[gfx950 ? 1 : 0];
+  Program program = splicer.empty;
+  for (code = code.substr(0, kCodeBytes); code.size() >= 4;) {
+    const auto [text, size] = decode_in_process(splicer.disassembler, code);
+    Instruction instruction = load::parse_decoded(text);
+    instruction.address = program.instructions.back().address;
+    instruction.size = static_cast<int>(size);
+    program.instructions.back().address += size;
+    program.instructions.insert(program.instructions.end() - 1, std::move(instruction));
+    code.remove_prefix(size);
+  }
+  for (Instruction& instruction : program.instructions) {
+    const auto target = load::branch_address(instruction);
+    if (!target) continue;
+    instruction.branch_target = program.index_at(*target);
+    if (instruction.branch_target == kNoInstruction) throw InputError("a branch leads to no instruction");
+  }
+  return program;
 }
 
 }  // namespace cdnasim::fuzz

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/isa/program.h"
+
 namespace cdnasim::fuzz {
 
 using Seeds = std::vector<std::string>;
@@ -22,7 +24,7 @@ Seeds profiler_seeds();
 Seeds saved_trace_seeds();
 Seeds executor_seeds();
 
-/// A code object whose kernel runs `code`, with a buffer's address in the registers that the seeds use.
-std::string kernel_around(std::string_view code, bool gfx950);
+/// A kernel that runs `code`, with a buffer's address in the registers that the seeds use.
+Program kernel_around(std::string_view code, bool gfx950);
 
 }  // namespace cdnasim::fuzz

@@ -215,8 +215,7 @@ void use_saved_trace(std::string_view input) {
 void use_machine_code(std::string_view input) {
   if (input.empty()) throw InputError("no code");
   const auto chosen = [&](int bit) { return (input[0] >> bit & 1) != 0; };
-  const InputFiles files("k.hsaco", kernel_around(input.substr(1), chosen(0)));
-  run_and_check(small_job(load_kernel(files.first()).program), chosen(1), chosen(2));
+  run_and_check(small_job(kernel_around(input.substr(1), chosen(0))), chosen(1), chosen(2));
 }
 
 constexpr FuzzTarget kTargets[] = {
