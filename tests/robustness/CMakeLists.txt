@@ -1,2 +1,2 @@
-cdnasim_tests(robustness cdnasim_analysis ${ZSTD_LIBRARY})
+cdnasim_tests(robustness cdnasim_analysis)
 add_dependencies(test_robustness cdnasim)

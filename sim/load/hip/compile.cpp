@@ -47,6 +47,7 @@ std::string header_search() {
   if (toolchain.rocm.empty() && contains(message, "'hip/") && contains(message, "file not found")) {
     message += "\nDebian's HIP headers are older than this code; install ROCm, or give the code object or assembly.";
   }
+  if (trim(message).empty()) message = "It left no message; is the disk for temporary files (TMPDIR) full?";
   if (message.starts_with(given.string() + ":")) throw InputError(message);
   throw InputError(given, 0, fmt::format("the compiler failed with status {}:\n{}", output.status, message));
 }
