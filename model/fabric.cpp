@@ -85,7 +85,7 @@ bool Fabric::others_fetched(const FabricMessage& message) {
 }
 
 CDNASIM_VECTORIZED void Fabric::serve_ordered() {
-  constexpr std::size_t kLookAhead = 12;
+  constexpr std::size_t kLookAhead = 32;
   for (std::size_t i = 0; i < ordered_.size(); ++i) {
     if (i + kLookAhead < ordered_.size()) tags_.prefetch(hash_.place(ordered_[i + kLookAhead]->line));
     serve(*ordered_[i]);

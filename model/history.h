@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
 #include "model/basics.h"
+#include "sim/support/prefetch.h"
 
 namespace cdnasim {
 
@@ -25,6 +27,12 @@ class History {
   std::uint32_t position() const { return next_; }
   Cycle& at(std::uint32_t position) {
     return leaves_[position < leaves_.size() ? position : position - leaves_.size()];
+  }
+
+  /// The last `users`, and the places of as many more.
+  void prefetch(std::size_t users) const {
+    const std::size_t first = next_ - std::min<std::size_t>(next_, users);
+    prefetch_range(&leaves_[first], sizeof(Cycle) * std::min(2 * users, leaves_.size() - first));
   }
 
  private:

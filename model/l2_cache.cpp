@@ -23,12 +23,14 @@ L2Cache::L2Cache(const MemoryValues::L2& values, int xcd, int requests_in_flight
 }
 
 inline std::uint32_t L2Cache::send(const L2Request& request, unsigned halves) {
-  messages_.push_back({.sent = request.sent,
-                       .line = request.line,
-                       .halves = static_cast<std::uint8_t>(halves),
-                       .op = request.op,
-                       .xcd = static_cast<std::uint8_t>(xcd_),
-                       .resident = !request.vector});
+  // In place: a copy would read the fields back as one vector, and stall.
+  FabricMessage& message = messages_.emplace_back();
+  message.sent = request.sent;
+  message.line = request.line;
+  message.halves = halves;
+  message.op = request.op;
+  message.xcd = xcd_;
+  message.resident = !request.vector;
   return next_message_++;
 }
 
@@ -119,7 +121,7 @@ void L2Cache::atomic(L2Request& request) {
 }
 
 CDNASIM_VECTORIZED void L2Cache::serve_ordered() {
-  constexpr std::size_t kLookAhead = 12;
+  constexpr std::size_t kLookAhead = 32;
   for (std::size_t i = 0; i < ordered_.size(); ++i) {
     if (i + kLookAhead < ordered_.size()) tags_.prefetch(ordered_[i + kLookAhead]->place);
     L2Request& request = *ordered_[i];

@@ -1,14 +1,11 @@
 #include "model/lds_cost_cache.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "sim/support/vectorized.h"
 
 namespace cdnasim {
 namespace {
-
-constexpr int kEntryBits = 8;
 
 /// Whether every address is below `limit` and lies at `distances` from `origin`.
 CDNASIM_VECTORIZED bool matches(const Lanes& addresses, std::uint32_t origin, std::uint32_t limit,
@@ -22,23 +19,15 @@ CDNASIM_VECTORIZED bool matches(const Lanes& addresses, std::uint32_t origin, st
   return difference == 0 && highest < limit;
 }
 
-/// Layouts are nearly always linear in the lane's bits, so the lanes with one bit set tell them apart.
-std::uint64_t pattern_hash(const Lanes& addresses, std::uint32_t origin) {
-  std::uint64_t hash = 0;
-  for (const int lane : {1, 2, 4, 8, 16, 32, 63}) hash = hash * 33 + (addresses[lane] - origin);
-  return hash;
-}
-
 }  // namespace
 
 LdsCost LdsCostCache::cost(const LdsOpcode& opcode, const LdsAccess& access) {
   if (entries_.empty()) entries_.resize(1 << kEntryBits);
-  std::uint64_t opcode_bits = 0;
-  std::memcpy(&opcode_bits, &opcode, sizeof opcode);
+  const std::uint64_t opcode_bits = bits_of(opcode);
   const std::uint32_t origin = access.addresses[0][0] & ~15U;
-  std::uint64_t hash = pattern_hash(access.addresses[0], origin) + opcode_bits * 127 + access.active;
+  std::uint64_t hash = layout_hash(access.addresses[0], origin) + opcode_bits * 127 + access.active;
   if (opcode.addresses == 2) hash += std::uint64_t{access.addresses[1][0] - origin} << 20;
-  Entry& entry = entries_[hash * 0x9E3779B97F4A7C15 >> (64 - kEntryBits)];
+  Entry& entry = entries_[hash * kGoldenRatio >> (64 - kEntryBits)];
 
   bool known = entry.opcode == opcode_bits && entry.active == access.active;
   for (int which = 0; which < opcode.addresses; ++which) {
@@ -56,6 +45,12 @@ LdsCost LdsCostCache::cost(const LdsOpcode& opcode, const LdsAccess& access) {
     if (std::ranges::max(access.addresses[which]) >= access.limit) entry.opcode = 0;
   }
   return cost;
+}
+
+LdsCost LdsCostCache::cost_of_lanes(const LdsOpcode& opcode, const ShiftedLdsAccess& shifted) {
+  LdsAccess access;
+  shifted.expand(opcode.addresses, access);
+  return cost(opcode, access);
 }
 
 }  // namespace cdnasim

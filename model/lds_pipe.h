@@ -45,6 +45,10 @@ class LdsPipe {
     return pair.port_out_free + timing_.latency;
   }
 
+  void prefetch() const {
+    for (const Pair& pair : pairs_) pair.queue.prefetch(timing_.queue);
+  }
+
  private:
   struct Pair {
     History queue;

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "model/wide_sets.h"
 #include "sim/support/error.h"
 #include "sim/support/text.h"
 
@@ -80,7 +81,7 @@ std::vector<MachineKey> core_keys(CoreValues& c) {
 }
 
 std::vector<MachineKey> memory_keys(MemoryValues& m) {
-  constexpr double kMostWays = 128;
+  constexpr double kMostWays = WideSets::kMostWays;
   constexpr double kFastest = 1e6;
   return {
       {"l1.sets", &m.l1.sets, 1, 256},

@@ -12,6 +12,8 @@ namespace cdnasim {
 /// A limited number of requests in flight, each of which frees its place when it is answered, in any order.
 class RequestPool {
  public:
+  static constexpr std::size_t kCalendarBytes = 1024;
+
   explicit RequestPool(int places) : free_(places) {}
 
   /// When the next place is free, or kNever if not before `limit`.
@@ -32,15 +34,20 @@ class RequestPool {
   }
 
   void give_back(Cycle when) {
-    ++answers_[std::clamp((when + kStep / 2) / kStep, next_step_, next_step_ + kSteps - 1) % kSteps];
+    const auto step = static_cast<Cycle>(static_cast<std::uint64_t>(when + kStep / 2) / kStep);
+    ++answers_[std::clamp(step, next_step_, next_step_ + kSteps - 1) & (kSteps - 1)];
+  }
+
+  void prefetch() const {
+    for (const Cycle ahead : {0, 32, 64}) __builtin_prefetch(&answers_[(next_step_ + ahead) % kSteps]);
   }
 
  private:
   static constexpr Cycle kStep = 16;
-  static constexpr Cycle kSteps = 512;
+  static constexpr Cycle kSteps = kCalendarBytes / sizeof(std::uint16_t);
 
   void advance() {
-    free_ += std::exchange(answers_[next_step_ % kSteps], 0);
+    free_ += std::exchange(answers_[next_step_ & (kSteps - 1)], 0);
     freed_at_ = next_step_++ * kStep;
   }
 

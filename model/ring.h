@@ -4,6 +4,9 @@
 #include <utility>
 #include <vector>
 
+#include "model/basics.h"
+#include "sim/support/prefetch.h"
+
 namespace cdnasim {
 
 /// A queue whose items keep their serial numbers. It stops allocating once it has reached its working size.
@@ -18,13 +21,18 @@ class Ring {
   T& front() { return (*this)[first_]; }
   void pop() { ++first_; }
 
-  void push(const T& item) {
+  T& push(const T& item) {
     if (end_ - first_ > mask_) grow();
-    (*this)[end_++] = item;
+    return (*this)[end_++] = item;
+  }
+
+  void prefetch(std::uint64_t serial, int count) const {
+    constexpr int kPerLine = divide_up(kHostLineBytes, sizeof(T));
+    for (int i = 0; i < count + kPerLine - 1; i += kPerLine) __builtin_prefetch(&items_[(serial + i) & mask_]);
   }
 
  private:
-  void grow() {
+  [[gnu::noinline]] void grow() {
     std::vector<T> larger(2 * items_.size());
     for (std::uint64_t serial = first_; serial != end_; ++serial)
       larger[serial & (larger.size() - 1)] = (*this)[serial];

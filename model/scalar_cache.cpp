@@ -25,6 +25,8 @@ ScalarCache::ScalarCache(const MemoryValues::ScalarCache& values, L2Requests& re
       sets_(sets_of(values)),
       tags_(sets_of(values), kWays, TagArray::Kind::WithState) {}
 
+std::uint32_t ScalarCache::capacity(const MemoryValues::ScalarCache& values) { return sets_of(values) * kWays; }
+
 Cycle ScalarCache::access(Line line, Cycle now, MemoryOp op, CachePolicy policy) {
   const bool cacheable = op == MemoryOp::Load && !policy.sc0;
   if (cacheable && values_.always_hits) return 0;

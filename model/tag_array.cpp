@@ -9,18 +9,12 @@
 
 namespace cdnasim {
 
-void TagArray::Set::remove(int way) const {
-  std::copy(words_ + way + 1, words_ + ways_, words_ + way);
-  words_[oldest()] = 0;
-}
-
 void TagArray::Set::demote_newest() const {
   for (std::uint32_t* words : {words_, &state(0)}) std::rotate(words, words + 1, words + ways_);
 }
 
 TagArray::TagArray(std::size_t sets, int ways, Kind kind)
-    : sets_(sets),
-      ways_(ways),
+    : ways_(ways),
       vectors_(divide_up(ways, Set::kWords)),
       words_per_set_(vectors_ * Set::kWords * (kind == Kind::WithState ? 2 : 1)) {
   constexpr std::size_t kHugePage = 2 << 20;

@@ -20,14 +20,7 @@ class TagArray {
 
     /// The line's way, or -1.
     [[gnu::always_inline]] int find(PhysicalLine line) const {
-      Words found{};
-      Words numbers = kNumbers + 1;
-      for (int i = 0; i < vectors_; ++i, numbers += kWords)
-        found |= (vector(i) == static_cast<std::int32_t>(line)) & numbers;
-      found |= __builtin_shufflevector(found, found, 4, 5, 6, 7, 0, 1, 2, 3);
-      found |= __builtin_shufflevector(found, found, 2, 3, 0, 1, 6, 7, 4, 5);
-      const int way = (found[0] | found[1]) - 1;
-      return way < ways_ ? way : -1;
+      return vectors_ == kUsualVectors ? find(kUsualVectors, line) : find(vectors_, line);
     }
 
     int oldest() const { return ways_ - 1; }
@@ -36,11 +29,11 @@ class TagArray {
 
     /// Drops what `way` holds, and makes `line` the newest.
     [[gnu::always_inline]] void renew(int way, PhysicalLine line) const {
-      push(0, way, static_cast<std::uint32_t>(line));
+      push(words_, way, static_cast<std::uint32_t>(line));
     }
-    [[gnu::always_inline]] void renew(int way, PhysicalLine line, std::uint32_t state) const {
+    [[gnu::always_inline]] void renew(int way, PhysicalLine line, std::uint32_t new_state) const {
       renew(way, line);
-      push(vectors_, way, state);
+      push(&state(0), way, new_state);
     }
 
     /// Finds or allocates the line in a cache without state, and says whether it was there.
@@ -50,9 +43,6 @@ class TagArray {
       return way >= 0;
     }
 
-    /// For a cache without state.
-    void remove(int way) const;
-
     /// Makes the newest line the oldest, in a cache with state.
     void demote_newest() const;
 
@@ -61,16 +51,31 @@ class TagArray {
     using Words = std::int32_t __attribute__((vector_size(4 * kWords), may_alias));
     static constexpr Words kNumbers{0, 1, 2, 3, 4, 5, 6, 7};
 
-    Words& vector(int index) const { return reinterpret_cast<Words*>(words_)[index]; }
+    static constexpr int kUsualVectors = 2;  ///< Its loops are unrolled.
 
-    [[gnu::always_inline]] void push(int first_vector, int way, std::uint32_t word) const {
+    [[gnu::always_inline]] int find(int vectors, PhysicalLine line) const {
+      Words found{};
+      Words numbers = kNumbers + 1;
+      for (int i = 0; i < vectors; ++i, numbers += kWords)
+        found |= (reinterpret_cast<Words*>(words_)[i] == static_cast<std::int32_t>(line)) & numbers;
+      found |= __builtin_shufflevector(found, found, 4, 5, 6, 7, 0, 1, 2, 3);
+      found |= __builtin_shufflevector(found, found, 2, 3, 0, 1, 6, 7, 4, 5);
+      const int way = (found[0] | found[1]) - 1;
+      return way < ways_ ? way : -1;
+    }
+
+    [[gnu::always_inline]] void push(std::uint32_t* words, int way, std::uint32_t word) const {
+      vectors_ == kUsualVectors ? push(kUsualVectors, words, way, word) : push(vectors_, words, way, word);
+    }
+
+    [[gnu::always_inline]] static void push(int vectors, std::uint32_t* words, int way, std::uint32_t word) {
       Words before = Words{} + static_cast<std::int32_t>(word);
       Words numbers = kNumbers;
-      for (int i = first_vector; i < first_vector + vectors_; ++i, numbers += kWords) {
-        const Words old = vector(i);
+      for (int i = 0; i < vectors; ++i, numbers += kWords) {
+        const Words old = reinterpret_cast<Words*>(words)[i];
         const Words shifted = __builtin_shufflevector(before, old, 7, 8, 9, 10, 11, 12, 13, 14);
-        // As a select this becomes a masked store, which the next lookup cannot read back without a stall.
-        vector(i) = shifted + ((old - shifted) & (numbers > way));
+        // Without volatile this becomes a masked store, which is many times slower on AMD hosts.
+        reinterpret_cast<volatile Words*>(words)[i] = numbers > way ? old : shifted;
         before = old;
       }
     }
@@ -87,8 +92,6 @@ class TagArray {
 
   Set operator[](std::size_t set) const { return {&words_[set * words_per_set_], ways_, vectors_}; }
 
-  void prefetch_all() const { prefetch_range(words_.get(), sets_ * words_per_set_ * sizeof(std::uint32_t)); }
-
   void prefetch(std::size_t set) const {
     __builtin_prefetch(&words_[set * words_per_set_]);
     __builtin_prefetch(&words_[(set + 1) * words_per_set_ - 1]);
@@ -99,7 +102,6 @@ class TagArray {
     void operator()(void* memory) const;
   };
 
-  std::size_t sets_;
   int ways_;
   int vectors_;
   std::size_t words_per_set_;

@@ -8,7 +8,7 @@ VectorMemory::VectorMemory(const MemoryValues::L1& values, L2Requests& requests,
     : values_(values),
       requests_(&requests),
       stats_(&stats),
-      tags_(values.sets, values.ways, TagArray::Kind::TagsOnly),
+      tags_(values.sets, values.ways),
       set_of_(values.sets),
       queue_(values.queue),
       in_flight_(values.sets * values.ways),
@@ -25,19 +25,36 @@ int VectorMemory::address_cycles(const MemoryValues::L1& values, int bytes_per_l
   return divide_up(std::max(lane_bytes, line_bytes), values.bytes_per_cycle);
 }
 
-void VectorMemory::collect() {
+void VectorMemory::prefetch() const {
+  if (idle()) return;
+  // About what a busy CU gets through in a window.
+  constexpr int kOperations = 4;
+  constexpr int kLines = 32;
+  __builtin_prefetch(sent_.data());
+  operations_.prefetch(operations_.first(), 2 * kOperations);
+  operations_.prefetch(in_address_unit_ - kOperations, 2 * kOperations);
+  operations_.prefetch(operations_.end(), kOperations);
+  lines_.prefetch(lines_.first(), kLines);
+  lines_.prefetch(lines_.end(), kLines);
+  in_flight_.prefetch(kLines);
+  queue_.prefetch(kOperations);
+  l2_places_.prefetch();
+  tags_.prefetch();
+}
+
+void VectorMemory::collect(std::span<const Cycle> answers) {
   if (!sent_.empty()) l2_places_.catch_up(window_.end);
   for (const Sent& sent : sent_) {
     Operation& operation = operations_[sent.operation];
     Cycle ready = operation.ready;
     for (std::uint32_t i = 0; i < sent.count; ++i) {
-      const Cycle done = (*requests_)[sent.first_request + i].done;
+      const Cycle done = answers[sent.first_request + i];
       in_flight_.at(sent.first_in_flight + i) = done;
       l2_places_.give_back(done);
       ready = std::max(ready, done);
     }
     operation.ready = ready;
-    operation.unanswered -= static_cast<int>(sent.count);
+    operation.unanswered -= sent.count;
   }
   sent_.clear();
 }
@@ -46,23 +63,29 @@ CDNASIM_VECTORIZED void VectorMemory::look_up(const Access& access, std::span<co
   const bool load = access.op == MemoryOp::Load;
   const bool cached = load && !access.policy.sc1 && !access.policy.nt;
   std::int64_t hits = 0, halves = 0;
-  for (const LineTouch touch : lines) {
-    const PhysicalLine line = physical(touch.line());
+  // The lines are distinct, so all can be searched before any is added. A search just after a store would stall.
+  std::array<std::int16_t, Footprint::kMaxLines> ways;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const PhysicalLine line = physical(lines[i].line());
+    ways[i] = static_cast<std::int16_t>(tags_[set_of_.of(static_cast<std::uint32_t>(line))].find(line));
+  }
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const PhysicalLine line = physical(lines[i].line());
     const std::uint32_t set_number = set_of_.of(static_cast<std::uint32_t>(line));
-    const TagArray::Set set = tags_[set_number];
-    const int way = set.find(line);
-    const bool hit = cached && way >= 0;
+    WideSets::Set& set = tags_[set_number];
+    const bool present = set.holds(ways[i], line);
+    const bool hit = cached && present;
     if (hit) {
-      set.renew(way, line);
+      set.renew(ways[i]);
     } else if (cached) {
-      set.renew(set.oldest(), line);
-    } else if (way >= 0) {
-      set.remove(way);
+      set.add(line);
+    } else if (present) {
+      set.remove(ways[i]);
     }
-    lines_.push({line, static_cast<std::uint8_t>(hit ? 0 : touch.halves())});
+    lines_.push({line, static_cast<std::uint8_t>(hit ? 0 : lines[i].halves())});
     stats_->reads_by_set[set_number] += load ? 1 : 0;
     hits += hit ? 1 : 0;
-    halves += touch.half_count();
+    halves += lines[i].half_count();
   }
   if (load) stats_->reads += {.hits = hits, .misses = std::ssize(lines) - hits};
   if (!load) (access.op == MemoryOp::Store ? stats_->write_requests : stats_->atomic_requests) += halves;
@@ -71,7 +94,9 @@ CDNASIM_VECTORIZED void VectorMemory::look_up(const Access& access, std::span<co
 void VectorMemory::send(const Access& access, std::span<const LineTouch> lines) {
   port_free_ = access.issued + kIssueSlot;
   look_up(access, lines);
-  operations_.push({.access = access, .lines = static_cast<int>(lines.size()), .leaves_queue = &queue_.add(kNever)});
+  Operation& operation = operations_.push({access});
+  operation.lines = lines.size();
+  operation.leaves_queue = &queue_.add(kNever);
   advance();
 }
 
@@ -79,10 +104,11 @@ bool VectorMemory::pass_lines(Operation& operation) {
   const Window window = window_;
   double time = address_time_;
   if (time >= static_cast<double>(window.end)) return false;
-  const Access& access = operation.access;
+  const Access& access = operation;
   const double cycles_per_line = static_cast<double>(access.cycles) / operation.lines;
   const int lines = operation.lines - operation.next_line;
-  const L2Request request{.op = access.op, .sc0 = access.policy.sc0, .sc1 = access.policy.sc1, .nt = access.policy.nt};
+  const MemoryOp op = access.op;
+  const CachePolicy policy = access.policy;
   Sent sent{in_address_unit_, static_cast<std::uint32_t>(requests_->size()), in_flight_.position(), 0};
   int passed = 0;
   for (; passed < lines && time < static_cast<double>(window.end); ++passed, lines_.pop()) {
@@ -92,17 +118,21 @@ bool VectorMemory::pass_lines(Operation& operation) {
       time = std::max(time, static_cast<double>(vacancy));
       in_flight_.add(kNever);
       l2_places_.take();
-      L2Request& added = requests_->emplace_back(request);
+      L2Request& added = requests_->emplace_back();
       added.sent = std::max(static_cast<Cycle>(time), window.begin);
       added.line = queued.line;
       added.halves = queued.halves;
+      added.op = op;
+      added.sc0 = policy.sc0;
+      added.sc1 = policy.sc1;
+      added.nt = policy.nt;
       ++sent.count;
     }
     time += cycles_per_line;
   }
   address_time_ = time;
   operation.next_line += passed;
-  operation.unanswered += static_cast<int>(sent.count);
+  operation.unanswered += sent.count;
   if (sent.count > 0) sent_.push_back(sent);
   return passed == lines;
 }
@@ -110,7 +140,7 @@ bool VectorMemory::pass_lines(Operation& operation) {
 void VectorMemory::advance() {
   for (; in_address_unit_ != operations_.end(); ++in_address_unit_) {
     Operation& operation = operations_[in_address_unit_];
-    address_time_ = std::max(address_time_, static_cast<double>(operation.access.issued));
+    address_time_ = std::max(address_time_, static_cast<double>(operation.issued));
     if (operation.lines == 0) {
       pass_unknown_lines(operation);
     } else if (!pass_lines(operation)) {
@@ -119,14 +149,14 @@ void VectorMemory::advance() {
     const auto left = static_cast<Cycle>(address_time_ + 1e-6);
     *operation.leaves_queue = left;
     // Latencies are those of a dword load, which is in the address unit for one slot.
-    operation.ready = std::max(operation.ready,
-                               left - kIssueSlot + std::max<Cycle>(values_.latency, operation.access.assumed_latency));
+    operation.ready =
+        std::max(operation.ready, left - kIssueSlot + std::max(values_.latency, operation.assumed_latency));
   }
   complete_ready();
 }
 
 void VectorMemory::pass_unknown_lines(Operation& operation) {
-  const Access& access = operation.access;
+  const Access& access = operation;
   if (access.assumed_misses == 0) address_time_ += access.cycles;
   for (; operation.next_line < access.assumed_misses; ++operation.next_line) {
     address_time_ = std::max(address_time_, static_cast<double>(assumed_in_flight_.next_vacancy()));
@@ -140,18 +170,18 @@ void VectorMemory::complete_ready() {
   // Stores are acknowledged apart from the loads' data, so loads overtake those that are still unanswered.
   for (std::uint64_t serial = next_to_return_; serial != in_address_unit_; next_to_return_ = ++serial) {
     Operation& operation = operations_[serial];
-    if (operation.access.op != MemoryOp::Load) continue;
+    if (operation.op != MemoryOp::Load) continue;
     if (operation.unanswered > 0) break;
-    operation.ready = last_return_ = std::max(operation.ready, last_return_ + operation.access.cycles);
+    operation.ready = last_return_ = std::max(operation.ready, last_return_ + operation.cycles);
     report(operation);
   }
   for (; operations_.first() != next_to_return_ && operations_.front().unanswered == 0; operations_.pop()) {
-    if (operations_.front().access.op != MemoryOp::Load) report(operations_.front());
+    if (operations_.front().op != MemoryOp::Load) report(operations_.front());
   }
 }
 
 void VectorMemory::report(const Operation& operation) {
-  for (Cycle* counter : operation.access.counters) {
+  for (Cycle* counter : operation.counters) {
     if (counter != nullptr) *counter = operation.ready;
   }
 }

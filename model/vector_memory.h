@@ -15,7 +15,7 @@
 #include "model/memory_values.h"
 #include "model/request_pool.h"
 #include "model/ring.h"
-#include "model/tag_array.h"
+#include "model/wide_sets.h"
 #include "sim/support/vectorized.h"
 
 namespace cdnasim {
@@ -26,13 +26,13 @@ class VectorMemory {
     Cycle issued = 0;
     MemoryOp op = MemoryOp::Load;
     CachePolicy policy;
-    int cycles = 0;             ///< In the address unit; see address_cycles.
-    Cycle assumed_latency = 0;  ///< For an access whose lines are unknown.
-    int assumed_misses = 0;     ///< Its lines, each in flight for that long.
-    Cycle queued = 0;           ///< It stays in the queue for at least this long.
+    int cycles = 0;           ///< In the address unit; see address_cycles.
+    int assumed_latency = 0;  ///< For an access whose lines are unknown.
+    int queued = 0;           ///< It stays in the queue for at least this long.
 
     /// Each that is not null gets the time of completion, once that is known.
     std::array<Cycle*, 2> counters{};
+    std::int16_t assumed_misses = 0;  ///< Its unknown lines, each in flight for `assumed_latency`.
   };
 
   struct Stats {
@@ -47,8 +47,8 @@ class VectorMemory {
   /// How long an instruction holds the address unit: by its lanes' data or by its lines, whichever is more.
   static int address_cycles(const MemoryValues::L1& values, int bytes_per_lane, std::span<const LineTouch> lines);
 
-  /// Takes the answers to the last window's requests. Call it before the XCD discards them.
-  void collect();
+  /// Takes the answers to the last window's requests: when each of the XCD's was done.
+  void collect(std::span<const Cycle> answers);
 
   /// Goes on with queued instructions, up to the end of a new window.
   void open(Window window) {
@@ -61,16 +61,17 @@ class VectorMemory {
 
   void send(const Access& access, std::span<const LineTouch> lines);
 
-  void prefetch() const { tags_.prefetch_all(); }
+  /// For the host's caches: first the object itself, and then what it points to.
+  void prefetch_self() const { prefetch_range(this, sizeof *this - RequestPool::kCalendarBytes); }
+  void prefetch() const;
 
   bool idle() const { return operations_.empty(); }
 
  private:
-  struct Operation {
-    Access access;
-    int lines = 0;
-    int next_line = 0;
-    int unanswered = 0;
+  struct alignas(kHostLineBytes) Operation : Access {
+    std::int16_t lines = 0;
+    std::int16_t next_line = 0;
+    std::int16_t unanswered = 0;
     Cycle ready = 0;  ///< The latest of its lines so far.
     Cycle* leaves_queue = nullptr;
   };
@@ -96,7 +97,7 @@ class VectorMemory {
   MemoryValues::L1 values_;
   L2Requests* requests_;
   Stats* stats_;
-  TagArray tags_;
+  WideSets tags_;
   Modulus set_of_;
   History queue_;
   History in_flight_;          ///< A miss holds a line of the L1 until its data has returned, in order.
@@ -110,7 +111,7 @@ class VectorMemory {
   double address_time_ = 0;
   Cycle last_return_ = 0;
   Cycle port_free_ = 0;
-  RequestPool l2_places_;
+  RequestPool l2_places_;  ///< Last, for prefetch_self.
 };
 
 }  // namespace cdnasim

@@ -95,6 +95,7 @@ Result simulate(const Job& job, const RunOptions& options) {
   Result result;
   ExecutorOptions execution = executor_options(job);
   execution.values = options.values || needs_data;
+  execution.engine_only = !options.wrap_source;
   wanted.engine.fresh_source = [&] { return make_executor(*job.program, job.launch, execution); };
   const auto run = [&](Executor& executor) {
     const auto wrapped = options.wrap_source ? options.wrap_source(executor) : nullptr;

@@ -24,9 +24,9 @@ ComputeUnit::ComputeUnit(XcdContext& context, int index, SharedCaches& caches)
       context_(&context),
       core_(&context.launch.machine.core),
       max_instructions_(context.launch.options.max_instructions),
+      caches_(&caches),
       lds_(core_->lds),
       memory_(context.launch.machine.memory.l1, context.requests, context.tally.l1),
-      caches_(&caches),
       unknown_(context.launch.machine.memory),
       index_(index) {
   const RecordOptions& record = context.launch.options.record;
@@ -120,17 +120,25 @@ void ComputeUnit::delay_start(Wave& wave, Cycle until) {
   }
 }
 
+void ComputeUnit::prefetch_self() const {
+  prefetch_range(this, reinterpret_cast<const char*>(&simds_) - reinterpret_cast<const char*>(this));
+  for (const Simd& simd : simds_) prefetch_range(&simd, Simd::kHotBytes);
+  memory_.prefetch_self();
+}
+
 void ComputeUnit::prefetch_waves() const {
+  if (!has_attempts()) return;
   for (const Simd& simd : simds_) {
     for (const Wave* wave : simd.by_priority) prefetch_range(wave, Wave::kHotBytes);
   }
-  memory_.prefetch();
+  lds_.prefetch();
 }
 
 void ComputeUnit::prefetch_streams() const {
+  if (!has_attempts()) return;
   for (const Simd& simd : simds_) {
     for (const Wave* wave : simd.by_priority) {
-      if (wave->ready >= context_->window.end) continue;
+      if (simd.by_priority.size() > 2 && wave->ready >= context_->window.end) continue;
       wave->stream->prefetch();
       wave->lgkmcnt.prefetch();
       wave->vmcnt.prefetch();
@@ -154,6 +162,7 @@ void ComputeUnit::sort_by_priority() {
 
 void ComputeUnit::arrive_at_barrier(Wave& wave, InstructionIndex next, Cycle now) {
   wave.ready = kNever;
+  ++simds_[wave.simd].at_barrier;
   wave.workgroup->at_barrier.push_back({&wave, now, next});
   release_barrier_if_full(*wave.workgroup, now);
 }
@@ -162,6 +171,7 @@ void ComputeUnit::release_barrier_if_full(Workgroup& workgroup, Cycle now) {
   if (static_cast<int>(workgroup.at_barrier.size()) < workgroup.running_waves) return;
   const Cycle release = now + round_up<Cycle>(core_->issue.barrier, kIssueSlot);
   for (const auto& [wave, arrival, next] : workgroup.at_barrier) {
+    --simds_[wave->simd].at_barrier;
     wave->ready = arrival;
     spend(*wave, Cause::Barrier, release - kIssueSlot);
     note_issue(*wave, wave->ready, 0);

@@ -5,6 +5,7 @@
 #include <array>
 #include <list>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "model/lds_pipe.h"
@@ -41,13 +42,13 @@ class ComputeUnit {
   bool slots_are_free(const Placement& placement) const;
   void start(std::uint64_t number, const Placement& placement);
 
-  /// Takes the answers of the last meeting, after the shared caches have taken theirs.
-  void collect();
-  void open_window() { memory_.open(context_->window); }
+  /// Takes the answers of the last meeting, after the shared caches have taken theirs, and goes on with the queue.
+  void open_window(std::span<const Cycle> answers);
 
   /// A device's state is far larger than the host's cache. Each step reads what the one before brought in.
-  void prefetch_self() const { prefetch_range(this, sizeof *this); }
+  void prefetch_self() const;
   void prefetch_waves() const;
+  void prefetch_memory() const { memory_.prefetch(); }
   void prefetch_streams() const;
 
   bool has_attempts() const { return next_attempt_ < context_->window.end; }
@@ -60,6 +61,9 @@ class ComputeUnit {
 
   /// The first cycle at which anything can happen here.
   Cycle next_event() const { return memory_.idle() && scalar_loads_.empty() ? next_attempt_ : 0; }
+
+  /// The instructions issued since the last call.
+  std::int64_t take_stepped() { return std::exchange(stepped_, 0); }
 
   void add_liveness(Liveness& liveness) const;
   void append_recording(Recording& recording);
@@ -76,19 +80,30 @@ class ComputeUnit {
     Line first, last;
   };
 
-  // Both return false, having changed nothing more, where the CU cannot run further ahead.
-  bool visit(Simd& simd, Cycle now);
-  bool attempt(Simd& simd, Wave& wave, Cycle now);
+  /// Whether the SIMDs are at the same cycle, or one has gone on alone with instructions that no other can notice.
+  enum class Turn : std::uint8_t { InOrder, Alone };
+
+  // Both return false, having changed nothing more, where they cannot run further ahead.
+  template <Turn kTurn>
+  [[gnu::always_inline]] inline bool visit(Simd& simd, Cycle now);
+  template <Turn kTurn>
+  [[gnu::always_inline]] inline bool attempt(Simd& simd, Wave& wave, Cycle now);
+  void run_alone(Simd& simd, Cycle now);
 
   bool is_ahead(Cycle now) const { return now >= context_->window.end; }
+  bool is_fetched(const Wave& wave, const TimedOp& op) const {
+    return settled_code_.contains(op.code_line) || op.code_line == wave.fetched_line;
+  }
   bool fetch(Wave& wave, const TimedOp& op, Cycle now);
   static Stall pipe_stall(const Simd& simd, const TimedOp& op, Cycle now);
   Stall queue_stall(Wave& wave, const TimedOp& op, Cycle now);
   Stall counter_stall(Wave& wave, int vmcnt, int lgkmcnt, Cycle now);
   void stall(Wave& wave, const Stall& stall);
-  void issue(Simd& simd, Wave& wave, const TimedOp& op, Cycle now);
+  template <Turn kTurn>
+  [[gnu::always_inline]] inline void issue(Simd& simd, Wave& wave, const TimedOp& op, Cycle now);
   void finish_issue(Wave& wave, const TimedOp& op, InstructionIndex next, Cycle now);
   void move_on(Wave& wave, InstructionIndex next, Cycle now, Cause fetching);
+  void set_priority(Wave& wave, std::uint8_t priority);
   void leave_barrier(Wave& wave, InstructionIndex next, Cycle now);
 
   /// Gives the wave's cycles up to `until` a cause, and makes that its next attempt.
@@ -101,11 +116,11 @@ class ComputeUnit {
 
   void note_issue(Wave& wave, Cycle now, int busy) {
     stats_[wave.next].busy_cycles += busy;
-    ++context_->tally.stepped;
     if (wave.recorder != nullptr) [[unlikely]]
       wave.recorder->issue(wave.next, now, busy);
   }
 
+  LdsCost lds_cost(const Wave& wave, const LdsOpcode& opcode);
   void issue_lds(Wave& wave, const TimedOp& op, Cycle now);
   void issue_vector_memory(Wave& wave, const TimedOp& op, Cycle now);
   void issue_scalar_memory(Wave& wave, const TimedOp& op, Cycle now);
@@ -126,14 +141,16 @@ class ComputeUnit {
   XcdContext* context_;
   const CoreValues* core_;
   std::int64_t max_instructions_;
+  std::int64_t stepped_ = 0;
+  LineRun settled_code_;  ///< In the instruction cache for good, so fetching it changes nothing.
   bool priorities_changed_ = false;
   int first_simd_ = 0;  ///< The last to send to vector memory, which keeps that port for as long as it wants.
   std::vector<Wave*> finished_;
-  std::array<Simd, kSimdsPerCu> simds_;
-  LdsPipe lds_;
-  VectorMemory memory_;
   SharedCaches* caches_;
   std::vector<ScalarLoad> scalar_loads_;  ///< Those that wait for the next meeting.
+  LdsPipe lds_;
+  std::array<Simd, kSimdsPerCu> simds_;
+  VectorMemory memory_;
   UnknownAddresses unknown_;
 
   int index_;

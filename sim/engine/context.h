@@ -21,6 +21,7 @@ struct LaunchContext {
   Dispatch dispatch;
   Occupancy occupancy;
   std::vector<TimedOp> ops;
+  bool code_fits_cache = false;
   std::optional<Sample> sample;
   std::optional<std::uint64_t> only_workgroup;
 };

@@ -156,7 +156,7 @@ void Device::run_xcds(Window window, bool in_parallel) {
 void Device::watch(Cycle now) {
   Liveness liveness;
   for (const auto& xcd : xcds_) {
-    for (const ComputeUnit& cu : xcd->cus()) cu.add_liveness(liveness);
+    for (const auto& cu : xcd->cus()) cu->add_liveness(liveness);
   }
   Progress state{.workgroups = launch_->sample ? launch_->sample->workgroups_run() : launch_->dispatch.workgroups,
                  .cycle = now,

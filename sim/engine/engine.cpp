@@ -22,6 +22,13 @@ constexpr double kTooManyToRunInFull = 2e9;
 /// The workgroup of a wave that has gone on for this many instructions is run on its own.
 constexpr std::int64_t kSuspiciouslyLongWave = 20'000;
 
+bool fits_cache(const std::vector<TimedOp>& ops, const MemoryValues::ScalarCache& cache) {
+  const auto [first, last] = std::ranges::minmax(ops, {}, &TimedOp::code_line);
+  const std::uint64_t lines =
+      static_cast<std::uint64_t>(last.code_line) - static_cast<std::uint64_t>(first.code_line) + 1;
+  return lines + cache.prefetch_lines <= ScalarCache::capacity(cache);
+}
+
 LaunchContext prepare_launch(const Machine& machine, WaveSource& source, const EngineOptions& options) {
   const Program& program = source.program();
   LaunchContext launch{machine, source, options, source.dispatch()};
@@ -38,6 +45,9 @@ LaunchContext prepare_launch(const Machine& machine, WaveSource& source, const E
         fmt::format("{} does not fit a CU of {}: {}", program.name, machine.name, launch.occupancy.next_step));
   }
   launch.ops = apply_issue_rules(machine, program);
+  for (std::size_t index = 0; index < dispatch.passed_over.size(); ++index)
+    launch.ops[index].passed_over = dispatch.passed_over[index];
+  launch.code_fits_cache = fits_cache(launch.ops, machine.memory.instruction_cache);
   return launch;
 }
 
@@ -58,7 +68,8 @@ bool listened_to_others(const LaunchContext& launch, const std::vector<Instructi
 
 /// The same launch with another source and other options.
 LaunchContext relaunch(const LaunchContext& launch, WaveSource& source, const EngineOptions& options) {
-  return {launch.machine, source, options, launch.dispatch, launch.occupancy, launch.ops, launch.sample};
+  return {launch.machine,         source,       options, launch.dispatch, launch.occupancy, launch.ops,
+          launch.code_fits_cache, launch.sample};
 }
 
 struct Probe {

@@ -9,6 +9,8 @@ namespace {
 constexpr int kMfmaFollower = static_cast<int>(Follower::Mfma);
 constexpr Cycle kLongestRunAhead = 4096;
 
+constexpr Cycle next_slot(Cycle cycle) { return (cycle + kIssueSlot - 1) & -kIssueSlot; }
+
 }  // namespace
 
 std::optional<Cycle> ComputeUnit::run() {
@@ -17,7 +19,9 @@ std::optional<Cycle> ComputeUnit::run() {
     const Cycle now = next_attempt_;
     for (unsigned turn = first_simd_, last = turn + kSimdsPerCu; turn < last; ++turn) {
       Simd& simd = simds_[turn % kSimdsPerCu];
-      if (simd.next_attempt <= now && !visit(simd, now)) return std::nullopt;
+      if (simd.next_attempt > now) continue;
+      if (!visit<Turn::InOrder>(simd, now)) return std::nullopt;
+      run_alone(simd, now);
     }
     next_attempt_ = std::min(std::min(simds_[0].next_attempt, simds_[1].next_attempt),
                              std::min(simds_[2].next_attempt, simds_[3].next_attempt));
@@ -30,10 +34,27 @@ std::optional<Cycle> ComputeUnit::run() {
   return std::nullopt;
 }
 
+/// The host predicts its branches far better along one wave than from SIMD to SIMD. Other SIMDs can only wake a wave at
+/// a barrier or make room for a new one, so until then the timing is the same.
+[[gnu::always_inline]] inline void ComputeUnit::run_alone(Simd& simd, Cycle now) {
+  if (simd.at_barrier > 0 || priorities_changed_) return;
+  const Cycle limit = now + core_->dispatch.first_issue;
+  if (simd.by_priority.size() > 1) {
+    while (simd.next_attempt < limit && visit<Turn::Alone>(simd, simd.next_attempt)) {
+    }
+    return;
+  }
+  Wave& wave = **simd.by_priority.begin();
+  while (wave.ready < limit && !ops_[wave.next].seen_by_cu && attempt<Turn::Alone>(simd, wave, wave.ready)) {
+  }
+  simd.next_attempt = wave.ready;
+}
+
+template <ComputeUnit::Turn kTurn>
 [[gnu::always_inline]] inline bool ComputeUnit::visit(Simd& simd, Cycle now) {
   simd.next_attempt = kNever;
   for (Wave* wave : simd.by_priority) {
-    if (wave->ready <= now && !attempt(simd, *wave, now)) [[unlikely]] {
+    if (wave->ready <= now && !attempt<kTurn>(simd, *wave, now)) {
       simd.next_attempt = now;
       return false;
     }
@@ -42,10 +63,11 @@ std::optional<Cycle> ComputeUnit::run() {
   return true;
 }
 
+template <ComputeUnit::Turn kTurn>
 [[gnu::always_inline]] inline bool ComputeUnit::attempt(Simd& simd, Wave& wave, Cycle now) {
   const TimedOp& op = ops_[wave.next];
-  if (op.code_line != wave.fetched_line) [[unlikely]] {
-    if (is_ahead(now) && !caches_->instruction.has_fetched(op.code_line)) return false;
+  if (!is_fetched(wave, op)) [[unlikely]] {
+    if (kTurn == Turn::Alone || (is_ahead(now) && !caches_->instruction.has_fetched(op.code_line))) return false;
     if (!fetch(wave, op, now)) return true;
   }
   if (const Stall busy = pipe_stall(simd, op, now); busy.until > now) {
@@ -53,6 +75,7 @@ std::optional<Cycle> ComputeUnit::run() {
     return true;
   }
   if (op.port != Port::Vector || wave.draining) {
+    if (kTurn == Turn::Alone && (op.seen_by_cu || wave.draining)) return false;
     if (is_ahead(now) && (op.seen_outside || wave.draining)) return false;
     if (const Stall full = queue_stall(wave, op, now); full.until > now) {
       if (full.until == kNever && is_ahead(now)) return false;
@@ -65,7 +88,7 @@ std::optional<Cycle> ComputeUnit::run() {
       return true;
     }
   }
-  issue(simd, wave, op, now);
+  issue<kTurn>(simd, wave, op, now);
   return true;
 }
 
@@ -74,6 +97,8 @@ bool ComputeUnit::fetch(Wave& wave, const TimedOp& op, Cycle now) {
   const Cycle fetched = caches_->instruction.fetch(op.code_line, now);
   if (fetched <= now) {
     wave.fetched_line = op.code_line;
+    if (context_->launch.code_fits_cache && caches_->instruction.has_fetched(op.code_line))
+      settled_code_.add(op.code_line);
   } else if (wave.executed == 0) {
     delay_start(wave, fetched == kNever ? context_->window.end : fetched);
   } else {
@@ -126,7 +151,7 @@ ComputeUnit::Stall ComputeUnit::counter_stall(Wave& wave, int vmcnt, int lgkmcnt
 
 void ComputeUnit::stall(Wave& wave, const Stall& stall) {
   // What has no time yet gets one at the meeting, and it lies after the meeting.
-  const Cycle until = stall.until == kNever ? context_->window.end : round_up(stall.until, kIssueSlot);
+  const Cycle until = stall.until == kNever ? context_->window.end : next_slot(stall.until);
   if (stall.awaited != nullptr) {
     context_->tally.add_wait(wave.next, stall.awaited->instruction, until - wave.ready);
     if (wave.recorder != nullptr) wave.recorder->note_wait(stall.awaited->event);
@@ -134,53 +159,60 @@ void ComputeUnit::stall(Wave& wave, const Stall& stall) {
   spend(wave, stall.cause, until);
 }
 
+template <ComputeUnit::Turn kTurn>
 [[gnu::always_inline]] inline void ComputeUnit::issue(Simd& simd, Wave& wave, const TimedOp& op, Cycle now) {
   if (wave.executed == max_instructions_) [[unlikely]]
     exceed_instruction_limit(wave);
-  Effects& effects = context_->effects;
-  effects.branch_taken = effects.addresses_unknown = effects.flat_reached_lds = false;
-  effects.latency = -1;
-  effects.queued = 0;
-  const InstructionIndex next = wave.stream->step(now, effects);
+  InstructionIndex next = wave.next + 1;
+  if (!op.passed_over) {
+    Effects& effects = context_->effects;
+    effects.branch_taken = effects.addresses_unknown = effects.flat_reached_lds = false;
+    effects.latency = -1;
+    effects.queued = 0;
+    next = wave.stream->step(now, effects);
+  }
 
   ++stats_[wave.next].executions;
+  ++stepped_;
   simd.port_free[static_cast<int>(op.port)] = now + op.port_cycles;
   wave.last_issue[static_cast<int>(op.producer)] = now + op.hold - kIssueSlot;
-  switch (op.timing.unit) {
-    case Unit::Mfma: {
-      const Cycle start = now + (simd.mfma_allows[kMfmaFollower] < now ? op.lead : 0);
-      for (int follower = 0; follower < kFollowers - 1; ++follower)
-        simd.mfma_allows[follower] = start + op.blocks[follower];
-      simd.pipes_left = 0;
-      simd.vector_issue = now;
-      note_issue(wave, now, op.busy);
-      break;
-    }
-    case Unit::Valu:
-      simd.pipes_left = simd.vector_issue != now && simd.mfma_allows[kMfmaFollower] <= now ? op.leaves : 0;
-      simd.vector_issue = now;
-      note_issue(wave, now, op.busy);
-      break;
-    case Unit::Lds: issue_lds(wave, op, now); break;
-    case Unit::Vmem: issue_vector_memory(wave, op, now); break;
-    case Unit::Smem: issue_scalar_memory(wave, op, now); break;
-    default:
-      if (op.timing.kind == TimingKind::Barrier) return arrive_at_barrier(wave, next, now);
-      note_issue(wave, now, op.busy);
+  if (op.follower == Follower::Mfma) {
+    const Cycle start = now + (simd.mfma_allows[kMfmaFollower] < now ? op.lead : 0);
+    for (int follower = 0; follower < kFollowers - 1; ++follower)
+      simd.mfma_allows[follower] = start + op.blocks[follower];
+    simd.pipes_left = 0;
+    simd.vector_issue = now;
+  } else if (op.port == Port::Vector) {
+    simd.pipes_left = simd.vector_issue != now && simd.mfma_allows[kMfmaFollower] <= now ? op.leaves : 0;
+    simd.vector_issue = now;
+  }
+  if (kTurn == Turn::Alone || !op.seen_by_cu) {
+    if (wave.recorder != nullptr) [[unlikely]]
+      wave.recorder->issue(wave.next, now, op.busy);
+  } else if (op.timing.unit == Unit::Lds) {
+    issue_lds(wave, op, now);
+  } else if (op.timing.unit == Unit::Vmem) {
+    issue_vector_memory(wave, op, now);
+  } else if (op.timing.unit == Unit::Smem) {
+    issue_scalar_memory(wave, op, now);
+  } else if (op.timing.kind == TimingKind::Barrier) {
+    return arrive_at_barrier(wave, next, now);
+  } else {
+    note_issue(wave, now, 0);
+    if (op.timing.kind == TimingKind::SetPriority) set_priority(wave, op.timing.immediate);
   }
   finish_issue(wave, op, next, now);
 }
 
 [[gnu::always_inline]] inline void ComputeUnit::finish_issue(Wave& wave, const TimedOp& op, InstructionIndex next,
                                                              Cycle now) {
-  const TimingKind kind = op.timing.kind;
-  spend(wave, kind == TimingKind::Nop || kind == TimingKind::Sleep ? Cause::Nop : Cause::Issue, now + op.hold);
-  if (kind == TimingKind::SetPriority) {
-    priorities_changed_ = true;
-    wave.priority = op.timing.immediate;
-  }
-  const bool taken = context_->effects.branch_taken;
-  if (kind == TimingKind::Branch && next != kNoInstruction) {
+  // The tally gets these cycles at the end, for all executions at once.
+  wave.ready = now + op.hold;
+  if (wave.recorder != nullptr) [[unlikely]]
+    wave.recorder->add_cycles(op.hold_cause(), op.hold);
+  bool taken = false;
+  if (op.timing.kind == TimingKind::Branch && next != kNoInstruction) {
+    taken = !op.passed_over && context_->effects.branch_taken;
     // A branch at the end of a block refetches the next one even if it is not taken.
     if (taken || ops_[next].block != op.block) {
       wave.buffer.refill(core_->fetch, ops_[next], now + (taken ? core_->issue.taken_branch : core_->fetch.latency));
@@ -203,7 +235,7 @@ void ComputeUnit::stall(Wave& wave, const Stall& stall) {
     return;
   }
   const TimedOp& op = ops_[next];
-  const Cycle fetched = round_up(wave.buffer.reach(core_->fetch, op, now), kIssueSlot);
+  const Cycle fetched = next_slot(wave.buffer.reach(core_->fetch, op, now));
   if (op.port != Port::None && fetched > wave.ready) spend(wave, fetching, fetched);
   if (op.port != Port::Vector) {
     Cycle clear = 0;
@@ -217,9 +249,14 @@ void ComputeUnit::stall(Wave& wave, const Stall& stall) {
     wave.recorder->next_attempt(wave.ready);
   if (fetched > wave.ready) spend(wave, fetching, fetched);
   // The matrix unit only gets busier, so an attempt before it is free can be spared.
-  if (op.follower == Follower::Mfma && op.code_line == wave.fetched_line) {
+  if (op.follower == Follower::Mfma && is_fetched(wave, op)) {
     spend(wave, Cause::MfmaBusy, std::max(wave.ready, simds_[wave.simd].mfma_allows[kMfmaFollower]));
   }
+}
+
+void ComputeUnit::set_priority(Wave& wave, std::uint8_t priority) {
+  priorities_changed_ = true;
+  wave.priority = priority;
 }
 
 void ComputeUnit::leave_barrier(Wave& wave, InstructionIndex next, Cycle now) {

@@ -91,6 +91,9 @@ TimedOp timed_op(const CoreValues& core, const Instruction& instruction, Target 
   const Unit unit = op.timing.unit;
   op.port = kPortOfUnit[static_cast<int>(unit)];
   op.seen_outside = unit == Unit::Smem || op.timing.memory.op != MemoryOp::Load || op.timing.memory.policy.sc1;
+  op.seen_by_cu = unit == Unit::Lds || unit == Unit::Vmem || unit == Unit::Smem ||
+                  op.timing.kind == TimingKind::Barrier || op.timing.kind == TimingKind::SetPriority ||
+                  op.timing.kind == TimingKind::End;
   op.code_line = Line{(kImageBase + instruction.address) / kLineBytes};
   op.block = instruction.address / core.fetch.block_bytes;
   op.straddles = static_cast<int>(instruction.address % core.fetch.block_bytes) + std::min(instruction.size, 8) >

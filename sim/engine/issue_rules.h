@@ -8,6 +8,7 @@
 #include "model/footprint.h"
 #include "sim/isa/program.h"
 #include "sim/isa/timing_class.h"
+#include "sim/trace/cause.h"
 
 namespace cdnasim {
 
@@ -35,6 +36,8 @@ struct TimedOp {
   std::uint8_t leaves = 0;
   std::uint8_t joins = 0;
   bool seen_outside = false;  ///< Scalar memory, stores, atomics and coherent loads: the CU may not run ahead to it.
+  bool seen_by_cu = false;    ///< LDS, memory, barriers, priorities and the end: a SIMD may not go on alone to it.
+  bool passed_over = false;   ///< See Dispatch.
   bool straddles = false;     ///< Lies across two fetch blocks.
   std::uint32_t block = 0;    ///< The fetch block in which it starts.
 
@@ -47,6 +50,10 @@ struct TimedOp {
   std::array<std::uint16_t, kProducers> after{};   ///< How long it waits for each kind of producer.
   std::array<std::uint16_t, kFollowers> blocks{};  ///< Of an MFMA: how long each kind of follower waits for it.
   Line code_line{};
+
+  Cause hold_cause() const {
+    return timing.kind == TimingKind::Nop || timing.kind == TimingKind::Sleep ? Cause::Nop : Cause::Issue;
+  }
 };
 
 std::vector<TimedOp> apply_issue_rules(const Machine& machine, const Program& program);

@@ -12,13 +12,25 @@ Cycle& ComputeUnit::count(WaitCounter& counter, Wave& wave, Cycle done) {
   return entry;
 }
 
+/// Leaves the lanes' addresses in the effects if they are to be kept.
+inline LdsCost ComputeUnit::lds_cost(const Wave& wave, const LdsOpcode& opcode) {
+  Effects& effects = context_->effects;
+  ShiftedLdsAccess& shifted = effects.shifted_lds;
+  if (shifted.pattern == nullptr) return context_->lds_costs.cost(opcode, effects.lds);
+  const LdsCost cost = context_->lds_costs.cost(opcode, shifted);
+  if (wave.recorder != nullptr || context_->tally.is_worst(wave.next, cost))
+    shifted.expand(opcode.addresses, effects.lds);
+  shifted.pattern = nullptr;
+  return cost;
+}
+
 void ComputeUnit::issue_lds(Wave& wave, const TimedOp& op, Cycle now) {
   const Effects& effects = context_->effects;
   const LdsOpcode& opcode = op.timing.lds;
   const bool known = opcode.addresses > 0 && !effects.addresses_unknown;
   LdsCost cost{.bank_cycles = core_->lds.swizzle};
   if (known) {
-    cost = context_->lds_costs.cost(opcode, effects.lds);
+    cost = lds_cost(wave, opcode);
     context_->tally.add_lds(wave.next, cost, effects.lds, wave.workgroup->number, wave.index);
   } else if (opcode.addresses > 0) {
     cost = UnknownAddresses::lds_cost(context_->lds_costs, opcode);
@@ -62,7 +74,7 @@ void ComputeUnit::issue_vector_memory(Wave& wave, const TimedOp& op, Cycle now) 
     // Its time is given, but it still takes its turn in the address unit.
     access.counters = {};
     access.assumed_misses = 0;
-    access.queued = effects.queued;
+    access.queued = static_cast<int>(effects.queued);
     lines = {};
   }
   memory_.send(access, lines);
@@ -89,13 +101,14 @@ void ComputeUnit::issue_scalar_memory(Wave& wave, const TimedOp& op, Cycle now) 
   if (done == kNever) scalar_loads_.push_back({&done, lines.front().line(), lines.back().line()});
 }
 
-void ComputeUnit::collect() {
-  memory_.collect();
+void ComputeUnit::open_window(std::span<const Cycle> answers) {
+  memory_.collect(answers);
   for (const ScalarLoad& load : scalar_loads_) {
     *load.done =
-        std::max({caches_->scalar.arrival(load.first), caches_->scalar.arrival(load.last), context_->window.end});
+        std::max({caches_->scalar.arrival(load.first), caches_->scalar.arrival(load.last), context_->window.begin});
   }
   scalar_loads_.clear();
+  memory_.open(context_->window);
 }
 
 }  // namespace cdnasim

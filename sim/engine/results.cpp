@@ -19,7 +19,13 @@ void add(InstructionStats& total, const InstructionStats& part) {
   total.lines += part.lines;
 }
 
-void gather_instructions(const Device& device, Result& result) {
+/// What every execution spends alike is not counted as the waves run.
+void add_fixed_cycles(const TimedOp& op, InstructionStats& stats) {
+  stats.busy_cycles += stats.executions * op.busy;
+  if (op.timing.kind != TimingKind::Barrier) stats.cycles.of(op.hold_cause()) += stats.executions * op.hold;
+}
+
+void gather_instructions(const LaunchContext& launch, const Device& device, Result& result) {
   Tally total(result.instructions.size());
   for (InstructionIndex index = 0; index < result.instructions.size(); ++index) {
     const WorstLdsAccess* worst = nullptr;
@@ -32,6 +38,7 @@ void gather_instructions(const Device& device, Result& result) {
       most_lost = tally.worst[index].lost_cycles;
       worst = &tally.worst_lds[tally.worst[index].index];
     }
+    add_fixed_cycles(launch.ops[index], result.instructions[index]);
     if (worst != nullptr) result.worst_lds.push_back(*worst);
     result.waits.insert(result.waits.end(), total.waits[index].begin(), total.waits[index].end());
     result.wave_cycles += result.instructions[index].cycles;
@@ -49,7 +56,7 @@ void gather_workgroups(const Device& device, Result& result) {
     workgroups += tally.workgroups;
     result.simd_active_cycles += tally.simd_active_cycles;
     result.wave_cycles.of(Cause::Start) += tally.start_cycles;
-    for (ComputeUnit& cu : xcd->cus()) cu.append_recording(result.recording);
+    for (const auto& cu : xcd->cus()) cu->append_recording(result.recording);
   }
   std::ranges::sort(result.workgroup_spans, {}, &WorkgroupSpan::workgroup);
   result.workgroup_cycles.min = by_cycles.begin()->first;
@@ -135,7 +142,7 @@ Result gather_results(const LaunchContext& launch, Device& device) {
                 .resources = launch.dispatch.resources,
                 .occupancy = launch.occupancy};
   result.instructions.resize(launch.ops.size());
-  gather_instructions(device, result);
+  gather_instructions(launch, device, result);
   gather_workgroups(device, result);
   gather_caches(machine, device, result);
   add_counters(launch, device, result);

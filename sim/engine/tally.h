@@ -27,13 +27,17 @@ struct Tally {
     waits[wait].push_back({wait, producer, cycles});
   }
 
+  bool is_worst(InstructionIndex instruction, const LdsCost& cost) const {
+    return cost.lost_cycles() > worst[instruction].lost_cycles;
+  }
+
   void add_lds(InstructionIndex instruction, const LdsCost& cost, const LdsAccess& access, std::uint64_t workgroup,
                int wave) {
     instructions[instruction].lds_conflict_cycles += cost.conflict_cycles;
     instructions[instruction].lds_unaligned_cycles += cost.unaligned_cycles;
     lds_address_cycles += cost.address_cycles;
+    if (!is_worst(instruction, cost)) return;
     Worst& known = worst[instruction];
-    if (cost.lost_cycles() <= known.lost_cycles) return;
     if (known.lost_cycles < 0) {
       known.index = worst_lds.size();
       worst_lds.emplace_back();

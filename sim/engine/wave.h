@@ -80,14 +80,17 @@ class WaveList {
   std::array<Wave*, 16> waves_{};
 };
 
-struct Simd {
+struct alignas(kHostLineBytes) Simd {
+  static constexpr std::size_t kHotBytes = 3 * kHostLineBytes;
+
   Cycle next_attempt = kNever;
-  WaveList by_priority;  ///< The oldest first among equals.
   std::array<Cycle, kPorts> port_free{};
   std::array<Cycle, kFollowers> mfma_allows{};
 
   Cycle vector_issue = -1;
   std::uint8_t pipes_left = 0;  ///< By the vector instruction that issued then; see TimedOp::leaves.
+  int at_barrier = 0;           ///< Of its waves.
+  WaveList by_priority;         ///< The oldest first among equals.
 
   Cycle active_since = 0;
   std::vector<std::unique_ptr<Wave>> slots;

@@ -19,7 +19,7 @@ Xcd::Xcd(const LaunchContext& launch, int number)
   for (int cu = 0; cu < dispatcher_.cus_needed(); ++cu) {
     if (cu % 2 == 0)
       caches_.push_back({{memory.scalar_cache, context_.requests}, {memory.instruction_cache, context_.requests}});
-    cus_.emplace_back(context_, cu, caches_.back());
+    cus_.push_back(std::make_unique<ComputeUnit>(context_, cu, caches_.back()));
   }
 }
 
@@ -27,29 +27,30 @@ void Xcd::run(Window window) {
   collect();
   context_.window = window;
   if (!std::exchange(started_, true)) start_first_workgroups();
-  due_.clear();
-  for (ComputeUnit& cu : cus_) {
-    cu.open_window();
-    if (cu.has_attempts()) due_.push_back(&cu);
-  }
-  for (std::ptrdiff_t turn = -2, count = std::ssize(due_); turn < count; ++turn) {
-    if (turn + 2 < count) due_[turn + 2]->prefetch_self();
-    if (turn + 1 < count && turn + 1 >= 0) due_[turn + 1]->prefetch_waves();
-    if (turn >= 0) run_cu(*due_[turn]);
-  }
   next_event_ = kNever;
-  for (const ComputeUnit& cu : cus_) next_event_ = std::min(next_event_, cu.next_event());
+  // Each stage of the prefetch reads what the one before brought in, and they are spread out so as not to queue up.
+  const auto ahead = [&](std::size_t index) -> ComputeUnit& { return *cus_[std::min(index, cus_.size() - 1)]; };
+  for (std::size_t index = 0; index < cus_.size(); ++index) {
+    ComputeUnit& cu = *cus_[index];
+    ahead(index + 1).prefetch_waves();
+    cu.prefetch_streams();
+    cu.open_window(answers_);
+    ahead(index + 1).prefetch_memory();
+    run_cu(cu);
+    ahead(index + 3).prefetch_self();
+    next_event_ = std::min(next_event_, cu.next_event());
+  }
   l2_.serve(context_.requests, window);
   if (!context_.requests.empty()) next_event_ = 0;
 }
 
 void Xcd::run_cu(ComputeUnit& cu) {
-  cu.prefetch_streams();
   while (cu.has_attempts()) {
     const auto vacated = cu.run();
     while (vacated && dispatcher_.start_one(cu, *vacated)) {
     }
   }
+  context_.tally.stepped += cu.take_stepped();
 }
 
 void Xcd::collect() {
@@ -59,14 +60,15 @@ void Xcd::collect() {
     caches.scalar.collect();
     caches.instruction.collect();
   }
-  for (ComputeUnit& cu : cus_) cu.collect();
+  answers_.resize(context_.requests.size());
+  std::ranges::transform(context_.requests, answers_.begin(), &L2Request::done);
   context_.requests.clear();
 }
 
 void Xcd::start_first_workgroups() {
   for (bool started_any = true; started_any;) {
     started_any = false;
-    for (ComputeUnit& cu : cus_) started_any |= dispatcher_.start_one(cu, 0);
+    for (const auto& cu : cus_) started_any |= dispatcher_.start_one(*cu, 0);
   }
 }
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <deque>
+#include <memory>
+#include <vector>
 
 #include "model/l2_cache.h"
 #include "sim/engine/compute_unit.h"
@@ -23,7 +25,7 @@ class Xcd {
   int number() const { return context_.xcd; }
   Tally& tally() { return context_.tally; }
   L2Cache& l2() { return l2_; }
-  std::deque<ComputeUnit>& cus() { return cus_; }
+  const std::vector<std::unique_ptr<ComputeUnit>>& cus() const { return cus_; }
 
  private:
   void run_cu(ComputeUnit& cu);
@@ -34,8 +36,8 @@ class Xcd {
   Dispatcher dispatcher_;
   L2Cache l2_;
   std::deque<SharedCaches> caches_;
-  std::deque<ComputeUnit> cus_;
-  std::vector<ComputeUnit*> due_;
+  std::vector<std::unique_ptr<ComputeUnit>> cus_;
+  std::vector<Cycle> answers_;  ///< To the last window's requests.
   Cycle next_event_ = 0;
   bool started_ = false;
 };

@@ -8,6 +8,7 @@
 #include "sim/exec/control.h"
 #include "sim/exec/matrix/matrix.h"
 #include "sim/exec/memory/memory.h"
+#include "sim/exec/patterns/shortcuts.h"
 #include "sim/exec/snippet.h"
 #include "sim/exec/start/launch_fit.h"
 #include "sim/support/error.h"
@@ -110,6 +111,8 @@ BoundProgram::BoundProgram(const Program& program, const Launch& launch, const E
                   gives_up_slicing(program, options.needed_stores)),
       registers_(used_registers()) {
   const bool may_skip = has(program, "s_setvskip");
+  shares_patterns_ =
+      options.engine_only && !everything_ && !may_skip && program.descriptor.present && !indexes_registers(program);
   std::vector<InstructionIndex> unsupported;
   for (InstructionIndex index = 0; index < program.instructions.size(); ++index) {
     std::optional<Operation> bound = bind(index, options);
@@ -137,9 +140,15 @@ std::optional<Operation> BoundProgram::bind(InstructionIndex index, const Execut
                   .clock_mhz = options.clock_mhz};
   if (!program_->descriptor.present) binding.use = DataUse::Unmapped;
   const auto stand_in = everything_ ? slice_.stand_ins.end() : slice_.stand_ins.find(index);
-  const Instruction instruction =
-      registers_.renumbered(stand_in != slice_.stand_ins.end() ? stand_in->second : program_->instructions[index]);
-  return operation_for(instruction, program_->target, binding);
+  const Instruction& instruction =
+      stand_in != slice_.stand_ins.end() ? stand_in->second : program_->instructions[index];
+  std::optional<Operation> operation = operation_for(registers_.renumbered(instruction), program_->target, binding);
+  const Unit unit = timing_class(instruction, program_->target).unit;
+  // Accesses that move no data use only their addresses, and look for patterns themselves.
+  if (!shares_patterns_ || !operation || !*operation || !is_vector(unit) || !(needed || is_lane_exchange(instruction)))
+    return operation;
+  return keeping_patterns(std::move(*operation), instruction, unit == Unit::Valu, register_use(instruction),
+                          registers_);
 }
 
 /// Code that has no instruction after it must not run on.
@@ -187,7 +196,7 @@ BoundProgram::Keeping BoundProgram::keeping(std::initializer_list<std::string_vi
 }
 
 std::vector<int> BoundProgram::zeroed_vectors() const {
-  return registers_.renumbered(everything_ ? ~RegisterSet() : slice_.needed_at_entry);
+  return registers_.places(everything_ ? ~RegisterSet() : slice_.needed_at_entry);
 }
 
 RegisterSet BoundProgram::steering_writes() const {
@@ -198,7 +207,7 @@ RegisterSet BoundProgram::steering_writes() const {
   return written;
 }
 
-std::vector<int> BoundProgram::steering_vectors() const { return registers_.renumbered(steering_writes()); }
+std::vector<int> BoundProgram::steering_vectors() const { return registers_.places(steering_writes()); }
 
 std::vector<int> BoundProgram::steering_scalars() const {
   std::vector<int> scalars;
@@ -208,6 +217,15 @@ std::vector<int> BoundProgram::steering_scalars() const {
   return scalars;
 }
 
+std::vector<InstructionIndex> BoundProgram::stops(bool passing_over) const {
+  std::vector<InstructionIndex> stops(operations_.size());
+  for (InstructionIndex index = stops.size(); index-- > 0;) {
+    const bool passed = passing_over && !operations_[index] && index + 1 < stops.size();
+    stops[index] = passed ? stops[index + 1] : index;
+  }
+  return stops;
+}
+
 std::vector<Lookahead> BoundProgram::lookahead() const {
   std::vector<Lookahead> own(operations_.size());
   for (InstructionIndex index = 0; index < own.size(); ++index) {
@@ -215,7 +233,7 @@ std::vector<Lookahead> BoundProgram::lookahead() const {
     const RegisterSet touched = everything_ || slice_.needed[index] ? use.reads | use.writes : use.address;
     for_each_register(touched, [&](int bit) {
       if (bit < kScalarRegisters) own[index].scalar_lines |= 1 << bit / Lookahead::kScalarsPerLine;
-      if (is_vector_bit(bit)) own[index].add_vector(registers_.renumbered(bit - kFirstVectorBit));
+      if (is_vector_bit(bit)) own[index].add_vector(registers_.place(bit - kFirstVectorBit));
     });
   }
   return look_ahead(*program_, own);

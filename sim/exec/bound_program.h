@@ -23,16 +23,20 @@ class BoundProgram {
 
   const Operation* operations() const { return operations_.data(); }
   bool computes_everything() const { return everything_; }
+  bool shares_patterns() const { return shares_patterns_; }
   Keeping lds() const { return keeping({"ds_", "flat_"}); }
   Keeping scratch() const { return keeping({"scratch_", "flat_"}); }
 
-  /// The vector registers that a wave must start with zeroed, and those that can steer it.
+  /// The places of the vector registers that a wave must start with zeroed, and those that can steer it.
   std::vector<int> zeroed_vectors() const;
   std::vector<int> steering_vectors() const;
   std::vector<int> steering_scalars() const;
 
   /// The registers whose initial values can reach an address or a branch.
   const RegisterSet& steering_inputs() const { return slice_.needed_at_entry; }
+
+  /// For each instruction, the first from it on that has to be stepped.
+  std::vector<InstructionIndex> stops(bool passing_over) const;
 
   /// For each instruction.
   std::vector<Lookahead> lookahead() const;
@@ -53,6 +57,7 @@ class BoundProgram {
   FlowGraph graph_;
   Slice slice_;
   bool everything_;
+  bool shares_patterns_ = false;
   RegisterMap registers_;
   std::vector<Operation> operations_;
 };

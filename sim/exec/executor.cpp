@@ -9,6 +9,7 @@
 #include "sim/exec/bound_program.h"
 #include "sim/exec/memory/memory_port.h"
 #include "sim/exec/notes.h"
+#include "sim/exec/patterns/patterns.h"
 #include "sim/exec/start/initial_registers.h"
 #include "sim/exec/start/launch_fit.h"
 #include "sim/exec/start/launch_memory.h"
@@ -23,6 +24,7 @@ struct Resident {
   Workgroup workgroup;
   std::vector<Wave> waves;
   std::unique_ptr<Lanes[]> vectors;  ///< Not initialised, so that registers cost memory only if they are used.
+  std::vector<Patterned> patterned;
 };
 
 /// All that one XCD's thread changes.
@@ -31,6 +33,7 @@ struct alignas(64) Xcd {
 
   MemoryPort port;
   Notes notes;
+  std::unique_ptr<Patterns> patterns;
   std::vector<std::unique_ptr<Resident>> idle;
 };
 
@@ -94,9 +97,12 @@ class ProgramExecutor final : public Executor {
         zeroed_vectors_(bound_.zeroed_vectors()),
         steering_vectors_(bound_.steering_vectors()),
         steering_scalars_(bound_.steering_scalars()),
+        stops_(bound_.stops(options.engine_only)),
         lookahead_(bound_.lookahead()),
         lds_(bound_.lds()),
         scratch_(bound_.scratch()) {
+    for (InstructionIndex index = 0; index < stops_.size(); ++index)
+      dispatch_.passed_over.push_back(stops_[index] != index);
     for (int xcd = 0; xcd < options.xcds; ++xcd) {
       ports_.push_back(&xcds_.emplace_back(std::make_unique<Xcd>(memory_))->port);
     }
@@ -184,23 +190,30 @@ class ProgramExecutor final : public Executor {
 
   std::unique_ptr<Resident> make_resident(Xcd& xcd) const {
     const int count = bound_.registers().vgprs() + bound_.registers().agprs();
+    if (bound_.shares_patterns() && !xcd.patterns)
+      xcd.patterns = std::make_unique<Patterns>(program_->instructions.size());
     auto resident = std::make_unique<Resident>();
     resident->workgroup = {.program = program_,
                            .port = &xcd.port,
                            .notes = &xcd.notes,
+                           .patterns = xcd.patterns.get(),
                            .steering_vectors = steering_vectors_,
                            .steering_scalars = steering_scalars_,
                            .lds_bytes = lds_bytes(),
                            .scratch_bytes = scratch_bytes_of(program_->descriptor)};
     resident->waves.resize(dispatch_.resources.waves);
     resident->vectors = std::make_unique_for_overwrite<Lanes[]>(resident->waves.size() * count);
-    for (int index = 0; Wave& wave : resident->waves) {
+    if (xcd.patterns) resident->patterned.resize(resident->waves.size() * count);
+    for (int first = 0; Wave& wave : resident->waves) {
       wave.operations = bound_.operations();
+      wave.stops = stops_.data();
       wave.lookahead = lookahead_.data();
       wave.workgroup = &resident->workgroup;
-      wave.state = {.vectors = &resident->vectors[count * index++],
+      wave.state = {.vectors = &resident->vectors[first],
+                    .patterned = xcd.patterns ? &resident->patterned[first] : nullptr,
                     .first_agpr = bound_.registers().vgprs(),
                     .vector_count = count};
+      first += count;
     }
     return resident;
   }
@@ -213,7 +226,8 @@ class ProgramExecutor final : public Executor {
     const std::uint64_t scratch_bytes = std::uint64_t{workgroup.scratch_bytes} * kLanes;
     wave.scratch_address = kScratchAddress + device_slot(placement, index) * scratch_bytes;
     reset(wave.scratch, scratch_bytes, scratch_);
-    for (const int vector : zeroed_vectors_) wave.state.vector(vector) = {};
+    for (const int place : zeroed_vectors_) wave.state.vectors[place] = {};
+    if (wave.state.patterned != nullptr) std::fill_n(wave.state.patterned, wave.state.vector_count, Patterned{});
     initial_.apply(workgroup.number, index, placement, wave);
   }
 
@@ -241,6 +255,7 @@ class ProgramExecutor final : public Executor {
   std::vector<int> zeroed_vectors_;
   std::vector<int> steering_vectors_;
   std::vector<int> steering_scalars_;
+  std::vector<InstructionIndex> stops_;
   std::vector<Lookahead> lookahead_;
   Keeping lds_;
   Keeping scratch_;

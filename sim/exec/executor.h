@@ -21,6 +21,9 @@ struct ExecutorOptions {
   bool values = false;  ///< Compute everything, not only what can reach an address, a branch or EXEC.
   std::vector<InstructionIndex> needed_stores;  ///< Stores to carry out even so; see StoresNeeded.
   LoadLanding landing = LoadLanding::Earliest;
+  /// Allows shortcuts that only the engine understands: addresses as patterns, and instructions that are passed over.
+  /// state() then has no vector registers.
+  bool engine_only = false;
   int xcds = 1;
   int lds_granule = 512;
   int lds_size = 65536;

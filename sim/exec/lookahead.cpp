@@ -19,9 +19,12 @@ void Lookahead::add_vector(int index) {
     vectors[count++] = index;
 }
 
-void Lookahead::prefetch(const WaveState& state) const {
+void Lookahead::prefetch(const WaveState& state, bool used_lanes) const {
   for_each_lane(scalar_lines, [&](int line) { __builtin_prefetch(&state.scalars[line * kScalarsPerLine]); });
-  for (int i = 0; i < count; ++i) prefetch_range(&state.vector(vectors[i]), sizeof(Lanes));
+  for (int i = 0; i < count; ++i) {
+    if (state.patterned != nullptr) __builtin_prefetch(&state.patterned[vectors[i]]);
+    if (state.patterned == nullptr || used_lanes) prefetch_range(&state.vectors[vectors[i]], sizeof(Lanes));
+  }
 }
 
 std::vector<Lookahead> look_ahead(const Program& program, const std::vector<Lookahead>& own) {

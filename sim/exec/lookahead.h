@@ -17,11 +17,11 @@ struct Lookahead {
 
   std::uint8_t scalar_lines = 0;  ///< One bit for each host cache line of scalar registers.
   std::uint8_t count = 0;
-  std::array<std::uint16_t, 7> vectors{};
+  std::array<std::uint16_t, 7> vectors{};  ///< By their places.
 
   /// As far as there is room.
   void add_vector(int index);
-  void prefetch(const WaveState& state) const;
+  void prefetch(const WaveState& state, bool used_lanes) const;
 };
 
 /// From what each instruction uses, what it and the next few use.

@@ -1,5 +1,7 @@
 #include "sim/exec/register_map.h"
 
+#include "sim/exec/slice/flow_graph.h"
+
 namespace cdnasim {
 
 RegisterMap::RegisterMap(const RegisterSet& used) : used_(used) {
@@ -15,12 +17,12 @@ Instruction RegisterMap::renumbered(Instruction instruction) const {
   return instruction;
 }
 
-std::vector<int> RegisterMap::renumbered(const RegisterSet& registers) const {
-  std::vector<int> numbers;
-  for (int index = 0; index < kVectorRegisters; ++index) {
-    if (registers[kFirstVectorBit + index] && used_[kFirstVectorBit + index]) numbers.push_back(numbers_[index]);
-  }
-  return numbers;
+std::vector<int> RegisterMap::places(const RegisterSet& registers) const {
+  std::vector<int> found;
+  for_each_register(registers & used_, [&](int bit) {
+    if (is_vector_bit(bit)) found.push_back(place(bit - kFirstVectorBit));
+  });
+  return found;
 }
 
 }  // namespace cdnasim

@@ -18,13 +18,14 @@ class RegisterMap {
   int vgprs() const { return vgprs_; }
   int agprs() const { return agprs_; }
 
-  int renumbered(int index) const { return numbers_[index]; }
+  /// Where a wave stores a vector register: the AGPRs follow the VGPRs.
+  int place(int index) const { return index < kFirstAgpr ? numbers_[index] : numbers_[index] - kFirstAgpr + vgprs_; }
 
   /// Operands that are not used get numbers that mean nothing.
   Instruction renumbered(Instruction instruction) const;
 
-  /// The new numbers of those vector registers that are used.
-  std::vector<int> renumbered(const RegisterSet& registers) const;
+  /// The places of those vector registers that are used.
+  std::vector<int> places(const RegisterSet& registers) const;
 
  private:
   RegisterSet used_;

@@ -1,5 +1,7 @@
 #include "sim/exec/wave.h"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "sim/exec/lookahead.h"
@@ -11,11 +13,10 @@ namespace cdnasim {
 InstructionIndex Wave::first() const { return workgroup->program->entry; }
 
 InstructionIndex Wave::step(Cycle cycle, Effects& effects) {
-  const Operation& operation = operations[next];
-  if (!operation) return ++next;
-  current = next++;
+  current = stops[next];
+  next = current + 1;
   now = cycle;
-  operation(*this, effects);
+  if (const Operation& operation = operations[current]) operation(*this, effects);
   return next;
 }
 
@@ -27,13 +28,14 @@ std::uint64_t Wave::state_hash() const {
   decltype(state.scalars) steering{};
   for (const int index : workgroup->steering_scalars) steering[index] = state.scalars[index];
   add(std::as_bytes(std::span(steering)));
-  for (const int index : workgroup->steering_vectors) add(std::as_bytes(std::span(state.vector(index).data(), kLanes)));
+  for (const int place : workgroup->steering_vectors)
+    add(std::as_bytes(std::span(state.written_out(place).data(), kLanes)));
   add(scratch.bytes());
   return hash | 1;
 }
 
-void Wave::prefetch() const {
-  if (next != kNoInstruction) lookahead[next].prefetch(state);
+void Wave::prefetch() {
+  if (next != kNoInstruction) lookahead[next].prefetch(state, std::exchange(used_lanes, false));
 }
 
 void Wave::fault(const std::string& cause) const {

@@ -16,6 +16,7 @@
 namespace cdnasim {
 
 class MemoryPort;
+class Patterns;
 struct Lookahead;
 struct Notes;
 struct Wave;
@@ -36,7 +37,8 @@ struct Workgroup {
   const Program* program = nullptr;
   MemoryPort* port = nullptr;
   Notes* notes = nullptr;
-  std::span<const int> steering_vectors;
+  Patterns* patterns = nullptr;
+  std::span<const int> steering_vectors;  ///< By their places.
   std::span<const int> steering_scalars;
   std::uint64_t number = 0;
   int cu = 0;
@@ -53,14 +55,16 @@ struct SnippetState {
 };
 
 struct Wave final : WaveStream {
-  const Operation* operations = nullptr;  ///< One for each instruction; empty where there is nothing to do.
-  const Lookahead* lookahead = nullptr;   ///< Likewise.
+  const Operation* operations = nullptr;    ///< One for each instruction; empty where there is nothing to do.
+  const InstructionIndex* stops = nullptr;  ///< Likewise; see BoundProgram.
+  const Lookahead* lookahead = nullptr;     ///< Likewise.
   InstructionIndex next = 0;
   InstructionIndex current = 0;
   Cycle now = 0;
   Workgroup* workgroup = nullptr;
   std::unique_ptr<LateLanding> late;  ///< Only with LoadLanding::Latest.
   bool awaits_meeting = false;        ///< The next meeting will deliver a vector result.
+  bool used_lanes = false;            ///< Since the last prefetch, in a run that shares patterns.
   alignas(64) WaveState state;
 
   std::uint64_t scratch_address = 0;  ///< Where the caches see `scratch`.
@@ -70,7 +74,7 @@ struct Wave final : WaveStream {
   InstructionIndex first() const override;
   InstructionIndex step(Cycle cycle, Effects& effects) override;
   std::uint64_t state_hash() const override;
-  void prefetch() const override;
+  void prefetch() override;
 
   /// Throws a KernelFault that names the current instruction, its line and the workgroup.
   [[noreturn]] void fault(const std::string& cause) const;

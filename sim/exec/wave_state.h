@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "model/basics.h"
+#include "sim/exec/patterns/pattern.h"
 #include "sim/isa/instruction.h"
 
 namespace cdnasim {
@@ -22,10 +23,17 @@ struct WaveState {
 
   /// The VGPRs that the program names, then its AGPRs from `first_agpr`. The workgroup owns the storage.
   Lanes* vectors = nullptr;
+  Patterned* patterned = nullptr;  ///< One for each of `vectors`, if the run shares patterns.
   int first_agpr = 0;
   int vector_count = 0;
 
   Lanes& vector(int index) const { return vectors[index < kFirstAgpr ? index : index - kFirstAgpr + first_agpr]; }
+
+  /// The lanes of a VGPR, or of an AGPR by its place in `vectors`, even if it is kept as a pattern.
+  const Lanes& written_out(int place) const {
+    if (patterned != nullptr && patterned[place].unwritten) patterned[place].write_out(vectors[place]);
+    return vectors[place];
+  }
 
   std::uint64_t scalar_pair(int index) const { return scalars[index] | std::uint64_t{scalars[index + 1]} << 32; }
   void set_scalar_pair(int index, std::uint64_t value) {

@@ -8,6 +8,7 @@
 #include "model/footprint.h"
 #include "model/lds_access.h"
 #include "model/occupancy.h"
+#include "model/shifted_lds_access.h"
 #include "sim/isa/instruction.h"
 
 namespace cdnasim {
@@ -21,8 +22,9 @@ struct Effects {
   bool addresses_unknown = false;  ///< The engine assumes a dense access, and the result says so.
   bool flat_reached_lds = false;   ///< A flat instruction that fills `lds` instead of `footprint`.
   Cycle latency = -1;              ///< If not negative, replaces the memory model: from issue to completion.
-  Cycle queued = 0;     ///< With `latency`: how long after its issue it leaves the vector memory queue, at least.
-  Footprint footprint;  ///< Vector and scalar memory.
+  Cycle queued = 0;  ///< With `latency`: how long after its issue it leaves the vector memory queue, at least.
+  ShiftedLdsAccess shifted_lds;  ///< Stands in for `lds` if it has a pattern. The engine clears it after use.
+  Footprint footprint;           ///< Vector and scalar memory.
   LdsAccess lds;
 };
 
@@ -39,7 +41,7 @@ class WaveStream {
   virtual std::uint64_t state_hash() const { return 0; }
 
   /// A hint that the wave will soon be stepped, for the host's caches.
-  virtual void prefetch() const {}
+  virtual void prefetch() {}
 };
 
 /// Lives until all its waves have ended and their memory operations have completed.
@@ -67,6 +69,9 @@ struct Dispatch {
 
   /// Empty, or one for each workgroup: it then starts in these slots, after earlier workgroups have left them.
   std::vector<Placement> pinned;
+
+  /// Empty, or one for each instruction. Waves are not stepped through these, which do nothing and lead to the next.
+  std::vector<bool> passed_over;
 };
 
 /// XCDs run on their own threads between meetings, so calls for different XCDs may overlap.

@@ -10,21 +10,26 @@ namespace {
 
 constexpr std::size_t kMostSteps = 1'000'000;
 
-Step step_of(InstructionIndex index, const Effects& effects) {
+Step step_of(InstructionIndex index, Effects& effects) {
+  if (effects.shifted_lds.pattern != nullptr) effects.shifted_lds.expand(1, effects.lds);
   Step step{index, effects.addresses_unknown};
-  for (const LineTouch touch : effects.footprint.touches()) step.lines.push_back(touch.address());
+  for (const LineTouch touch : effects.footprint.touches()) {
+    step.lines.push_back(touch.address());
+    step.halves.push_back(touch.halves());
+  }
   for_each_lane(effects.lds.active, [&](int lane) { step.lds.push_back(effects.lds.addresses[0][lane]); });
   return step;
 }
 
 void run_to_barrier(WaveStream& wave, InstructionIndex& next, Outcome& outcome) {
+  const std::vector<bool> passed_over = outcome.executor->dispatch().passed_over;
   while (next != kNoInstruction) {
     if (outcome.steps.size() > kMostSteps) throw KernelFault("the test does not end");
     const InstructionIndex index = next;
     const std::string& mnemonic = outcome.program->instructions[index].mnemonic;
     if (mnemonic == "s_waitcnt" || mnemonic == "s_endpgm") outcome.executor->meet();
     Effects effects{};
-    next = wave.step(4 * static_cast<Cycle>(outcome.steps.size()), effects);
+    next = passed_over[index] ? index + 1 : wave.step(4 * static_cast<Cycle>(outcome.steps.size()), effects);
     outcome.steps.push_back(step_of(index, effects));
     if (mnemonic == "s_barrier") return;
   }
@@ -104,7 +109,27 @@ Outcome run(Program program, const Launch& launch, ExecutorOptions options) {
 }
 
 Outcome run(const Kernel& kernel) {
-  return run(kernel.program(), kernel.launch(), {.values = kernel.values, .landing = kernel.landing});
+  return run(kernel.program(), kernel.launch(),
+             {.values = kernel.values, .landing = kernel.landing, .engine_only = kernel.engine_only});
+}
+
+Outcome run_every_way(Kernel kernel) {
+  Outcome full = run(kernel);
+  kernel.values = false;
+  Outcome sliced = run(kernel);
+  CHECK(sliced.steps == full.steps);
+
+  kernel.engine_only = true;
+  Outcome quick = run(kernel);
+  // The engine does not ask where a load lands in LDS.
+  for (Outcome* outcome : {&full, &quick}) {
+    for (Step& step : outcome->steps) {
+      if (!step.lines.empty()) step.lds.clear();
+    }
+  }
+  CHECK(quick.steps == full.steps);
+  CHECK(quick.executor->warnings().size() == full.executor->warnings().size());
+  return sliced;
 }
 
 }  // namespace cdnasim::testing

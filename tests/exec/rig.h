@@ -23,6 +23,7 @@ struct Kernel {
   int lds_bytes = 4096;
   int scratch_bytes = 0;
   bool values = true;
+  bool engine_only = false;
   LoadLanding landing = LoadLanding::Earliest;
 
   Program program() const;
@@ -34,6 +35,7 @@ struct Step {
   InstructionIndex instruction = 0;
   bool addresses_unknown = false;
   std::vector<std::uint64_t> lines;  ///< Their addresses.
+  Words halves;                      ///< Of each line.
   Words lds;                         ///< The first address of each active lane.
 
   friend bool operator==(const Step&, const Step&) = default;
@@ -60,6 +62,9 @@ struct Outcome {
 Outcome run(Program program, const Launch& launch, ExecutorOptions options);
 Outcome run(const Kernel& kernel);
 inline Outcome run(const std::string& code) { return run(Kernel{code}); }
+
+/// Runs without values, with and without the engine's shortcuts, and checks both against a run with values.
+Outcome run_every_way(Kernel kernel);
 
 inline std::string fault_of(const Kernel& kernel) {
   return error_message<KernelFault>([&] { run(kernel); });

@@ -4,18 +4,12 @@
 #include <algorithm>
 #include <random>
 
+#include <fmt/core.h>
+
 #include "tests/exec/rig.h"
 
 namespace cdnasim::testing {
 namespace {
-
-Outcome run_both_ways(Kernel kernel) {
-  const Outcome full = run(kernel);
-  kernel.values = false;
-  Outcome sliced = run(kernel);
-  CHECK(sliced.steps == full.steps);
-  return sliced;
-}
 
 /// Whether the first instruction of that name is in the slice.
 bool needs(const std::string& code, const std::string& mnemonic) {
@@ -60,7 +54,7 @@ TEST_CASE("a load of a skipped store's bytes starts the run again with that stor
     for (const std::string wait : {"\n", "\ns_waitcnt 0\n"}) {
       CAPTURE(test.store);
       const Outcome outcome =
-          run_both_ways({.code = "v_mul_u32_u24 v2, 12, v0\n" + test.store + "\n" + test.other_store + wait +
+          run_every_way({.code = "v_mul_u32_u24 v2, 12, v0\n" + test.store + "\n" + test.other_store + wait +
                                  test.load + "\ns_waitcnt 0\nds_read_b32 v5, v3",
                          .scratch_bytes = 16});
       CHECK(outcome.needed_stores == std::vector<InstructionIndex>{4});
@@ -90,7 +84,7 @@ TEST_CASE("an atomic that steers does not miss a skipped one that another XCD ma
 }
 
 TEST_CASE("a needed store heals the poison of a skipped one") {
-  const Outcome outcome = run_both_ways({R"(
+  const Outcome outcome = run_every_way({R"(
     ds_write_b32 v1, v9
     ds_write_b32 v1, v1
     ds_read_b32 v3, v1
@@ -129,17 +123,17 @@ const std::string kRounding = R"(
 TEST_CASE("rounding to bf16 takes the finite path without the value, and says so") {
   const std::string code = kRounding + "global_store_short_d16_hi v1, v3, s[6:7]";
   CHECK_FALSE(needs(code, "global_load_dword"));
-  CHECK_CONTAINS(run_both_ways({code}).assumptions(), "taken to be finite");
+  CHECK_CONTAINS(run_every_way({code}).assumptions(), "taken to be finite");
   CHECK(run(code).assumptions().find("finite") == std::string::npos);
 }
 
 TEST_CASE("a test for finiteness is computed if more than data depends on it") {
   const std::vector<std::string> infinities{"buffer=u32,count=64,fill=0x7f800000"};
-  CHECK(run_both_ways({kRounding + "ds_read_b32 v4, v3", infinities}).assumptions().find("finite") ==
+  CHECK(run_every_way({kRounding + "ds_read_b32 v4, v3", infinities}).assumptions().find("finite") ==
         std::string::npos);
   std::string with_store = kRounding;
   with_store.insert(with_store.find("  done:"), "ds_write_b32 v1, v3\n");
-  CHECK(run_both_ways({with_store, infinities}).steps_of("ds_write_b32").size() == 1);
+  CHECK(run_every_way({with_store, infinities}).steps_of("ds_write_b32").size() == 1);
 }
 
 /// Structured control flow as the compiler lowers it, over a few registers that hold data and addresses in turn.
@@ -203,7 +197,51 @@ TEST_CASE("random divergent kernels give the same steps with and without values"
   for (unsigned seed = 0; seed < 300; ++seed) {
     CAPTURE(seed);
     RandomKernel random(seed);
-    run_both_ways({.code = random.block(0) + random.block(0), .threads = seed % 3 == 0 ? 40U : 64U, .workgroups = 2});
+    run_every_way({.code = random.block(0) + random.block(0), .threads = seed % 3 == 0 ? 40U : 64U, .workgroups = 2});
+  }
+}
+
+/// A loop of address arithmetic in all lanes, whose accesses cross lines, wrap round and leave their ranges.
+std::string random_address_loop(std::mt19937& random) {
+  constexpr const char* kForms[] = {
+      "v_add_u32 {0}, {3}, {1}",
+      "v_add_u32 {0}, s9, {1}",
+      "v_add_u32 {0}, {1}, {1}",
+      "v_add_u32_e64 {0}, {1}, -8 clamp",
+      "v_add3_u32 {0}, {1}, {2}, s9",
+      "v_sub_u32 {0}, 0x400, {1}",
+      "v_mov_b32 {0}, s9",
+      "v_mov_b32 {0}, exec_lo",
+      "v_lshlrev_b32 {0}, 3, v0",
+      "v_xor_b32 {0}, s9, {1}",
+      "v_mov_b32_dpp {0}, {1} row_shr:1",
+      "v_cmp_gt_u32 vcc, s9, {1}\nv_cndmask_b32 {0}, {1}, {2}, vcc",
+      "s_lshr_b64 exec, -1, s9\nv_add_u32 {0}, 4, {1}\ns_mov_b64 exec, -1",
+      "ds_read_b32 v20, {1} offset:{3}",
+      "ds_read2_b32 v[20:21], {1} offset1:{3}",
+      "buffer_load_dwordx4 v[20:23], {1}, s[12:15], s9 offen offset:{3}",
+      "buffer_store_dword v20, {1}, s[12:15], 0 offen",
+      "v_and_b32 v8, 0x7ff, {1}\nglobal_load_dwordx2 v[20:21], v8, s[4:5] offset:{3}",
+      "v_and_b32 v8, 0x7fc, {1}\nv_lshl_add_u64 v[10:11], v[8:9], 0, s[4:5]\nglobal_load_dword v20, v[10:11], off",
+  };
+  const auto v = [&] { return fmt::format("v{}", 2 + random() % 4); };
+  std::string code =
+      "s_mov_b64 s[12:13], s[6:7]\ns_mov_b32 s14, 2000\ns_mov_b32 s15, 0x20000\ns_mov_b32 s9, 0\n"
+      "v_mov_b32 v2, v1\nv_mul_u32_u24 v3, 20, v0\nv_mov_b32 v4, 0\nv_sub_u32 v5, 600, v1\nagain:\n";
+  for (int line = 0; line < 12; ++line) {
+    const std::array registers{v(), v(), v()};
+    const char* form = kForms[random() % std::size(kForms)];
+    code += fmt::format(fmt::runtime(form), registers[0], registers[1], registers[2], random() % 64) + "\n";
+  }
+  return code + "s_add_u32 s9, s9, 12\ns_cmp_lt_u32 s9, 60\ns_cbranch_scc1 again";
+}
+
+TEST_CASE("addresses kept as patterns are those of the lanes") {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 300; ++trial) {
+    const std::string code = random_address_loop(random);
+    CAPTURE(code);
+    run_every_way({.code = code, .threads = 128, .workgroups = 2});
   }
 }
 

@@ -7,25 +7,51 @@
 
 #include "model/address_hash.h"
 #include "model/tag_array.h"
+#include "model/wide_sets.h"
 
 namespace cdnasim {
 namespace {
 
+/// The reference for both kinds of tags.
+struct LruList {
+  std::size_t ways;
+  std::list<PhysicalLine> newest_first;
+
+  bool use(PhysicalLine line) {
+    const bool present = std::erase(newest_first, line) > 0;
+    newest_first.push_front(line);
+    if (newest_first.size() > ways) newest_first.pop_back();
+    return present;
+  }
+};
+
 TEST_CASE("a tag array hits exactly when a plain LRU list does") {
-  for (const int ways : {1, 5, 16, 64}) {
+  for (const unsigned ways : {1, 5, 16, 64}) {
     std::mt19937 random(ways);
-    const TagArray tags(1, ways, TagArray::Kind::TagsOnly);
-    std::list<PhysicalLine> newest_first;
+    const TagArray tags(1, static_cast<int>(ways), TagArray::Kind::TagsOnly);
+    LruList list{ways};
     for (int trial = 0; trial < 20000; ++trial) {
       const PhysicalLine line = physical(Line{random() % (2 * ways)});
-      const bool present = std::erase(newest_first, line) > 0;
+      REQUIRE(tags[0].use(line) == list.use(line));
+    }
+  }
+}
+
+TEST_CASE("so does a wide set, from which lines are also removed") {
+  for (const unsigned ways : {1, 2, 5, 64, 128}) {
+    std::mt19937 random(ways);
+    WideSets::Set set(static_cast<int>(ways));
+    LruList list{ways};
+    for (int trial = 0; trial < 20000; ++trial) {
+      const PhysicalLine line = physical(Line{random() % (2 * ways)});
+      const int way = set.find(line);
       if (random() % 8 == 0) {
-        if (const int way = tags[0].find(line); way >= 0) tags[0].remove(way);
+        std::erase(list.newest_first, line);
+        if (way >= 0) set.remove(way);
         continue;
       }
-      newest_first.push_front(line);
-      if (static_cast<int>(newest_first.size()) > ways) newest_first.pop_back();
-      REQUIRE(tags[0].use(line) == present);
+      REQUIRE(set.holds(way, line) == list.use(line));
+      way >= 0 ? set.renew(way) : set.add(line);
     }
   }
 }

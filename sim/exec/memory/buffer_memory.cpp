@@ -5,6 +5,7 @@
 #include "sim/exec/memory/buffer_formats.h"
 #include "sim/exec/memory/memory.h"
 #include "sim/exec/memory/spaces.h"
+#include "sim/exec/patterns/shortcuts.h"
 
 namespace cdnasim {
 namespace {
@@ -24,7 +25,7 @@ struct BufferInstruction {
 };
 
 const Lanes& lanes_or_zeros(const WaveState& state, int index) {
-  return index == kAbsent ? kZeros : state.vector(index);
+  return index == kAbsent ? kZeros : state.written_out(index);
 }
 
 /// Keeps what ends within `records` bytes. Plain accesses are checked dword by dword, and others as a whole.
@@ -93,9 +94,22 @@ void find_lines(const Access& access, Footprint& footprint) {
   });
 }
 
+bool run_raw_by_pattern(const BufferInstruction& buffer, const BufferDescriptor& descriptor, Wave& wave,
+                        Footprint& footprint) {
+  const Patterned* offsets =
+      buffer.offset_register == kAbsent ? nullptr : address_pattern(wave, buffer.offset_register);
+  const std::int64_t scalar_offset = buffer.scalar_offset(wave.state);
+  const std::int64_t end = descriptor.records() - scalar_offset - buffer.transfer.bytes + 1;
+  if (offsets == nullptr || !stays_below(*offsets, buffer.offset, end)) return false;
+  const std::uint32_t first = offsets->shift + buffer.offset;
+  return reach_by_pattern(buffer.transfer, *offsets, descriptor.base() + scalar_offset + first, wave, footprint);
+}
+
 void run(const BufferInstruction& buffer, Wave& wave, Effects& effects) {
   const Transfer& transfer = buffer.transfer;
   const BufferDescriptor descriptor(wave.state, buffer.descriptor);
+  const bool raw = buffer.index_register == kAbsent && !descriptor.swizzles() && !descriptor.adds_lane();
+  if (raw && buffer.use == DataUse::Skipped && run_raw_by_pattern(buffer, descriptor, wave, effects.footprint)) return;
   Access access(transfer, wave.state.exec());
   if (transfer.destination == Transfer::Destination::Lds)
     aim_at_lds(access, buffer.offset, buffer.use, wave, effects.lds);
@@ -104,7 +118,6 @@ void run(const BufferInstruction& buffer, Wave& wave, Effects& effects) {
     access.bytes = std::max(1, format_bytes(access.format));
     if (format_bytes(access.format) == 0) access.reached = 0;
   }
-  const bool raw = buffer.index_register == kAbsent && !descriptor.swizzles() && !descriptor.adds_lane();
   const Extent extent = (raw ? raw_addresses : indexed_addresses)(buffer, descriptor, wave.state, access);
   find_lines(access, effects.footprint);
   if (moves_data(buffer.use) && transfer.op != MemoryOp::Load) {

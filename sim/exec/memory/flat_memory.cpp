@@ -3,6 +3,7 @@
 
 #include "sim/exec/memory/memory.h"
 #include "sim/exec/memory/spaces.h"
+#include "sim/exec/patterns/shortcuts.h"
 #include "sim/support/vectorized.h"
 
 namespace cdnasim {
@@ -30,9 +31,9 @@ CDNASIM_VECTORIZED void join_halves(const Lanes& low, const Lanes& high, std::in
 }
 
 Extent global_addresses(const FlatInstruction& flat, const WaveState& state, LaneAddresses& addresses) {
-  const Lanes& low = state.vector(flat.vector_address);
+  const Lanes& low = state.written_out(flat.vector_address);
   if (flat.scalar_address == kAbsent) {
-    join_halves(low, state.vector(flat.vector_address + 1), flat.offset, addresses);
+    join_halves(low, state.written_out(flat.vector_address + 1), flat.offset, addresses);
     return extent_of(addresses);
   }
   const std::uint64_t base = state.scalar_pair(flat.scalar_address) + flat.offset;
@@ -40,7 +41,22 @@ Extent global_addresses(const FlatInstruction& flat, const WaveState& state, Lan
   return {base + offsets.low, base + offsets.high};
 }
 
+bool run_by_pattern(const FlatInstruction& flat, Wave& wave, Footprint& footprint) {
+  const Patterned* low = address_pattern(wave, flat.vector_address);
+  if (low == nullptr || !stays_below(*low, 0, std::int64_t{1} << 32)) return false;
+  std::uint64_t base = 0;
+  if (flat.scalar_address != kAbsent) {
+    base = wave.state.scalar_pair(flat.scalar_address);
+  } else {
+    const Patterned* high = address_pattern(wave, flat.vector_address + 1);
+    if (high == nullptr || high->pattern->lowest != high->pattern->highest) return false;
+    base = std::uint64_t{high->shift} << 32;
+  }
+  return reach_by_pattern(flat.transfer, *low, base + low->shift + flat.offset, wave, footprint);
+}
+
 void run_global(const FlatInstruction& flat, Wave& wave, Effects& effects) {
+  if (flat.use == DataUse::Skipped && run_by_pattern(flat, wave, effects.footprint)) return;
   Access access(flat.transfer, wave.state.exec());
   flat.begin(access, wave, effects);
   const Extent extent = global_addresses(flat, wave.state, access.addresses);
@@ -53,7 +69,7 @@ void run_scratch(const FlatInstruction& flat, Wave& wave, Effects& effects) {
   Access access(flat.transfer, wave.state.exec());
   flat.begin(access, wave, effects);
   const std::uint32_t base = flat.scalar_address == kAbsent ? 0 : wave.state.scalars[flat.scalar_address];
-  const Lanes& offsets = flat.vector_address == kAbsent ? kNoOffsets : wave.state.vector(flat.vector_address);
+  const Lanes& offsets = flat.vector_address == kAbsent ? kNoOffsets : wave.state.written_out(flat.vector_address);
   add_offsets(0, offsets, base + flat.offset, access.addresses);
   effects.footprint.count = 0;
   reach_scratch(access, effects.footprint, flat.use, wave);

@@ -7,6 +7,7 @@
 #include "sim/exec/memory/memory.h"
 #include "sim/exec/memory/spaces.h"
 #include "sim/exec/notes.h"
+#include "sim/exec/patterns/shortcuts.h"
 #include "sim/support/vectorized.h"
 
 namespace cdnasim {
@@ -64,6 +65,18 @@ void run(const LdsInstruction& lds, const Lanes& base, Wave& wave, LdsAccess& wh
     }
   }
   if (matters_to_lds(lds.transfers[0], lds.use, wave)) move_data(lds, where, wave);
+}
+
+bool run_by_pattern(const LdsInstruction& lds, Wave& wave, ShiftedLdsAccess& where) {
+  if (matters_to_lds(lds.transfers[0], lds.use, wave)) return false;
+  const Patterned* base = address_pattern(wave, lds.address_register);
+  const std::uint32_t limit = wave.workgroup->lds_bytes;
+  if (base == nullptr || !stays_below(*base, lds.offsets[0], limit) ||
+      (lds.parts == 2 && !stays_below(*base, lds.offsets[1], limit))) {
+    return false;
+  }
+  where = {&base->pattern->distances, {base->shift + lds.offsets[0], base->shift + lds.offsets[1]}, limit};
+  return true;
 }
 
 /// Sixteen lanes together hold a matrix with rows of 16 elements. Each lane gets one column.
@@ -180,7 +193,10 @@ Operation bind_lds(const Instruction& instruction, DataUse use) {
     };
   }
   lds.address_register = operands[results].index;
-  return [lds](Wave& wave, Effects& effects) { run(lds, wave.state.vector(lds.address_register), wave, effects.lds); };
+  return [lds](Wave& wave, Effects& effects) {
+    if (!run_by_pattern(lds, wave, effects.shifted_lds))
+      run(lds, wave.state.written_out(lds.address_register), wave, effects.lds);
+  };
 }
 
 }  // namespace cdnasim

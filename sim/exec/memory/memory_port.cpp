@@ -59,16 +59,10 @@ CDNASIM_VECTORIZED Extent extent_of(const LaneAddresses& addresses) {
 
 void MemoryPort::check(Access& access, Extent extent, DataUse use, Wave& wave) {
   if (access.reached == 0 || use == DataUse::Unmapped) return;
-  const auto holder = [&] {
-    const Region* region = memory_->region_near(extent.low);
-    const bool holds =
-        region != nullptr && extent.high < region->end() && region->holds(extent.low, extent.high + access.span() - 1);
-    return holds ? region : nullptr;
-  };
   const bool only_bounds_matter = use == DataUse::Skipped && access.transfer->op == MemoryOp::Load;
-  if (only_bounds_matter && holder() != nullptr) return;
+  if (only_bounds_matter && holder(extent, access.span()) != nullptr) return;
   if (access.reached != kAllLanes) extent = extent_of_lanes(access);
-  if (const Region* region = holder()) {
+  if (const Region* region = holder(extent, access.span())) {
     account(access, extent, *region, use, wave);
   } else {
     check_lanes(access, use, wave);

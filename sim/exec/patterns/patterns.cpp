@@ -1,0 +1,73 @@
+#include "sim/exec/patterns/patterns.h"
+
+#include <algorithm>
+
+#include "model/shifted_lds_access.h"
+#include "sim/support/vectorized.h"
+
+namespace cdnasim {
+namespace {
+
+constexpr int kProbes = 4;
+
+/// Footprints are kept as if lane 0 were in this line, which leaves room for the lanes below it.
+constexpr std::uint64_t kOriginLine = std::uint64_t{1} << 32;
+
+CDNASIM_VECTORIZED bool has_distances(const Lanes& lanes, const Lanes& distances) {
+  std::uint32_t difference = 0;
+  for (int lane = 0; lane < kLanes; ++lane) difference |= (lanes[lane] - lanes[0]) ^ distances[lane];
+  return difference == 0;
+}
+
+CDNASIM_VECTORIZED void shift_lanes(const Lanes& __restrict from, std::uint32_t shift, Lanes& __restrict to) {
+  for (int lane = 0; lane < kLanes; ++lane) to[lane] = from[lane] + shift;
+}
+
+Pattern pattern_of(const Lanes& lanes) {
+  Pattern pattern;
+  shift_lanes(lanes, -lanes[0], pattern.distances);
+  for (const std::uint32_t distance : pattern.distances) {
+    pattern.lowest = std::min(pattern.lowest, static_cast<std::int32_t>(distance));
+    pattern.highest = std::max(pattern.highest, static_cast<std::int32_t>(distance));
+  }
+  return pattern;
+}
+
+}  // namespace
+
+void Patterned::write_out(Lanes& lanes) {
+  shift_lanes(pattern->distances, shift, lanes);
+  unwritten = false;
+}
+
+Patterned Patterns::find(const Lanes& lanes) {
+  const std::uint64_t hash = layout_hash(lanes, lanes[0]) * kGoldenRatio >> (64 - kPatternBits);
+  for (int probe = 0; probe < kProbes; ++probe) {
+    Patterned& known = by_hash_[(hash + probe) % by_hash_.size()];
+    if (known.pattern == nullptr) {
+      known.pattern = &patterns_.emplace_back(pattern_of(lanes));
+      known.number = patterns_.size();
+    }
+    if (has_distances(lanes, known.pattern->distances)) return {known.pattern, lanes[0], known.number};
+  }
+  return {};
+}
+
+void Patterns::find_lines(const Patterned& offsets, std::uint64_t address, int bytes, Footprint& footprint) {
+  const std::uint32_t within = address % kLineBytes;
+  const std::uint32_t key = offsets.number << 16 | bytes << 8 | within;
+  Lines& lines = footprints_[key * kGoldenRatio >> (64 - kFootprintBits)];
+  if (lines.key != key) [[unlikely]] {
+    LaneAddresses addresses;
+    for (int lane = 0; lane < kLanes; ++lane)
+      addresses[lane] = kOriginLine * kLineBytes + within + static_cast<std::int32_t>(offsets.pattern->distances[lane]);
+    coalesce(addresses, kAllLanes, bytes, footprint);
+    lines.key = key;
+    lines.touches.assign(footprint.touches().begin(), footprint.touches().end());
+  }
+  footprint.count = static_cast<int>(lines.touches.size());
+  std::ranges::transform(lines.touches, footprint.lines.begin(),
+                         [&](LineTouch touch) { return touch.moved(address / kLineBytes - kOriginLine); });
+}
+
+}  // namespace cdnasim

@@ -1,0 +1,72 @@
+// The patterns that the waves of one XCD have met, and what has been worked out from them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "model/footprint.h"
+#include "sim/exec/patterns/pattern.h"
+#include "sim/isa/instruction.h"
+
+namespace cdnasim {
+
+class Patterns {
+ public:
+  /// An instruction and the values that it reads.
+  struct Inputs {
+    static constexpr int kMost = 4;
+
+    std::array<std::uint64_t, kMost> values{};
+    InstructionIndex instruction = kNoInstruction;
+
+    friend bool operator==(const Inputs&, const Inputs&) = default;
+  };
+
+  struct alignas(64) Computed {
+    Inputs inputs;
+    Patterned result;
+  };
+
+  explicit Patterns(std::size_t instructions) : misses_(instructions) {}
+
+  /// Without a pattern if there is no room for another.
+  Patterned find(const Lanes& lanes);
+  std::size_t size() const { return patterns_.size(); }
+
+  /// The one place where these inputs can be. It may hold others.
+  Computed& place_of(const Inputs& inputs) {
+    std::uint64_t hash = inputs.instruction;
+    for (const std::uint64_t value : inputs.values) hash = hash * 1021 + value;
+    return computed_[hash * kGoldenRatio >> (64 - kComputedBits)];
+  }
+
+  /// As coalesce, for all lanes, with lane 0 at `address`.
+  void find_lines(const Patterned& offsets, std::uint64_t address, int bytes, Footprint& footprint);
+
+  /// An instruction whose values keep being new, such as a gather's, stops looking for patterns.
+  bool worth_trying(InstructionIndex instruction) const { return misses_[instruction] < kMostMisses; }
+  void note_hit(InstructionIndex instruction) { misses_[instruction] -= misses_[instruction] > 0 ? 1 : 0; }
+  void note_miss(InstructionIndex instruction) { misses_[instruction] += 2; }
+
+ private:
+  static constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+  static constexpr int kMostMisses = 200;
+  static constexpr int kPatternBits = 11;
+  static constexpr int kComputedBits = 10;
+  static constexpr int kFootprintBits = 8;
+
+  struct Lines {
+    std::uint32_t key = 0;
+    std::vector<LineTouch> touches;
+  };
+
+  std::vector<std::uint8_t> misses_;
+  std::deque<Pattern> patterns_;
+  std::array<Patterned, 1 << kPatternBits> by_hash_{};
+  std::array<Computed, 1 << kComputedBits> computed_{};
+  std::array<Lines, 1 << kFootprintBits> footprints_{};
+};
+
+}  // namespace cdnasim

@@ -1,0 +1,148 @@
+#include "sim/exec/patterns/shortcuts.h"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "sim/exec/memory/memory_port.h"
+#include "sim/exec/slice/flow_graph.h"
+
+namespace cdnasim {
+namespace {
+
+/// Adding a number to a source of these adds it to the result.
+constexpr std::string_view kAdditive[] = {"v_mov_b32", "v_add_u32", "v_add3_u32"};
+
+/// A vector ALU instruction whose only result is one vector register. Registers are numbered as they are stored.
+struct Formula {
+  std::array<std::uint16_t, Patterns::Inputs::kMost> inputs{};  ///< The vector ones, then the scalar ones.
+  int vectors = 0, count = 0;
+  int result = 0;
+  bool additive = false;
+};
+
+bool is_additive(const Instruction& instruction, int inputs) {
+  const auto is_register = [](const Operand& operand) {
+    return operand.kind == Operand::Kind::Vector || operand.kind == Operand::Kind::Scalar;
+  };
+  const auto is_modified = [](const Operand& operand) { return operand.neg || operand.abs || operand.sext; };
+  return std::ranges::count(kAdditive, instruction.mnemonic) > 0 && instruction.modifiers.empty() &&
+         instruction.form <= Instruction::Form::Vop3 && std::ranges::none_of(instruction.operands, is_modified) &&
+         std::ranges::count_if(instruction.operands, is_register) == inputs + 1;
+}
+
+std::optional<Formula> formula_of(const Instruction& instruction, const RegisterUse& use,
+                                  const RegisterMap& registers) {
+  RegisterSet reads = use.reads;
+  reads.reset(kExec).reset(kExec + 1);
+  const std::vector<int> results = registers.places(use.writes);
+  std::vector<int> inputs = registers.places(reads);
+  Formula formula{.vectors = static_cast<int>(inputs.size())};
+  for_each_register(reads, [&](int bit) {
+    if (bit < kScalarRegisters) inputs.push_back(bit);
+  });
+  const bool names_exec = std::ranges::any_of(instruction.operands, [](const Operand& operand) {
+    return registers_of(operand)[kExec] || registers_of(operand)[kExec + 1];
+  });
+  if (use.writes.count() != 1 || results.size() != 1 || inputs.size() != reads.count() ||
+      inputs.size() > formula.inputs.size() || names_exec) {
+    return std::nullopt;
+  }
+  std::ranges::copy(inputs, formula.inputs.begin());
+  formula.count = static_cast<int>(inputs.size());
+  formula.result = results.front();
+  formula.additive = is_additive(instruction, formula.count);
+  return formula;
+}
+
+const Patterned& with_pattern(Wave& wave, int place) {
+  Patterned& known = wave.state.patterned[place];
+  if (known.pattern == nullptr) {
+    wave.used_lanes = true;
+    known = wave.workgroup->patterns->find(wave.state.vectors[place]);
+  }
+  return known;
+}
+
+void compute(const Formula& formula, const Operation& on_lanes, Wave& wave, Effects& effects) {
+  Patterns& patterns = *wave.workgroup->patterns;
+  if (wave.state.exec() != kAllLanes || !patterns.worth_trying(wave.current)) return on_lanes(wave, effects);
+  Patterns::Inputs inputs{.instruction = wave.current};
+  std::uint32_t added = 0;
+  bool patterned = true;
+  for (int i = 0; i < formula.count; ++i) {
+    std::uint32_t value = 0;
+    if (i < formula.vectors) {
+      const Patterned& source = with_pattern(wave, formula.inputs[i]);
+      patterned = patterned && source.pattern != nullptr;
+      inputs.values[i] = std::uint64_t{source.number} << 32;
+      value = source.shift;
+    } else {
+      value = wave.state.scalars[formula.inputs[i]];
+    }
+    if (formula.additive) {
+      added += value;
+    } else {
+      inputs.values[i] |= value;
+    }
+  }
+  Patterns::Computed& computed = patterns.place_of(inputs);
+  if (computed.inputs == inputs) {
+    wave.state.patterned[formula.result] = computed.result;
+    wave.state.patterned[formula.result].shift += added;
+    return patterns.note_hit(wave.current);
+  }
+  patterns.note_miss(wave.current);
+  on_lanes(wave, effects);
+  const Patterned& result = with_pattern(wave, formula.result);
+  if (patterned && result.pattern != nullptr)
+    computed = {inputs, {result.pattern, result.shift - added, result.number, true}};
+}
+
+}  // namespace
+
+Operation keeping_patterns(Operation operation, const Instruction& instruction, bool is_valu, const RegisterUse& use,
+                           const RegisterMap& registers) {
+  Operation on_lanes = [operation = std::move(operation), used = registers.places(use.reads | use.writes),
+                        written = registers.places(use.writes)](Wave& wave, Effects& effects) {
+    for (const int place : used) wave.state.written_out(place);
+    for (const int place : written) wave.state.patterned[place] = {};
+    wave.used_lanes = true;
+    operation(wave, effects);
+  };
+  const std::optional<Formula> formula = is_valu ? formula_of(instruction, use, registers) : std::nullopt;
+  if (!formula) return on_lanes;
+  return [formula = *formula, on_lanes = std::move(on_lanes)](Wave& wave, Effects& effects) {
+    compute(formula, on_lanes, wave, effects);
+  };
+}
+
+const Patterned* look_for_pattern(Wave& wave, int vgpr) {
+  Patterns& patterns = *wave.workgroup->patterns;
+  wave.used_lanes = true;
+  if (!patterns.worth_trying(wave.current)) return nullptr;
+  const std::size_t known = patterns.size();
+  const Patterned& found = with_pattern(wave, vgpr);
+  if (found.pattern != nullptr && patterns.size() == known) {
+    patterns.note_hit(wave.current);
+  } else {
+    patterns.note_miss(wave.current);
+  }
+  return found.pattern != nullptr ? &found : nullptr;
+}
+
+bool reach_by_pattern(const Transfer& transfer, const Patterned& offsets, std::uint64_t address, Wave& wave,
+                      Footprint& footprint) {
+  const Workgroup& workgroup = *wave.workgroup;
+  const Extent extent{address + offsets.pattern->lowest, address + offsets.pattern->highest};
+  const bool poisons_lds = transfer.destination == Transfer::Destination::Lds && workgroup.lds.tracks_poison();
+  if (transfer.channels > 0 || poisons_lds || workgroup.port->holder(extent, transfer.bytes) == nullptr) return false;
+  workgroup.patterns->find_lines(offsets, address, transfer.bytes, footprint);
+  if (transfer.op != MemoryOp::Load) {
+    Access access(transfer, kAllLanes);
+    workgroup.port->check(access, extent, DataUse::Skipped, wave);
+  }
+  return true;
+}
+
+}  // namespace cdnasim
