@@ -9,20 +9,14 @@
 #include <vector>
 
 #include "model/lds_pipe.h"
-#include "model/scalar_cache.h"
 #include "model/vector_memory.h"
 #include "sim/engine/context.h"
 #include "sim/engine/recorder.h"
+#include "sim/engine/shared_caches.h"
 #include "sim/engine/unknown_addresses.h"
 #include "sim/engine/wave.h"
 
 namespace cdnasim {
-
-/// The caches that two neighbouring CUs share.
-struct SharedCaches {
-  ScalarCache scalar;
-  ScalarCache instruction;
-};
 
 /// How the resident waves stand, for telling a deadlock from slow progress.
 struct Liveness {
@@ -42,8 +36,11 @@ class ComputeUnit {
   bool slots_are_free(const Placement& placement) const;
   void start(std::uint64_t number, const Placement& placement);
 
-  /// Takes the answers of the last meeting, after the shared caches have taken theirs, and goes on with the queue.
-  void open_window(std::span<const Cycle> answers);
+  /// Takes the answers of the last meeting, and goes on with the queue.
+  void open_window(std::span<const Cycle> answers) {
+    memory_.collect(answers);
+    memory_.open(context_->window);
+  }
 
   /// A device's state is far larger than the host's cache. Each step reads what the one before brought in.
   void prefetch_self() const;
@@ -60,7 +57,7 @@ class ComputeUnit {
   std::optional<Cycle> run();
 
   /// The first cycle at which anything can happen here.
-  Cycle next_event() const { return memory_.idle() && scalar_loads_.empty() ? next_attempt_ : 0; }
+  Cycle next_event() const { return memory_.idle() ? next_attempt_ : 0; }
 
   /// The instructions issued since the last call.
   std::int64_t take_stepped() { return std::exchange(stepped_, 0); }
@@ -73,11 +70,6 @@ class ComputeUnit {
     Cycle until = 0;
     Cause cause = Cause::Issue;
     const WaitCounter::Entry* awaited = nullptr;
-  };
-
-  struct ScalarLoad {
-    Cycle* done;
-    Line first, last;
   };
 
   /// Whether the SIMDs are at the same cycle, or one has gone on alone with instructions that no other can notice.
@@ -147,7 +139,6 @@ class ComputeUnit {
   int first_simd_ = 0;  ///< The last to send to vector memory, which keeps that port for as long as it wants.
   std::vector<Wave*> finished_;
   SharedCaches* caches_;
-  std::vector<ScalarLoad> scalar_loads_;  ///< Those that wait for the next meeting.
   LdsPipe lds_;
   std::array<Simd, kSimdsPerCu> simds_;
   VectorMemory memory_;

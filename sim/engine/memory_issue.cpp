@@ -98,17 +98,7 @@ void ComputeUnit::issue_scalar_memory(Wave& wave, const TimedOp& op, Cycle now) 
   const auto lines = effects.footprint.touches();
   for (const LineTouch touch : lines)
     done = std::max(done, caches_->scalar.access(touch.line(), now, shape.op, shape.policy));
-  if (done == kNever) scalar_loads_.push_back({&done, lines.front().line(), lines.back().line()});
-}
-
-void ComputeUnit::open_window(std::span<const Cycle> answers) {
-  memory_.collect(answers);
-  for (const ScalarLoad& load : scalar_loads_) {
-    *load.done =
-        std::max({caches_->scalar.arrival(load.first), caches_->scalar.arrival(load.last), context_->window.begin});
-  }
-  scalar_loads_.clear();
-  memory_.open(context_->window);
+  if (done == kNever) caches_->waiting.push_back({&done, lines.front().line(), lines.back().line()});
 }
 
 }  // namespace cdnasim

@@ -56,10 +56,7 @@ void Xcd::run_cu(ComputeUnit& cu) {
 void Xcd::collect() {
   if (context_.requests.empty()) return;
   l2_.complete(context_.requests);
-  for (SharedCaches& caches : caches_) {
-    caches.scalar.collect();
-    caches.instruction.collect();
-  }
+  for (SharedCaches& caches : caches_) caches.collect(context_.window.end);
   answers_.resize(context_.requests.size());
   std::ranges::transform(context_.requests, answers_.begin(), &L2Request::done);
   context_.requests.clear();

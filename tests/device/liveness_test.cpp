@@ -26,6 +26,11 @@ extern "C" __global__ void backoff(int* data) {
   }
 }
 
+extern "C" __global__ void scalar_polls(int* data) {
+  for (int i = 0, value; i < 20 + blockIdx.x / 8; ++i)
+    asm volatile("s_load_dword %0, %1, 0 glc\ns_waitcnt 0" : "=s"(value) : "s"(data));
+}
+
 extern "C" __global__ void odd_one_out(int*) {
   for (unsigned i = blockIdx.x == 77; i != 10; i += 2) asm volatile("s_nop 0");
 }
@@ -46,6 +51,11 @@ Result run(const std::string& kernel, std::uint32_t workgroups, const EngineOpti
 
 TEST_CASE("a wave that has left its polling loop is not taken for spinning") {
   CHECK(run("handoff", 2).counters.at("SQ_WAVES") == 2);
+}
+
+TEST_CASE("CUs that poll one line through the scalar cache that they share all get their answers") {
+  const EngineOptions impatient{.progress = [](const Progress& progress) { return progress.cycle < 1'000'000; }};
+  CHECK(run("scalar_polls", 64, impatient).counters.at("SQ_WAVES") == 64);
 }
 
 TEST_CASE("polling with a delay loop is a deadlock") {

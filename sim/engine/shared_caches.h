@@ -1,0 +1,31 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "model/scalar_cache.h"
+
+namespace cdnasim {
+
+/// The caches that two neighbouring CUs share.
+struct SharedCaches {
+  struct Load {
+    Cycle* done;
+    Line first, last;
+  };
+
+  /// Takes the answers of the meeting at `now`. Call it before either CU runs on and asks for the same lines again.
+  void collect(Cycle now) {
+    scalar.collect();
+    instruction.collect();
+    for (const Load& load : waiting)
+      *load.done = std::max({scalar.arrival(load.first), scalar.arrival(load.last), now});
+    waiting.clear();
+  }
+
+  ScalarCache scalar;
+  ScalarCache instruction;
+  std::vector<Load> waiting;  ///< Scalar loads whose time the next meeting gives.
+};
+
+}  // namespace cdnasim
