@@ -17,17 +17,24 @@ Fabric::Fabric(const MemoryValues& values, int xcds)
 
 void Fabric::inherit(Fabric& earlier) {
   tags_ = std::move(earlier.tags_);
-  stand_in_.readers_per_line = earlier.stand_in_.readers_per_line;
+  stand_in_.sharing = earlier.stand_in_.sharing;
   stand_in_.next_line = earlier.stand_in_.next_line;
+}
+
+/// A buffer that has hardly been read yet is taken to be shared as the others are.
+void Fabric::measure_sharing(int xcds) {
+  constexpr std::int64_t kEnoughReads = 256;
+  HitCounts all;
+  for (const HitCounts& reads : reads_by_area_) all += reads;
+  for (const HitCounts& reads : reads_by_area_) {
+    const double hit_rate = (reads.hits + reads.misses < kEnoughReads ? all : reads).hit_rate();
+    stand_in_.sharing.push_back({.readers_per_line = 1 / std::max(1 - hit_rate, 1.0 / xcds)});
+  }
 }
 
 void Fabric::stand_in_for(int xcds) {
   stand_in_.xcds = xcds;
-  if (stand_in_.readers_per_line == 0) {
-    HitCounts reads;
-    for (const XcdPort& xcd : xcds_) reads += xcd.stats.llc_reads;
-    stand_in_.readers_per_line = 1 / std::max(1 - reads.hit_rate(), 1.0 / xcds);
-  }
+  if (stand_in_.sharing.empty()) measure_sharing(xcds);
   channels_.resize(divide_up<std::size_t>(channels_.size(), xcds));
   channel_of_ = Modulus(channels_.size());
   set_clock(mhz_);
@@ -47,14 +54,15 @@ void Fabric::set_clock(double mhz) {
 
 /// After a miss of the XCD that stands for all: whether one of the others would have brought the line.
 bool Fabric::others_fetched(const FabricMessage& message) {
-  const double users = message.op == MemoryOp::Load ? stand_in_.readers_per_line : 1;
+  Sharing& sharing = stand_in_.sharing[area_of(message.line)];
+  const double users = message.op == MemoryOp::Load ? sharing.readers_per_line : 1;
   for (stand_in_.lines_due += stand_in_.xcds / users - 1; stand_in_.lines_due >= 1; stand_in_.lines_due -= 1) {
     const TagArray::Set set = tags_[Modulus(hash_.places()).of(stand_in_.next_line++)];
     set.renew(set.oldest(), PhysicalLine{});
   }
-  stand_in_.misses_due += 1 / users;
-  if (stand_in_.misses_due < 1) return true;
-  stand_in_.misses_due -= 1;
+  sharing.misses_due += 1 / users;
+  if (sharing.misses_due < 1) return true;
+  sharing.misses_due -= 1;
   return false;
 }
 
@@ -67,7 +75,10 @@ bool Fabric::others_fetched(const FabricMessage& message) {
   const auto count = [&](Traffic& traffic) { (read ? traffic.read_bytes : traffic.write_bytes) += bytes; };
   XcdPort& xcd = xcds_[message.xcd];
   count(xcd.stats.link);
-  if (read && !message.resident) xcd.stats.llc_reads.count(hit);
+  if (read && !message.resident) {
+    xcd.stats.llc_reads.count(hit);
+    reads_by_area_[area_of(message.line)].count(hit);
+  }
 
   // The stages work at the same time, so the longest queue sets the wait.
   Channel& channel = channels_[channel_of_.of(place)];

@@ -1,6 +1,7 @@
 // Everything beyond L2, which all XCDs share: their links, the Infinity Cache and HBM.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -49,7 +50,7 @@ class Fabric {
   void set_clock(double mhz);
 
   /// From now on one XCD stands for `xcds`. The others are taken to load the channels as it does, to share lines with
-  /// it as they have so far, and to fill the cache with the lines that they do not share.
+  /// it as they have so far in each buffer, and to fill the cache with the lines that they do not share.
   void stand_in_for(int xcds);
 
   /// Answers one window's messages, in the order of cycle, XCD and sequence.
@@ -67,6 +68,16 @@ class Fabric {
     Link llc, hbm;
   };
 
+  struct Sharing {
+    double readers_per_line = 1;
+    double misses_due = 0;
+  };
+
+  /// Buffers lie far apart, so the top bits of a line tell them apart.
+  static constexpr int kAreaBits = 8;
+  static std::size_t area_of(PhysicalLine line) { return static_cast<std::uint32_t>(line) >> (32 - kAreaBits); }
+
+  void measure_sharing(int xcds);
   CDNASIM_VECTORIZED void serve_ordered();
   void serve(FabricMessage& message);
   bool others_fetched(const FabricMessage& message);
@@ -77,6 +88,7 @@ class Fabric {
   std::vector<XcdPort> xcds_;
   std::vector<Channel> channels_;
   Modulus channel_of_;
+  std::array<HitCounts, 1 << kAreaBits> reads_by_area_{};
   std::vector<FabricMessage*> ordered_;
   std::vector<std::uint32_t> slot_starts_;
 
@@ -88,8 +100,7 @@ class Fabric {
 
   struct {
     int xcds = 1;
-    double readers_per_line = 0;  ///< 0 until it has been measured.
-    double misses_due = 0;
+    std::vector<Sharing> sharing;  ///< For each area; empty until it has been measured.
     double lines_due = 0;
     std::uint32_t next_line = 0;
   } stand_in_;

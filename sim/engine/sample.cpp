@@ -29,8 +29,9 @@ double round_cycles(const Sample& sample, const std::vector<WorkgroupSpan>& span
     return sum / static_cast<double>(sample.round);
   };
   const std::uint64_t last = sample.rounds_run - 1;
-  if (last < kRuns)
-    return (mean(last, &WorkgroupSpan::end) - mean(0, &WorkgroupSpan::begin)) / static_cast<double>(last + 1);
+  if (last == 0) return mean(0, &WorkgroupSpan::end) - mean(0, &WorkgroupSpan::begin);
+  // Only the first round finds the caches empty.
+  if (last < kRuns) return (mean(last, &WorkgroupSpan::end) - mean(0, &WorkgroupSpan::end)) / static_cast<double>(last);
   // The first round fills an empty GPU and the last leaves one, so neither is typical.
   return (mean(last, &WorkgroupSpan::begin) - mean(1, &WorkgroupSpan::begin)) / static_cast<double>(last - 1);
 }
@@ -107,7 +108,7 @@ std::optional<Sample> plan_sample(const LaunchContext& launch, std::int64_t inst
       .instructions_on_all_xcds = static_cast<std::int64_t>(std::min(total * kShareOnAllXcds, kMostOnAllXcds)),
       .round = round,
       .rounds = share / round,
-      .rounds_run = std::min(share / round, static_cast<std::uint64_t>(std::max(affordable_rounds, 1.0))),
+      .rounds_run = std::min(share / round, static_cast<std::uint64_t>(std::max(std::round(affordable_rounds), 1.0))),
       .tail = share % round};
 }
 
