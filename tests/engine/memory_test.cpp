@@ -94,15 +94,15 @@ TEST_CASE("each level sustains its measured bandwidth") {
   CHECK(bandwidth(kWideLoad, 512 * kKiB, 1) == doctest::Approx(4.2).epsilon(0.1));
 }
 
-TEST_CASE("a CU has 118 requests in flight to L2 (rocjitsu timing notes)") {
+TEST_CASE("a CU alone reads a 32nd of 1.53 TB/s from HBM (gfx950 Gluon tutorials)") {
   const auto finish = [](int loads) {
     return run({.code = {repeat({kWideLoad}, loads)},
                 .gpu = "mi355x",
                 .address = [](Position at) { return at.step * kKiB + at.lane * 16; }})
         .cycles;
   };
-  // 472 loads of 8 lines are 32 more trips to HBM, of 892 cycles each.
-  CHECK(finish(500) - finish(28) == doctest::Approx(32 * 892).epsilon(0.02));
+  const double microseconds = static_cast<double>(finish(500) - finish(28)) / 2400;
+  CHECK(472 * kKiB / microseconds / 1e6 == doctest::Approx(1.53 / 32).scale(0).epsilon(0.02));
 }
 
 TEST_CASE("a cold instruction cache delays the first instruction by a trip to the Infinity Cache") {
