@@ -42,7 +42,8 @@ std::vector<double> errors_of(const std::vector<Outcome>& outcomes, const Filter
   return errors;
 }
 
-Roofline fit_roofline(const std::vector<Outcome>& outcomes) {
+Roofline fit_roofline(std::vector<Outcome> outcomes) {
+  std::erase_if(outcomes, [](const Outcome& outcome) { return outcome.row.held_out(); });
   Roofline best;
   double least = INFINITY;
   for (int fixed = 0; fixed <= 40; ++fixed) {
@@ -50,7 +51,7 @@ Roofline fit_roofline(const std::vector<Outcome>& outcomes) {
       for (int memory = 5; memory <= 50; ++memory) {
         const Roofline trial{fixed * 0.25, compute * 0.02, memory * 0.02};
         double sum = 0;
-        for (const Outcome& outcome : outcomes) sum += outcome.row.held_out() ? 0 : std::abs(trial.error(outcome));
+        for (const Outcome& outcome : outcomes) sum += std::abs(trial.error(outcome));
         if (sum < least) std::tie(least, best) = std::pair(sum, trial);
       }
     }
