@@ -15,7 +15,9 @@ constexpr PhysicalLine physical(Line line) {
   constexpr std::uint32_t kAlignment = 1 << 17;
   const auto number = static_cast<std::uint64_t>(line);
   const auto region = static_cast<std::uint32_t>(number >> 32);
-  return PhysicalLine{static_cast<std::uint32_t>(number) + (region + 1) * kGoldenRatio / kAlignment * kAlignment};
+  const auto placed = static_cast<std::uint32_t>(number) + (region + 1) * kGoldenRatio / kAlignment * kAlignment;
+  // Line 0 marks an empty way.
+  return PhysicalLine{placed != 0 ? placed : 1U << 31};
 }
 
 /// Division by a number that is nearly always a power of two.

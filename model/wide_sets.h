@@ -30,9 +30,9 @@ class WideSets {
         Words equal = (vectors[0] == tag) | (vectors[1] == tag) | (vectors[2] == tag) | (vectors[3] == tag);
         const auto quarters = __builtin_bit_cast(Quarters, equal);
         if ((quarters[0] | quarters[1] | quarters[2] | quarters[3]) == 0) continue;
-        int way = block * kBlock;
-        for (int i = 0; i < kBlock; ++i) way += tags_[block * kBlock + i] == line ? i : 0;
-        return way;
+        int way = 0;
+        for (int i = 0; i < kBlock; ++i) way = std::max(way, tags_[block * kBlock + i] == line ? i : 0);
+        return block * kBlock + way;
       }
       return -1;
     }

@@ -16,6 +16,13 @@ bool is_free(const Simd& simd, int slot) {
   return slot >= static_cast<int>(simd.slots.size()) || !simd.slots[slot] || simd.slots[slot]->workgroup == nullptr;
 }
 
+/// How far a SIMD may get ahead of the others: no wave that is yet to start can issue sooner. Snippets and traces end
+/// without s_endpgm, and pinned waves may start in the past, so they stay in step.
+Cycle longest_alone(const LaunchContext& launch) {
+  const bool foreseeable = launch.source.program().descriptor.present && launch.dispatch.pinned.empty();
+  return foreseeable ? launch.machine.core.dispatch.first_issue : 0;
+}
+
 }  // namespace
 
 ComputeUnit::ComputeUnit(XcdContext& context, int index, SharedCaches& caches)
@@ -24,6 +31,7 @@ ComputeUnit::ComputeUnit(XcdContext& context, int index, SharedCaches& caches)
       context_(&context),
       core_(&context.launch.machine.core),
       max_instructions_(context.launch.options.max_instructions),
+      longest_alone_(longest_alone(context.launch)),
       caches_(&caches),
       lds_(core_->lds),
       memory_(context.launch.machine.memory.l1, context.requests, context.tally.l1),

@@ -133,6 +133,7 @@ class ComputeUnit {
   XcdContext* context_;
   const CoreValues* core_;
   std::int64_t max_instructions_;
+  Cycle longest_alone_;
   std::int64_t stepped_ = 0;
   LineRun settled_code_;  ///< In the instruction cache for good, so fetching it changes nothing.
   bool priorities_changed_ = false;

@@ -38,7 +38,7 @@ std::optional<Cycle> ComputeUnit::run() {
 /// a barrier or make room for a new one, so until then the timing is the same.
 [[gnu::always_inline]] inline void ComputeUnit::run_alone(Simd& simd, Cycle now) {
   if (simd.at_barrier > 0 || priorities_changed_) return;
-  const Cycle limit = now + core_->dispatch.first_issue;
+  const Cycle limit = now + longest_alone_;
   if (simd.by_priority.size() > 1) {
     while (simd.next_attempt < limit && visit<Turn::Alone>(simd, simd.next_attempt)) {
     }

@@ -1,6 +1,7 @@
 #include "sim/analysis/cdnasim.h"
 #include "tests/support/error_message.h"
 #include "tests/support/scratch_folder.h"
+#include "tests/support/snippet.h"
 
 namespace cdnasim {
 namespace {
@@ -56,6 +57,26 @@ TEST_CASE("a wave that has left its polling loop is not taken for spinning") {
 TEST_CASE("CUs that poll one line through the scalar cache that they share all get their answers") {
   const EngineOptions impatient{.progress = [](const Progress& progress) { return progress.cycle < 1'000'000; }};
   CHECK(run("scalar_polls", 64, impatient).counters.at("SQ_WAVES") == 64);
+}
+
+TEST_CASE("a barrier waits until the other wave has run off the end of its snippet") {
+  const Result result = simulate(testing::snippet(
+      R"(
+    v_readfirstlane_b32 s0, v1
+    s_cmp_eq_u32 s0, 0
+    s_cbranch_scc1 tail
+    s_nop 3
+    s_barrier
+    s_endpgm
+  tail:
+    s_nop 15
+    s_nop 15
+    s_nop 15
+    v_mov_b32 v2, 0)",
+      {.settings = {"instruction_cache.always_hits=true", "dispatch.first_issue=1000"},
+       .block = testing::waves(2),
+       .registers = {"v1=wave"}}));
+  CHECK(result.wave_cycles.of(Cause::Barrier) > 2 * 64);
 }
 
 TEST_CASE("polling with a delay loop is a deadlock") {

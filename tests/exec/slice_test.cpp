@@ -201,6 +201,16 @@ TEST_CASE("random divergent kernels give the same steps with and without values"
   }
 }
 
+TEST_CASE("a result that comes at a meeting replaces the pattern of an early read") {
+  run_every_way({R"(
+    v_mov_b32 v2, 0
+    ds_read_b32 v3, v2
+    global_atomic_add v2, v1, v0, s[4:5] sc0
+    ds_read_b32 v3, v2
+    s_waitcnt 0
+    ds_read_b32 v3, v2)"});
+}
+
 /// A loop of address arithmetic in all lanes, whose accesses cross lines, wrap round and leave their ranges.
 std::string random_address_loop(std::mt19937& random) {
   constexpr const char* kForms[] = {

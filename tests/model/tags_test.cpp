@@ -56,6 +56,13 @@ TEST_CASE("so does a wide set, from which lines are also removed") {
   }
 }
 
+TEST_CASE("no line is found in an empty cache, not even the one that is placed at 0") {
+  const std::uint32_t first = static_cast<std::uint32_t>(physical(Line{0}));
+  const PhysicalLine line = physical(Line{std::uint32_t{0} - first});
+  CHECK(WideSets::Set(64).find(line) == -1);
+  CHECK_FALSE(TagArray(1, 16, TagArray::Kind::TagsOnly)[0].use(line));
+}
+
 TEST_CASE("no power-of-two stride crowds a channel") {
   for (const auto& [channels, sets] : {std::pair{16U, 128U}, {128U, 1024U}}) {
     const AddressHash hash(channels, sets);
