@@ -60,10 +60,10 @@ bool Fabric::others_fetched(const FabricMessage& message) {
     const TagArray::Set set = tags_[Modulus(hash_.places()).of(stand_in_.next_line++)];
     set.renew(set.oldest(), PhysicalLine{});
   }
-  sharing.misses_due += 1 / users;
-  if (sharing.misses_due < 1) return true;
-  sharing.misses_due -= 1;
-  return false;
+  // The XCD that is ahead takes every miss until that has slowed it down, for about as many lines as it has in flight.
+  // Evenly spread misses would hold up every load, since loads return in order.
+  constexpr std::uint32_t kLinesPerTurn = 4096;
+  return sharing.lines++ % kLinesPerTurn >= kLinesPerTurn / users;
 }
 
 [[gnu::always_inline]] inline void Fabric::serve(FabricMessage& message) {

@@ -70,7 +70,7 @@ class Fabric {
 
   struct Sharing {
     double readers_per_line = 1;
-    double misses_due = 0;
+    std::uint32_t lines = 0;  ///< That the XCD has missed.
   };
 
   /// Buffers lie far apart, so the top bits of a line tell them apart.
