@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "model/physical_line.h"
+#include "sim/support/hash.h"
 
 namespace cdnasim {
 
@@ -22,10 +23,9 @@ class AddressHash {
   std::uint32_t places() const { return places_; }
 
   std::uint32_t place(PhysicalLine line) const {
-    constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
     const auto number = static_cast<std::uint64_t>(line);
-    if (!power_of_two_) return (number + (number / places_ * kGoldenRatio >> 32)) % places_;
-    std::uint64_t place = (number ^ (number >> place_bits_) * kGoldenRatio >> (64 - place_bits_)) & (places_ - 1);
+    if (!power_of_two_) return (number + hash_bits(number / places_, 32)) % places_;
+    std::uint64_t place = (number ^ hash_bits(number >> place_bits_, place_bits_)) & (places_ - 1);
     // The low bits choose the channel, so all the others are folded onto them.
     for (const int times : {1, 2, 4}) place ^= place >> times * channel_bits_;
     return place;

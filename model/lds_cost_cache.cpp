@@ -27,7 +27,7 @@ LdsCost LdsCostCache::cost(const LdsOpcode& opcode, const LdsAccess& access) {
   const std::uint32_t origin = access.addresses[0][0] & ~15U;
   std::uint64_t hash = layout_hash(access.addresses[0], origin) + opcode_bits * 127 + access.active;
   if (opcode.addresses == 2) hash += std::uint64_t{access.addresses[1][0] - origin} << 20;
-  Entry& entry = entries_[hash * kGoldenRatio >> (64 - kEntryBits)];
+  Entry& entry = entries_[hash_bits(hash, kEntryBits)];
 
   bool known = entry.opcode == opcode_bits && entry.active == access.active;
   for (int which = 0; which < opcode.addresses; ++which) {

@@ -6,6 +6,7 @@
 
 #include "model/lds_banks.h"
 #include "model/shifted_lds_access.h"
+#include "sim/support/hash.h"
 
 namespace cdnasim {
 
@@ -22,7 +23,7 @@ class LdsCostCache {
     const std::uint64_t second = opcode.addresses == 2 ? access.shifts[1] - origin : 0;
     const ShiftedKey key{access.pattern, bits_of(opcode), second << 4 | (access.shifts[0] - origin)};
     const std::uint64_t hash = reinterpret_cast<std::uintptr_t>(key.pattern) + key.opcode * 127 + key.shifts;
-    auto& [known, cost] = shifted_[hash * kGoldenRatio >> (64 - kEntryBits)];
+    auto& [known, cost] = shifted_[hash_bits(hash, kEntryBits)];
     if (known != key) [[unlikely]] {
       known = key;
       cost = cost_of_lanes(opcode, access);
@@ -32,7 +33,6 @@ class LdsCostCache {
 
  private:
   static constexpr int kEntryBits = 8;
-  static constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
 
   struct ShiftedKey {
     const Lanes* pattern = nullptr;

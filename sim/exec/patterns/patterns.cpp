@@ -41,7 +41,7 @@ void Patterned::write_out(Lanes& lanes) {
 }
 
 Patterned Patterns::find(const Lanes& lanes) {
-  const std::uint64_t hash = layout_hash(lanes, lanes[0]) * kGoldenRatio >> (64 - kPatternBits);
+  const std::uint64_t hash = hash_bits(layout_hash(lanes, lanes[0]), kPatternBits);
   for (int probe = 0; probe < kProbes; ++probe) {
     Patterned& known = by_hash_[(hash + probe) % by_hash_.size()];
     if (known.pattern == nullptr) {
@@ -56,7 +56,7 @@ Patterned Patterns::find(const Lanes& lanes) {
 void Patterns::find_lines(const Patterned& offsets, std::uint64_t address, int bytes, Footprint& footprint) {
   const std::uint32_t within = address % kLineBytes;
   const std::uint32_t key = offsets.number << 16 | bytes << 8 | within;
-  Lines& lines = footprints_[key * kGoldenRatio >> (64 - kFootprintBits)];
+  Lines& lines = footprints_[hash_bits(key, kFootprintBits)];
   if (lines.key != key) [[unlikely]] {
     LaneAddresses addresses;
     for (int lane = 0; lane < kLanes; ++lane)

@@ -9,6 +9,7 @@
 #include "model/footprint.h"
 #include "sim/exec/patterns/pattern.h"
 #include "sim/isa/instruction.h"
+#include "sim/support/hash.h"
 
 namespace cdnasim {
 
@@ -39,7 +40,7 @@ class Patterns {
   Computed& place_of(const Inputs& inputs) {
     std::uint64_t hash = inputs.instruction;
     for (const std::uint64_t value : inputs.values) hash = hash * 1021 + value;
-    return computed_[hash * kGoldenRatio >> (64 - kComputedBits)];
+    return computed_[hash_bits(hash, kComputedBits)];
   }
 
   /// As coalesce, for all lanes, with lane 0 at `address`.
@@ -51,7 +52,6 @@ class Patterns {
   void note_miss(InstructionIndex instruction) { misses_[instruction] += 2; }
 
  private:
-  static constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
   static constexpr int kMostMisses = 200;
   static constexpr int kPatternBits = 11;
   static constexpr int kComputedBits = 10;
