@@ -15,8 +15,8 @@
 
 #include "sim/engine/engine.h"
 #include "sim/launch/launch.h"
+#include "sim/result/result.h"
 #include "sim/support/error.h"
-#include "sim/trace/result.h"
 
 namespace cdnasim {
 
@@ -52,7 +52,7 @@ struct Job {
 struct RunOptions {
   bool values = false;  ///< Compute all data. A buffer with `save` implies it.
   bool save = true;     ///< Write the buffers that the launch asks to save.
-  EngineOptions engine{.allow_sampling = true};
+  EngineOptions engine;
 
   /// Called after the run with the contents of each buffer argument, if set. Implies `values`.
   std::function<void(int argument, const std::string& bytes)> on_buffer;

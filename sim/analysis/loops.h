@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "sim/trace/result.h"
+#include "sim/result/result.h"
 
 namespace cdnasim {
 

@@ -1,1 +1,1 @@
-cdnasim_layer(engine USES isa trace LIBRARIES TBB::tbb)
+cdnasim_layer(engine USES result LIBRARIES TBB::tbb)

@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "sim/isa/wave_source.h"
-#include "sim/trace/result.h"
+#include "sim/result/result.h"
 
 namespace cdnasim {
 
@@ -17,6 +17,7 @@ struct Progress {
   std::uint64_t workgroups = 0;
   Cycle cycle = 0;
   std::int64_t wave_instructions = 0;
+  double done = 0;  ///< The share of the whole run that is behind it, as far as can be told; 0 while it cannot.
 };
 
 /// Called often, from one thread at a time. Returning false stops the run with Cancelled.
@@ -25,7 +26,7 @@ using ProgressCallback = std::function<bool(const Progress&)>;
 struct EngineOptions {
   int threads = 0;                             ///< 0: one for each core. Results do not depend on it.
   std::int64_t max_instructions = 10'000'000;  ///< For each wave.
-  bool allow_sampling = false;
+  bool allow_sampling = true;
 
   /// Runs only the first this many workgroups, or all if 0. With 1, a quick look at one CU.
   std::uint64_t first_workgroups = 0;

@@ -8,7 +8,7 @@
 #include "model/footprint.h"
 #include "sim/isa/program.h"
 #include "sim/isa/timing_class.h"
-#include "sim/trace/cause.h"
+#include "sim/result/cause.h"
 
 namespace cdnasim {
 

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "sim/isa/wave_source.h"
-#include "sim/trace/recording.h"
+#include "sim/result/recording.h"
 
 namespace cdnasim {
 

@@ -141,6 +141,8 @@ Result gather_results(const LaunchContext& launch, Device& device) {
                 .workgroups = launch.dispatch.workgroups,
                 .resources = launch.dispatch.resources,
                 .occupancy = launch.occupancy};
+  const bool warm = machine.memory.l2.starts_warm || machine.memory.llc.starts_warm;
+  result.cache_state = warm ? CacheState::Warm : CacheState::Cold;
   result.instructions.resize(launch.ops.size());
   gather_instructions(launch, device, result);
   gather_workgroups(device, result);

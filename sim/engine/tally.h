@@ -6,7 +6,7 @@
 
 #include "model/lds_banks.h"
 #include "model/vector_memory.h"
-#include "sim/trace/result.h"
+#include "sim/result/result.h"
 
 namespace cdnasim {
 

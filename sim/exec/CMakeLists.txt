@@ -1,1 +1,1 @@
-cdnasim_layer(exec USES isa launch)
+cdnasim_layer(exec USES result launch)

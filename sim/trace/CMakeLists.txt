@@ -1,2 +1,2 @@
 find_package(simdjson REQUIRED)
-cdnasim_layer(trace USES isa load launch LIBRARIES csv z simdjson::simdjson zstd)
+cdnasim_layer(trace USES result load launch LIBRARIES csv z simdjson::simdjson zstd)

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "sim/trace/result.h"
+#include "sim/result/result.h"
 
 namespace cdnasim::cli {
 

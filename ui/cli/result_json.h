@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/trace/result.h"
+#include "sim/result/result.h"
 #include "ui/cli/output.h"
 
 namespace cdnasim::cli {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/trace/finding.h"
+#include "sim/result/finding.h"
 #include "ui/cli/command.h"
 #include "ui/cli/output.h"
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "sim/analysis/check/instruction_facts.h"
-#include "sim/trace/finding.h"
+#include "sim/result/finding.h"
 
 namespace cdnasim::check {
 

@@ -8,7 +8,7 @@
 
 #include "sim/analysis/check/instruction_facts.h"
 #include "sim/analysis/check/wave_history.h"
-#include "sim/trace/finding.h"
+#include "sim/result/finding.h"
 
 namespace cdnasim::check {
 

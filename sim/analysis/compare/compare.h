@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "sim/trace/result.h"
+#include "sim/result/result.h"
 
 namespace cdnasim {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sim/isa/timing_class.h"
-#include "sim/trace/result.h"
+#include "sim/result/result.h"
 
 namespace cdnasim {
 

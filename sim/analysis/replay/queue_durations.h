@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "sim/isa/timing_class.h"
-#include "sim/trace/recording.h"
+#include "sim/result/recording.h"
 
 namespace cdnasim {
 

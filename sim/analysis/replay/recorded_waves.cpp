@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "model/machine.h"
-#include "sim/trace/branches.h"
+#include "sim/result/branches.h"
 
 namespace cdnasim {
 

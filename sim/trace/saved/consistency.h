@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/trace/result.h"
+#include "sim/result/result.h"
 
 namespace cdnasim::saved {
 

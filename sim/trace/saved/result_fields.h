@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/load/kernel_code.h"
-#include "sim/trace/result.h"
+#include "sim/result/result.h"
 #include "sim/trace/saved/archive.h"
 
 namespace cdnasim::saved {

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "sim/trace/result.h"
+#include "sim/result/result.h"
 
 namespace cdnasim {
 

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "sim/result/branches.h"
 #include "sim/support/error.h"
-#include "sim/trace/branches.h"
 
 namespace cdnasim::thread_trace {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "sim/isa/timing_class.h"
-#include "sim/trace/result.h"
+#include "sim/result/result.h"
 #include "sim/trace/thread_trace/listing.h"
 
 namespace cdnasim::thread_trace {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "sim/isa/timing_class.h"
-#include "sim/trace/recording.h"
+#include "sim/result/recording.h"
 
 namespace cdnasim::thread_trace {
 

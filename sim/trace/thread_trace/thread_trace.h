@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/trace/result.h"
+#include "sim/result/result.h"
 
 namespace cdnasim {
 

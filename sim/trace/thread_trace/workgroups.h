@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "sim/trace/recording.h"
+#include "sim/result/recording.h"
 #include "sim/trace/thread_trace/trace_files.h"
 
 namespace cdnasim::thread_trace {

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "sim/isa/timing_class.h"
-#include "sim/trace/cause.h"
+#include "sim/result/cause.h"
 
 namespace cdnasim::gui {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/trace/result.h"
+#include "sim/result/result.h"
 #include "ui/gui/logic/activity.h"
 
 namespace cdnasim::gui {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "sim/trace/result.h"
+#include "sim/result/result.h"
 #include "ui/gui/logic/time_range.h"
 
 namespace cdnasim::gui {

@@ -8,7 +8,7 @@
 
 #include "model/lds_banks.h"
 #include "sim/isa/timing_class.h"
-#include "sim/trace/result.h"
+#include "sim/result/result.h"
 #include "ui/gui/logic/time_range.h"
 
 namespace cdnasim::gui {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/trace/recording.h"
+#include "sim/result/recording.h"
 #include "ui/gui/logic/activity.h"
 #include "ui/gui/logic/lds_profile.h"
 #include "ui/gui/logic/time_range.h"

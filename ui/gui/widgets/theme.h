@@ -5,7 +5,7 @@
 
 #include <imgui.h>
 
-#include "sim/trace/finding.h"
+#include "sim/result/finding.h"
 #include "ui/gui/logic/activity.h"
 
 namespace cdnasim::gui {

@@ -7,7 +7,7 @@
 #include "model/footprint.h"
 #include "model/lds_access.h"
 #include "sim/isa/instruction.h"
-#include "sim/trace/cause.h"
+#include "sim/result/cause.h"
 
 namespace cdnasim {
 

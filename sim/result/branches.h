@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/isa/program.h"
-#include "sim/trace/recording.h"
+#include "sim/result/recording.h"
 
 namespace cdnasim {
 

@@ -1,4 +1,4 @@
-#include "sim/trace/cause.h"
+#include "sim/result/cause.h"
 
 namespace cdnasim {
 namespace {

@@ -26,6 +26,7 @@ struct Finding {
   std::string fix;
   std::string what_if;  ///< The what-if that prices it, if there is one.
   Cycle cost = -1;      ///< The cycles of the launch that it costs; negative until priced.
+  double cost_us = -1;  ///< The time that it costs, likewise.
 };
 
 }  // namespace cdnasim

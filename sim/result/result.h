@@ -11,9 +11,9 @@
 #include "model/hit_counts.h"
 #include "model/occupancy.h"
 #include "sim/isa/program.h"
-#include "sim/trace/cause.h"
-#include "sim/trace/finding.h"
-#include "sim/trace/recording.h"
+#include "sim/result/cause.h"
+#include "sim/result/finding.h"
+#include "sim/result/recording.h"
 
 namespace cdnasim {
 
@@ -75,6 +75,14 @@ struct Utilization {
   double busy = 0;
 };
 
+/// What the caches held when the launch began. A hardware trace does not say.
+enum class CacheState : std::uint8_t { Unknown, Cold, Warm };
+
+constexpr std::string_view name_of(CacheState state) {
+  if (state == CacheState::Unknown) return "unknown";
+  return state == CacheState::Cold ? "cold" : "warm";
+}
+
 struct Result {
   std::shared_ptr<const Program> program;
   std::string gpu;                    ///< The machine's name.
@@ -88,9 +96,11 @@ struct Result {
 
   Cycle cycles = 0;
   double clock_mhz = 0;
-  double time_us = 0;                  ///< With the fixed cost of a launch.
-  std::int64_t wave_instructions = 0;  ///< Really stepped.
-  bool sampled = false;
+  double time_us = 0;  ///< With the fixed cost of a launch.
+  double noise = 0;    ///< The fraction of `time_us` within which another result is no different.
+  CacheState cache_state = CacheState::Unknown;
+  std::int64_t wave_instructions = 0;  ///< Those that were timed.
+  bool sampled = false;                ///< Every instruction was executed, but only some were timed.
   struct {
     Cycle min = 0, median = 0, max = 0;
   } workgroup_cycles;
