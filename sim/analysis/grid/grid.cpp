@@ -90,8 +90,8 @@ GridReport run_order(const Machine& machine, const GridRequest& request, std::in
   const auto make_source = [&] { return make_gemm_stream(machine, gemm, work); };
   const Result result = run_engine(stream_machine(machine, gemm), *make_source(),
                                    {.threads = request.threads,
-                                    .allow_sampling = false,
                                     .max_instructions = kNever,
+                                    .allow_sampling = false,
                                     .progress = request.progress,
                                     .fresh_source = make_source});
   add_caches(result, report);
