@@ -17,7 +17,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(TBB REQUIRED)
 
-foreach(folder sim/support model sim/isa sim/launch sim/result sim/load sim/exec sim/trace sim/engine sim/generate sim/analysis ui/cli)
+foreach(folder sim/support model sim/isa sim/launch sim/result sim/load sim/exec sim/trace sim/engine sim/sampling sim/generate sim/analysis ui/cli)
   add_subdirectory(${folder})
 endforeach()
 if(CDNASIM_GUI)

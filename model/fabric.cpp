@@ -4,6 +4,11 @@
 #include <cmath>
 
 namespace cdnasim {
+namespace {
+
+constexpr std::size_t kLookAhead = 32;
+
+}  // namespace
 
 Fabric::Fabric(const MemoryValues& values, int xcds)
     : values_(values),
@@ -15,35 +20,11 @@ Fabric::Fabric(const MemoryValues& values, int xcds)
   set_clock(values.clock.peak_mhz);
 }
 
-void Fabric::inherit(Fabric& earlier) {
-  tags_ = std::move(earlier.tags_);
-  stand_in_.sharing = earlier.stand_in_.sharing;
-  stand_in_.next_line = earlier.stand_in_.next_line;
-}
-
-/// A buffer that has hardly been read yet is taken to be shared as the others are.
-void Fabric::measure_sharing(int xcds) {
-  constexpr std::int64_t kEnoughReads = 256;
-  HitCounts all;
-  for (const HitCounts& reads : reads_by_area_) all += reads;
-  for (const HitCounts& reads : reads_by_area_) {
-    const double hit_rate = (reads.hits + reads.misses < kEnoughReads ? all : reads).hit_rate();
-    stand_in_.sharing.push_back({.readers_per_line = 1 / std::max(1 - hit_rate, 1.0 / xcds)});
-  }
-}
-
-void Fabric::stand_in_for(int xcds) {
-  stand_in_.xcds = xcds;
-  if (stand_in_.sharing.empty()) measure_sharing(xcds);
-  channels_.resize(divide_up<std::size_t>(channels_.size(), xcds));
-  channel_of_ = Modulus(channels_.size());
-  set_clock(mhz_);
-}
+void Fabric::inherit(Fabric& earlier) { tags_ = std::move(earlier.tags_); }
 
 void Fabric::set_clock(double mhz) {
-  mhz_ = mhz;
   const double ghz = mhz / 1000;
-  const auto channels = static_cast<double>(channels_.size() * stand_in_.xcds);
+  const auto channels = static_cast<double>(channels_.size());
   cycles_per_byte_ = {.read = ghz / values_.fabric.read_gb_per_s,
                       .write = ghz / values_.fabric.write_gb_per_s,
                       .llc = ghz * channels / values_.llc.gb_per_s,
@@ -52,43 +33,26 @@ void Fabric::set_clock(double mhz) {
   hbm_latency_ = std::lround(values_.hbm.latency_ns * ghz);
 }
 
-/// After a miss of the XCD that stands for all: whether one of the others would have brought the line.
-bool Fabric::others_fetched(const FabricMessage& message) {
-  Sharing& sharing = stand_in_.sharing[area_of(message.line)];
-  const double users = message.op == MemoryOp::Load ? sharing.readers_per_line : 1;
-  for (stand_in_.lines_due += stand_in_.xcds / users - 1; stand_in_.lines_due >= 1; stand_in_.lines_due -= 1) {
-    const TagArray::Set set = tags_[Modulus(hash_.places()).of(stand_in_.next_line++)];
-    set.renew(set.oldest(), PhysicalLine{});
-  }
-  // The XCD that is ahead takes every miss until that has slowed it down, for about as many lines as it has in flight.
-  // Evenly spread misses would hold up every load, since loads return in order.
-  constexpr std::uint32_t kLinesPerTurn = 4096;
-  return sharing.lines++ % kLinesPerTurn >= kLinesPerTurn / users;
-}
-
+template <Timed kTimed>
 [[gnu::always_inline]] inline void Fabric::serve(FabricMessage& message) {
   const std::uint32_t place = hash_.place(message.line);
-  const bool hit =
-      tags_[place].use(message.line) || message.resident || (stand_in_.xcds > 1 && others_fetched(message));
+  const bool hit = tags_[place].use(message.line) || message.resident;
   const bool read = message.op == MemoryOp::Load;
   const int bytes = count_halves(message.halves) * kHalfLineBytes;
   const auto count = [&](Traffic& traffic) { (read ? traffic.read_bytes : traffic.write_bytes) += bytes; };
   XcdPort& xcd = xcds_[message.xcd];
   count(xcd.stats.link);
-  if (read && !message.resident) {
-    xcd.stats.llc_reads.count(hit);
-    reads_by_area_[area_of(message.line)].count(hit);
-  }
+  if (read && !message.resident) xcd.stats.llc_reads.count(hit);
 
   // The stages work at the same time, so the longest queue sets the wait.
   Channel& channel = channels_[channel_of_.of(place)];
-  Cycle wait = read ? xcd.read.occupy(message.sent, bytes * cycles_per_byte_.read)
-                    : xcd.write.occupy(message.sent, bytes * cycles_per_byte_.write);
-  wait = std::max(wait, channel.llc.occupy(message.sent, bytes * cycles_per_byte_.llc));
+  Cycle wait = read ? xcd.read.occupy<kTimed>(message.sent, bytes * cycles_per_byte_.read)
+                    : xcd.write.occupy<kTimed>(message.sent, bytes * cycles_per_byte_.write);
+  wait = std::max(wait, channel.llc.occupy<kTimed>(message.sent, bytes * cycles_per_byte_.llc));
   Cycle latency = llc_latency_;
   if (!hit) {
     // A new dirty line pushes an older one out to HBM, so a write that misses costs bandwidth but no time.
-    wait = std::max(wait, channel.hbm.occupy(message.sent, bytes * cycles_per_byte_.hbm));
+    wait = std::max(wait, channel.hbm.occupy<kTimed>(message.sent, bytes * cycles_per_byte_.hbm));
     count(xcd.stats.hbm);
     if (message.op != MemoryOp::Store) latency += hbm_latency_;
   }
@@ -96,11 +60,28 @@ bool Fabric::others_fetched(const FabricMessage& message) {
 }
 
 CDNASIM_VECTORIZED void Fabric::serve_ordered() {
-  constexpr std::size_t kLookAhead = 32;
   for (std::size_t i = 0; i < ordered_.size(); ++i) {
     if (i + kLookAhead < ordered_.size()) tags_.prefetch(hash_.place(ordered_[i + kLookAhead]->line));
-    serve(*ordered_[i]);
+    serve<Timed::Yes>(*ordered_[i]);
   }
+}
+
+CDNASIM_VECTORIZED void Fabric::touch(std::span<FabricMessage> messages) {
+  for (std::size_t i = 0; i < messages.size(); ++i) {
+    if (i + kLookAhead < messages.size()) tags_.prefetch(hash_.place(messages[i + kLookAhead].line));
+    serve<Timed::No>(messages[i]);
+  }
+}
+
+Fabric::BusyCycles Fabric::busy_cycles() const {
+  BusyCycles busy;
+  for (const XcdPort& xcd : xcds_)
+    busy.links.insert(busy.links.end(), {xcd.read.busy_cycles(), xcd.write.busy_cycles()});
+  for (const Channel& channel : channels_) {
+    busy.llc.push_back(channel.llc.busy_cycles());
+    busy.hbm.push_back(channel.hbm.busy_cycles());
+  }
+  return busy;
 }
 
 void Fabric::serve(std::span<std::vector<FabricMessage>* const> by_xcd, Window window) {

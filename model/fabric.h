@@ -1,7 +1,6 @@
 // Everything beyond L2, which all XCDs share: their links, the Infinity Cache and HBM.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -49,14 +48,19 @@ class Fabric {
   /// Times beyond L2 are fixed in nanoseconds, so their cycles follow the shader clock.
   void set_clock(double mhz);
 
-  /// From now on one XCD stands for `xcds`. The others are taken to load the channels as it does, to share lines with
-  /// it as they have so far in each buffer, and to fill the cache with the lines that they do not share.
-  void stand_in_for(int xcds);
-
   /// Answers one window's messages, in the order of cycle, XCD and sequence.
   void serve(std::span<std::vector<FabricMessage>* const> by_xcd, Window window);
 
+  /// Passes untimed messages through the Infinity Cache, in their order.
+  CDNASIM_VECTORIZED void touch(std::span<FabricMessage> messages);
+
   const Stats& stats(int xcd) const { return xcds_[xcd].stats; }
+
+  /// For how long each has been busy: the XCDs' links in each direction, and each channel of the cache and of HBM.
+  struct BusyCycles {
+    std::vector<double> links, llc, hbm;
+  };
+  BusyCycles busy_cycles() const;
 
  private:
   struct XcdPort {
@@ -68,19 +72,9 @@ class Fabric {
     Link llc, hbm;
   };
 
-  struct Sharing {
-    double readers_per_line = 1;
-    std::uint32_t lines = 0;  ///< That the XCD has missed.
-  };
-
-  /// Buffers lie far apart, so the top bits of a line tell them apart.
-  static constexpr int kAreaBits = 8;
-  static std::size_t area_of(PhysicalLine line) { return static_cast<std::uint32_t>(line) >> (32 - kAreaBits); }
-
-  void measure_sharing(int xcds);
   CDNASIM_VECTORIZED void serve_ordered();
+  template <Timed kTimed>
   void serve(FabricMessage& message);
-  bool others_fetched(const FabricMessage& message);
 
   MemoryValues values_;
   AddressHash hash_;
@@ -88,22 +82,13 @@ class Fabric {
   std::vector<XcdPort> xcds_;
   std::vector<Channel> channels_;
   Modulus channel_of_;
-  std::array<HitCounts, 1 << kAreaBits> reads_by_area_{};
   std::vector<FabricMessage*> ordered_;
   std::vector<std::uint32_t> slot_starts_;
 
   struct {
     double read, write, llc, hbm;
   } cycles_per_byte_{};
-  double mhz_ = 0;
   Cycle llc_latency_ = 0, hbm_latency_ = 0;
-
-  struct {
-    int xcds = 1;
-    std::vector<Sharing> sharing;  ///< For each area; empty until it has been measured.
-    double lines_due = 0;
-    std::uint32_t next_line = 0;
-  } stand_in_;
 };
 
 }  // namespace cdnasim

@@ -6,6 +6,7 @@
 namespace cdnasim {
 namespace {
 
+constexpr std::size_t kLookAhead = 32;
 constexpr std::uint32_t kMessageNumberMask = (1 << 28) - 1;
 
 }  // namespace
@@ -22,42 +23,47 @@ L2Cache::L2Cache(const MemoryValues::L2& values, int xcd, int requests_in_flight
   stats_.channels.resize(values.channels);
 }
 
-inline std::uint32_t L2Cache::send(const L2Request& request, unsigned halves) {
+template <Timed kTimed>
+inline std::uint32_t L2Cache::send(const L2Request& request, unsigned halves, bool posted) {
   // In place: a copy would read the fields back as one vector, and stall.
-  FabricMessage& message = messages_.emplace_back();
+  FabricMessage& message = (kTimed == Timed::Yes ? messages_ : untimed_messages_).emplace_back();
   message.sent = request.sent;
   message.line = request.line;
   message.halves = halves;
   message.op = request.op;
   message.xcd = xcd_;
   message.resident = !request.vector;
-  return next_message_++;
+  message.posted = posted;
+  return kTimed == Timed::Yes ? next_message_++ : long_ago();
 }
 
+template <Timed kTimed>
 void L2Cache::write_back(L2Request& request, PhysicalLine line, unsigned halves) {
-  write_backs_.push_back({&request, send({.sent = request.sent, .line = line, .op = MemoryOp::Store}, halves)});
-  messages_.back().posted = true;
+  const std::uint32_t message = send<kTimed>({.sent = request.sent, .line = line, .op = MemoryOp::Store}, halves, true);
+  if constexpr (kTimed == Timed::Yes) write_backs_.push_back({&request, message});
   stats_.dirty_halves -= count_halves(halves);
 }
 
 /// The newest line is spared, as the rest of it may be about to be written.
+template <Timed kTimed>
 void L2Cache::clean_oldest(L2Request& request, const TagArray::Set& set) {
   for (int way = set.oldest(); way > 0; --way) {
     auto state = std::bit_cast<LineState>(set.state(way));
     if (state.dirty == 0) continue;
-    write_back(request, set.line(way), state.dirty);
+    write_back<kTimed>(request, set.line(way), state.dirty);
     state.dirty = 0;
     set.state(way) = std::bit_cast<std::uint32_t>(state);
     return;
   }
 }
 
+template <Timed kTimed>
 [[gnu::always_inline]] inline void L2Cache::read(L2Request& request) {
   const std::uint32_t channel = hash_.channel(request.place);
-  request.done = request.sent + channels_[channel].occupy(request.sent, read_cycles_) + values_.latency;
+  request.done = request.sent + channels_[channel].occupy<kTimed>(request.sent, read_cycles_) + values_.latency;
   bool hit = values_.always_hits;
   if (!hit && request.sc0 && request.sc1) {
-    request.message = send(request, LineTouch::kBothHalves);
+    request.message = send<kTimed>(request, LineTouch::kBothHalves);
   } else if (!hit) {
     const TagArray::Set set = tags_[request.place];
     const int found = set.find(request.line);
@@ -65,8 +71,8 @@ void L2Cache::clean_oldest(L2Request& request, const TagArray::Set& set) {
     auto state = std::bit_cast<LineState>(set.state(way));
     hit = found >= 0 && (request.halves & ~state.valid) == 0;
     if (!hit) {
-      if (found < 0 && state.dirty != 0) write_back(request, set.line(way), state.dirty);
-      state = {LineTouch::kBothHalves, found < 0 ? 0U : state.dirty, send(request, LineTouch::kBothHalves)};
+      if (found < 0 && state.dirty != 0) write_back<kTimed>(request, set.line(way), state.dirty);
+      state = {LineTouch::kBothHalves, found < 0 ? 0U : state.dirty, send<kTimed>(request, LineTouch::kBothHalves)};
     }
     request.message = state.message;
     set.renew(way, request.line, std::bit_cast<std::uint32_t>(state));
@@ -77,11 +83,12 @@ void L2Cache::clean_oldest(L2Request& request, const TagArray::Set& set) {
   if (request.vector) stats_.vector_reads.count(hit);
 }
 
+template <Timed kTimed>
 [[gnu::always_inline]] inline void L2Cache::write(L2Request& request) {
   const std::uint32_t channel = hash_.channel(request.place);
   const int halves = count_halves(request.halves);
-  request.done =
-      request.sent + channels_[channel].occupy(request.sent, halves * half_write_cycles_) + values_.store_latency;
+  request.done = request.sent + channels_[channel].occupy<kTimed>(request.sent, halves * half_write_cycles_) +
+                 values_.store_latency;
   bool hit = values_.always_hits;
   if (!hit) {
     const TagArray::Set set = tags_[request.place];
@@ -89,18 +96,18 @@ void L2Cache::clean_oldest(L2Request& request, const TagArray::Set& set) {
     const int way = found < 0 ? set.oldest() : found;
     auto state = std::bit_cast<LineState>(set.state(way));
     hit = found >= 0;
-    if (!hit && state.dirty != 0) write_back(request, set.line(way), state.dirty);
+    if (!hit && state.dirty != 0) write_back<kTimed>(request, set.line(way), state.dirty);
     if (!hit) state = {.message = long_ago()};
     state.valid |= request.halves;
     // Other XCDs must see a store of device scope, so it is written through.
     if (request.sc1) {
-      request.message = send(request, request.halves);
+      request.message = send<kTimed>(request, request.halves);
     } else {
       stats_.dirty_halves += count_halves(request.halves & ~state.dirty);
       state.dirty |= request.halves;
     }
     set.renew(way, request.line, std::bit_cast<std::uint32_t>(state));
-    if (stats_.dirty_halves * kHalfLineBytes > values_.dirty_bytes) clean_oldest(request, set);
+    if (stats_.dirty_halves * kHalfLineBytes > values_.dirty_bytes) clean_oldest<kTimed>(request, set);
     if (request.nt) set.demote_newest();
   }
   // Each half is a request of its own, and the second finds the line that the first allocated.
@@ -109,28 +116,40 @@ void L2Cache::clean_oldest(L2Request& request, const TagArray::Set& set) {
   stats_.channels[channel].hits += halves - 1;
 }
 
+template <Timed kTimed>
 void L2Cache::atomic(L2Request& request) {
   const std::uint32_t channel = hash_.channel(request.place);
   const int halves = count_halves(request.halves);
-  request.done =
-      request.sent + channels_[channel].occupy(request.sent, halves * values_.atomic_cycles) + values_.store_latency;
+  request.done = request.sent + channels_[channel].occupy<kTimed>(request.sent, halves * values_.atomic_cycles) +
+                 values_.store_latency;
   // The L2s are not coherent with each other, so atomics are carried out beyond them.
-  if (!values_.always_hits) request.message = send(request, request.halves);
+  if (!values_.always_hits) request.message = send<kTimed>(request, request.halves);
   stats_.atomics += halves;
   (values_.always_hits ? stats_.channels[channel].hits : stats_.channels[channel].misses) += halves;
 }
 
+template <Timed kTimed>
+[[gnu::always_inline]] inline void L2Cache::serve(L2Request& request) {
+  switch (request.op) {
+    case MemoryOp::Load: read<kTimed>(request); break;
+    case MemoryOp::Store: write<kTimed>(request); break;
+    case MemoryOp::Atomic: atomic<kTimed>(request); break;
+  }
+}
+
 CDNASIM_VECTORIZED void L2Cache::serve_ordered() {
-  constexpr std::size_t kLookAhead = 32;
   for (std::size_t i = 0; i < ordered_.size(); ++i) {
     if (i + kLookAhead < ordered_.size()) tags_.prefetch(ordered_[i + kLookAhead]->place);
-    L2Request& request = *ordered_[i];
-    switch (request.op) {
-      case MemoryOp::Load: read(request); break;
-      case MemoryOp::Store: write(request); break;
-      case MemoryOp::Atomic: atomic(request); break;
-    }
+    serve<Timed::Yes>(*ordered_[i]);
   }
+}
+
+CDNASIM_VECTORIZED void L2Cache::touch(L2Requests& requests) {
+  for (L2Request& request : requests) {
+    request.place = hash_.place(request.line);
+    tags_.prefetch(request.place);
+  }
+  for (L2Request& request : requests) serve<Timed::No>(request);
 }
 
 void L2Cache::serve(L2Requests& requests, Window window) {
@@ -169,10 +188,10 @@ void L2Cache::inherit(L2Cache& earlier) {
   }
 }
 
-double L2Cache::busy_cycles() const {
-  double busy = 0;
-  for (const Link& channel : channels_) busy += channel.busy_cycles();
-  return busy / values_.channels;
+std::vector<double> L2Cache::busy_cycles() const {
+  std::vector<double> busy(channels_.size());
+  std::ranges::transform(channels_, busy.begin(), &Link::busy_cycles);
+  return busy;
 }
 
 }  // namespace cdnasim

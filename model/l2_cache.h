@@ -35,11 +35,16 @@ class L2Cache {
   /// Once the fabric has answered messages(), gives the remaining requests their times.
   void complete(L2Requests& requests);
 
+  /// Looks up untimed requests in their order. What goes further is added to untimed_messages().
+  CDNASIM_VECTORIZED void touch(L2Requests& requests);
+
+  std::vector<FabricMessage>& untimed_messages() { return untimed_messages_; }
+
   /// Takes over the lines that an earlier launch left, all of them written back.
   void inherit(L2Cache& earlier);
 
   const Stats& stats() const { return stats_; }
-  double busy_cycles() const;
+  std::vector<double> busy_cycles() const;  ///< Of each channel.
 
  private:
   struct LineState {
@@ -54,12 +59,20 @@ class L2Cache {
   };
 
   CDNASIM_VECTORIZED void serve_ordered();
+  template <Timed kTimed>
+  void serve(L2Request& request);
+  template <Timed kTimed>
   void read(L2Request& request);
+  template <Timed kTimed>
   void write(L2Request& request);
+  template <Timed kTimed>
   void atomic(L2Request& request);
+  template <Timed kTimed>
   void write_back(L2Request& request, PhysicalLine line, unsigned halves);
+  template <Timed kTimed>
   void clean_oldest(L2Request& request, const TagArray::Set& set);
-  std::uint32_t send(const L2Request& request, unsigned halves);
+  template <Timed kTimed>
+  std::uint32_t send(const L2Request& request, unsigned halves, bool posted = false);
 
   /// A message so old that it has long been answered.
   std::uint32_t long_ago() const { return next_message_ - static_cast<std::uint32_t>(arrivals_.size()); }
@@ -71,7 +84,7 @@ class L2Cache {
   double read_cycles_, half_write_cycles_;
   TagArray tags_;
   std::vector<Link> channels_;
-  std::vector<FabricMessage> messages_;
+  std::vector<FabricMessage> messages_, untimed_messages_;
   std::uint32_t next_message_ = 0;
   std::vector<Cycle> arrivals_;  ///< At a CU, of the latest messages, by their numbers.
   std::vector<Waiting> write_backs_;

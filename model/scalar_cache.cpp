@@ -27,20 +27,28 @@ ScalarCache::ScalarCache(const MemoryValues::ScalarCache& values, L2Requests& re
 
 std::uint32_t ScalarCache::capacity(const MemoryValues::ScalarCache& values) { return sets_of(values) * kWays; }
 
-Cycle ScalarCache::access(Line line, Cycle now, MemoryOp op, CachePolicy policy) {
+inline std::optional<std::uint32_t> ScalarCache::look_up(PhysicalLine tag, MemoryOp op, CachePolicy policy,
+                                                         std::uint32_t state_on_miss) {
   const bool cacheable = op == MemoryOp::Load && !policy.sc0;
   if (cacheable && values_.always_hits) return 0;
-  const PhysicalLine tag = physical(line);
   const TagArray::Set set = set_of(tag);
   const int way = set.find(tag);
   const bool hit = cacheable && way >= 0;
-  const std::uint32_t state = hit ? set.state(way) : kOnItsWay;
+  const std::uint32_t state = hit ? set.state(way) : state_on_miss;
   if (way != 0 || !hit) set.renew(way < 0 ? set.oldest() : way, tag, state);
-  if (!hit) {
-    sent_.push_back(requests_->size());
-    requests_->push_back({.sent = now, .line = tag, .halves = 1, .op = op, .vector = false});
-  }
-  return time_of(state);
+  return hit ? std::optional(state) : std::nullopt;
+}
+
+Cycle ScalarCache::access(Line line, Cycle now, MemoryOp op, CachePolicy policy) {
+  if (const auto state = look_up(physical(line), op, policy, kOnItsWay)) return time_of(*state);
+  sent_.push_back(requests_->size());
+  requests_->push_back({.sent = now, .line = physical(line), .halves = 1, .op = op, .vector = false});
+  return kNever;
+}
+
+void ScalarCache::touch(Line line, MemoryOp op, CachePolicy policy, L2Requests& requests) {
+  if (!look_up(physical(line), op, policy, 0))
+    requests.push_back({.line = physical(line), .halves = 1, .op = op, .vector = false});
 }
 
 Cycle ScalarCache::fetch(Line line, Cycle now) {

@@ -1,6 +1,7 @@
 // The scalar data cache or the instruction cache. Two CUs share one of each.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "model/l2_request.h"
@@ -20,6 +21,9 @@ class ScalarCache {
   /// Writes, atomics and coherent reads always go to L2.
   Cycle access(Line line, Cycle now, MemoryOp op = MemoryOp::Load, CachePolicy policy = {});
 
+  /// An untimed access: its line is there at once, and what it asks of L2 is added to `requests`.
+  void touch(Line line, MemoryOp op, CachePolicy policy, L2Requests& requests);
+
   /// As access, and also asks for the lines that follow.
   Cycle fetch(Line line, Cycle now);
 
@@ -33,6 +37,8 @@ class ScalarCache {
   void collect();
 
  private:
+  /// Makes the line the newest. Returns its state if it hits, and otherwise gives it `state_on_miss`.
+  std::optional<std::uint32_t> look_up(PhysicalLine tag, MemoryOp op, CachePolicy policy, std::uint32_t state_on_miss);
   TagArray::Set set_of(PhysicalLine line) const { return tags_[sets_.of(static_cast<std::uint32_t>(line))]; }
 
   MemoryValues::ScalarCache values_;

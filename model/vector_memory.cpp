@@ -3,6 +3,21 @@
 #include <algorithm>
 
 namespace cdnasim {
+namespace {
+
+[[gnu::always_inline]] inline L2Request& add_request(L2Requests& requests, PhysicalLine line, std::uint8_t halves,
+                                                     MemoryOp op, CachePolicy policy) {
+  L2Request& added = requests.emplace_back();
+  added.line = line;
+  added.halves = halves;
+  added.op = op;
+  added.sc0 = policy.sc0;
+  added.sc1 = policy.sc1;
+  added.nt = policy.nt;
+  return added;
+}
+
+}  // namespace
 
 VectorMemory::VectorMemory(const MemoryValues::L1& values, L2Requests& requests, Stats& stats)
     : values_(values),
@@ -59,9 +74,12 @@ void VectorMemory::collect(std::span<const Cycle> answers) {
   sent_.clear();
 }
 
-CDNASIM_VECTORIZED void VectorMemory::look_up(const Access& access, std::span<const LineTouch> lines) {
-  const bool load = access.op == MemoryOp::Load;
-  const bool cached = load && !access.policy.sc1 && !access.policy.nt;
+/// Calls `visit` with each line, and the halves that it has to ask L2 for.
+template <class Visit>
+[[gnu::always_inline]] inline void VectorMemory::look_up(MemoryOp op, CachePolicy policy,
+                                                         std::span<const LineTouch> lines, const Visit& visit) {
+  const bool load = op == MemoryOp::Load;
+  const bool cached = load && !policy.sc1 && !policy.nt;
   std::int64_t hits = 0, halves = 0;
   // The lines are distinct, so all can be searched before any is added. A search just after a store would stall.
   std::array<std::int16_t, Footprint::kMaxLines> ways;
@@ -82,18 +100,29 @@ CDNASIM_VECTORIZED void VectorMemory::look_up(const Access& access, std::span<co
     } else if (present) {
       set.remove(ways[i]);
     }
-    lines_.push({line, static_cast<std::uint8_t>(hit ? 0 : lines[i].halves())});
+    visit(QueuedLine{line, static_cast<std::uint8_t>(hit ? 0 : lines[i].halves())});
     stats_->reads_by_set[set_number] += load ? 1 : 0;
     hits += hit ? 1 : 0;
     halves += lines[i].half_count();
   }
   if (load) stats_->reads += {.hits = hits, .misses = std::ssize(lines) - hits};
-  if (!load) (access.op == MemoryOp::Store ? stats_->write_requests : stats_->atomic_requests) += halves;
+  if (!load) (op == MemoryOp::Store ? stats_->write_requests : stats_->atomic_requests) += halves;
+}
+
+CDNASIM_VECTORIZED void VectorMemory::queue_lines(const Access& access, std::span<const LineTouch> lines) {
+  look_up(access.op, access.policy, lines, [&](QueuedLine queued) { lines_.push(queued); });
+}
+
+CDNASIM_VECTORIZED void VectorMemory::touch(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines,
+                                            L2Requests& requests) {
+  look_up(op, policy, lines, [&](QueuedLine queued) {
+    if (queued.halves != 0) add_request(requests, queued.line, queued.halves, op, policy);
+  });
 }
 
 void VectorMemory::send(const Access& access, std::span<const LineTouch> lines) {
   port_free_ = access.issued + kIssueSlot;
-  look_up(access, lines);
+  queue_lines(access, lines);
   Operation& operation = operations_.push({access});
   operation.lines = lines.size();
   operation.leaves_queue = &queue_.add(kNever);
@@ -118,14 +147,8 @@ bool VectorMemory::pass_lines(Operation& operation) {
       time = std::max(time, static_cast<double>(vacancy));
       in_flight_.add(kNever);
       l2_places_.take();
-      L2Request& added = requests_->emplace_back();
-      added.sent = std::max(static_cast<Cycle>(time), window.begin);
-      added.line = queued.line;
-      added.halves = queued.halves;
-      added.op = op;
-      added.sc0 = policy.sc0;
-      added.sc1 = policy.sc1;
-      added.nt = policy.nt;
+      add_request(*requests_, queued.line, queued.halves, op, policy).sent =
+          std::max(static_cast<Cycle>(time), window.begin);
       ++sent.count;
     }
     time += cycles_per_line;

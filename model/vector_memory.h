@@ -61,6 +61,10 @@ class VectorMemory {
 
   void send(const Access& access, std::span<const LineTouch> lines);
 
+  /// Passes an untimed access through the L1's tags, and adds what it asks of L2 to `requests`.
+  CDNASIM_VECTORIZED void touch(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines,
+                                L2Requests& requests);
+
   /// For the host's caches: first the object itself, and then what it points to.
   void prefetch_self() const { prefetch_range(this, sizeof *this - RequestPool::kCalendarBytes); }
   void prefetch() const;
@@ -88,7 +92,9 @@ class VectorMemory {
   };
 
   void advance();
-  CDNASIM_VECTORIZED void look_up(const Access& access, std::span<const LineTouch> lines);
+  template <class Visit>
+  void look_up(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines, const Visit& visit);
+  CDNASIM_VECTORIZED void queue_lines(const Access& access, std::span<const LineTouch> lines);
   bool pass_lines(Operation& operation);
   void pass_unknown_lines(Operation& operation);
   void complete_ready();

@@ -16,6 +16,7 @@
 #include "sim/engine/engine.h"
 #include "sim/launch/launch.h"
 #include "sim/result/result.h"
+#include "sim/result/untimed_result.h"
 #include "sim/support/error.h"
 
 namespace cdnasim {
@@ -74,6 +75,9 @@ std::vector<Job> prepare_for_each(Request request, const std::vector<std::string
 Job with_settings(Job job, const std::vector<std::string>& settings);
 
 Result simulate(const Job& job, const RunOptions& options = {});
+
+/// Executes every workgroup, on all cores, and times none. Several times faster than simulate.
+UntimedResult run_untimed(const Job& job, const RunOptions& options = {});
 
 /// What an executor needs to know about the job's machine, for callers that drive one themselves.
 ExecutorOptions executor_options(const Job& job);

@@ -8,8 +8,10 @@
 #include "sim/analysis/cdnasim.h"
 #include "sim/analysis/summary.h"
 #include "sim/exec/executor.h"
+#include "sim/exec/untimed/pass.h"
 #include "sim/launch/launch_checks.h"
 #include "sim/launch/npy.h"
+#include "sim/sampling/time_launch.h"
 
 namespace cdnasim {
 namespace {
@@ -28,7 +30,8 @@ void check_fit(const Job& job, const WorkgroupResources& resources) {
   throw launch.file.empty() ? InputError(job.program->file, 0, cause) : launch_error(launch, key, cause);
 }
 
-void add_notes(const Executor& executor, Result& result) {
+/// To a Result or an UntimedResult.
+void add_notes(const Executor& executor, auto& result) {
   for (const ExecutionWarning& warning : executor.warnings()) {
     result.findings.push_back({.kind = warning.kind,
                                .severity = Severity::Warning,
@@ -68,6 +71,27 @@ void restart_until_done(const Job& job, ExecutorOptions& options, const std::fun
   }
 }
 
+/// Has `run` take the launch from its source to a result, and adds what only the executor knows.
+template <class Run>
+auto execute(const Job& job, RunOptions options, const Run& run) {
+  // Part of a launch must not overwrite a file with half its values.
+  options.save = options.save && options.engine.first_workgroups == 0;
+  ExecutorOptions execution = executor_options(job);
+  execution.values =
+      options.values || options.on_buffer || (options.save && std::ranges::any_of(job.launch.arguments, asks_to_save));
+  execution.engine_only = !options.wrap_source;
+  const SourceMaker fresh_source = [&] { return make_executor(*job.program, job.launch, execution); };
+
+  std::invoke_result_t<Run, WaveSource&, SourceMaker, bool> result;
+  restart_until_done(job, execution, [&](Executor& executor) {
+    const auto wrapped = options.wrap_source ? options.wrap_source(executor) : nullptr;
+    result = run(wrapped ? *wrapped : executor, fresh_source, execution.values);
+    deliver_buffers(job, options, executor);
+    add_notes(executor, result);
+  });
+  return result;
+}
+
 }  // namespace
 
 ExecutorOptions executor_options(const Job& job) {
@@ -85,29 +109,30 @@ void with_executor(const Job& job, bool values, const std::function<void(Executo
   restart_until_done(job, options, work);
 }
 
-Result simulate(const Job& job, const RunOptions& options) {
-  // Part of a launch must not overwrite a file with half its values.
-  RunOptions wanted = options;
-  wanted.save = options.save && options.engine.first_workgroups == 0;
-  const bool needs_data = options.on_buffer || (wanted.save && std::ranges::any_of(job.launch.arguments, asks_to_save));
-  if (needs_data) wanted.engine.allow_sampling = false;
+UntimedResult run_untimed(const Job& job, const RunOptions& options) {
+  const EngineOptions& engine = options.engine;
+  return execute(job, options, [&](WaveSource& source, const SourceMaker&, bool) {
+    return run_untimed_pass(*job.machine, source,
+                            {.threads = engine.threads,
+                             .max_instructions = engine.max_instructions,
+                             .first_workgroups = engine.first_workgroups,
+                             .progress = engine.progress});
+  });
+}
 
-  Result result;
-  ExecutorOptions execution = executor_options(job);
-  execution.values = options.values || needs_data;
-  execution.engine_only = !options.wrap_source;
-  wanted.engine.fresh_source = [&] { return make_executor(*job.program, job.launch, execution); };
-  const auto run = [&](Executor& executor) {
-    const auto wrapped = options.wrap_source ? options.wrap_source(executor) : nullptr;
-    result = run_engine(*job.machine, wrapped ? *wrapped : executor, wanted.engine);
-    deliver_buffers(job, wanted, executor);
-    add_notes(executor, result);
+Result simulate(const Job& job, const RunOptions& options) {
+  EngineOptions engine = options.engine;
+  const auto time = [&](WaveSource& source, const SourceMaker& fresh_source, bool values) {
+    // Computing every lane takes far longer than timing it, so sampling would save next to nothing.
+    engine.allow_sampling = engine.allow_sampling && !values;
+    return time_launch(*job.machine, source, fresh_source, engine);
   };
+  Result result;
   try {
-    restart_until_done(job, execution, run);
+    result = execute(job, options, time);
   } catch (const SamplingFailed&) {
-    wanted.engine.allow_sampling = false;
-    restart_until_done(job, execution, run);
+    engine.allow_sampling = false;
+    result = execute(job, options, time);
   }
   result.program = job.program;
   result.gpu_argument = job.gpu;

@@ -2,15 +2,8 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
-#include "sim/support/error.h"
-#include "sim/support/text.h"
-
 namespace cdnasim {
 namespace {
-
-constexpr std::uint64_t kMostSpans = 125'000;
 
 bool is_free(const Simd& simd, int slot) {
   return slot >= static_cast<int>(simd.slots.size()) || !simd.slots[slot] || simd.slots[slot]->workgroup == nullptr;
@@ -71,29 +64,38 @@ bool ComputeUnit::slots_are_free(const Placement& placement) const {
                              [&](const Placement::Wave& wave) { return is_free(simds_[wave.simd], wave.slot); });
 }
 
-void ComputeUnit::start(std::uint64_t number, const Placement& placement) {
-  Workgroup& workgroup = workgroups_.emplace_back();
-  workgroup.number = number;
-  workgroup.stream = context_->launch.source.start(number, placement);
-  workgroup.resident_waves = workgroup.running_waves = static_cast<int>(placement.waves.size());
-  for (int wave = 0; wave < workgroup.resident_waves; ++wave) start_wave(workgroup, wave, placement.waves[wave]);
-  next_simd_ = (placement.waves.back().simd + 1) % kSimdsPerCu;
+void ComputeUnit::start(StartedWorkgroup started) {
+  const Cycle earlier_begin = started.begin;
+  Workgroup& workgroup = workgroups_.emplace_back(std::move(started));
+  workgroup.resident_waves = workgroup.running_waves = static_cast<int>(workgroup.waves.size());
+  for (int index = 0; index < workgroup.resident_waves; ++index) {
+    Wave& wave = start_wave(workgroup, index);
+    wave.begin = std::min(wave.begin, earlier_begin);
+    const WavePosition position = workgroup.waves[index].position;
+    if (wave.draining) --workgroup.running_waves;
+    if (position.at_barrier) arrive_at_barrier(wave, position.next, wave.ready);
+  }
+  next_simd_ = (workgroup.placement.waves.back().simd + 1) % kSimdsPerCu;
   sort_by_priority();
 }
 
-void ComputeUnit::start_wave(Workgroup& workgroup, int index, const Placement::Wave& place) {
+Wave& ComputeUnit::start_wave(Workgroup& workgroup, int index) {
+  const Placement::Wave& place = workgroup.placement.waves[index];
+  const auto [position, executed] = workgroup.waves[index];
   Simd& simd = simds_[place.simd];
   if (place.slot >= static_cast<int>(simd.slots.size())) simd.slots.resize(place.slot + 1);
   if (!simd.slots[place.slot]) simd.slots[place.slot] = std::make_unique<Wave>();
   Wave& wave = *simd.slots[place.slot];
-  wave.begin = wave.ready = round_up(std::max({place.not_before, wave.slot_free, context_->window.begin}), kIssueSlot);
+  const Cycle begin = wave.ready =
+      round_up(std::max({place.not_before, wave.slot_free, context_->window.begin}), kIssueSlot);
   wave.stream = &workgroup.stream->wave(index);
-  wave.next = wave.stream->first();
+  wave.begin = begin + context_->skipped;
+  wave.draining = position.next == kNoInstruction;
+  wave.next = wave.draining ? context_->launch.source.program().entry : position.next - (position.at_barrier ? 1 : 0);
   wave.simd = place.simd;
   wave.priority = 0;
-  wave.draining = false;
   wave.fetched_line = {};
-  wave.executed = 0;
+  wave.executed = executed;
   wave.last_issue.fill(-kNever);
   wave.workgroup = &workgroup;
   wave.index = index;
@@ -106,14 +108,15 @@ void ComputeUnit::start_wave(Workgroup& workgroup, int index, const Placement::W
                                            .cu = index_,
                                            .simd = place.simd,
                                            .slot = place.slot,
-                                           .begin = wave.begin});
+                                           .begin = begin});
   }
 
   delay_start(wave, wave.ready + core_->dispatch.first_issue);
-  if (simd.by_priority.empty()) simd.active_since = wave.begin;
+  if (simd.by_priority.empty()) simd.active_since = begin;
   simd.by_priority.push_back(&wave);
   workgroup.begin = std::min(workgroup.begin, wave.begin);
   wake(wave);
+  return wave;
 }
 
 /// No instruction has been attempted yet, so these cycles belong to none.
@@ -147,7 +150,7 @@ void ComputeUnit::prefetch_streams() const {
   for (const Simd& simd : simds_) {
     for (const Wave* wave : simd.by_priority) {
       if (simd.by_priority.size() > 2 && wave->ready >= context_->window.end) continue;
-      wave->stream->prefetch();
+      if (!wave->draining) wave->stream->prefetch();
       wave->lgkmcnt.prefetch();
       wave->vmcnt.prefetch();
     }
@@ -199,14 +202,10 @@ void ComputeUnit::retire(Wave& wave, Cycle now) {
   if (simd.by_priority.empty()) tally.simd_active_cycles += now - simd.active_since;
   wave.workgroup = nullptr;
   wave.slot_free = now + core_->dispatch.refill;
-  ++tally.waves;
   tally.last_end = std::max(tally.last_end, now);
   if (--workgroup.resident_waves > 0) return;
 
-  ++tally.workgroups;
-  ++tally.workgroups_by_cycles[now - workgroup.begin];
-  if (tally.spans.size() < kMostSpans)
-    tally.spans.push_back({workgroup.number, context_->xcd, index_, workgroup.begin, now});
+  if (workgroup.stream) tally.add_workgroup(workgroup, now + context_->skipped);
   workgroups_.remove_if([&](const Workgroup& other) { return &other == &workgroup; });
 }
 
@@ -226,14 +225,6 @@ void ComputeUnit::add_liveness(Liveness& liveness) const {
 
 void ComputeUnit::append_recording(Recording& recording) {
   if (recorder_) recorder_->append_to(recording);
-}
-
-void ComputeUnit::exceed_instruction_limit(const Wave& wave) const {
-  throw KernelFault(
-      fmt::format("{}: wave {} of workgroup {} has run {} instructions without ending; it may be in an endless loop. "
-                  "--max-instructions raises the limit",
-                  context_->launch.source.program().where(wave.next), wave.index, wave.workgroup->number,
-                  with_commas(max_instructions_)));
 }
 
 }  // namespace cdnasim

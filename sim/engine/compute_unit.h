@@ -1,5 +1,5 @@
-// One CU. compute_unit.cpp has the waves' coming and going, issue.cpp the arbiter, and memory_issue.cpp what
-// LDS and memory instructions set in motion.
+// One CU. compute_unit.cpp has the waves' coming and going, issue.cpp the arbiter, memory_issue.cpp what
+// LDS and memory instructions set in motion, and lending.cpp how workgroups leave to run elsewhere and come back.
 #pragma once
 
 #include <array>
@@ -34,7 +34,35 @@ class ComputeUnit {
   /// Free slots for one more workgroup of the launch, spread over the SIMDs; nothing if it does not fit.
   std::optional<Placement> find_room() const;
   bool slots_are_free(const Placement& placement) const;
-  void start(std::uint64_t number, const Placement& placement);
+
+  /// Gives the workgroup the slots of its placement. It may be one that has already run for a while.
+  void start(StartedWorkgroup started);
+
+  /// How far a resident workgroup has come.
+  struct Standing {
+    std::uint64_t number = 0;
+    Cycle begin = 0;
+    int running_waves = 0;
+    double effort = 0, time = 0;  ///< Summed over those waves; see wave_times.
+  };
+  std::vector<Standing> standings() const;
+
+  /// For each resident wave, the cycle up to which its time has been given causes.
+  std::vector<Cycle> wave_times() const;
+
+  /// At a meeting: gives up the resident workgroups, so that the caller can run them on. Their waves keep their slots,
+  /// their times and their accesses in flight. The CU's recording ends here.
+  std::vector<StartedWorkgroup> lend();
+
+  /// Takes an answer for each that lend() gave: any workgroup whose waves stand where that one's stood, which then goes
+  /// on in its place, or one without a stream, which frees the slots.
+  void take_back(std::span<StartedWorkgroup> returned);
+
+  /// Passes an untimed access through the L1 or the scalar cache, and adds what it asks of L2 to `requests`.
+  void touch(const TimingClass& timing, std::span<const LineTouch> lines, L2Requests& requests);
+
+  /// The SIMDs that hold a wave.
+  int active_simds() const;
 
   /// Takes the answers of the last meeting, and goes on with the queue.
   void open_window(std::span<const Cycle> answers) {
@@ -112,20 +140,20 @@ class ComputeUnit {
       wave.recorder->issue(wave.next, now, busy);
   }
 
-  LdsCost lds_cost(const Wave& wave, const LdsOpcode& opcode);
   void issue_lds(Wave& wave, const TimedOp& op, Cycle now);
   void issue_vector_memory(Wave& wave, const TimedOp& op, Cycle now);
   void issue_scalar_memory(Wave& wave, const TimedOp& op, Cycle now);
   static Cycle& count(WaitCounter& counter, Wave& wave, Cycle done);
 
-  void start_wave(Workgroup& workgroup, int index, const Placement::Wave& place);
+  Wave& start_wave(Workgroup& workgroup, int index);
+  std::vector<Wave*> waves_of(const Workgroup& workgroup) const;
+  void dismiss(Workgroup& workgroup);
   void delay_start(Wave& wave, Cycle until);
   void arrive_at_barrier(Wave& wave, InstructionIndex next, Cycle now);
   void release_barrier_if_full(Workgroup& workgroup, Cycle now);
   void retire(Wave& wave, Cycle now);
   void wake(const Wave& wave);
   void sort_by_priority();
-  [[noreturn]] void exceed_instruction_limit(const Wave& wave) const;
 
   Cycle next_attempt_ = kNever;
   const TimedOp* ops_;
@@ -148,6 +176,7 @@ class ComputeUnit {
   int index_;
   int next_simd_ = 0;
   std::list<Workgroup> workgroups_;
+  std::vector<Workgroup*> lent_;
   std::unique_ptr<CuRecorder> recorder_;
 };
 

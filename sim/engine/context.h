@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "model/l2_request.h"
@@ -8,8 +7,7 @@
 #include "model/machine.h"
 #include "sim/engine/engine.h"
 #include "sim/engine/issue_rules.h"
-#include "sim/engine/sample.h"
-#include "sim/engine/tally.h"
+#include "sim/result/tally.h"
 
 namespace cdnasim {
 
@@ -22,9 +20,10 @@ struct LaunchContext {
   Occupancy occupancy;
   std::vector<TimedOp> ops;
   bool code_fits_cache = false;
-  std::optional<Sample> sample;
-  std::optional<std::uint64_t> only_workgroup;
 };
+
+/// Throws InputError if the launch has no workgroups, or one does not fit a CU.
+LaunchContext prepare_launch(const Machine& machine, WaveSource& source, const EngineOptions& options);
 
 /// What the CUs of one XCD share. One thread uses it at a time.
 struct XcdContext {
@@ -34,6 +33,7 @@ struct XcdContext {
   const LaunchContext& launch;
   int xcd;
   Window window;
+  Cycle skipped = 0;  ///< How far the launch's time is ahead of the windows'; see Device::skip.
   L2Requests requests;
   Tally tally;
   LdsCostCache lds_costs;

@@ -1,15 +1,12 @@
 #include "sim/engine/device.h"
 
 #include <algorithm>
-#include <exception>
 
 #include <fmt/core.h>
-#include <oneapi/tbb/info.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
 
 #include "model/clock.h"
 #include "sim/support/error.h"
+#include "sim/support/workers.h"
 
 namespace cdnasim {
 namespace {
@@ -48,8 +45,7 @@ void add_activity(const LaunchContext& launch, Xcd& xcd, const Fabric& fabric, A
 Device::Device(const LaunchContext& launch)
     : launch_(&launch), fabric_(launch.machine.memory, launch.machine.device.xcds) {
   fabric_.set_clock(sustained_mhz(launch.machine.memory, 0, 1));
-  auto used =
-      std::min<std::uint64_t>(launch.only_workgroup ? 1 : launch.dispatch.workgroups, launch.machine.device.xcds);
+  auto used = std::min<std::uint64_t>(launch.dispatch.workgroups, launch.machine.device.xcds);
   for (const Placement& placement : launch.dispatch.pinned) used = std::max<std::uint64_t>(used, placement.xcd + 1);
   for (int number = 0; number < static_cast<int>(used); ++number)
     xcds_.push_back(std::make_unique<Xcd>(launch, number));
@@ -62,38 +58,34 @@ void Device::inherit(Device& earlier) {
   for (const auto& xcd : earlier.xcds_) xcds_[xcd->number()]->l2().inherit(xcd->l2());
 }
 
-void Device::run(const LongWaveCallback& on_long_wave) {
-  on_long_wave_ = on_long_wave;
-  const int cores = tbb::info::default_concurrency();
-  const int wanted = launch_->options.threads > 0 ? launch_->options.threads : cores;
-  const int threads = std::min({wanted, cores, static_cast<int>(xcds_.size())});
-  threaded_ = threads > 1;
-  if (threaded_) {
-    tbb::task_arena(threads).execute([this] { run_windows(); });
-  } else {
-    run_windows();
-  }
+void Device::run(const std::function<void()>& at_meeting) {
+  with_workers(launch_->options.threads, xcds_.size(), [&](bool threaded) {
+    threaded_ = threaded;
+    run_windows(at_meeting);
+  });
 }
 
-void Device::run_windows() {
+void Device::run_windows(const std::function<void()>& at_meeting) {
   const Cycle length = window_cycles(launch_->machine);
   std::int64_t steps = 0;
   bool busy = false;
   for (Cycle begin = 0, windows = 1; begin != kNever; ++windows) {
     const Window window{begin, begin + length};
-    run_xcds(window, threaded_ && busy);
+    run_each(xcds_.size(), threaded_ && busy, [&](std::size_t number) {
+      if (xcds_[number]->next_event() < window.end) xcds_[number]->run(window);
+    });
     meet(window);
+    now_ = window.end;
 
     const std::int64_t earlier_steps = std::exchange(steps, stepped());
     const auto messages = static_cast<std::int64_t>(messages_.front()->size() * xcds_.size());
     busy = xcds_.size() > 1 && steps - earlier_steps + messages > kWorkWorthThreads;
-    if (launch_->sample && stopped_.empty() && steps >= launch_->sample->instructions_on_all_xcds) narrow_to_sample();
-    if (window.end >= next_clock_update_) update_clock(window.end);
-    if (windows % kWindowsPerWatch == 0) watch(window.end);
+    if (at_meeting) at_meeting();
+    if (now_ + skipped() >= next_clock_update_) update_clock();
+    if (windows % kWindowsPerWatch == 0) watch();
     begin = kNever;
     for (const auto& xcd : xcds_) begin = std::min(begin, std::max(window.end, xcd->next_event()));
   }
-  if (launch_->sample && stopped_.empty()) throw SamplingFailed();
 }
 
 void Device::meet(Window window) {
@@ -103,11 +95,20 @@ void Device::meet(Window window) {
   launch_->source.meet();
 }
 
-void Device::narrow_to_sample() {
-  fabric_.stand_in_for(static_cast<int>(xcds_.size()));
-  stopped_.swap(xcds_);
-  xcds_.push_back(std::move(stopped_[launch_->sample->xcd]));
-  std::erase(stopped_, nullptr);
+void Device::for_each_xcd(const std::function<void(std::size_t)>& task) const {
+  run_each(xcds_.size(), threaded_, task);
+}
+
+void Device::meet_untimed() {
+  for (const auto& xcd : xcds_) {
+    fabric_.touch(xcd->l2().untimed_messages());
+    xcd->l2().untimed_messages().clear();
+  }
+  launch_->source.meet();
+}
+
+void Device::skip(Cycle cycles) {
+  for (const auto& xcd : xcds_) xcd->skip(cycles);
 }
 
 double Device::picojoules() const {
@@ -117,69 +118,51 @@ double Device::picojoules() const {
 }
 
 /// The hardware's clock follows power slowly, so it is that of the average so far.
-void Device::update_clock(Cycle now) {
-  const double stands_for = static_cast<double>(xcds_.size() + stopped_.size()) / static_cast<double>(xcds_.size());
-  fabric_.set_clock(sustained_mhz(launch_->machine.memory, stands_for * picojoules(), now));
-  next_clock_update_ = now + std::max<Cycle>(now / 8, 1000);
+void Device::update_clock() {
+  const Cycle elapsed = now_ + skipped();
+  fabric_.set_clock(sustained_mhz(launch_->machine.memory, picojoules(), elapsed));
+  next_clock_update_ = elapsed + std::max<Cycle>(elapsed / 8, 1000);
 }
 
 std::int64_t Device::stepped() const {
   std::int64_t steps = 0;
   for (const auto& xcd : xcds_) steps += xcd->tally().stepped;
-  for (const auto& xcd : stopped_) steps += xcd->tally().stepped;
   return steps;
 }
 
-void Device::run_xcds(Window window, bool in_parallel) {
-  const auto run_one = [&](std::size_t number) {
-    if (xcds_[number]->next_event() < window.end) xcds_[number]->run(window);
-  };
-  if (!in_parallel) {
-    for (std::size_t number = 0; number < xcds_.size(); ++number) run_one(number);
-    return;
-  }
-  // The fault of the first XCD is reported, as it would be on one thread.
-  std::vector<std::exception_ptr> faults(xcds_.size());
-  const auto run_keeping_fault = [&](std::size_t number) {
-    try {
-      run_one(number);
-    } catch (...) {
-      faults[number] = std::current_exception();
-    }
-  };
-  tbb::parallel_for(std::size_t{0}, xcds_.size(), run_keeping_fault, tbb::static_partitioner());
-  for (const std::exception_ptr& fault : faults) {
-    if (fault) std::rethrow_exception(fault);
-  }
-}
-
-void Device::watch(Cycle now) {
+Liveness Device::liveness() const {
   Liveness liveness;
   for (const auto& xcd : xcds_) {
     for (const auto& cu : xcd->cus()) cu->add_liveness(liveness);
   }
-  Progress state{.workgroups = launch_->sample ? launch_->sample->workgroups_run() : launch_->dispatch.workgroups,
-                 .cycle = now,
-                 .wave_instructions = stepped()};
-  for (const auto& xcd : xcds_) state.workgroups_done += xcd->tally().workgroups;
-  if (launch_->options.progress && !launch_->options.progress(state)) throw Cancelled();
+  return liveness;
+}
 
-  if (on_long_wave_ && liveness.longest != nullptr)
-    on_long_wave_(liveness.longest->workgroup->number, liveness.longest->executed);
-
-  const bool all_spinning = liveness.working == 0 && liveness.spinning != nullptr;
-  all_spinning_since_ = all_spinning ? std::min(all_spinning_since_, now) : kNever;
-  if (now - all_spinning_since_ < kDeadlockCycles) return;
-  const Wave& wave = *liveness.spinning;
-  std::string message = fmt::format(
-      "{}: deadlock: wave {} of workgroup {} is in an endless loop that changes nothing, and every other wave is in "
-      "one too or waits at a barrier",
-      launch_->source.program().where(wave.next), wave.index, wave.workgroup->number);
-  if (!launch_->only_workgroup) {
-    message += fmt::format(". {} of {} workgroups have ended, and the GPU holds {} at once", state.workgroups_done,
-                           state.workgroups, launch_->occupancy.workgroups_per_cu * launch_->machine.cus());
+Progress Device::progress() const {
+  Progress state{.workgroups = launch_->dispatch.workgroups, .cycle = now_ + skipped()};
+  for (const auto& xcd : xcds_) {
+    state.workgroups_done += xcd->tally().workgroups;
+    state.wave_instructions += xcd->tally().stepped + xcd->tally().stepped_untimed;
   }
-  throw KernelFault(message);
+  state.done = static_cast<double>(state.workgroups_done) / static_cast<double>(state.workgroups);
+  return state;
+}
+
+void Device::report_progress() const {
+  if (launch_->options.progress && !launch_->options.progress(progress())) throw Cancelled();
+}
+
+void Device::watch() {
+  report_progress();
+  const Liveness waves = liveness();
+  const bool all_spinning = waves.working == 0 && waves.spinning != nullptr;
+  all_spinning_since_ = all_spinning ? std::min(all_spinning_since_, now_) : kNever;
+  if (now_ - all_spinning_since_ < kDeadlockCycles) return;
+  const Wave& wave = *waves.spinning;
+  const Progress state = progress();
+  report_deadlock(launch_->source.program(), wave.next, wave.workgroup->number, wave.index,
+                  fmt::format(". {} of {} workgroups have ended, and the GPU holds {} at once", state.workgroups_done,
+                              state.workgroups, launch_->occupancy.workgroups_per_cu * launch_->machine.cus()));
 }
 
 }  // namespace cdnasim

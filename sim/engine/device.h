@@ -17,33 +17,44 @@ class Device {
   /// Takes over the caches that the machine keeps warm between launches.
   void inherit(Device& earlier);
 
-  /// Is told, now and then, of the resident wave that has run the most instructions.
-  using LongWaveCallback = std::function<void(std::uint64_t workgroup, std::int64_t instructions)>;
+  /// Runs the launch to its end. `at_meeting` is called after each window, and may use all that follows.
+  void run(const std::function<void()>& at_meeting = {});
 
-  /// Runs the launch, or its sample, to its end.
-  void run(const LongWaveCallback& on_long_wave = {});
-
-  /// Those that were given work, and in a sample only the one that ran to its end.
+  /// Those that were given work.
   const std::vector<std::unique_ptr<Xcd>>& xcds() const { return xcds_; }
   const Fabric& fabric() const { return fabric_; }
-  double picojoules() const;  ///< Spent by xcds().
-  std::int64_t stepped() const;
+  Cycle now() const { return now_; }  ///< The end of the last window, without what was skipped.
+  Cycle skipped() const { return xcds_.front()->context().skipped; }
+  double picojoules() const;
+  std::int64_t stepped() const;  ///< Timed instructions.
+  Liveness liveness() const;
+  Progress progress() const;
+
+  /// Throws Cancelled if the launch's progress callback says so.
+  void report_progress() const;
+
+  /// Calls `task` with each index of xcds(), on the run's threads.
+  void for_each_xcd(const std::function<void(std::size_t)>& task) const;
+
+  /// Passes the L2s' untimed messages through the fabric, and has the source carry out its stores.
+  void meet_untimed();
+
+  /// Adds `cycles` to the launch's time, for work that the caller has done in the device's stead. The windows go on
+  /// from where they were, so every queue is as it was.
+  void skip(Cycle cycles);
 
  private:
-  void run_windows();
-  void run_xcds(Window window, bool in_parallel);
+  void run_windows(const std::function<void()>& at_meeting);
   void meet(Window window);
-  void narrow_to_sample();
-  void update_clock(Cycle now);
-  void watch(Cycle now);
+  void update_clock();
+  void watch();
 
   const LaunchContext* launch_;
   std::vector<std::unique_ptr<Xcd>> xcds_;
-  std::vector<std::unique_ptr<Xcd>> stopped_;  ///< By sampling.
   Fabric fabric_;
   std::vector<std::vector<FabricMessage>*> messages_;
   Cycle next_clock_update_ = 0;
-  LongWaveCallback on_long_wave_;
+  Cycle now_ = 0;
   bool threaded_ = false;
   Cycle all_spinning_since_ = kNever;
 };

@@ -6,7 +6,9 @@
 namespace cdnasim {
 
 Dispatcher::Dispatcher(const XcdContext& context)
-    : context_(&context), engine_free_(context.launch.machine.device.shader_engines) {
+    : context_(&context),
+      engine_free_(context.launch.machine.device.shader_engines),
+      resuming_(context.launch.machine.device.cus_per_xcd) {
   const auto& pinned = context.launch.dispatch.pinned;
   for (std::uint64_t number = 0; number < pinned.size(); ++number) {
     if (pinned[number].xcd != context.xcd) continue;
@@ -24,17 +26,23 @@ int Dispatcher::cus_needed() const {
 }
 
 std::uint64_t Dispatcher::workgroup_at(std::uint64_t position) const {
-  const LaunchContext& launch = context_->launch;
-  if (launch.only_workgroup) return position == 0 ? *launch.only_workgroup : launch.dispatch.workgroups;
-  if (launch.sample) position = launch.sample->position_in_launch(position);
-  return position * launch.machine.device.xcds + context_->xcd;
+  return position * context_->launch.machine.device.xcds + context_->xcd;
+}
+
+std::optional<std::uint64_t> Dispatcher::take_next() {
+  if (workgroup_at(started_) >= context_->launch.dispatch.workgroups) return std::nullopt;
+  return workgroup_at(started_++);
+}
+
+void Dispatcher::resume(StartedWorkgroup workgroup) {
+  resuming_[workgroup.placement.cu].push_back(std::move(workgroup));
 }
 
 bool Dispatcher::start_one(ComputeUnit& cu, Cycle now) {
   const LaunchContext& launch = context_->launch;
   if (!launch.dispatch.pinned.empty()) return start_pinned(cu);
-  const std::uint64_t number = workgroup_at(started_);
-  if (number >= launch.dispatch.workgroups) return false;
+  std::deque<StartedWorkgroup>& resuming = resuming_[cu.index()];
+  if (resuming.empty() && workgroup_at(started_) >= launch.dispatch.workgroups) return false;
   auto placement = cu.find_room();
   if (!placement) return false;
 
@@ -48,8 +56,13 @@ bool Dispatcher::start_one(ComputeUnit& cu, Cycle now) {
     start += interval;
     free += interval;
   }
-  cu.start(number, *placement);
-  ++started_;
+  if (resuming.empty()) {
+    cu.start(StartedWorkgroup::start(launch.source, workgroup_at(started_++), std::move(*placement)));
+  } else {
+    resuming.front().placement = std::move(*placement);
+    cu.start(std::move(resuming.front()));
+    resuming.pop_front();
+  }
   return true;
 }
 
@@ -65,7 +78,7 @@ bool Dispatcher::start_pinned(ComputeUnit& cu) {
       first_in_its_slots &= promised.emplace(wave.simd, wave.slot).second;
     if (!first_in_its_slots || !cu.slots_are_free(placement)) continue;
     queue.erase(queue.begin() + static_cast<std::ptrdiff_t>(position));
-    cu.start(number, placement);
+    cu.start(StartedWorkgroup::start(context_->launch.source, number, placement));
     return true;
   }
   return false;

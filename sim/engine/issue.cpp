@@ -161,8 +161,9 @@ void ComputeUnit::stall(Wave& wave, const Stall& stall) {
 
 template <ComputeUnit::Turn kTurn>
 [[gnu::always_inline]] inline void ComputeUnit::issue(Simd& simd, Wave& wave, const TimedOp& op, Cycle now) {
-  if (wave.executed == max_instructions_) [[unlikely]]
-    exceed_instruction_limit(wave);
+  if (wave.executed >= max_instructions_) [[unlikely]]
+    exceed_instruction_limit(context_->launch.source.program(), wave.next, wave.workgroup->number, wave.index,
+                             max_instructions_);
   InstructionIndex next = wave.next + 1;
   if (!op.passed_over) {
     Effects& effects = context_->effects;
@@ -174,6 +175,7 @@ template <ComputeUnit::Turn kTurn>
 
   ++stats_[wave.next].executions;
   ++stepped_;
+  wave.effort += op.effort;
   simd.port_free[static_cast<int>(op.port)] = now + op.port_cycles;
   wave.last_issue[static_cast<int>(op.producer)] = now + op.hold - kIssueSlot;
   if (op.follower == Follower::Mfma) {

@@ -49,6 +49,7 @@ struct TimedOp {
 
   std::array<std::uint16_t, kProducers> after{};   ///< How long it waits for each kind of producer.
   std::array<std::uint16_t, kFollowers> blocks{};  ///< Of an MFMA: how long each kind of follower waits for it.
+  float effort = 0;  ///< What an execution adds to Wave::effort. The engine itself never sets or uses it.
   Line code_line{};
 
   Cause hold_cause() const {

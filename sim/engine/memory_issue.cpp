@@ -6,38 +6,19 @@
 namespace cdnasim {
 
 Cycle& ComputeUnit::count(WaitCounter& counter, Wave& wave, Cycle done) {
-  wave.spin.note_access(wave.executed);
   Cycle& entry = counter.add({done, wave.next, static_cast<std::uint32_t>(wave.executed)}).done;
   if (wave.recorder != nullptr) wave.recorder->note_completion(&entry);
   return entry;
 }
 
-/// Leaves the lanes' addresses in the effects if they are to be kept.
-inline LdsCost ComputeUnit::lds_cost(const Wave& wave, const LdsOpcode& opcode) {
-  Effects& effects = context_->effects;
-  ShiftedLdsAccess& shifted = effects.shifted_lds;
-  if (shifted.pattern == nullptr) return context_->lds_costs.cost(opcode, effects.lds);
-  const LdsCost cost = context_->lds_costs.cost(opcode, shifted);
-  if (wave.recorder != nullptr || context_->tally.is_worst(wave.next, cost))
-    shifted.expand(opcode.addresses, effects.lds);
-  shifted.pattern = nullptr;
-  return cost;
-}
-
 void ComputeUnit::issue_lds(Wave& wave, const TimedOp& op, Cycle now) {
-  const Effects& effects = context_->effects;
+  Effects& effects = context_->effects;
   const LdsOpcode& opcode = op.timing.lds;
   const bool known = opcode.addresses > 0 && !effects.addresses_unknown;
-  LdsCost cost{.bank_cycles = core_->lds.swizzle};
-  if (known) {
-    cost = lds_cost(wave, opcode);
-    context_->tally.add_lds(wave.next, cost, effects.lds, wave.workgroup->number, wave.index);
-  } else if (opcode.addresses > 0) {
-    cost = UnknownAddresses::lds_cost(context_->lds_costs, opcode);
-    ++stats_[wave.next].unknown_addresses;
-  }
-  context_->tally.lds_bank_cycles += cost.bank_cycles;
-  if (opcode.dwords_returned == 0) wave.spin.note_store();
+  const LdsCost cost =
+      context_->tally.add_lds(context_->launch.machine, {wave.next, wave.workgroup->number, wave.index}, opcode,
+                              effects, context_->lds_costs, wave.recorder != nullptr);
+  wave.spin.note_access(wave.executed, opcode.dwords_returned == 0);
 
   note_issue(wave, now, cost.cycles());
   if (wave.recorder != nullptr && known && !effects.flat_reached_lds)
@@ -54,7 +35,7 @@ void ComputeUnit::issue_vector_memory(Wave& wave, const TimedOp& op, Cycle now) 
   const MemoryShape& shape = op.timing.memory;
   const bool has_addresses = op.timing.kind == TimingKind::Vmem;
   const bool known = has_addresses && !effects.addresses_unknown;
-  std::span<const LineTouch> lines = known ? effects.footprint.touches() : std::span<const LineTouch>{};
+  std::span<const LineTouch> lines = context_->tally.add_lines(wave.next, op.timing, effects);
   VectorMemory::Access access{.issued = now,
                               .op = shape.op,
                               .policy = shape.policy,
@@ -62,9 +43,7 @@ void ComputeUnit::issue_vector_memory(Wave& wave, const TimedOp& op, Cycle now) 
   first_simd_ = wave.simd;
   if (!has_addresses) access.assumed_latency = values.l2.latency;
   if (has_addresses && !known) unknown_.assume(shape, access);
-  stats_[wave.next].unknown_addresses += has_addresses && !known ? 1 : 0;
-  stats_[wave.next].lines += static_cast<std::int64_t>(lines.size());
-  if (shape.op == MemoryOp::Store) wave.spin.note_store();
+  wave.spin.note_access(wave.executed, shape.op == MemoryOp::Store);
 
   note_issue(wave, now, access.cycles);
   if (wave.recorder != nullptr && known) wave.recorder->note_footprint(effects.footprint);
@@ -84,6 +63,7 @@ void ComputeUnit::issue_scalar_memory(Wave& wave, const TimedOp& op, Cycle now) 
   const Effects& effects = context_->effects;
   const MemoryShape& shape = op.timing.memory;
   const bool known = shape.bytes > 0 && !effects.addresses_unknown;
+  wave.spin.note_access(wave.executed, false);
   note_issue(wave, now, 0);
   if (wave.recorder != nullptr && known) wave.recorder->note_footprint(effects.footprint);
   if (effects.latency >= 0) {
@@ -99,6 +79,12 @@ void ComputeUnit::issue_scalar_memory(Wave& wave, const TimedOp& op, Cycle now) 
   for (const LineTouch touch : lines)
     done = std::max(done, caches_->scalar.access(touch.line(), now, shape.op, shape.policy));
   if (done == kNever) caches_->waiting.push_back({&done, lines.front().line(), lines.back().line()});
+}
+
+void ComputeUnit::touch(const TimingClass& timing, std::span<const LineTouch> lines, L2Requests& requests) {
+  const MemoryShape& shape = timing.memory;
+  if (timing.unit == Unit::Vmem) return memory_.touch(shape.op, shape.policy, lines, requests);
+  for (const LineTouch touch : lines) caches_->scalar.touch(touch.line(), shape.op, shape.policy, requests);
 }
 
 }  // namespace cdnasim

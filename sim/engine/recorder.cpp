@@ -62,6 +62,11 @@ void WaveRecorder::finish(Cycle end) {
   trace_.events.shrink_to_fit();
 }
 
+void WaveRecorder::cut(Cycle end) {
+  finish(end);
+  trace_.truncated = true;
+}
+
 WaveRecorder* CuRecorder::begin_wave(WaveTrace trace) {
   if (events_left_ > 0) return &waves_.emplace_back(*this, std::move(trace));
   details_.truncated = true;

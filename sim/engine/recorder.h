@@ -35,6 +35,9 @@ class WaveRecorder {
   void next_attempt(Cycle attempt);
   void finish(Cycle end);
 
+  /// Ends the trace although the wave goes on.
+  void cut(Cycle end);
+
  private:
   friend class CuRecorder;
 
@@ -61,6 +64,12 @@ class CuRecorder {
 
   /// Null once the event limit has been reached.
   WaveRecorder* begin_wave(WaveTrace trace);
+
+  /// Records no further wave.
+  void stop() {
+    events_left_ = 0;
+    details_.truncated = true;
+  }
 
   /// Moves what was recorded to the end of `recording`.
   void append_to(Recording& recording);

@@ -2,22 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "model/clock.h"
 
 namespace cdnasim {
 namespace {
-
-void add(InstructionStats& total, const InstructionStats& part) {
-  total.executions += part.executions;
-  total.taken += part.taken;
-  total.cycles += part.cycles;
-  total.busy_cycles += part.busy_cycles;
-  total.lds_conflict_cycles += part.lds_conflict_cycles;
-  total.lds_unaligned_cycles += part.lds_unaligned_cycles;
-  total.unknown_addresses += part.unknown_addresses;
-  total.lines += part.lines;
-}
 
 /// What every execution spends alike is not counted as the waves run.
 void add_fixed_cycles(const TimedOp& op, InstructionStats& stats) {
@@ -26,20 +16,12 @@ void add_fixed_cycles(const TimedOp& op, InstructionStats& stats) {
 }
 
 void gather_instructions(const LaunchContext& launch, const Device& device, Result& result) {
-  Tally total(result.instructions.size());
+  Tally total(launch.ops.size());
+  for (const auto& xcd : device.xcds()) total.add_instructions(xcd->tally());
+  result.worst_lds = total.worst_lds_in_order();
+  result.instructions = std::move(total.instructions);
   for (InstructionIndex index = 0; index < result.instructions.size(); ++index) {
-    const WorstLdsAccess* worst = nullptr;
-    int most_lost = -1;
-    for (const auto& xcd : device.xcds()) {
-      const Tally& tally = xcd->tally();
-      add(result.instructions[index], tally.instructions[index]);
-      for (const WaitEdge& edge : tally.waits[index]) total.add_wait(edge.wait, edge.producer, edge.cycles);
-      if (tally.worst[index].lost_cycles <= most_lost) continue;
-      most_lost = tally.worst[index].lost_cycles;
-      worst = &tally.worst_lds[tally.worst[index].index];
-    }
     add_fixed_cycles(launch.ops[index], result.instructions[index]);
-    if (worst != nullptr) result.worst_lds.push_back(*worst);
     result.waits.insert(result.waits.end(), total.waits[index].begin(), total.waits[index].end());
     result.wave_cycles += result.instructions[index].cycles;
   }
@@ -52,7 +34,7 @@ void gather_workgroups(const Device& device, Result& result) {
     const Tally& tally = xcd->tally();
     for (const auto& [cycles, count] : tally.workgroups_by_cycles) by_cycles[cycles] += count;
     result.workgroup_spans.insert(result.workgroup_spans.end(), tally.spans.begin(), tally.spans.end());
-    result.cycles = std::max(result.cycles, tally.last_end);
+    result.cycles = std::max(result.cycles, tally.last_end + device.skipped());
     workgroups += tally.workgroups;
     result.simd_active_cycles += tally.simd_active_cycles;
     result.wave_cycles.of(Cause::Start) += tally.start_cycles;
@@ -89,8 +71,7 @@ void gather_caches(const Machine& machine, const Device& device, Result& result)
   }
 }
 
-/// `scale` is the launch's workgroups over those that ran.
-void add_utilization(const LaunchContext& launch, const Device& device, double scale, Result& result) {
+void add_utilization(const LaunchContext& launch, const Device& device, Result& result) {
   const Machine& machine = launch.machine;
   std::array<double, kUnits> busy{};
   for (std::size_t index = 0; index < launch.ops.size(); ++index) {
@@ -102,8 +83,9 @@ void add_utilization(const LaunchContext& launch, const Device& device, double s
   double l2 = 0, reads = 0, writes = 0;
   for (const auto& xcd : device.xcds()) {
     const Fabric::Traffic& link = device.fabric().stats(xcd->number()).link;
-    const double share = scale / machine.device.xcds;
-    l2 += xcd->l2().busy_cycles() * share;
+    const double share = 1.0 / machine.device.xcds;
+    const std::vector<double> channels = xcd->l2().busy_cycles();
+    l2 += std::accumulate(channels.begin(), channels.end(), 0.0) / machine.memory.l2.channels * share;
     reads += static_cast<double>(link.read_bytes) * share * ghz / machine.memory.fabric.read_gb_per_s;
     writes += static_cast<double>(link.write_bytes) * share * ghz / machine.memory.fabric.write_gb_per_s;
   }
@@ -120,13 +102,12 @@ void add_utilization(const LaunchContext& launch, const Device& device, double s
   std::ranges::sort(result.utilization, std::greater(), &Utilization::busy);
 }
 
-void add_time(const LaunchContext& launch, const Device& device, double scale, Result& result) {
+void add_time(const LaunchContext& launch, const Device& device, Result& result) {
   const MemoryValues::Clock& clock = launch.machine.memory.clock;
   double dirty_mb = 0;
   for (const auto& xcd : device.xcds())
     dirty_mb += static_cast<double>(xcd->l2().stats().dirty_halves * kHalfLineBytes) / 1e6;
-  if (launch.sample) dirty_mb *= launch.machine.device.xcds;
-  result.clock_mhz = std::round(sustained_mhz(launch.machine.memory, scale * device.picojoules(), result.cycles));
+  result.clock_mhz = std::round(sustained_mhz(launch.machine.memory, device.picojoules(), result.cycles));
   result.time_us = static_cast<double>(result.cycles) / result.clock_mhz + clock.launch_us +
                    std::min(dirty_mb * clock.write_back_us_per_mb, clock.longest_write_back_us);
 }
@@ -143,15 +124,13 @@ Result gather_results(const LaunchContext& launch, Device& device) {
                 .occupancy = launch.occupancy};
   const bool warm = machine.memory.l2.starts_warm || machine.memory.llc.starts_warm;
   result.cache_state = warm ? CacheState::Warm : CacheState::Cold;
-  result.instructions.resize(launch.ops.size());
   gather_instructions(launch, device, result);
   gather_workgroups(device, result);
   gather_caches(machine, device, result);
   add_counters(launch, device, result);
   result.wave_instructions = device.stepped();
-  const double scale = launch.sample ? extrapolate(*launch.sample, result) : 1;
-  add_time(launch, device, scale, result);
-  add_utilization(launch, device, scale, result);
+  add_time(launch, device, result);
+  add_utilization(launch, device, result);
   return result;
 }
 

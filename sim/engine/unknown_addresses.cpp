@@ -12,11 +12,6 @@ UnknownAddresses::UnknownAddresses(const MemoryValues& memory)
   hbm_latency_ = llc_latency_ + beyond_l2(memory.hbm.latency_ns);
 }
 
-LdsCost UnknownAddresses::lds_cost(LdsCostCache& costs, const LdsOpcode& opcode) {
-  static const LdsAccess kIdle{.addresses = {Lanes{}, Lanes{{4}}}};
-  return costs.cost(opcode, kIdle);
-}
-
 void UnknownAddresses::assume(const MemoryShape& shape, VectorMemory::Access& access) const {
   access.assumed_misses = divide_up(shape.bytes * kLanes, kLineBytes);
   access.assumed_latency = shape.op == MemoryOp::Store ? store_latency_

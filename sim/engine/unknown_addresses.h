@@ -1,10 +1,9 @@
-// What is assumed of an access whose addresses are not known, as in a thread trace: that it is dense, has no bank
-// conflicts, and finds its data midway down the hierarchy, in the Infinity Cache.
+// What is assumed of an access whose addresses are not known, as in a thread trace: that it is dense,
+// and finds its data midway down the hierarchy, in the Infinity Cache.
 #pragma once
 
 #include <map>
 
-#include "model/lds_cost_cache.h"
 #include "model/vector_memory.h"
 #include "sim/isa/timing_class.h"
 
@@ -14,8 +13,6 @@ namespace cdnasim {
 class UnknownAddresses {
  public:
   explicit UnknownAddresses(const MemoryValues& memory);
-
-  static LdsCost lds_cost(LdsCostCache& costs, const LdsOpcode& opcode);
 
   /// Streaming loads come from HBM, and scratch, which the wave itself wrote, from L2.
   void assume(const MemoryShape& shape, VectorMemory::Access& access) const;

@@ -9,9 +9,9 @@
 
 #include "sim/engine/instruction_buffer.h"
 #include "sim/engine/issue_rules.h"
-#include "sim/engine/spin_detector.h"
 #include "sim/engine/wait_counter.h"
-#include "sim/isa/wave_source.h"
+#include "sim/isa/spin_detector.h"
+#include "sim/isa/started_workgroup.h"
 
 namespace cdnasim {
 
@@ -22,15 +22,15 @@ inline namespace engine {
 
 struct Wave;
 
-struct Workgroup {
-  std::uint64_t number = 0;
-  std::unique_ptr<WorkgroupStream> stream;
-  Cycle begin = kNever;
+/// One without a stream has been handed over, and its waves only wait for their last accesses.
+struct Workgroup : StartedWorkgroup {
+  explicit Workgroup(StartedWorkgroup started) : StartedWorkgroup(std::move(started)) {}
+
   int resident_waves = 0;
   int running_waves = 0;  ///< Those that have not reached s_endpgm.
 
   struct Arrival {
-    Wave* wave;
+    engine::Wave* wave;
     Cycle time;
     InstructionIndex next;
   };
@@ -49,16 +49,17 @@ struct alignas(kHostLineBytes) Wave {
   WaveStream* stream = nullptr;
   WaveRecorder* recorder = nullptr;
   std::int64_t executed = 0;
+  double effort = 0;
   std::array<Cycle, kProducers> last_issue{};
   InstructionBuffer buffer;
 
   WaitCounter lgkmcnt{lgkm_entries};
   WaitCounter vmcnt{vm_entries};
-  SpinDetector spin;
   Workgroup* workgroup = nullptr;  ///< Null while the slot is free.
   int index = 0;                   ///< Within the workgroup.
+  SpinDetector spin;
 
-  Cycle begin = 0;
+  Cycle begin = 0;  ///< From the start of the launch.
   Cycle slot_free = 0;
   WaitCounter::Entries lgkm_entries, vm_entries;
 };

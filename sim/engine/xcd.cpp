@@ -44,6 +44,14 @@ void Xcd::run(Window window) {
   if (!context_.requests.empty()) next_event_ = 0;
 }
 
+void Xcd::skip(Cycle cycles) {
+  context_.skipped += cycles;
+  for (const auto& cu : cus_) {
+    context_.tally.simd_active_cycles += cycles * cu->active_simds();
+    next_event_ = std::min(next_event_, cu->next_event());
+  }
+}
+
 void Xcd::run_cu(ComputeUnit& cu) {
   while (cu.has_attempts()) {
     const auto vacated = cu.run();

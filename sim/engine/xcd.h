@@ -18,6 +18,9 @@ class Xcd {
   /// Takes the answers of the last meeting and runs to the next.
   void run(Window window);
 
+  /// The launch's time has moved on by `cycles` since the last window, and the CUs may have new work.
+  void skip(Cycle cycles);
+
   /// kNever once all its workgroups have ended.
   Cycle next_event() const { return next_event_; }
 
@@ -25,6 +28,8 @@ class Xcd {
   int number() const { return context_.xcd; }
   Tally& tally() { return context_.tally; }
   L2Cache& l2() { return l2_; }
+  XcdContext& context() { return context_; }
+  Dispatcher& dispatcher() { return dispatcher_; }
   const std::vector<std::unique_ptr<ComputeUnit>>& cus() const { return cus_; }
 
  private:

@@ -1,1 +1,1 @@
-cdnasim_layer(exec USES result launch)
+cdnasim_layer(exec USES result launch LIBRARIES TBB::tbb)

@@ -95,6 +95,14 @@ bool has(const Program& program, std::string_view mnemonic) {
   return std::ranges::count(program.instructions, mnemonic, &Instruction::mnemonic) > 0;
 }
 
+/// A clock, or what another workgroup may have written during the launch.
+bool reads_outside_its_workgroup(const Instruction& instruction, const TimingClass& timing) {
+  if (instruction.mnemonic == "s_memtime" || instruction.mnemonic == "s_memrealtime") return true;
+  const MemoryShape& memory = timing.memory;
+  if (memory.op == MemoryOp::Atomic) return memory.policy.sc0;
+  return memory.op == MemoryOp::Load && (timing.unit == Unit::Smem ? memory.policy.sc0 : memory.policy.sc1);
+}
+
 bool gives_up_slicing(const Program& program, const std::vector<InstructionIndex>& needed_stores) {
   return needed_stores.size() > kMostNeededStores || std::ranges::any_of(needed_stores, [&](InstructionIndex index) {
            return flow_of(program.instructions.at(index)) != Flow::Next;
@@ -237,6 +245,18 @@ std::vector<Lookahead> BoundProgram::lookahead() const {
     });
   }
   return look_ahead(*program_, own);
+}
+
+std::vector<bool> BoundProgram::depends_on_timing() const {
+  std::vector<bool> depends;
+  for (InstructionIndex index = 0; const Instruction& instruction : program_->instructions) {
+    const TimingClass timing = timing_class(instruction, program_->target);
+    const bool steers = slice_.needed[index++];
+    // After an invalidation, plain loads see what others have written too.
+    depends.push_back(timing.kind == TimingKind::Sleep || instruction.mnemonic == "buffer_inv" ||
+                      (steers && reads_outside_its_workgroup(instruction, timing)));
+  }
+  return depends;
 }
 
 std::vector<InstructionIndex> BoundProgram::assumed_finite() const {

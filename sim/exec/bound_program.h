@@ -41,6 +41,9 @@ class BoundProgram {
   /// For each instruction.
   std::vector<Lookahead> lookahead() const;
 
+  /// See Dispatch.
+  std::vector<bool> depends_on_timing() const;
+
   /// The comparisons that take their float to be finite.
   std::vector<InstructionIndex> assumed_finite() const;
 

@@ -103,6 +103,7 @@ class ProgramExecutor final : public Executor {
         scratch_(bound_.scratch()) {
     for (InstructionIndex index = 0; index < stops_.size(); ++index)
       dispatch_.passed_over.push_back(stops_[index] != index);
+    dispatch_.depends_on_timing = bound_.depends_on_timing();
     for (int xcd = 0; xcd < options.xcds; ++xcd) {
       ports_.push_back(&xcds_.emplace_back(std::make_unique<Xcd>(memory_))->port);
     }

@@ -17,6 +17,7 @@ InstructionIndex Wave::step(Cycle cycle, Effects& effects) {
   next = current + 1;
   now = cycle;
   if (const Operation& operation = operations[current]) operation(*this, effects);
+  effects.deferred = std::exchange(deferred, false);
   return next;
 }
 

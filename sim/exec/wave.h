@@ -64,6 +64,7 @@ struct Wave final : WaveStream {
   Workgroup* workgroup = nullptr;
   std::unique_ptr<LateLanding> late;  ///< Only with LoadLanding::Latest.
   bool awaits_meeting = false;        ///< The next meeting will deliver a vector result.
+  bool deferred = false;              ///< See Effects.
   bool used_lanes = false;            ///< Since the last prefetch, in a run that shares patterns.
   alignas(64) WaveState state;
 

@@ -21,6 +21,7 @@ struct Effects {
   bool branch_taken = false;
   bool addresses_unknown = false;  ///< The engine assumes a dense access, and the result says so.
   bool flat_reached_lds = false;   ///< A flat instruction that fills `lds` instead of `footprint`.
+  bool deferred = false;           ///< Its result reaches the wave only at the next meeting.
   Cycle latency = -1;              ///< If not negative, replaces the memory model: from issue to completion.
   Cycle queued = 0;  ///< With `latency`: how long after its issue it leaves the vector memory queue, at least.
   ShiftedLdsAccess shifted_lds;  ///< Stands in for `lds` if it has a pattern. The engine clears it after use.
@@ -72,6 +73,10 @@ struct Dispatch {
 
   /// Empty, or one for each instruction. Waves are not stepped through these, which do nothing and lead to the next.
   std::vector<bool> passed_over;
+
+  /// Empty, or one for each instruction. What a wave does after one of these may depend on when it runs: it reads
+  /// what other workgroups write, or a clock, or it sleeps between two polls.
+  std::vector<bool> depends_on_timing;
 };
 
 /// XCDs run on their own threads between meetings, so calls for different XCDs may overlap.

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "sim/generate/grid/gemm_stream.h"
+#include "sim/sampling/time_launch.h"
 #include "sim/support/error.h"
 #include "sim/support/text.h"
 
@@ -88,12 +89,9 @@ GridReport run_order(const Machine& machine, const GridRequest& request, std::in
   const auto work = assign_tiles(request.order, report.grid);
 
   const auto make_source = [&] { return make_gemm_stream(machine, gemm, work); };
-  const Result result = run_engine(stream_machine(machine, gemm), *make_source(),
-                                   {.threads = request.threads,
-                                    .max_instructions = kNever,
-                                    .allow_sampling = false,
-                                    .progress = request.progress,
-                                    .fresh_source = make_source});
+  const Result result = time_launch(
+      stream_machine(machine, gemm), *make_source(), make_source,
+      {.threads = request.threads, .max_instructions = kNever, .allow_sampling = false, .progress = request.progress});
   add_caches(result, report);
   add_placement(machine, work, result, report);
   report.cycles = result.cycles;

@@ -66,8 +66,7 @@ std::string Region::all_bytes() {
 void Region::add(const Poison& poison) {
   auto entry = std::ranges::lower_bound(poison_, poison.store, {}, &Poison::store);
   if (entry == poison_.end() || entry->store != poison.store) entry = poison_.insert(entry, poison);
-  entry->first_line = std::min(entry->first_line, poison.first_line);
-  entry->last_line = std::max(entry->last_line, poison.last_line);
+  entry->widen(poison);
 }
 
 void DeviceMemory::add(Region::Description description) {

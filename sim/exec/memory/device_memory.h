@@ -1,6 +1,7 @@
 // The GPU's address space: a few regions, far apart, whose pages exist only where their data is used.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstddef>
@@ -40,6 +41,11 @@ struct Poison {
   std::uint64_t last_line;
 
   bool overlaps(const Poison& other) const { return first_line <= other.last_line && other.first_line <= last_line; }
+
+  void widen(const Poison& other) {
+    first_line = std::min(first_line, other.first_line);
+    last_line = std::max(last_line, other.last_line);
+  }
 };
 
 class Region {

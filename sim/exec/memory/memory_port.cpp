@@ -91,9 +91,18 @@ void MemoryPort::check_lanes(Access& access, DataUse use, Wave& wave) {
   });
 }
 
+/// One entry for each store and region keeps the list short, however many stores there are between two meetings.
+void MemoryPort::add_poison(const Poison& poison) {
+  const auto region_of = [](const Poison& lines) { return lines.first_line * kLineBytes >> kSlotBits; };
+  for (Poison& known : poison_) {
+    if (known.store == poison.store && region_of(known) == region_of(poison)) return known.widen(poison);
+  }
+  poison_.push_back(poison);
+}
+
 void MemoryPort::account(const Access& access, Extent extent, const Region& region, DataUse use, Wave& wave) {
   const MemoryOp op = access.transfer->op;
-  if (use == DataUse::Skipped && op != MemoryOp::Load) poison_.push_back(lines_of(access, extent, wave.current));
+  if (use == DataUse::Skipped && op != MemoryOp::Load) add_poison(lines_of(access, extent, wave.current));
   if (!steers(access, use)) return;
   if (const int argument = region.about().filled_argument; argument >= 0)
     wave.workgroup->notes->filled_arguments.insert(argument);
@@ -121,6 +130,7 @@ void MemoryPort::submit(Access& access, const Footprint& footprint, DataUse use,
     for (const LineTouch touch : footprint.touches()) written_lines_[path].push_back(touch.line());
   }
   const bool returns = transfer.destination != Transfer::Destination::None;
+  wave.deferred = returns;
   if (returns && !transfer.scalar) wave.awaits_meeting = true;
   log_.push_back({access, wave.now, path, steers(access, use), returns ? &wave : nullptr,
                   returns && wave.late ? wave.late->hold(access, false) : nullptr});

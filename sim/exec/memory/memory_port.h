@@ -59,6 +59,7 @@ class MemoryPort {
   };
 
   void check_lanes(Access& access, DataUse use, Wave& wave);
+  void add_poison(const Poison& poison);
   void account(const Access& access, Extent extent, const Region& region, DataUse use, Wave& wave);
   bool follows_own_write(const Footprint& footprint, std::size_t path) const;
   void apply(Logged& logged);

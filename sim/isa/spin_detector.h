@@ -15,8 +15,8 @@ class SpinDetector {
   /// A wave that has been away for longer than one round has left the loop.
   bool spinning(std::int64_t executed) const { return executed - seen_ <= period_; }
 
-  void note_store() { stored_ = true; }
-  void note_access(std::int64_t executed) {
+  void note_access(std::int64_t executed, bool stores) {
+    stored_ |= stores;
     accessed_ = true;
     last_access_ = executed;
   }

@@ -1,0 +1,71 @@
+#include "sim/result/tally.h"
+
+namespace cdnasim {
+namespace {
+
+constexpr std::size_t kMostSpans = 125'000;
+
+void add(InstructionStats& total, const InstructionStats& part) {
+  total.executions += part.executions;
+  total.taken += part.taken;
+  total.cycles += part.cycles;
+  total.busy_cycles += part.busy_cycles;
+  total.lds_conflict_cycles += part.lds_conflict_cycles;
+  total.lds_unaligned_cycles += part.lds_unaligned_cycles;
+  total.unknown_addresses += part.unknown_addresses;
+  total.lines += part.lines;
+}
+
+WorstLdsAccess& replace_worst(Tally& tally, InstructionIndex instruction, int lost_cycles) {
+  Tally::Worst& known = tally.worst[instruction];
+  if (known.lost_cycles < 0) {
+    known.index = tally.worst_lds.size();
+    tally.worst_lds.emplace_back();
+  }
+  known.lost_cycles = lost_cycles;
+  return tally.worst_lds[known.index];
+}
+
+}  // namespace
+
+/// An access whose addresses are unknown is taken to have no conflicts.
+LdsCost Tally::add_lds_without_addresses(const Machine& machine, InstructionIndex instruction, const LdsOpcode& opcode,
+                                         LdsCostCache& costs) {
+  static const LdsAccess kIdle{.addresses = {Lanes{}, Lanes{{4}}}};
+  const bool swizzle = opcode.addresses == 0;
+  const LdsCost cost = swizzle ? LdsCost{.bank_cycles = machine.core.lds.swizzle} : costs.cost(opcode, kIdle);
+  instructions[instruction].unknown_addresses += swizzle ? 0 : 1;
+  lds_bank_cycles += cost.bank_cycles;
+  return cost;
+}
+
+void Tally::note_worst(Site site, const LdsCost& cost, const LdsAccess& access) {
+  replace_worst(*this, site.instruction, cost.lost_cycles()) = {site.instruction, site.workgroup, site.wave, access};
+}
+
+void Tally::add_workgroup(const StartedWorkgroup& workgroup, Cycle end) {
+  ++workgroups;
+  waves += std::ssize(workgroup.waves);
+  ++workgroups_by_cycles[end - workgroup.begin];
+  if (spans.size() < kMostSpans)
+    spans.push_back({workgroup.number, workgroup.placement.xcd, workgroup.placement.cu, workgroup.begin, end});
+}
+
+void Tally::add_instructions(const Tally& other) {
+  for (InstructionIndex index = 0; index < instructions.size(); ++index) {
+    add(instructions[index], other.instructions[index]);
+    for (const WaitEdge& edge : other.waits[index]) add_wait(edge.wait, edge.producer, edge.cycles);
+    if (const Worst& theirs = other.worst[index]; theirs.lost_cycles > worst[index].lost_cycles)
+      replace_worst(*this, index, theirs.lost_cycles) = other.worst_lds[theirs.index];
+  }
+}
+
+std::vector<WorstLdsAccess> Tally::worst_lds_in_order() const {
+  std::vector<WorstLdsAccess> ordered;
+  for (const Worst& known : worst) {
+    if (known.lost_cycles >= 0) ordered.push_back(worst_lds[known.index]);
+  }
+  return ordered;
+}
+
+}  // namespace cdnasim

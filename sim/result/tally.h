@@ -1,0 +1,103 @@
+// What one XCD counts while it runs, timed or not.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "model/lds_cost_cache.h"
+#include "model/machine.h"
+#include "model/vector_memory.h"
+#include "sim/isa/started_workgroup.h"
+#include "sim/isa/timing_class.h"
+#include "sim/result/result.h"
+
+namespace cdnasim {
+
+struct Tally {
+  struct Worst {
+    int lost_cycles = -1;
+    std::uint32_t index = 0;  ///< In `worst_lds`.
+  };
+
+  explicit Tally(std::size_t program_size) : instructions(program_size), waits(program_size), worst(program_size) {}
+
+  void add_wait(InstructionIndex wait, InstructionIndex producer, Cycle cycles) {
+    for (WaitEdge& edge : waits[wait]) {
+      if (edge.producer != producer) continue;
+      edge.cycles += cycles;
+      return;
+    }
+    waits[wait].push_back({wait, producer, cycles});
+  }
+
+  /// Which execution of which instruction.
+  struct Site {
+    InstructionIndex instruction;
+    std::uint64_t workgroup;
+    int wave;
+  };
+
+  /// Prices and counts an LDS instruction. With `keep_lanes`, leaves its addresses in `effects.lds`.
+  [[gnu::always_inline]] LdsCost add_lds(const Machine& machine, Site site, const LdsOpcode& opcode, Effects& effects,
+                                         LdsCostCache& costs, bool keep_lanes) {
+    if (opcode.addresses == 0 || effects.addresses_unknown) [[unlikely]]
+      return add_lds_without_addresses(machine, site.instruction, opcode, costs);
+    const ShiftedLdsAccess shifted = effects.shifted_lds;
+    effects.shifted_lds.pattern = nullptr;
+    const LdsCost cost = shifted.pattern != nullptr ? costs.cost(opcode, shifted) : costs.cost(opcode, effects.lds);
+    const bool is_worst = cost.lost_cycles() > worst[site.instruction].lost_cycles;
+    if (shifted.pattern != nullptr && (keep_lanes || is_worst)) shifted.expand(opcode.addresses, effects.lds);
+    if (is_worst) note_worst(site, cost, effects.lds);
+    instructions[site.instruction].lds_conflict_cycles += cost.conflict_cycles;
+    instructions[site.instruction].lds_unaligned_cycles += cost.unaligned_cycles;
+    lds_bank_cycles += cost.bank_cycles;
+    lds_address_cycles += cost.address_cycles;
+    return cost;
+  }
+
+  /// Counts and returns the lines of a vector memory instruction: none if its addresses are unknown.
+  std::span<const LineTouch> add_lines(InstructionIndex instruction, const TimingClass& timing,
+                                       const Effects& effects) {
+    if (timing.kind != TimingKind::Vmem) return {};
+    if (effects.addresses_unknown) {
+      ++instructions[instruction].unknown_addresses;
+      return {};
+    }
+    instructions[instruction].lines += effects.footprint.count;
+    return effects.footprint.touches();
+  }
+
+  /// Counts a workgroup that has ended.
+  void add_workgroup(const StartedWorkgroup& workgroup, Cycle end);
+
+  /// Adds another XCD's counts of instructions, waits and LDS accesses. Of equally bad accesses, this one's is kept.
+  void add_instructions(const Tally& other);
+
+  /// By instruction.
+  std::vector<WorstLdsAccess> worst_lds_in_order() const;
+
+  std::vector<InstructionStats> instructions;
+  std::vector<std::vector<WaitEdge>> waits;
+  std::vector<Worst> worst;
+  std::vector<WorstLdsAccess> worst_lds;
+  std::vector<WorkgroupSpan> spans;
+  std::map<Cycle, std::int64_t> workgroups_by_cycles;
+  VectorMemory::Stats l1;
+
+  std::int64_t workgroups = 0;
+  std::int64_t waves = 0;
+  std::int64_t stepped = 0;  ///< Timed instructions.
+  std::int64_t stepped_untimed = 0;
+  Cycle lds_bank_cycles = 0;
+  Cycle lds_address_cycles = 0;
+  Cycle start_cycles = 0;
+  Cycle simd_active_cycles = 0;
+  Cycle last_end = 0;
+
+ private:
+  LdsCost add_lds_without_addresses(const Machine& machine, InstructionIndex instruction, const LdsOpcode& opcode,
+                                    LdsCostCache& costs);
+  void note_worst(Site site, const LdsCost& cost, const LdsAccess& access);
+};
+
+}  // namespace cdnasim

@@ -1,0 +1,1 @@
+cdnasim_layer(sampling USES exec engine)

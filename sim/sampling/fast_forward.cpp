@@ -1,0 +1,245 @@
+#include "sim/sampling/fast_forward.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cdnasim {
+namespace {
+
+/// Waves take turns of this many cycles. Longer turns would run faster, but reorder what the L1 sees.
+constexpr double kRoundCycles = 1024;
+
+/// An XCD's state fits the host's cache, and all of theirs does not.
+constexpr int kRoundsPerMeeting = 8;
+constexpr double kLongestTurn = 4 * kRoundCycles;
+
+/// With this share of its seats empty, the device no longer goes at the same pace.
+constexpr double kMostEmptySeats = 0.02;
+
+/// A seat looks for the engine's positions for this many periods. Any longer would put it out of step with the others.
+constexpr double kPeriodsToSeek = 3;
+
+struct Seat {
+  UntimedWorkgroup workgroup;  ///< Without a stream once the seat is empty.
+  std::vector<WavePosition> left_at;
+  double until = 0;  ///< On the clocks of its waves.
+  double speed = 1;
+  enum class State : std::uint8_t { Running, Seeking, InPlace } state = State::Running;
+};
+
+}  // namespace
+
+class FastForward::XcdSeats : CacheTags {
+ public:
+  XcdSeats(const LaunchContext& launch, Xcd& xcd, const UntimedCode& code, const Pace& pace, const Speeds& speeds,
+           Cycle begin)
+      : launch_(&launch),
+        xcd_(&xcd),
+        pace_(&pace),
+        speeds_(&speeds),
+        begin_(begin),
+        effort_per_cycle_(pace.effort_per_cycle(xcd.number())),
+        runner_(launch.machine, code, launch.options.max_instructions, xcd.tally(), xcd.context().lds_costs, this) {
+    for (const auto& cu : xcd.cus()) {
+      std::vector<Seat>& seats = seats_.emplace_back();
+      for (StartedWorkgroup& lent : cu->lend()) {
+        Seat& seat = seats.emplace_back(Seat{.workgroup = {std::move(lent), 0}});
+        for (const StartedWorkgroup::Wave& wave : seat.workgroup.waves) seat.left_at.push_back(wave.position);
+        ++lent_;
+      }
+    }
+    taken_ = lent_;
+  }
+
+  /// Gives every seat a turn in each round, of such a length that the XCD keeps the pace at which it was timed.
+  void run_rounds(double from, int rounds) {
+    for (int round = 1; round <= rounds && goes_on() && taken_ > 0; ++round) {
+      const double elapsed = from + round * kRoundCycles;
+      const double behind = elapsed * effort_per_cycle_ - runner_.effort() - effort_of_starts_;
+      const double waves = static_cast<double>(taken_ * launch_->dispatch.resources.waves);
+      take_turns(elapsed, std::clamp(behind / waves, 0.0, kLongestTurn));
+    }
+  }
+
+  bool goes_on() const {
+    const bool full = static_cast<double>(taken_) >= (1 - kMostEmptySeats) * static_cast<double>(lent_);
+    return full && !runner_.met_infinite_effort() && !runner_.depended_on_timing();
+  }
+
+  void begin_seeking(const Pace& overall, double cycles) {
+    const auto comes_soon = [&](WavePosition position) {
+      return position.next == kNoInstruction || overall.recurrence(position.next) <= cycles;
+    };
+    for (std::vector<Seat>& seats : seats_) {
+      for (Seat& seat : seats) {
+        if (seat.workgroup.stream && std::ranges::all_of(seat.left_at, comes_soon)) seat.state = Seat::State::Seeking;
+      }
+    }
+    seeking_ = true;
+  }
+
+  void take_turns(double elapsed, double turn) {
+    elapsed_ = elapsed;
+    for (std::vector<Seat>& seats : seats_) {
+      set_speeds(seats);
+      for (Seat& seat : seats) {
+        if (seeking_ && seat.state != Seat::State::Seeking) continue;
+        seat.until += turn * seat.speed;
+        if (seat.workgroup.stream) take_turn(seat);
+      }
+      xcd_->l2().touch(requests_);
+      requests_.clear();
+    }
+  }
+
+  /// A workgroup that is not in place starts afresh from where it is, once the old waves have left.
+  void give_back() {
+    for (std::size_t cu = 0; cu < seats_.size(); ++cu) {
+      std::vector<StartedWorkgroup> returned(seats_[cu].size());
+      for (std::size_t index = 0; Seat& seat : seats_[cu]) {
+        if (seat.state == Seat::State::InPlace) {
+          returned[index] = std::move(seat.workgroup);
+        } else if (seat.workgroup.stream && seat.workgroup.ended()) {
+          count_ended(seat);
+        } else if (seat.workgroup.stream) {
+          xcd_->dispatcher().resume(std::move(seat.workgroup));
+        }
+        ++index;
+      }
+      xcd_->cus()[cu]->take_back(returned);
+    }
+  }
+
+  /// Call after each meeting.
+  void resume() {
+    for (std::vector<Seat>& seats : seats_) {
+      for (Seat& seat : seats) seat.workgroup.resume();
+    }
+  }
+
+  bool is_seeking() const {
+    const auto seeks = [](const Seat& seat) { return seat.state == Seat::State::Seeking && seat.workgroup.stream; };
+    return std::ranges::any_of(seats_, [&](const auto& seats) { return std::ranges::any_of(seats, seeks); });
+  }
+
+  UntimedRunner& runner() { return runner_; }
+
+ private:
+  void touch(int cu, const TimingClass& timing, std::span<const LineTouch> lines) override {
+    xcd_->cus()[cu]->touch(timing, lines, requests_);
+  }
+
+  void set_speeds(std::vector<Seat>& seats) const {
+    const auto age = [](const Seat& seat) { return std::pair(seat.workgroup.begin, seat.workgroup.number); };
+    for (Seat& seat : seats) {
+      Rank rank{.residents = 0};
+      for (const Seat& other : seats) {
+        if (!other.workgroup.stream) continue;
+        ++rank.residents;
+        rank.older += age(other) < age(seat) ? 1 : 0;
+      }
+      seat.speed = speeds_->of(seat.workgroup.number, rank);
+    }
+  }
+
+  void take_turn(Seat& seat) {
+    UntimedWorkgroup& workgroup = seat.workgroup;
+    do {
+      if (!seeking_) {
+        runner_.advance(workgroup, seat.until);
+      } else if (runner_.seek(workgroup, seat.left_at, seat.until)) {
+        seat.state = Seat::State::InPlace;
+        return;
+      }
+    } while (workgroup.ended() && workgroup.latest_clock() <= seat.until && replace(seat));
+  }
+
+  /// Returns the cycle of the launch at which the seat's workgroup ended.
+  Cycle count_ended(const Seat& seat) {
+    const double ago = std::clamp(seat.until - seat.workgroup.latest_clock(), 0.0, kRoundCycles);
+    const Cycle end = std::max<Cycle>(begin_ + std::llround(elapsed_ - ago), seat.workgroup.begin + kIssueSlot);
+    xcd_->tally().add_workgroup(seat.workgroup, end);
+    return end;
+  }
+
+  bool replace(Seat& seat) {
+    const Cycle end = count_ended(seat);
+    UntimedWorkgroup& workgroup = seat.workgroup;
+    workgroup.stream.reset();
+    const std::optional<std::uint64_t> number = xcd_->dispatcher().take_next();
+    if (!number) {
+      --taken_;
+      return false;
+    }
+    const double start = pace_->efforts()[launch_->ops.size()];
+    workgroup = {StartedWorkgroup::start(launch_->source, *number, std::move(workgroup.placement)),
+                 workgroup.latest_clock() + start};
+    workgroup.begin = end;
+    effort_of_starts_ += start * launch_->dispatch.resources.waves;
+    return true;
+  }
+
+  const LaunchContext* launch_;
+  Xcd* xcd_;
+  const Pace* pace_;
+  const Speeds* speeds_;
+  Cycle begin_;
+  double effort_per_cycle_;
+  UntimedRunner runner_;
+  std::vector<std::vector<Seat>> seats_;  ///< By CU.
+  std::size_t lent_ = 0, taken_ = 0;
+  L2Requests requests_;
+  double effort_of_starts_ = 0;
+  double elapsed_ = 0;
+  bool seeking_ = false;
+};
+
+FastForward::FastForward(const LaunchContext& launch, Device& device, const UntimedCode& code, const Pace& pace,
+                         const Speeds& speeds)
+    : device_(&device) {
+  for (const auto& xcd : device.xcds())
+    xcds_.push_back(std::make_unique<XcdSeats>(launch, *xcd, code, pace, speeds, device.now() + device.skipped()));
+}
+
+FastForward::~FastForward() = default;
+
+bool FastForward::depended_on_timing() const {
+  return std::ranges::any_of(xcds_, [](const auto& xcd) { return xcd->runner().depended_on_timing(); });
+}
+
+void FastForward::meet() {
+  device_->meet_untimed();
+  for (const auto& xcd : xcds_) xcd->resume();
+  device_->report_progress();
+}
+
+bool FastForward::advance(double cycles) {
+  bool goes_on = true;
+  for (auto left = static_cast<int>(std::ceil(cycles / kRoundCycles)); goes_on && left > 0;) {
+    const int rounds = std::min(left, kRoundsPerMeeting);
+    device_->for_each_xcd([&](std::size_t xcd) { xcds_[xcd]->run_rounds(elapsed_, rounds); });
+    meet();
+    elapsed_ += rounds * kRoundCycles;
+    left -= rounds;
+    goes_on = std::ranges::all_of(xcds_, &XcdSeats::goes_on);
+  }
+  for (const auto& xcd : xcds_) xcd->runner().flush();
+  return goes_on;
+}
+
+void FastForward::finish(const Pace& overall) {
+  const double cycles = kPeriodsToSeek * overall.period();
+  for (const auto& xcd : xcds_) xcd->begin_seeking(overall, cycles);
+  const double end = elapsed_ + cycles;
+  do {
+    elapsed_ += kRoundCycles;
+    device_->for_each_xcd([&](std::size_t xcd) { xcds_[xcd]->take_turns(elapsed_, kRoundCycles); });
+    meet();
+  } while (elapsed_ < end && std::ranges::any_of(xcds_, &XcdSeats::is_seeking));
+  for (const auto& xcd : xcds_) {
+    xcd->give_back();
+    xcd->runner().flush();
+  }
+}
+
+}  // namespace cdnasim

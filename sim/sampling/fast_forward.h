@@ -1,0 +1,44 @@
+// Runs a device's workgroups on without timing them, through the tags of its caches.
+//
+// Each resident workgroup's place is a seat. When a workgroup ends, the launch's next one takes its seat. At the end,
+// every seat runs on until its waves stand at the very instructions at which the engine left them. The engine then
+// carries on with its queues as full as they were, so the timed intervals join up as one run with no warming between.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "sim/exec/untimed/runner.h"
+#include "sim/sampling/pace.h"
+#include "sim/sampling/speeds.h"
+
+namespace cdnasim {
+
+class FastForward {
+ public:
+  /// Borrows the workgroups. `code` must have the efforts of `pace`.
+  FastForward(const LaunchContext& launch, Device& device, const UntimedCode& code, const Pace& pace,
+              const Speeds& speeds);
+  ~FastForward();
+
+  /// Does the work of about `cycles`. Returns false, maybe sooner, if the device is running out of workgroups or a
+  /// wave has come to an instruction of infinite effort.
+  bool advance(double cycles);
+
+  /// Returns the workgroups; `overall` tells which seats will soon be in place. The caller then says how long it all
+  /// took, with Device::skip.
+  void finish(const Pace& overall);
+
+  bool depended_on_timing() const;
+
+ private:
+  class XcdSeats;
+
+  void meet();
+
+  Device* device_;
+  std::vector<std::unique_ptr<XcdSeats>> xcds_;
+  double elapsed_ = 0;
+};
+
+}  // namespace cdnasim

@@ -1,0 +1,256 @@
+#include "sim/sampling/sampler.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "sim/sampling/fast_forward.h"
+#include "sim/support/text.h"
+
+namespace cdnasim {
+namespace {
+
+/// A timed interval lasts this many periods, so that each wave goes through all its steps, and at least a few trips to
+/// memory under load.
+constexpr double kPeriodsPerInterval = 1.5;
+constexpr double kShortestInterval = 4096;
+
+// As shares of the launch's cost. A smaller interval is not worth its bookkeeping, and a larger one too coarse: a
+// change in the work shows only after an interval's length of it has been skipped.
+constexpr double kSmallestInterval = 0.001;
+constexpr double kLargestInterval = 0.025;
+constexpr double kLongestFastForward = 0.125;
+
+constexpr double kWaveCyclesPerCost = 128;
+
+constexpr double kPaceTolerance = 0.03;
+constexpr double kStretchPerDisagreement = 1.1;
+constexpr int kFewestChunks = 2;
+constexpr int kMostChunks = 32;
+
+/// Beyond this share of the launch's time, it is timed again in full.
+constexpr double kMostUncertainty = 0.02;
+
+/// How far a pace may be off, for each unit of distance beyond what it holds for.
+constexpr double kDoubtPerDistance = 0.04;
+
+/// A fast-forward may pass through a few chunks that are only roughly like a known pace, as between two rounds of
+/// workgroups, for as long as all such doubt stays under this share of the time.
+constexpr double kDoubtAllowed = 0.0075;
+constexpr double kFarthestChunk = 4;
+constexpr int kMostFarChunks = 4;
+
+double doubt_of(double cycles, double distance) { return cycles * kDoubtPerDistance * std::max(distance - 1, 0.0); }
+
+}  // namespace
+
+Sampler::Sampler(LaunchContext& launch, Device& device, const Forecast& forecast, double least_cost)
+    : launch_(&launch), device_(&device), forecast_(&forecast), least_cost_(least_cost), most_chunks_(kFewestChunks) {}
+
+/// What all that has been executed would have cost to time.
+double Sampler::cost() const {
+  std::int64_t cost = 0;
+  for (const auto& xcd : device_->xcds()) {
+    const Tally& tally = xcd->tally();
+    cost += tally.stepped + tally.stepped_untimed + tally.l1.reads.requests() + tally.l1.write_requests / 2 +
+            tally.l1.atomic_requests;
+  }
+  return static_cast<double>(cost) + cost_of_waiting_;
+}
+
+/// The engine looks at every resident wave in every window, whether it can issue or not.
+void Sampler::add_cost_of_waiting() {
+  std::int64_t waves = 0;
+  for (const auto& xcd : device_->xcds())
+    waves +=
+        static_cast<std::int64_t>(xcd->dispatcher().started()) * launch_->dispatch.resources.waves - xcd->tally().waves;
+  const Cycle now = device_->now() + device_->skipped();
+  cost_of_waiting_ += static_cast<double>(waves * (now - std::exchange(waited_until_, now))) / kWaveCyclesPerCost;
+}
+
+double Sampler::expected_cost() const {
+  const double done = forecast_->done();
+  return done > 0 ? cost() / done : cost();
+}
+
+bool Sampler::depends_on_timing(const Interval& interval) const {
+  const std::vector<bool>& depends = launch_->dispatch.depends_on_timing;
+  const Numbers executions = interval.total_executions();
+  for (std::size_t index = 0; index < depends.size(); ++index) {
+    if (depends[index] && executions[index] > 0) return true;
+  }
+  return device_->liveness().spinning != nullptr;
+}
+
+void Sampler::give_up() {
+  if (device_->skipped() > 0) throw SamplingFailed();
+  phase_ = Phase::Off;
+}
+
+void Sampler::at_meeting() {
+  if (phase_ == Phase::Off || device_->now() < phase_end_) return;
+  add_cost_of_waiting();
+  if (phase_ == Phase::Timing) return end_interval();
+  if (phase_ == Phase::Waiting) {
+    phase_end_ = device_->now() + static_cast<Cycle>(kShortestInterval);
+    if (cost() < kLargestInterval * least_cost_ || expected_cost() - cost() < least_cost_ / 2 ||
+        expected_cost() < least_cost_)
+      return;
+    book_.emplace(*launch_, Interval::so_far(*launch_, *device_));
+    if (depends_on_timing(book_->overall().timed())) return give_up();
+  }
+  begin_interval();
+}
+
+void Sampler::begin_interval() {
+  for (std::size_t index = 0; index < launch_->ops.size(); ++index)
+    launch_->ops[index].effort = static_cast<float>(book_->overall().efforts()[index]);
+  mark_ = Interval::so_far(*launch_, *device_);
+  cost_at_mark_ = cost();
+  census_.emplace(*device_);
+  phase_ = Phase::Timing;
+  phase_end_ = device_->now() +
+               std::llround(stretch_ * std::max(kShortestInterval, kPeriodsPerInterval * book_->overall().period()));
+}
+
+void Sampler::end_interval() {
+  const double share = (cost() - cost_at_mark_) / expected_cost();
+  if (share < kSmallestInterval) {
+    phase_end_ = device_->now() + (device_->now() - std::llround(mark_.cycles)) / 4;
+    return;
+  }
+  Interval timed = Interval::so_far(*launch_, *device_) - mark_;
+  if (depends_on_timing(timed)) return give_up();
+  const Census census(*device_);
+  if (census.workgroups.empty()) return begin_interval();
+  timed.cu_cycles = timed.cycles * (census_->active_cus + census.active_cus) / 2;
+
+  const PaceBook::Match known = book_->nearest(timed);
+  const double error = known.distance <= 1 ? known.pace->cycles_of(timed) / timed.cycles - 1 : HUGE_VAL;
+  const bool agrees = std::abs(error) <= kPaceTolerance;
+  if (!chunks_.empty() && known.distance <= 1)
+    most_chunks_ = agrees ? std::min(2 * most_chunks_, kMostChunks) : std::max(most_chunks_ / 2, kFewestChunks);
+  if (!agrees && share < kLargestInterval / 4) stretch_ *= kStretchPerDisagreement;
+  if (agrees) stretch_ = std::max(stretch_ / kStretchPerDisagreement, 1.0);
+
+  const Numbers executions = timed.total_executions();
+  const double effort = (executions * book_->overall().efforts()).sum();
+  const double wave_cycles = (executions * Pace(*launch_, timed).efforts()).sum();
+  const Pace& pace = book_->add(timed);
+  price_skipped();
+  if (!agrees || share > kLargestInterval) return begin_interval();
+
+  fast_forward(pace, Speeds(*census_, census, effort / wave_cycles), timed.cycles,
+               std::min(most_chunks_, static_cast<int>(kLongestFastForward / share)));
+  phase_ = Phase::Settling;
+  phase_end_ = device_->now() + std::llround(std::max(kShortestInterval, book_->overall().period()) / 2);
+}
+
+void Sampler::fast_forward(const Pace& pace, const Speeds& speeds, double chunk_cycles, int most_chunks) {
+  if (!code_) code_.emplace(launch_->source.program(), launch_->dispatch);
+  // No instruction is skipped before it has been timed.
+  std::vector<double> efforts(launch_->ops.size());
+  for (std::size_t index = 0; index < efforts.size(); ++index)
+    efforts[index] = book_->overall().has_timed(index) ? pace.efforts()[index] : HUGE_VAL;
+  code_->set_efforts(efforts);
+  const auto elapsed = static_cast<double>(device_->now() + device_->skipped());
+  Interval before = Interval::so_far(*launch_, *device_);
+  const auto take_work = [&] {
+    Interval after = Interval::so_far(*launch_, *device_);
+    Interval work = after - before;
+    before = std::move(after);
+    return work;
+  };
+  const auto priced = [&](Interval work) {
+    const PaceBook::Match match = book_->nearest(work);
+    const double cycles = match.pace != nullptr ? match.pace->cycles_of(work) : 0;
+    return Chunk{std::move(work), cycles, match.distance};
+  };
+
+  FastForward skip(*launch_, *device_, *code_, pace, speeds);
+  double doubt = doubtful_cycles_;
+  for (int far_chunks = 0; std::ssize(chunks_) < most_chunks && far_chunks < kMostFarChunks;) {
+    const bool goes_on = skip.advance(chunk_cycles);
+    if (skip.depended_on_timing()) throw SamplingFailed();
+    const Chunk& chunk = chunks_.emplace_back(priced(take_work()));
+    doubt += doubt_of(chunk.cycles, chunk.distance);
+    far_chunks = chunk.distance > 1 ? far_chunks + 1 : 0;
+    if (!goes_on || chunk.distance > kFarthestChunk || (far_chunks > 0 && doubt > kDoubtAllowed * elapsed)) break;
+  }
+  skip.finish(book_->overall());
+  if (skip.depended_on_timing()) throw SamplingFailed();
+  chunks_.back() = priced(chunks_.back().work + take_work());
+
+  double cycles = 0;
+  for (const Chunk& chunk : chunks_) cycles += chunk.cycles;
+  device_->skip(std::max<Cycle>(std::llround(cycles), 1));
+}
+
+/// Each chunk goes at the pace that it is most like, now that the interval after it is known too.
+void Sampler::price_skipped() {
+  if (skipped_stalls_.size() == 0) skipped_stalls_.resize(mark_.stalls.size());
+  double change = 0;
+  for (const Chunk& chunk : std::exchange(chunks_, {})) {
+    const PaceBook::Match match = book_->nearest(chunk.work);
+    if (match.pace == nullptr) continue;
+    const double cycles = match.pace->cycles_of(chunk.work);
+    skipped_cycles_ += cycles;
+    skipped_stalls_ += match.pace->stalls_of(chunk.work);
+    if (chunk.distance <= 1) change += cycles - chunk.cycles;
+    doubtful_cycles_ += doubt_of(cycles, match.distance);
+  }
+  variance_ += change * change;
+}
+
+void Sampler::finish() {
+  if (device_->skipped() == 0) return;
+  if (depends_on_timing(Interval::so_far(*launch_, *device_))) throw SamplingFailed();
+  price_skipped();
+  const auto timed_cycles = static_cast<double>(device_->now());
+  if (std::sqrt(variance_) + doubtful_cycles_ > kMostUncertainty * (timed_cycles + skipped_cycles_))
+    throw SamplingFailed();
+  provisional_cycles_ = static_cast<double>(device_->skipped());
+  device_->skip(std::llround(skipped_cycles_) - device_->skipped());
+
+  Tally total(launch_->ops.size());
+  for (const auto& xcd : device_->xcds()) total.add_instructions(xcd->tally());
+  Tally& tally = device_->xcds().front()->tally();
+  const auto skipped = [&](std::size_t step, Cause cause) {
+    return skipped_stalls_[step * kCauses + static_cast<int>(cause)];
+  };
+  for (InstructionIndex index = 0; index < launch_->ops.size(); ++index) {
+    double timed_waits = 0, skipped_waits = 0;
+    for (int cause = 0; cause < kCauses; ++cause)
+      tally.instructions[index].cycles[cause] += std::llround(skipped(index, static_cast<Cause>(cause)));
+    for (const Cause cause : {Cause::WaitLds, Cause::WaitVmem, Cause::WaitSmem}) {
+      timed_waits += static_cast<double>(total.instructions[index].cycles.of(cause));
+      skipped_waits += skipped(index, cause);
+    }
+    for (const WaitEdge& edge : total.waits[index])
+      tally.add_wait(index, edge.producer,
+                     std::llround(static_cast<double>(edge.cycles) * skipped_waits / std::max(timed_waits, 1.0)));
+  }
+  tally.start_cycles += std::llround(skipped(launch_->ops.size(), Cause::Start));
+}
+
+void Sampler::describe(Result& result) const {
+  if (provisional_cycles_ == 0) return;
+  const auto cycles = static_cast<double>(result.cycles);
+  const double scale = cycles / (cycles - skipped_cycles_ + provisional_cycles_);
+  const auto scaled = [&](Cycle cycle) {
+    return std::min<Cycle>(std::llround(static_cast<double>(cycle) * scale), result.cycles);
+  };
+  for (WorkgroupSpan& span : result.workgroup_spans) {
+    span.begin = scaled(span.begin);
+    span.end = scaled(span.end);
+  }
+  result.sampled = true;
+  result.noise = (std::sqrt(variance_) + doubtful_cycles_) / cycles;
+  result.assumptions.push_back(fmt::format(
+      "Sampled: every instruction was executed and counted, and {:.0f}% of them were timed. The others take the time "
+      "of timed ones that are like them. --full times all.",
+      100.0 * static_cast<double>(result.wave_instructions) / static_cast<double>(result.counters.at("SQ_INSTS"))));
+}
+
+}  // namespace cdnasim

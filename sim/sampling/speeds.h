@@ -1,0 +1,49 @@
+// How fast long-lived workgroups go beside the mean. The oldest on a CU issues first, and one that is alone is faster
+// still, which decides when each ends and so how long the launch's tail is.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "sim/engine/device.h"
+
+namespace cdnasim {
+
+/// A workgroup's standing among those of its CU.
+struct Rank {
+  int older = 0;
+  int residents = 1;
+
+  friend auto operator<=>(Rank, Rank) = default;
+};
+
+/// The workgroups that are resident at one moment.
+struct Census {
+  struct Entry {
+    Rank rank;
+    int running_waves = 0;
+    double effort = 0, time = 0;
+  };
+
+  explicit Census(const Device& device);
+
+  std::map<std::uint64_t, Entry> workgroups;
+  int active_cus = 0;
+};
+
+class Speeds {
+ public:
+  Speeds() = default;
+
+  /// From the workgroups that both censuses hold alike. Between them, the mean wave got through `mean_effort` in a
+  /// cycle.
+  Speeds(const Census& before, const Census& after, double mean_effort);
+
+  double of(std::uint64_t workgroup, Rank rank) const;
+
+ private:
+  std::map<Rank, double> by_rank_;
+  std::map<std::uint64_t, double> own_;
+};
+
+}  // namespace cdnasim

@@ -1,0 +1,80 @@
+#include "sim/sampling/time_launch.h"
+
+#include <optional>
+
+#include "sim/engine/results.h"
+#include "sim/sampling/forecast.h"
+#include "sim/sampling/sampler.h"
+
+namespace cdnasim {
+namespace {
+
+/// Which of how many runs one is, for the progress that the user sees.
+struct Turn {
+  int number = 0;
+  int of = 1;
+};
+
+/// One run of the launch on a device of its own.
+class Run {
+ public:
+  Run(const LaunchContext& launch, WaveSource& source, const SourceMaker& fresh_source, double least_cost, Turn turn)
+      : options_(launch.options),
+        launch_{launch.machine,        source, options_, launch.dispatch, launch.occupancy, launch.ops,
+                launch.code_fits_cache},
+        device_(launch_),
+        forecast_(launch_, device_, fresh_source) {
+    if (options_.allow_sampling && source.program().descriptor.present)
+      sampler_.emplace(launch_, device_, forecast_, least_cost);
+    if (!launch.options.progress) return;
+    // Passes that run ahead report through this too. They add nothing, but the user can stop them.
+    options_.progress = [this, turn, &report = launch.options.progress](const Progress&) {
+      Progress progress = device_.progress();
+      progress.done = (turn.number + forecast_.done()) / turn.of;
+      return report(progress);
+    };
+  }
+
+  Device& device() { return device_; }
+
+  Result run() {
+    device_.run([&] {
+      forecast_.update();
+      if (sampler_) sampler_->at_meeting();
+    });
+    if (sampler_) sampler_->finish();
+    Result result = gather_results(launch_, device_);
+    if (sampler_) sampler_->describe(result);
+    return result;
+  }
+
+ private:
+  EngineOptions options_;
+  LaunchContext launch_;
+  Device device_;
+  Forecast forecast_;
+  std::optional<Sampler> sampler_;
+};
+
+}  // namespace
+
+Result time_launch(const Machine& machine, WaveSource& source, const SourceMaker& fresh_source,
+                   const EngineOptions& options, double least_cost) {
+  const LaunchContext launch = prepare_launch(machine, source, options);
+  if (!machine.memory.l2.starts_warm && !machine.memory.llc.starts_warm)
+    return Run(launch, source, fresh_source, least_cost, {}).run();
+
+  Run run(launch, source, fresh_source, least_cost, {1, 2});
+  std::int64_t warming = 0;
+  {
+    const auto earlier_source = fresh_source();
+    Run earlier(launch, *earlier_source, fresh_source, least_cost, {0, 2});
+    warming = earlier.run().wave_instructions;
+    run.device().inherit(earlier.device());
+  }
+  Result result = run.run();
+  result.wave_instructions += warming;
+  return result;
+}
+
+}  // namespace cdnasim

@@ -1,0 +1,27 @@
+// A whole launch, from an executor or anything else that can be started again: warm caches, sampling and progress.
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <memory>
+
+#include "sim/engine/engine.h"
+
+namespace cdnasim {
+
+/// Makes another source of the same launch, not yet started.
+using SourceMaker = std::function<std::unique_ptr<WaveSource>()>;
+
+/// What was skipped turned out not to be like what was timed. Run again, with a new source and no sampling.
+struct SamplingFailed : std::exception {};
+
+/// The cost of timing a launch is the sum of its wave instructions, its cache lines and a share of its waves' cycles.
+/// This much takes a few seconds; below it, sampling saves too little.
+inline constexpr double kLeastCostToSample = 30e6;
+
+/// As run_engine. It first runs the launch once more if the machine's caches start warm. If `options` allow it and the
+/// launch costs at least `least_cost`, only some of its instructions are timed; all are executed and counted.
+Result time_launch(const Machine& machine, WaveSource& source, const SourceMaker& fresh_source,
+                   const EngineOptions& options, double least_cost = kLeastCostToSample);
+
+}  // namespace cdnasim
