@@ -47,6 +47,17 @@ std::string percent(double fraction) {
   return fmt::format("{:.0f}%", rounded);
 }
 
+std::string fine_percent(double fraction) {
+  const double value = 100 * fraction;
+  if (value > 0 && value < 0.005) return "<0.01%";
+  return fmt::format("{:.{}f}%", value, value >= 9.95 || value == 0 ? 0 : value >= 0.095 ? 1 : 2);
+}
+
+std::string microseconds(double time_us) {
+  if (time_us >= 99.95) return with_commas(std::llround(time_us)) + " us";
+  return fmt::format("{:.{}f} us", time_us, time_us >= 9.995 ? 1 : time_us >= 0.0995 ? 2 : 3);
+}
+
 std::string byte_size(std::int64_t bytes) {
   constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB"};
   auto size = static_cast<double>(bytes);

@@ -22,6 +22,12 @@ std::string counted(std::int64_t count, std::string_view noun);
 /// 0.123 as "12%". What is not quite none or all is never rounded to 0% or 100%.
 std::string percent(double fraction);
 
+/// For differences, where small ones matter: "31%", "4.2%", "0.03%".
+std::string fine_percent(double fraction);
+
+/// "371 us", "42.5 us", "4.49 us", "0.012 us".
+std::string microseconds(double time_us);
+
 /// "512 B", "4.5 KiB", "32 MiB".
 std::string byte_size(std::int64_t bytes);
 

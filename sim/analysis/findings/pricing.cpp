@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <tuple>
 
 #include "model/machine_file.h"
+#include "sim/analysis/time_change.h"
 #include "sim/analysis/wording.h"
 #include "sim/support/ranking.h"
 
@@ -20,6 +22,8 @@ double weight_of(const Result& result, const Finding& finding) {
   return static_cast<double>(std::max<Cycle>(lost, 1));
 }
 
+NoisyTime cycles_of(const Result& result) { return {static_cast<double>(result.cycles), result.noise}; }
+
 }  // namespace
 
 void price_findings(const Job& job, Result& result, const RunOptions& options) {
@@ -32,14 +36,22 @@ void price_findings(const Job& job, Result& result, const RunOptions& options) {
     if (!finding.what_if.empty()) weights[finding.what_if] += weight_of(result, finding);
   }
   for (const auto& [what_if, total] : weights) {
-    const Cycle without = simulate(with_settings(job, what_if_named(what_if).settings), timing_only).cycles;
-    const Cycle gain = std::max<Cycle>(result.cycles - without, 0);
+    const Result without = simulate(with_settings(job, what_if_named(what_if).settings), timing_only);
+    const bool faster = time_change(result, without).verdict == TimeVerdict::Faster;
+    const double gain_us = faster ? result.time_us - without.time_us : 0;
+    // Fewer cycles can take as long, where the clock falls to keep within the power limit.
+    const bool shorter = time_change(cycles_of(result), cycles_of(without)).verdict == TimeVerdict::Faster;
+    const Cycle gain = faster || shorter ? std::max<Cycle>(result.cycles - without.cycles, 0) : 0;
     for (Finding& finding : result.findings) {
-      if (finding.what_if == what_if) finding.cost = std::llround(gain * share(weight_of(result, finding), total));
+      if (finding.what_if != what_if) continue;
+      const double part = share(weight_of(result, finding), total);
+      finding.cost = std::llround(gain * part);
+      finding.cost_us = gain_us * part;
     }
   }
-  rank_by(result.findings,
-          [](const Finding& finding) { return std::pair{finding.severity == Severity::Error, finding.cost}; });
+  rank_by(result.findings, [](const Finding& finding) {
+    return std::tuple{finding.severity == Severity::Error, finding.cost_us, finding.cost};
+  });
 }
 
 }  // namespace cdnasim
