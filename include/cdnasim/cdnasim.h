@@ -3,6 +3,7 @@
 
 #include "sim/analysis/cdnasim.h"
 #include "sim/analysis/check/check.h"
+#include "sim/analysis/time_change.h"
 #include "sim/support/installation.h"
 
 // find_package(cdnasim) defines this from where the installation is now, since it may have been moved.

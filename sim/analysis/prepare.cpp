@@ -27,7 +27,7 @@ std::pair<std::string, std::string> assignment(std::string_view option, std::str
 }
 
 Launch launch_of(const std::filesystem::path& input) {
-  return lower_case(input.extension().string()) == ".toml" ? read_launch(input) : Launch{.code = input};
+  return lower_case(input.extension().string()) == ".toml" ? read_unchecked_launch(input) : Launch{.code = input};
 }
 
 void override_launch(const Request& request, Launch& launch) {
@@ -35,6 +35,7 @@ void override_launch(const Request& request, Launch& launch) {
   const auto replace = [&](const char* key, auto& field, const auto& value) {
     field = value;
     launch.key_lines.erase(key);
+    std::erase_if(launch.placeholders, [&](const Launch::Placeholder& left) { return left.key == key; });
   };
   if (!request.code.empty()) replace("code", launch.code, request.code);
   if (!request.gpu.empty()) replace("gpu", launch.gpu, request.gpu);

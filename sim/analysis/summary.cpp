@@ -1,6 +1,7 @@
 #include "sim/analysis/summary.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -10,6 +11,7 @@
 #include "sim/analysis/findings/rules.h"
 #include "sim/analysis/loops.h"
 #include "sim/analysis/wording.h"
+#include "sim/result/noise.h"
 #include "sim/support/ranking.h"
 
 namespace cdnasim {
@@ -120,6 +122,7 @@ void summarize(const Machine& machine, Result& result) {
   for (const Instruction& instruction : program.instructions) {
     evidence.timing.push_back(timing_class(instruction, program.target));
   }
+  result.noise = std::hypot(result.noise, timing_noise(result));
   result.loops = find_loops(result);
   result.limiter = limiter(result);
   for (const auto rule : kRules) std::ranges::move(rule(evidence), std::back_inserter(result.findings));

@@ -9,7 +9,7 @@ namespace cdnasim {
 
 struct Machine;
 
-/// Adds the limiter, loops, findings and the model's assumptions to what the engine returned.
+/// Adds the noise, limiter, loops, findings and the model's assumptions to what the engine returned.
 /// Result::program must be set.
 void summarize(const Machine& machine, Result& result);
 

@@ -174,6 +174,8 @@ class ProgramExecutor final : public Executor {
     list.reserve(notes.warnings.size());
     for (const auto& [instruction, warning] : notes.warnings) list.push_back(warning);
     if (auto warning = register_beyond_allocation(*program_)) list.push_back(std::move(*warning));
+    std::ranges::move(notes.variables.warnings(*program_), std::back_inserter(list));
+    std::ranges::move(unset_register_reads(*program_, initial_.given()), std::back_inserter(list));
     return list;
   }
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "sim/exec/executor.h"
+#include "sim/exec/start/unset_reads.h"
 
 namespace cdnasim {
 
@@ -14,6 +15,7 @@ struct Notes {
   std::set<int> filled_arguments;                         ///< Buffers whose fill reached an address or a branch.
   std::set<InstructionIndex> guessed_branches;            ///< In a snippet, for want of their condition.
   std::set<InstructionIndex> guessed_masks;               ///< In a snippet: writes of unknown values to EXEC.
+  UnsetVariableUse variables;
 
   /// Calls `message` only the first time.
   template <class Message>
@@ -26,6 +28,7 @@ struct Notes {
     filled_arguments.insert(other.filled_arguments.begin(), other.filled_arguments.end());
     guessed_branches.insert(other.guessed_branches.begin(), other.guessed_branches.end());
     guessed_masks.insert(other.guessed_masks.begin(), other.guessed_masks.end());
+    variables.merge(other.variables);
   }
 };
 

@@ -47,6 +47,13 @@ struct Segment {
   std::string bytes;
 };
 
+/// A __device__ or __constant__ variable that the host could set, and that holds only zeros until something does.
+struct UnsetVariable {
+  std::string name;
+  std::uint64_t address = 0;
+  std::uint64_t size = 0;
+};
+
 /// The code object is mapped here, so s_getpc_b64 gives kImageBase plus an instruction's address.
 inline constexpr std::uint64_t kImageBase = 0x7000'0000'0000;
 
@@ -69,6 +76,7 @@ struct Program {
   bool has_metadata = false;
   std::vector<KernelArgument> arguments;
   std::vector<Segment> segments;
+  std::vector<UnsetVariable> unset_variables;  ///< By address.
 
   /// The assembly given, or else our listing, which assembles again to the same kernel.
   std::string listing;

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "sim/launch/launch_checks.h"
+#include "sim/launch/placeholders.h"
 #include "sim/launch/toml_fields.h"
 #include "sim/support/files.h"
 #include "sim/support/text.h"
@@ -75,8 +76,9 @@ std::vector<LaunchArgument> read_arguments(const TomlFields& fields) {
 
 }  // namespace
 
-Launch read_launch(const std::filesystem::path& file) {
-  const toml::table document = parse_toml(read_text(file, kMaxFileBytes), file);
+Launch read_unchecked_launch(const std::filesystem::path& file) {
+  const std::string text = read_text(file, kMaxFileBytes);
+  const toml::table document = parse_toml(text, file);
   const TomlFields fields(document, file, file.parent_path());
   check_format(fields);
   fields.allow_only({"format", "code", "kernel", "gpu", "grid", "block", "dynamic_lds", "defines", "args", "registers",
@@ -85,16 +87,25 @@ Launch read_launch(const std::filesystem::path& file) {
 
   Launch launch{.file = file, .code = fields.path("code")};
   for (const auto& [key, node] : document) launch.key_lines.emplace(key.str(), key.source().begin.line);
+  launch.placeholders = find_placeholders(document, text);
+  const auto filled = [&](const char* key) {
+    return fields.has(key) && std::ranges::count(launch.placeholders, key, &Launch::Placeholder::key) == 0;
+  };
   if (fields.has("kernel")) launch.kernel = fields.text("kernel");
   if (fields.has("gpu")) launch.gpu = fields.text("gpu");
   if (lower_case(launch.gpu).ends_with(".toml")) launch.gpu = fields.path("gpu");
-  if (fields.has("grid")) launch.grid = fields.dimensions("grid");
-  if (fields.has("block")) launch.block = fields.dimensions("block");
+  if (filled("grid")) launch.grid = fields.dimensions("grid");
+  if (filled("block")) launch.block = fields.dimensions("block");
   if (fields.has("dynamic_lds")) launch.dynamic_lds = fields.whole("dynamic_lds", 0, kMaxDynamicLds);
   if (fields.has("defines")) launch.defines = read_defines(fields.nested(fields["defines"], "'defines'"));
-  if (fields.has("args")) launch.arguments = read_arguments(fields);
+  if (filled("args")) launch.arguments = read_arguments(fields);
   if (fields.has("registers")) launch.registers = read_registers(fields.nested(fields["registers"], "'registers'"));
   if (fields.has("trips")) launch.trips = fields.whole("trips", 0, UINT32_MAX);
+  return launch;
+}
+
+Launch read_launch(const std::filesystem::path& file) {
+  Launch launch = read_unchecked_launch(file);
   check_launch(launch);
   return launch;
 }

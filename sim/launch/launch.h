@@ -60,6 +60,9 @@ struct LaunchArgument {
   int line = 0;  ///< In the launch file; 0 if it came from the command line.
 };
 
+/// In a launch file, text that starts with this stands for a value that is still to be filled in.
+inline constexpr char kPlaceholderMark = '?';
+
 using Dimensions = std::array<std::uint32_t, 3>;
 using Defines = std::map<std::string, std::string>;
 
@@ -79,11 +82,22 @@ struct Launch {
   /// For a snippet: how often its loop, or its whole text if it has no loop, runs. 0 follows its branches.
   std::uint32_t trips = 0;
 
+  /// What `init` left for the user, and is still to be filled in.
+  struct Placeholder {
+    std::string key;  ///< The top-level one that it stands under.
+    std::string name;
+    int line = 0;
+  };
+  std::vector<Placeholder> placeholders;
+
   std::map<std::string, int> key_lines;  ///< Where each top-level key stands in `file`, for messages.
 };
 
 /// Paths in the result are resolved against the file's folder. Throws InputError.
 Launch read_launch(const std::filesystem::path& file);
+
+/// The same without check_launch, for a caller that may yet replace the placeholders or the grid.
+Launch read_unchecked_launch(const std::filesystem::path& file);
 
 /// One --arg: the inside of a launch file's entry, quotes optional: "buffer=f32,count=1024,fill=random" or "i32=7".
 LaunchArgument parse_argument(std::string_view text, int position);

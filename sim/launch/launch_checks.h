@@ -13,7 +13,8 @@ namespace cdnasim {
 /// An error at the line of a top-level key, where the launch file has that key.
 InputError launch_error(const Launch& launch, const std::string& key, const std::string& cause);
 
-/// Throws InputError if no GPU could start this grid and block, or two buffers are saved to one file.
+/// Throws InputError if a placeholder is left, no GPU could start this grid and block, or two buffers are saved to one
+/// file.
 void check_launch(const Launch& launch);
 
 /// The .toml files directly in a folder, by name.

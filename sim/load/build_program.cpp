@@ -8,6 +8,7 @@
 #include "sim/load/kernel_code.h"
 #include "sim/load/listing.h"
 #include "sim/load/mc/debug_lines.h"
+#include "sim/load/unset_variables.h"
 #include "sim/support/error.h"
 #include "sim/support/files.h"
 
@@ -163,6 +164,7 @@ Program build_program(const CodeUnit& unit, const ObjectKernel& kernel, Detail d
     write_listing(object, kernel.address, program);
   }
   program.segments = object.image().segments;
+  program.unset_variables = find_unset_variables(object, program.source_files);
   return program;
 }
 

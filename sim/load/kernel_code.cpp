@@ -8,6 +8,7 @@
 
 #include "sim/load/isolation.h"
 #include "sim/load/mc/disassembler.h"
+#include "sim/support/archive.h"
 #include "sim/support/error.h"
 #include "sim/support/files.h"
 #include "sim/support/text.h"
@@ -52,16 +53,13 @@ class Explorer {
       if (function != nullptr && !code_.contains(function->address))
         follow(code_[function->address] = decode(*function));
     }
-    Packer reply;
-    reply.value(count_);
+    ArchiveWriter reply;
+    reply(count_);
     for (const auto& [address, instructions] : code_) {
-      for (const Instruction& instruction : instructions) {
-        reply.value(instruction.address);
-        reply.value(instruction.size);
-        reply.text(instruction.text);
-      }
+      for (const Instruction& instruction : instructions)
+        reply(instruction.address, instruction.size, instruction.text);
     }
-    return reply.finish();
+    return reply.output();
   }
 
  private:
@@ -129,12 +127,13 @@ std::vector<Instruction> decode_kernel(const CodeObject& object, std::uint64_t e
       .file = object.file(), .activity = "disassembling", .cpu_seconds = 30, .memory_bytes = 2048 * kMiB};
   const std::string packed = run_isolated(job, [&] { return Explorer(object, disassembler).packed_code(entry); });
 
-  Unpacker reply(packed);
-  std::vector<Instruction> code(reply.value<std::size_t>());
+  ArchiveReader reply(packed);
+  std::size_t count = 0;
+  reply(count);
+  std::vector<Instruction> code(count);
   for (Instruction& instruction : code) {
-    const auto address = reply.value<std::uint64_t>();
-    const int size = reply.value<int>();
-    instruction = instruction_from(reply.text(), address, size);
+    reply(instruction.address, instruction.size, instruction.text);
+    instruction = instruction_from(instruction.text, instruction.address, instruction.size);
   }
   return code;
 }

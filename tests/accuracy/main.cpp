@@ -13,11 +13,9 @@ double median(std::vector<double> values) {
 
 namespace {
 
-constexpr std::pair<std::string_view, bool (*)(const Inputs&)> kTables[] = {{"traces", print_thread_traces},
-                                                                            {"executed", print_executed_traces},
-                                                                            {"levels", print_memory_levels},
-                                                                            {"grid", print_grid_orders},
-                                                                            {"aiter", print_kernel_times}};
+constexpr std::pair<std::string_view, bool (*)(const Inputs&)> kTables[] = {
+    {"traces", print_thread_traces}, {"executed", print_executed_traces}, {"levels", print_memory_levels},
+    {"noise", print_noise},          {"grid", print_grid_orders},         {"aiter", print_kernel_times}};
 
 cli::ExitStatus print_tables(const Inputs& inputs) {
   if (!std::filesystem::is_directory(inputs.folder)) throw InputError(inputs.folder, 0, "no such folder");
@@ -38,7 +36,7 @@ int main(int argc, char** argv) {
   const auto define = [&](cdnasim::cli::Command& root) {
     root.required("DIR", folder, "The data that docs/accuracy.md lists");
     root.option("--set", "KEY=VALUE", inputs.settings, "Change a machine value");
-    root.option("--table", "NAME", inputs.table, "Only traces, executed, levels, grid or aiter");
+    root.option("--table", "NAME", inputs.table, "Only traces, executed, levels, noise, grid or aiter");
     root.flag("--full", inputs.full, "Execute the traced GEMMs without sampling");
     root.flag("--fitted-rows", inputs.fitted_rows_only, "Leave out the AITER code objects that no fit may see");
     root.action([&] {

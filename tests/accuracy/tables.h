@@ -21,6 +21,7 @@ bool print_executed_traces(const Inputs& inputs);
 bool print_grid_orders(const Inputs& inputs);
 bool print_kernel_times(const Inputs& inputs);
 bool print_memory_levels(const Inputs& inputs);
+bool print_noise(const Inputs& inputs);
 
 /// The mean of the middle two for an even count. `values` must not be empty.
 double median(std::vector<double> values);

@@ -156,11 +156,10 @@ Seeds saved_trace_seeds() {
   const fs::path code = folder.path() / "loop.s";
   write_file(code,
              "top:\nds_read_b32 v1, v2\nglobal_load_dword v3, v4, s[2:3]\ns_waitcnt 0\ns_barrier\ns_branch top\n");
-  Result result = simulate(prepare({.input = code, .registers = {"v2=lane * 8"}, .trips = 2}),
-                           {.engine = {.record = {.cus = {{}}}}});
-  Program program = *result.program;
-  saved::Writer fields;
-  fields(program, result);
+  const Result result = simulate(prepare({.input = code, .registers = {"v2=lane * 8"}, .trips = 2}),
+                                 {.engine = {.record = {.cus = {{}}}}});
+  ArchiveWriter fields;
+  fields(*result.program, result);
   return {contents("tests/replay/version_1.cdnatrace"), fields.output()};
 }
 

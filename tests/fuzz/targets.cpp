@@ -202,7 +202,7 @@ void use_saved_trace(std::string_view input) {
   if (!input.starts_with("cdnasim")) {
     file.resize(ZSTD_compressBound(input.size()));
     file.resize(ZSTD_compress(file.data(), file.size(), input.data(), input.size(), 1));
-    file.insert(0, "cdnasim trace 1\n");
+    file.insert(0, "cdnasim trace 2\n");
   }
   const InputFiles files("t.cdnatrace", file);
   const Result result = load_trace(files.first());

@@ -7,6 +7,7 @@
 #include "sim/analysis/compare/compare.h"
 #include "sim/analysis/compare/compared_result.h"
 #include "sim/analysis/wording.h"
+#include "sim/exec/start/unset_reads.h"
 #include "sim/support/text.h"
 #include "ui/cli/common_options.h"
 #include "ui/cli/output.h"
@@ -30,9 +31,19 @@ Json side_json(const std::string& input, const Result& result, double wave_cycle
     loop = {{"cycles_per_iteration", result.loops.front().cycles_per_iteration},
             {"mfma_efficiency", result.loops.front().mfma_efficiency}};
   }
-  return {{"input", input},          {"kernel", result.program->name}, {"gpu", result.gpu},
-          {"cycles", result.cycles}, {"time_us", result.time_us},      {"wave_cycles", wave_cycles},
-          {"hottest_loop", loop},    {"counters", result.counters},    {"assumptions", result.assumptions}};
+  return {{"input", input},
+          {"kernel", result.program->name},
+          {"gpu", result.gpu},
+          {"cycles", result.cycles},
+          {"clock_mhz", result.clock_mhz},
+          {"time_us", result.time_us},
+          {"noise", result.noise},
+          {"cache_state", name_of(result.cache_state)},
+          {"wave_cycles", wave_cycles},
+          {"hottest_loop", loop},
+          {"counters", result.counters},
+          {"assumptions", result.assumptions},
+          {"findings", findings_json(*result.program, result.findings)}};
 }
 
 Json line_json(const Result& result, InstructionIndex index, double cycles) {
@@ -57,7 +68,11 @@ Json comparison_json(const CompareOptions& options, const Result& a, const Resul
                      {"difference", line.cycles.change()},
                      {"cause", name_of(line.cause)}});
   }
-  return {{"a", side_json(options.inputs[0], a, comparison.wave_cycles.a)},
+  return {{"verdict", name_of(comparison.time.verdict)},
+          {"time_change", comparison.time.change},
+          {"noise", comparison.time.noise},
+          {"basis", name_of(time_basis(a, b))},
+          {"a", side_json(options.inputs[0], a, comparison.wave_cycles.a)},
           {"b", side_json(options.inputs[1], b, comparison.wave_cycles.b)},
           {"causes", causes},
           {"lines", lines}};
@@ -70,24 +85,64 @@ void print_row(std::string_view name, CyclePair values) {
                     with_commas(std::llround(values.b)), (change > 0 ? "+" : "") + with_commas(change), share));
 }
 
+void print_texts(std::string_view name, const std::string& a, const std::string& b) {
+  print(fmt::format("  {:<28}{:>15}{:>15}\n", name, a, b));
+}
+
+/// For a figure that a thread trace may lack, which is then 0.
+void print_known(std::string_view name, double a, double b, int decimals) {
+  const auto text = [&](double value) { return value > 0 ? fmt::format("{:.{}f}", value, decimals) : "unknown"; };
+  if (a <= 0 || b <= 0) return print_texts(name, text(a), text(b));
+  print(fmt::format("  {:<28}{:>15}{:>15}{:>+15.{}f}{:>+9.1f}%\n", name, text(a), text(b), b - a, decimals,
+                    100 * (b / a - 1)));
+}
+
+void print_verdict(const Result& a, const Result& b, const TimeChange& time) {
+  print("\n" + heading(fmt::format("B is {}.", time.text())) + "\n");
+  const TimeBasis basis = time_basis(a, b);
+  if (basis == TimeBasis::WaveTime || basis == TimeBasis::WaveCycles)
+    print(wrapped("", "That is by the mean wave, since a thread trace holds only a part of its launch."));
+  if (basis == TimeBasis::Cycles || basis == TimeBasis::WaveCycles)
+    print(wrapped("", "That is in cycles, since a thread trace lacks its clock. In time it may be otherwise."));
+  if (is_from_hardware(a) || is_from_hardware(b))
+    print(wrapped("", "A thread trace is one measurement, and its own noise is not known."));
+  if (a.cache_state != b.cache_state && a.cache_state != CacheState::Unknown && b.cache_state != CacheState::Unknown)
+    print(fmt::format("A began with {} caches, and B with {}.\n", name_of(a.cache_state), name_of(b.cache_state)));
+  for (const Result* result : {&a, &b}) {
+    for (const Finding& finding : result->findings) {
+      if (is_about_unset(finding.kind)) print(wrapped(result == &a ? "In A, " : "In B, ", finding.message));
+    }
+  }
+}
+
 void print_loops(const Loop& a, const Loop& b) {
   print_row("hottest loop, per iteration", {a.cycles_per_iteration, b.cycles_per_iteration});
   if (a.mfma_efficiency == 0 && b.mfma_efficiency == 0) return;
-  print(fmt::format("  {:<28}{:>15}{:>15}\n", "its MFMA efficiency", percent(a.mfma_efficiency),
-                    percent(b.mfma_efficiency)));
+  print_texts("its MFMA efficiency", percent(a.mfma_efficiency), percent(b.mfma_efficiency));
 }
 
 void print_totals(const Result& a, const Result& b, const Comparison& comparison) {
-  print(heading(fmt::format("\n{:<30}{:>15}{:>15}{:>15}\n", "Cycles", "A", "B", "B - A")));
-  print_row("launch", {static_cast<double>(a.cycles), static_cast<double>(b.cycles)});
-  print_row("mean wave", comparison.wave_cycles);
+  const auto noise = [](const Result& result) {
+    return is_from_hardware(result) ? "unknown" : fine_percent(result.noise);
+  };
+  print(heading(fmt::format("\n{:<30}{:>15}{:>15}{:>15}\n", "", "A", "B", "B - A")));
+  print_known("time, us", a.time_us, b.time_us, 2);
+  print_texts("its noise", noise(a), noise(b));
+  print_texts("caches at the start", std::string(name_of(a.cache_state)), std::string(name_of(b.cache_state)));
+  print_known("clock, MHz", a.clock_mhz, b.clock_mhz, 0);
+  print_row("launch, cycles", {static_cast<double>(a.cycles), static_cast<double>(b.cycles)});
+  print_row("mean wave, cycles", comparison.wave_cycles);
   if (!a.loops.empty() && !b.loops.empty()) print_loops(a.loops.front(), b.loops.front());
-  print(heading("\nThe mean wave, by cause\n"));
-  for (const CauseDifference& cause : comparison.causes) print_row(describe(cause.cause), cause.cycles);
+}
+
+/// Counts of instructions and of LDS cycles do not depend on timing, so they have no noise.
+void print_counters(const Result& a, const Result& b, bool only_exact) {
   for (bool first = true; const auto& [name, in_a] : a.counters) {
     const auto in_b = b.counters.find(name);
     if (in_b == b.counters.end() || in_b->second == in_a) continue;
-    if (std::exchange(first, false)) print(heading("\nCounters that differ\n"));
+    if (only_exact && !name.starts_with("SQ_INSTS") && !name.starts_with("SQ_LDS_") && name != "SQ_WAVES") continue;
+    if (std::exchange(first, false))
+      print(heading(only_exact ? "\nExact counts that differ\n" : "\nCounters that differ\n"));
     print_row(name, {static_cast<double>(in_a), static_cast<double>(in_b->second)});
   }
 }
@@ -96,7 +151,7 @@ void print_lines(const Result& a, const Result& b, const Comparison& comparison,
   const auto line_in = [](const Result& result, InstructionIndex index) {
     return index == kNoInstruction ? "-" : std::to_string(result.program->instructions[index].line);
   };
-  print(heading("\nThe mean wave, by line\n"));
+  print(heading("\nThe mean wave's cycles, by line\n"));
   std::size_t differing = 0;
   for (const LineDifference& line : comparison.lines) {
     if (std::abs(line.cycles.change()) < kVisibleChange && line.change == LineChange::Same) continue;
@@ -132,7 +187,12 @@ Result result_of(const CompareOptions& options, int side) {
 ExitStatus run_compare(const CompareOptions& options) {
   const Result a = result_of(options, 0);
   const Result b = result_of(options, 1);
-  const Comparison comparison = compare(a, b);
+  Comparison comparison = compare(a, b);
+  const bool explained = options.all || comparison.time.verdict != TimeVerdict::Same;
+  if (!explained) {
+    comparison.causes.clear();
+    comparison.lines.clear();
+  }
   if (options.common.json) {
     print_json(comparison_json(options, a, b, comparison));
     return ExitStatus::Done;
@@ -142,8 +202,16 @@ ExitStatus run_compare(const CompareOptions& options) {
                       result->program->name, result->gpu.empty() ? "hardware" : result->gpu));
     ++side;
   }
+  print_verdict(a, b, comparison.time);
   print_totals(a, b, comparison);
-  print_lines(a, b, comparison, options.all);
+  if (explained) print(heading("\nThe mean wave's cycles, by cause\n"));
+  for (const CauseDifference& cause : comparison.causes) print_row(describe(cause.cause), cause.cycles);
+  print_counters(a, b, !explained);
+  if (explained) {
+    print_lines(a, b, comparison, options.all);
+  } else {
+    print("\nThere is no difference to explain. --all lists the causes and lines even so.\n");
+  }
   return ExitStatus::Done;
 }
 
@@ -152,7 +220,7 @@ ExitStatus run_compare(const CompareOptions& options) {
 void add_compare_command(Command& root) {
   const auto options = std::make_shared<CompareOptions>();
   Command command =
-      root.add_command("compare", "Explain the difference between two runs, by cause and by line",
+      root.add_command("compare", "Say which of two runs is faster, and why, by cause and by line",
                        "  cdnasim compare before.s after.s\n"
                        "  cdnasim compare before.cdnatrace gemm.toml\n"
                        "  cdnasim compare kernels/transpose.toml kernels/transpose.toml --b-define PITCH=33");
@@ -167,7 +235,7 @@ void add_compare_command(Command& root) {
   command.option("--b-define", "NAME=VALUE", options->b_only.defines, "As --define, for B alone");
   command.suggest("--b-gpu", product_names());
   command.suggest("--b-what-if", what_if_names());
-  command.flag("--all", options->all, "Show every line that differs");
+  command.flag("--all", options->all, "Show every line that differs, even within the noise");
   command.action([options] { return run_compare(*options); });
 }
 

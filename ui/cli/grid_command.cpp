@@ -1,3 +1,4 @@
+#include <cmath>
 #include <memory>
 
 #include <fmt/core.h>
@@ -25,6 +26,8 @@ Json order_json(const GridReport& report) {
           {"group", report.order.group},
           {"stream_k", report.order.stream_k},
           {"time_us", report.time_us},
+          {"noise", report.noise},
+          {"cache_state", name_of(report.cache_state)},
           {"tflops", report.tflops},
           {"cycles", report.cycles},
           {"clock_mhz", report.clock_mhz},
@@ -45,15 +48,19 @@ Json grid_json(const Machine& machine, const std::vector<GridReport>& reports, b
   // Here, as at the top, the rate is that of reads.
   for (Json& xcd : object["xcds"]) xcd["l2_hit_rate"] = xcd["l2_read_hit_rate"];
   if (searched) {
-    for (const GridReport& report : reports) object["orders"].push_back(order_json(report));
+    for (const GridReport& report : reports) {
+      object["orders"].push_back(order_json(report));
+      object["orders"].back().update(change_json(time_change(best.time(), report.time())));
+    }
   }
   object["assumptions"] = best.assumptions;
   return object;
 }
 
 std::string order_text(const GridReport& report) {
-  std::string text = fmt::format("{:<16}{:.1f} us at {:.0f} MHz, {:.0f} TFLOPS\n", "time", report.time_us,
-                                 report.clock_mhz, report.tflops);
+  std::string text = fmt::format("{:<16}{:.1f} us: {} cycles at {:.0f} MHz, {:.0f} TFLOPS\n", "time", report.time_us,
+                                 with_commas(report.cycles), report.clock_mhz, report.tflops);
+  text += fmt::format("{:<16}{}\n", "", conditions_text(report.cache_state, report.noise));
   text += fmt::format("{:<16}{}\n", "order", report.order.text());
   text += fmt::format("{:<16}{} of {} reads hit\n", "L2", percent(report.l2_reads.hit_rate()),
                       with_commas(report.l2_reads.requests()));
@@ -73,13 +80,18 @@ std::string order_text(const GridReport& report) {
 }
 
 std::string ranking_text(const std::vector<GridReport>& reports) {
+  constexpr auto kLine = "{:>9}{:>10}{:>7}{:>12}{:>6}{:>9}{:>10}  {}\n";
+  const GridReport& best = reports.front();
   std::string text =
-      fmt::format("{:>10}{:>8}{:>7}{:>9}{:>10}  {}\n", "time, us", "TFLOPS", "MHz", "L2 hits", "LLC hits", "order");
+      fmt::format(kLine, "time, us", "vs first", "TFLOPS", "cycles", "MHz", "L2 hits", "LLC hits", "order");
   for (const GridReport& report : reports) {
-    text += fmt::format("{:>10.1f}{:>8.0f}{:>7.0f}{:>9}{:>10}  {}\n", report.time_us, report.tflops, report.clock_mhz,
+    text += fmt::format(kLine, fmt::format("{:.1f}", report.time_us),
+                        &report == &best ? "" : time_change(best.time(), report.time()).short_text(),
+                        std::llround(report.tflops), with_commas(report.cycles), std::llround(report.clock_mhz),
                         percent(report.l2_reads.hit_rate()), percent(report.llc_reads.hit_rate()), report.order.text());
   }
-  return text;
+  return text + conditions_text(best.cache_state, best.noise) +
+         " Orders marked \"same\" are within the noise of the first.\n";
 }
 
 GridRequest request_of(const Options& options) {

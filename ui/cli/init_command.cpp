@@ -24,7 +24,7 @@ ExitStatus run(Options& options) {
   options.request.input = options.file;
   const std::filesystem::path folder =
       options.output.empty() ? "" : std::filesystem::absolute(options.output).parent_path();
-  const std::string text = launch_template(prepare(options.request), folder);
+  const std::string text = launch_template(options.request, folder);
   if (!options.output.empty()) write_file(options.output, text);
   if (options.json) {
     print_json({{"launch", text}});

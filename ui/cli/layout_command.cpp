@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <memory>
+#include <set>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -11,6 +12,7 @@
 #include "sim/support/text.h"
 #include "ui/cli/common_options.h"
 #include "ui/cli/output.h"
+#include "ui/cli/result_json.h"
 
 namespace cdnasim::cli {
 namespace {
@@ -73,6 +75,10 @@ Json proposal_json(const LayoutAdvice& advice, const LayoutProposal& proposal) {
     Json figures = {{"gpu", advice.gpus[gpu].name}, {"conflict_cycles", proposal.gpus[gpu].conflict_cycles}};
     add_if_known(figures, "waves_per_simd", proposal.gpus[gpu].waves_per_simd);
     add_if_known(figures, "cycles_saved", proposal.gpus[gpu].cycles_saved);
+    if (const auto &now = advice.gpus[gpu].time, &then = proposal.gpus[gpu].time; now && then) {
+      figures.update(time_json(*then));
+      figures.update(change_json(time_change(*now, *then)));
+    }
     entry["gpus"].push_back(std::move(figures));
   }
   return entry;
@@ -86,9 +92,10 @@ Json advice_json(const LayoutAdvice& advice) {
   for (const LayoutAdvice::Gpu& gpu : advice.gpus) {
     Json figures = {{"gpu", gpu.name}, {"conflict_cycles", gpu.conflict_cycles}};
     add_if_known(figures, "waves_per_simd", gpu.waves_per_simd);
-    add_if_known(figures, "cycles", gpu.cycles);
+    if (gpu.time) figures.update(time_json(*gpu.time));
     object["gpus"].push_back(std::move(figures));
   }
+  if (const auto& time = advice.gpus.front().time) object["cache_state"] = name_of(time->cache_state);
   for (const LayoutProposal& proposal : advice.proposals)
     object["proposals"].push_back(proposal_json(advice, proposal));
   object["assumptions"] = advice.assumptions;
@@ -108,12 +115,24 @@ std::string gpu_text(const LayoutAdvice::Gpu& now, const LayoutProposal::OnGpu& 
     parts.push_back(fmt::format("{}{} per SIMD{}", same ? "still " : "", counted(*then.waves_per_simd, "wave"),
                                 same ? "" : fmt::format(" instead of {}", *now.waves_per_simd)));
   }
-  if (then.cycles_saved) {
-    const Cycle change = std::abs(*then.cycles_saved);
-    parts.push_back(fmt::format("{} {} of {} cycles ({})", *then.cycles_saved < 0 ? "adds" : "saves",
-                                with_commas(change), with_commas(*now.cycles), percent(share(change, *now.cycles))));
+  const std::string text = parts.empty() ? "" : wrapped("   ", fmt::format("{}: {}", now.name, fmt::join(parts, ", ")));
+  if (!now.time || !then.time) return text;
+  return text + wrapped("     ", fmt::format("{}: {}", time_change(*now.time, *then.time).text(), then.time->text()));
+}
+
+/// What the times say of the chosen proposals, where that is not that they are faster.
+std::string caution_text(const LayoutAdvice& advice) {
+  std::set<TimeVerdict> verdicts;
+  for (const LayoutProposal& proposal : advice.proposals) {
+    for (std::size_t gpu = 0; proposal.chosen && gpu < advice.gpus.size(); ++gpu) {
+      if (const auto &now = advice.gpus[gpu].time, &then = proposal.gpus[gpu].time; now && then)
+        verdicts.insert(time_change(*now, *then).verdict);
+    }
   }
-  return parts.empty() ? "" : wrapped("   ", fmt::format("{}: {}", now.name, fmt::join(parts, ", ")));
+  if (verdicts.contains(TimeVerdict::Slower))
+    return "Removing the conflicts makes the launch slower where that is said below.\n";
+  if (verdicts.empty() || verdicts.contains(TimeVerdict::Faster)) return "";
+  return "No starred proposal by itself gains more time than the noise.\n";
 }
 
 std::string proposal_text(const LayoutAdvice& advice, const LayoutProposal& proposal) {
@@ -141,6 +160,11 @@ std::string advice_text(const LayoutAdvice& advice) {
   std::string text = heading(wrapped(
       "Now: ", fmt::format("{} on {}, in {} bytes of LDS", lost_text(advice.conflict_cycles, advice.unaligned_cycles),
                            fmt::join(gpus, " and "), with_commas(advice.lds_bytes))));
+  for (const LayoutAdvice::Gpu& gpu : advice.gpus) {
+    if (!gpu.time) continue;
+    text += wrapped("     ", fmt::format("{}{}. {}", advice.gpus.size() > 1 ? gpu.name + ": " : "", gpu.time->text(),
+                                         conditions_text(gpu.time->cache_state, gpu.time->noise)));
+  }
   const std::int64_t lost = advice.conflict_cycles + advice.unaligned_cycles;
   if (lost == 0) {
     text += "There is nothing to improve.\n";
@@ -151,6 +175,7 @@ std::string advice_text(const LayoutAdvice& advice) {
       text += fmt::format("No layout was found that is free of conflicts. The best still loses {}.\n",
                           counted(advice.lost_cycles_left, "cycle"));
     }
+    text += caution_text(advice);
     text += "Each formula maps the old byte address `offset` to the new one; * marks the advice.\n";
     for (const LayoutProposal& proposal : advice.proposals) {
       if (proposal.address() != "offset" && !advice.repeats_chosen(proposal)) text += proposal_text(advice, proposal);
@@ -167,9 +192,7 @@ ExitStatus run(const Options& options) {
   if (options.element_bytes != 0 && !std::has_single_bit<std::uint64_t>(options.element_bytes)) {
     throw InputError("--element-bytes: expected 1, 2, 4 or 8");
   }
-  const LayoutOptions layout{.element_bytes = static_cast<int>(options.element_bytes),
-                             .whole_launch = !options.run.engine.allow_sampling,
-                             .engine = options.run.engine};
+  const LayoutOptions layout{.element_bytes = static_cast<int>(options.element_bytes), .engine = options.run.engine};
   const LayoutAdvice advice =
       options.input.empty() ? advise_on_formulas(options, layout) : advise_on_kernel(options, layout);
   if (options.json) {

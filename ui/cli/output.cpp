@@ -49,6 +49,7 @@ Json findings_json(const Program& program, const std::vector<Finding>& findings)
                   {"message", finding.message},
                   {"fix", finding.fix}};
     if (!finding.what_if.empty()) entry["what_if"] = finding.what_if;
+    if (finding.cost_us >= 0) entry["cost_us"] = finding.cost_us;
     if (finding.cost >= 0) entry["cost_cycles"] = finding.cost;
     list.push_back(std::move(entry));
   }

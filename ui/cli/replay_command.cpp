@@ -43,6 +43,8 @@ Json replay_json(const Replay& replay, MemoryTiming memory) {
   return {{"kernel", program.name},
           {"gpu", replay.predicted.gpu},
           {"memory", name_of(memory)},
+          {"cache_state", name_of(replay.predicted.cache_state)},
+          {"noise", replay.predicted.noise},
           {"measured_cycles", replay.mean_measured_cycles},
           {"predicted_cycles", replay.mean_predicted_cycles},
           {"error", replay.error},
@@ -93,6 +95,7 @@ void print_replay(const Replay& replay, const ReplayOptions& options) {
                     with_commas(std::llround(replay.mean_measured_cycles)),
                     with_commas(std::llround(replay.mean_predicted_cycles)), 100 * replay.error));
   print(fmt::format("  overlap    {:.2f} (1 if every instruction took the measured time)\n", replay.overlap));
+  print(fmt::format("  caches     {} at the start\n", name_of(replay.predicted.cache_state)));
   const std::size_t shown = options.all ? std::numeric_limits<std::size_t>::max() : kRowsShown;
   print_waves(replay, shown);
   print_instructions(replay, shown, options.all);

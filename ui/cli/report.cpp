@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "sim/analysis/summary.h"
+#include "sim/analysis/time_change.h"
 #include "sim/analysis/wording.h"
 #include "sim/support/ranking.h"
 #include "sim/support/text.h"
@@ -77,7 +78,8 @@ std::string overview(const Result& result) {
     if (fraction >= kNegligible) busy.push_back(fmt::format("{} {}", resource, percent(fraction)));
   }
   const Occupancy& occupancy = result.occupancy;
-  std::string text = row("Time", time_text(result)) + row("", result.limiter);
+  std::string text = row("Time", time_text(result)) + row("", conditions_text(result.cache_state, result.noise)) +
+                     row("", result.limiter);
   if (!busy.empty()) text += row("Busy", fmt::format("{}", fmt::join(busy, ", ")));
   text += row("Waves", causes_text(result.wave_cycles, 3));
   text += row("Occupancy",
@@ -87,9 +89,9 @@ std::string overview(const Result& result) {
   return text;
 }
 
-std::string finding_text(const Finding& finding) {
-  const std::string cost = finding.cost >= 0 ? fmt::format(" Costs {}.", counted(finding.cost, "cycle")) : "";
-  return wrapped("  - ", finding.message + cost);
+std::string finding_text(const Finding& finding, const Result& result) {
+  const std::string cost = cost_text(finding, result);
+  return wrapped("  - ", cost.empty() ? finding.message : finding.message + " " + cost);
 }
 
 std::string fix_text(const Finding& finding) { return finding.fix.empty() ? "" : wrapped("    Fix: ", finding.fix); }
@@ -111,7 +113,7 @@ std::string lds_section(const Result& result, bool all) {
   std::string text = section("LDS", fmt::format(": {}, {}", counted(instructions, "instruction"), verdict));
   const std::size_t shown = all ? findings.size() : std::min(findings.size(), kConflictsShown);
   for (std::size_t i = 0; i < shown; ++i) {
-    text += finding_text(findings[i]);
+    text += finding_text(findings[i], result);
     if (i + 1 == shown || findings[i + 1].fix != findings[i].fix) text += fix_text(findings[i]);
   }
   return text + left_out(findings.size() - shown);
@@ -155,7 +157,7 @@ std::string findings_section(const Result& result, std::size_t room) {
   std::string text = section("Findings");
   std::size_t shown = 0;
   for (const Finding& finding : findings) {
-    const std::string entry = finding_text(finding) + fix_text(finding);
+    const std::string entry = finding_text(finding, result) + fix_text(finding);
     if (shown > 0 && lines_of(text + entry) + (shown + 1 < findings.size() ? 1 : 0) > room) break;
     text += entry;
     ++shown;

@@ -50,6 +50,18 @@ Json instructions_json(const Result& result) {
 
 }  // namespace
 
+Json time_json(const LaunchTime& time) {
+  return {{"time_us", time.time_us},
+          {"noise", time.noise},
+          {"cycles", time.cycles},
+          {"clock_mhz", time.clock_mhz},
+          {"cache_state", name_of(time.cache_state)}};
+}
+
+Json change_json(const TimeChange& change) {
+  return {{"time_change", change.change}, {"verdict", name_of(change.verdict)}};
+}
+
 Json causes_json(const CauseCycles& cycles) {
   Json object = Json::object();
   for (const Cause cause : ranked_causes(cycles)) object[std::string(name_of(cause))] = cycles.of(cause);
@@ -86,6 +98,8 @@ Json result_json(const Result& result) {
           {"cycles", result.cycles},
           {"clock_mhz", result.clock_mhz},
           {"time_us", result.time_us},
+          {"noise", result.noise},
+          {"cache_state", name_of(result.cache_state)},
           {"limiter", result.limiter},
           {"simulated", {{"wave_instructions", result.wave_instructions}, {"sampled", result.sampled}}},
           {"occupancy",

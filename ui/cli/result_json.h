@@ -1,12 +1,18 @@
 #pragma once
 
-#include "sim/result/result.h"
+#include "sim/analysis/time_change.h"
 #include "ui/cli/output.h"
 
 namespace cdnasim::cli {
 
 /// What `run --json` prints.
 Json result_json(const Result& result);
+
+/// {time_us, noise, cycles, clock_mhz, cache_state}
+Json time_json(const LaunchTime& time);
+
+/// {time_change, verdict}
+Json change_json(const TimeChange& change);
 
 /// {cause: cycles} for the causes that have any.
 Json causes_json(const CauseCycles& cycles);

@@ -100,7 +100,7 @@ void add_run_command(Command& root) {
   command.flag("--all", options->all, "Show every finding, assumption and counter");
   command.flag("--annotate", options->annotate, "Add each instruction's cycles, main stall and conflicts");
   command.flag("--price", options->price,
-               "Run each finding's what-if, and rank the findings by the cycles that they cost");
+               "Run each finding's what-if, and rank the findings by the time that they cost");
   command.option("--trace", "FILE", options->trace,
                  "Save the result and a recording, for cdnasim-gui, replay and compare");
   command.option("--perfetto", "FILE", options->perfetto, "Save the recording as JSON for ui.perfetto.dev");

@@ -9,6 +9,7 @@
 #include "sim/generate/schedule/schedule_text.h"
 #include "sim/support/files.h"
 #include "sim/support/ranking.h"
+#include "ui/cli/result_json.h"
 #include "ui/cli/schedule_options.h"
 #include "ui/cli/verdict.h"
 
@@ -36,8 +37,17 @@ struct Optimized {
 
 Json timing_json(const ScheduleTiming& timing) {
   Json json = {{"cycles_per_iteration", timing.cycles_per_iteration}, {"mfma_efficiency", timing.mfma_efficiency}};
-  if (timing.time_us) json["time_us"] = *timing.time_us;
+  json["cache_state"] = name_of(timing.cache_state);
+  if (timing.time_us)
+    json.update({{"time_us", *timing.time_us}, {"clock_mhz", timing.clock_mhz}, {"noise", timing.noise}});
   return json;
+}
+
+/// Nothing unless both are whole launches. One CU has a fixed clock and no noise, so its cycles can be compared as they
+/// are.
+std::optional<TimeChange> launch_change(const ScheduleTiming& a, const ScheduleTiming& b) {
+  if (!a.time_us || !b.time_us) return std::nullopt;
+  return time_change(NoisyTime{*a.time_us, a.noise}, {*b.time_us, b.noise});
 }
 
 Json place_json(const Schedule& schedule, SchedulePlace place) {
@@ -84,18 +94,22 @@ Json json_of(const Schedule& schedule, const ScheduleReport& report, const std::
                               {"latencies", optimized->found.latencies},
                               {"cycles_at_latencies", optimized->found.cycles},
                               {"text", print_schedule(optimized->found.schedule)}});
+    if (const auto change = launch_change(report.timing, optimized->report.timing))
+      json["optimized"].update(change_json(*change));
   }
   return json;
 }
 
 std::string timing_text(const ScheduleTiming& timing) {
-  return fmt::format("{:.0f} cycles per iteration, {:.1f}% MFMA efficiency{}", timing.cycles_per_iteration,
-                     100 * timing.mfma_efficiency, timing.time_us ? fmt::format(", {:.1f} us", *timing.time_us) : "");
+  return fmt::format("{}{:.0f} cycles per iteration, {:.1f}% MFMA efficiency",
+                     timing.time_us ? fmt::format("{:.1f} us at {:.0f} MHz, ", *timing.time_us, timing.clock_mhz) : "",
+                     timing.cycles_per_iteration, 100 * timing.mfma_efficiency);
 }
 
 std::string text_of(const Schedule& schedule, const ScheduleReport& report) {
   std::string text = heading(fmt::format("{}: {}", schedule.shape.text(), verdict(report.findings))) + "\n";
   text += fmt::format("  {} (floor {} cycles)\n", timing_text(report.timing), schedule.shape.mfmas() * kMfmaCycles);
+  if (report.timing.time_us) text += "  " + conditions_text(report.timing.cache_state, report.timing.noise) + "\n";
   for (const ScheduleFinding& finding : report.findings) {
     const std::string where =
         finding.lines.empty() ? schedule.file : fmt::format("{}:{}", schedule.file, finding.lines[0]);
@@ -112,10 +126,12 @@ std::string text_of(const Schedule& schedule, const ScheduleReport& report) {
   return text;
 }
 
-std::string text_of(const Optimized& optimized) {
+std::string text_of(const Optimized& optimized, const ScheduleTiming& before) {
   if (!optimized.found.improved) return "\n" + heading("The search found nothing faster.") + "\n";
-  return fmt::format("\n{}\n  {:.0f} cycles with round trips of {} cycles\n\n{}",
+  const std::optional<TimeChange> change = launch_change(before, optimized.report.timing);
+  return fmt::format("\n{}\n{}  {:.0f} cycles with round trips of {} cycles\n\n{}",
                      heading("Optimised, as predicted: " + timing_text(optimized.report.timing)),
+                     change ? fmt::format("  The whole launch is {}.\n", change->text()) : "",
                      fmt::join(optimized.found.cycles, ", "), fmt::join(optimized.found.latencies, ", "),
                      print_schedule(optimized.found.schedule));
 }
@@ -137,25 +153,36 @@ ExitStatus compare_schedules(const Options& options) {
   if (options.optimize || !options.emit.empty()) throw InputError("--optimize and --emit take one schedule");
   ExitStatus status = ExitStatus::Done;
   Json list = Json::array();
-  std::string text = heading(fmt::format("{:<28}{:>8}{:>8}{:>12}  first error, or longest stall", "schedule", "buffers",
-                                         "cycles", "efficiency")) +
+  const std::string launch_heading =
+      options.schedule.whole_launch ? fmt::format("{:>10}{:>10}{:>6}", "time, us", "vs first", "MHz") : "";
+  std::string text = heading(fmt::format("{:<28}{:>8}{}{:>8}{:>12}  first error, or longest stall", "schedule",
+                                         "buffers", launch_heading, "cycles", "efficiency")) +
                      "\n";
+  std::optional<ScheduleTiming> first;
   for (const std::string& file : options.files) {
     const Schedule schedule = read_schedule(file, options.request);
     const ScheduleReport report = evaluate_schedule(schedule, with_common_options(options.schedule, options.common));
     status = std::max(status, status_of(report.findings));
     list.push_back({{"file", file}});
     list.back().update(json_of(schedule, report, std::nullopt));
+    if (!first) first = report.timing;
+    std::string launch;
+    if (const auto change = launch_change(*first, report.timing)) {
+      list.back().update(change_json(*change));
+      launch = fmt::format("{:>10.1f}{:>10}{:>6.0f}", report.timing.time_us.value_or(0),
+                           list.size() > 1 ? change->short_text() : "", report.timing.clock_mhz);
+    }
 
     std::string note = report.clean() ? "" : "error: " + report.findings[0].kind;
     if (const auto stalls = stalls_of(report.timing); report.clean() && !stalls.empty()) {
       const StepTiming& longest = stalls[0].second;
       note = fmt::format("{}: {:.0f}, {}", schedule.describe(longest.step), longest.stall, describe(longest.cause));
     }
-    text += fmt::format("{:<28}{:>8}{:>8.0f}{:>11.1f}%  {}\n", std::filesystem::path(file).filename().string(),
-                        schedule.shape.buffers, report.timing.cycles_per_iteration, 100 * report.timing.mfma_efficiency,
-                        note);
+    text += fmt::format("{:<28}{:>8}{}{:>8.0f}{:>11.1f}%  {}\n", std::filesystem::path(file).filename().string(),
+                        schedule.shape.buffers, launch, report.timing.cycles_per_iteration,
+                        100 * report.timing.mfma_efficiency, note);
   }
+  if (first) text += fmt::format("Caches start {}.\n", name_of(first->cache_state));
   options.common.json ? print_json({{"schedules", list}}) : print(text);
   return status;
 }
@@ -179,7 +206,7 @@ ExitStatus run_schedule(const Options& options) {
   if (options.common.json) {
     print_json(json_of(schedule, report, optimized));
   } else {
-    print(text_of(schedule, report) + (optimized ? text_of(*optimized) : ""));
+    print(text_of(schedule, report) + (optimized ? text_of(*optimized, report.timing) : ""));
   }
   return status_of(report.findings);
 }

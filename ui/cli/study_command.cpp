@@ -5,9 +5,12 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/analysis/study/study.h"
+#include "sim/analysis/wording.h"
 #include "sim/support/files.h"
+#include "sim/support/text.h"
 #include "ui/cli/common_options.h"
 #include "ui/cli/output.h"
+#include "ui/cli/result_json.h"
 #include "ui/cli/study_chart.h"
 
 namespace cdnasim::cli {
@@ -18,6 +21,42 @@ struct Options : CommonOptions {
   std::string chart;
 };
 
+/// Cycles alone mislead where the clock differs, so a table that measures them, or time, shows all three and a verdict.
+void add_time_columns(const FilledTable& table, std::vector<std::vector<std::string>>& lines) {
+  const auto measures = [&](std::string_view name) { return std::ranges::count(table.measures, name) > 0; };
+  if (!measures("cycles") && !measures("time_us") && !measures("cycles_per_iteration")) return;
+  for (std::size_t variant = 0; variant < table.variants.size(); ++variant) {
+    const auto add = [&](const std::string& title, const auto& text_of) {
+      lines[0].push_back(table.variants[variant].empty() ? title : table.variants[variant] + ", " + title);
+      for (std::size_t row = 0; row < table.rows.size(); ++row)
+        lines[row + 1].push_back(text_of(table.rows[row].runs[variant]));
+    };
+    using Run = const StudyRun&;
+    if (!measures("time_us")) add("time, us", [](Run run) { return fmt::format("{:.2f}", run.time.time_us); });
+    add("vs fastest",
+        [](Run run) { return run.against_fastest.change == 0 ? "fastest" : run.against_fastest.short_text(); });
+    if (!measures("cycles")) add("cycles", [](Run run) { return with_commas(run.time.cycles); });
+    if (!measures("clock_mhz")) add("MHz", [](Run run) { return fmt::format("{:.0f}", run.time.clock_mhz); });
+  }
+}
+
+std::string conditions_of(const FilledTable& table) {
+  std::vector<std::string> warm;
+  double noise = 0;
+  for (const FilledTable::Row& row : table.rows) {
+    for (std::size_t variant = 0; variant < row.runs.size(); ++variant) {
+      noise = std::max(noise, row.runs[variant].time.noise);
+      if (row.runs[variant].time.cache_state != CacheState::Warm) continue;
+      warm.push_back(fmt::format("{}{}{}", fmt::join(row.labels, ", "), table.variants[variant].empty() ? "" : ", ",
+                                 table.variants[variant]));
+    }
+  }
+  const bool all_warm = warm.size() == table.rows.size() * table.variants.size();
+  const std::string others = all_warm || warm.empty() ? "" : fmt::format(", but warm for {}", fmt::join(warm, "; "));
+  return wrapped("", fmt::format("Caches start {}{}. The noise is at most {}.", all_warm ? "warm" : "cold", others,
+                                 fine_percent(noise)));
+}
+
 /// Aligned for a terminal, and valid Markdown.
 std::string table_text(const FilledTable& table) {
   std::vector<std::vector<std::string>> lines{table.row_axes};
@@ -25,6 +64,7 @@ std::string table_text(const FilledTable& table) {
   for (const FilledTable::Row& row : table.rows) {
     std::ranges::transform(row.figures, std::back_inserter(lines.emplace_back(row.labels)), &Figure::text);
   }
+  add_time_columns(table, lines);
   std::vector<std::string> texts(lines.size() + 1, "|");
   for (std::size_t column = 0; column < lines[0].size(); ++column) {
     std::size_t width = 2;
@@ -36,7 +76,7 @@ std::string table_text(const FilledTable& table) {
           fmt::format(fmt::runtime(label ? " {:<{}} |" : " {:>{}} |"), lines[i][column], width);
     }
   }
-  return fmt::format("{}\n\n{}\n", heading(table.title), fmt::join(texts, "\n"));
+  return fmt::format("{}\n\n{}\n\n{}", heading(table.title), fmt::join(texts, "\n"), conditions_of(table));
 }
 
 Json table_json(const FilledTable& table) {
@@ -44,7 +84,13 @@ Json table_json(const FilledTable& table) {
   for (const FilledTable::Row& row : table.rows) {
     std::vector<double> values;
     std::ranges::transform(row.figures, std::back_inserter(values), &Figure::value);
-    rows.push_back({{"labels", row.labels}, {"values", values}});
+    Json runs = Json::array();
+    for (const StudyRun& run : row.runs) {
+      runs.push_back(time_json(run.time));
+      runs.back().update(change_json(run.against_fastest));
+      runs.back()["rank"] = run.rank;
+    }
+    rows.push_back({{"labels", row.labels}, {"values", values}, {"runs", runs}});
   }
   return {{"title", table.title}, {"row_axes", table.row_axes}, {"columns", table.columns}, {"rows", rows}};
 }

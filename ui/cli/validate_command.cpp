@@ -53,6 +53,8 @@ Json launch_json(const Validation& launch) {
                                  {"error", row.error()},
                                  {"tolerance", row.tolerance}},
                                 row.verdict));
+    if (row.predicted_cold) rows.back()["predicted_cold"] = number_json(*row.predicted_cold);
+    if (row.predicted_warm) rows.back()["predicted_warm"] = number_json(*row.predicted_warm);
   }
   for (const OutputComparison& output : launch.outputs) {
     outputs.push_back(with_verdict({{"argument", output.argument},
@@ -75,6 +77,7 @@ Json launch_json(const Validation& launch) {
           {"gpu", launch.gpu},
           {"source", launch.source},
           {"hardware", launch.hardware},
+          {"cache_state", name_of(launch.cache_state)},
           {"ok", launch.ok()},
           {"rows", rows},
           {"outputs", outputs},
@@ -100,16 +103,28 @@ std::string figure(double value) {
                                                       : fmt::format("{:.2f}", value);
 }
 
-std::string rows_text(const std::vector<ValidationRow>& rows) {
+std::string rows_text(const Validation& launch) {
+  const std::vector<ValidationRow>& rows = launch.rows;
   if (rows.empty()) return {};
-  constexpr auto kLine = "{:<30}{:>15}{:>15} {:<14}{:>9}{:>9}  {}\n";
-  std::string text = fmt::format(kLine, "", "predicted", "measured", "", "error", "allowed", "verdict");
+  const bool both = rows.front().predicted_warm.has_value();
+  const auto predictions = [&](const ValidationRow& row) {
+    if (!both) return figure(row.predicted);
+    return fmt::format("{:>14}{:>14}", figure(row.predicted_cold.value_or(0)), figure(row.predicted_warm.value_or(0)));
+  };
+  constexpr auto kLine = "{:<28}{:>15}{:>14} {:<14}{:>8}{:>8}  {}\n";
+  std::string text =
+      both ? wrapped("", fmt::format(
+                             "The file does not say how the caches began, so both are predicted. The {} one is judged.",
+                             name_of(launch.cache_state)))
+           : fmt::format("Caches start {}.\n", name_of(launch.cache_state));
+  text += fmt::format(kLine, "", both ? fmt::format("{:>14}{:>14}", "cold", "warm") : "predicted", "measured", "",
+                      "error", "allowed", "verdict");
   for (const ValidationRow& row : rows) {
     const std::string error = row.error() == 0             ? "none"
                               : std::isfinite(row.error()) ? fmt::format("{:+.3g}%", 100 * row.error())
                                                            : "-";
     text +=
-        fmt::format(kLine, row.name, figure(row.predicted), figure(row.measured), row.unit, error,
+        fmt::format(kLine, row.name, predictions(row), figure(row.measured), row.unit, error,
                     row.tolerance == 0 ? "none" : fmt::format("{:.3g}%", 100 * row.tolerance), name_of(row.verdict));
   }
   return text;
@@ -146,7 +161,7 @@ std::string launch_text(const Validation& launch) {
   std::string text =
       heading(fmt::format("{} on {}: {}", launch.kernel, launch.gpu, launch.ok() ? "ok" : "out of tolerance"));
   text += fmt::format("\nagainst {}{}\n\n", launch.source, launch.hardware ? "" : " (not hardware)");
-  text += rows_text(launch.rows) + probed_text(launch.probed);
+  text += rows_text(launch) + probed_text(launch.probed);
   for (const OutputComparison& output : launch.outputs) text += output_text(output);
   if (const std::size_t count = launch.unmodelled.size(); count > 0) {
     const std::span shown(launch.unmodelled.data(), std::min(count, kUnmodelledShown));

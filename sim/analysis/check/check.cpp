@@ -8,6 +8,7 @@
 
 #include "sim/analysis/check/wait_advice.h"
 #include "sim/analysis/check/workgroup_run.h"
+#include "sim/exec/start/unset_reads.h"
 #include "sim/support/ranking.h"
 #include "sim/support/text.h"
 
@@ -133,6 +134,11 @@ CheckReport run_and_report(Session session, Executor& executor, bool values) {
   const std::optional<KernelFault> fault = launch.run();
   describe_coverage(session);
   CheckReport report = report_of(session);
+
+  for (const ExecutionWarning& warning : executor.warnings()) {
+    if (is_about_unset(warning.kind))
+      report.findings.push_back({warning.kind, Severity::Warning, {warning.instruction}, warning.message});
+  }
 
   // An error found before a fault may well be its cause.
   const bool has_error = std::ranges::count(report.findings, Severity::Error, &Finding::severity) > 0;

@@ -6,6 +6,8 @@
 
 #include "sim/analysis/check/instruction_facts.h"
 #include "sim/analysis/check/wave_history.h"
+#include "sim/analysis/time_change.h"
+#include "sim/analysis/wording.h"
 #include "sim/support/ranking.h"
 #include "sim/support/text.h"
 
@@ -15,9 +17,6 @@ namespace {
 /// Each price is a run of its own, so their number shrinks as the workgroup grows.
 constexpr std::int64_t kMostPriced = 8;
 constexpr std::int64_t kInstructionBudget = 2'000'000;
-
-/// A gain below one part in this many is not worth the reader's time.
-constexpr Cycle kSmallestShare = 1000;
 
 Counter counter_of(const WaitUse& wait) { return wait.counter == name_of(Counter::Vm) ? Counter::Vm : Counter::Lgkm; }
 
@@ -35,7 +34,9 @@ Job loosened(Job job, const WaitUse& wait) {
   return job;
 }
 
-Finding finding_of(const Program& program, const WaitUse& wait, Cycle gain, Cycle cycles) {
+Finding finding_of(const Program& program, const WaitUse& wait, const Result& now, const Result& then) {
+  const Cycle gain = std::max<Cycle>(now.cycles - then.cycles, 0);
+  const double gain_us = now.time_us - then.time_us;
   const std::string at = fmt::format("{}({}) at {}", wait.counter, wait.count, line_of(program, wait.instruction));
   const std::string verdict =
       wait.loosest ? fmt::format("is stricter than needed: {}({}) is enough", wait.counter, *wait.loosest)
@@ -43,12 +44,13 @@ Finding finding_of(const Program& program, const WaitUse& wait, Cycle gain, Cycl
   return {.kind = "strict_wait",
           .severity = Severity::Advice,
           .instructions = {wait.instruction},
-          .message = fmt::format("{} {} on the paths that were run. A workgroup alone on the GPU would gain {} of "
-                                 "its {} cycles.",
-                                 at, verdict, with_commas(gain), with_commas(cycles)),
+          .message = fmt::format("{} {} on the paths that were run. A workgroup alone on the GPU would gain {}: "
+                                 "{} of its {} cycles.",
+                                 at, verdict, microseconds(gain_us), with_commas(gain), with_commas(now.cycles)),
           .fix = wait.loosest ? fmt::format("Change {} to {}({}).", at, wait.counter, *wait.loosest)
                               : fmt::format("Remove {}.", at),
-          .cost = gain};
+          .cost = gain,
+          .cost_us = gain_us};
 }
 
 }  // namespace
@@ -68,10 +70,11 @@ std::vector<Finding> advise_on_waits(const Job& job, const std::vector<WaitUse>&
 
   std::vector<Finding> findings;
   for (const WaitUse& wait : strict) {
-    const Cycle gain = now.cycles - simulate(loosened(job, wait), run).cycles;
-    if (gain * kSmallestShare > now.cycles) findings.push_back(finding_of(*job.program, wait, gain, now.cycles));
+    const Result then = simulate(loosened(job, wait), run);
+    if (time_change(now, then).verdict == TimeVerdict::Faster)
+      findings.push_back(finding_of(*job.program, wait, now, then));
   }
-  rank_by(findings, &Finding::cost);
+  rank_by(findings, &Finding::cost_us);
   return findings;
 }
 

@@ -6,7 +6,8 @@
 
 namespace cdnasim::check {
 
-/// Times one workgroup with and without each wait that is stricter than needed, and names those that cost cycles.
+/// Times one workgroup with and without each wait that is stricter than needed, and names those that cost more
+/// time than the noise.
 std::vector<Finding> advise_on_waits(const Job& job, const std::vector<WaitUse>& waits, const CheckOptions& options);
 
 }  // namespace cdnasim::check

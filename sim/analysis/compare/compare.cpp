@@ -48,7 +48,8 @@ std::string_view name_of(LineChange change) {
 
 Comparison compare(const Result& a, const Result& b) {
   const PerWave per_wave(a, b);
-  Comparison comparison{.wave_cycles = per_wave(a.wave_cycles.total(), b.wave_cycles.total()),
+  Comparison comparison{.time = time_change(a, b),
+                        .wave_cycles = per_wave(a.wave_cycles.total(), b.wave_cycles.total()),
                         .causes = per_wave.by_cause(a.wave_cycles, b.wave_cycles)};
   for (const LineMatch& match : match_lines(*a.program, *b.program)) {
     const CauseCycles in_a = cycles_of(a, match.a);

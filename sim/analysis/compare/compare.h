@@ -1,10 +1,10 @@
-// Explains the difference between two results. Cycles are those of the mean wave, so that the causes, and the
-// lines, each add up to the difference in a wave's lifetime even if the launches have different sizes.
+// Judges and explains the difference between two results. Cycles are those of the mean wave, so that the causes, and
+// the lines, each add up to the difference in a wave's lifetime even if the launches have different sizes.
 #pragma once
 
 #include <vector>
 
-#include "sim/result/result.h"
+#include "sim/analysis/time_change.h"
 
 namespace cdnasim {
 
@@ -38,6 +38,7 @@ struct LineDifference : LineMatch {
 };
 
 struct Comparison {
+  TimeChange time;  ///< Where it finds no difference, the causes and lines describe noise.
   CyclePair wave_cycles;
   std::vector<CauseDifference> causes;  ///< Those that occur, largest change first.
   std::vector<LineDifference> lines;    ///< Those that ran in either, largest change first.

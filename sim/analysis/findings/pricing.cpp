@@ -22,8 +22,6 @@ double weight_of(const Result& result, const Finding& finding) {
   return static_cast<double>(std::max<Cycle>(lost, 1));
 }
 
-NoisyTime cycles_of(const Result& result) { return {static_cast<double>(result.cycles), result.noise}; }
-
 }  // namespace
 
 void price_findings(const Job& job, Result& result, const RunOptions& options) {
@@ -39,9 +37,7 @@ void price_findings(const Job& job, Result& result, const RunOptions& options) {
     const Result without = simulate(with_settings(job, what_if_named(what_if).settings), timing_only);
     const bool faster = time_change(result, without).verdict == TimeVerdict::Faster;
     const double gain_us = faster ? result.time_us - without.time_us : 0;
-    // Fewer cycles can take as long, where the clock falls to keep within the power limit.
-    const bool shorter = time_change(cycles_of(result), cycles_of(without)).verdict == TimeVerdict::Faster;
-    const Cycle gain = faster || shorter ? std::max<Cycle>(result.cycles - without.cycles, 0) : 0;
+    const Cycle gain = faster ? std::max<Cycle>(result.cycles - without.cycles, 0) : 0;
     for (Finding& finding : result.findings) {
       if (finding.what_if != what_if) continue;
       const double part = share(weight_of(result, finding), total);

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "sim/generate/grid/gemm_stream.h"
+#include "sim/result/noise.h"
 #include "sim/sampling/time_launch.h"
 #include "sim/support/error.h"
 #include "sim/support/text.h"
@@ -97,6 +98,8 @@ GridReport run_order(const Machine& machine, const GridRequest& request, std::in
   report.cycles = result.cycles;
   report.clock_mhz = result.clock_mhz;
   report.time_us = result.time_us;
+  report.noise = timing_noise(result);
+  report.cache_state = result.cache_state;
   report.tflops = 2 * static_cast<double>(request.gemm.m * request.gemm.n) * static_cast<double>(request.gemm.k) /
                   result.time_us / 1e6;
   report.assumptions.emplace_back(

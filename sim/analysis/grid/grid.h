@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/analysis/time_change.h"
 #include "sim/engine/engine.h"
 #include "sim/generate/gemm_shape.h"
 #include "sim/generate/grid/tile_order.h"
@@ -39,8 +40,12 @@ struct GridReport {
   Cycle cycles = 0;
   double clock_mhz = 0;
   double time_us = 0;
+  double noise = 0;
+  CacheState cache_state = CacheState::Unknown;
   double tflops = 0;
   std::vector<std::string> assumptions;
+
+  NoisyTime time() const { return {time_us, noise}; }
 };
 
 /// Throws InputError for an impossible shape, or a mapping that skips or repeats a tile.

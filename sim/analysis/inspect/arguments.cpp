@@ -10,6 +10,7 @@
 
 #include "sim/analysis/inspect/input_use.h"
 #include "sim/isa/register_use.h"
+#include "sim/launch/toml_text.h"
 #include "sim/support/text.h"
 
 namespace cdnasim {
@@ -119,6 +120,13 @@ void add_fields(const KernelArgument& whole, const Uses& uses, std::vector<Argum
   }
 }
 
+/// `amount` is a buffer's count or a scalar's value.
+std::string entry_of(const ArgumentGuide& guide, const std::string& amount) {
+  if (!guide.pointer) return fmt::format("{} = {}, offset = {:#04x}", name_of(guide.type), amount, guide.offset);
+  return fmt::format("buffer = \"{}\", count = {}, {}offset = {:#04x}", name_of(guide.type), amount,
+                     guide.random_data ? "fill = \"random\", " : "", guide.offset);
+}
+
 }  // namespace
 
 bool ArgumentGuide::padding() const { return !used && lower_case(name).starts_with("pad"); }
@@ -126,9 +134,11 @@ bool ArgumentGuide::padding() const { return !used && lower_case(name).starts_wi
 std::string ArgumentGuide::type_name() const { return fmt::format("{}{}", name_of(type), pointer ? "*" : ""); }
 
 std::string ArgumentGuide::placeholder() const {
-  if (!pointer) return fmt::format("{} = 0, offset = {:#04x}", name_of(type), offset);
-  return fmt::format("buffer = \"{}\", count = {}, {}offset = {:#04x}", name_of(type), kPlaceholderElements,
-                     random_data ? "fill = \"random\", " : "", offset);
+  return entry_of(*this, std::to_string(pointer ? kPlaceholderElements : 0));
+}
+
+std::string ArgumentGuide::unfilled() const {
+  return pointer || used ? entry_of(*this, toml_string(kPlaceholderMark + name)) : placeholder();
 }
 
 std::vector<ArgumentGuide> describe_arguments(const Program& program, const LaunchHints& hints) {

@@ -28,6 +28,9 @@ struct ArgumentGuide {
 
   /// A start for the user to correct, as --arg takes it and as it stands between a launch file's braces.
   std::string placeholder() const;
+
+  /// The same with a mark in place of the count or value, so that a launch file is refused until it is filled in.
+  std::string unfilled() const;
 };
 
 /// Without hidden arguments or Triton's unused scratch pointers. A struct, or a segment with no metadata, is split into

@@ -36,7 +36,7 @@ std::string arguments_of(const Program& program, const LaunchHints& hints) {
   std::vector<Row> rows;
   for (const ArgumentGuide& argument : describe_arguments(program, hints)) {
     if (argument.padding()) continue;
-    rows.push_back({fmt::format("  {{ {} }},", argument.placeholder()),
+    rows.push_back({fmt::format("  {{ {} }},", argument.unfilled()),
                     argument.name.empty() ? argument.use : argument.name + ": " + argument.use});
   }
   return "args = [\n" + aligned(rows) + "]\n";
@@ -59,6 +59,10 @@ std::string registers_of(const Job& job) {
          aligned(rows);
 }
 
+std::string size_text(const Dimensions& size, bool known) {
+  return known ? fmt::format("[{}]", fmt::join(size, ", ")) : fmt::format("[\"{}\", 1, 1]", kPlaceholderMark);
+}
+
 std::string grid_comment(const KernelDescriptor& descriptor) {
   std::vector<char> axes;
   for (int axis = 0; axis < 3; ++axis) {
@@ -76,24 +80,28 @@ std::string block_comment(const KernelDescriptor& descriptor, const LaunchHints&
 
 }  // namespace
 
-std::string launch_template(const Job& job, const fs::path& folder) {
+std::string launch_template(const Request& request, const fs::path& folder) {
+  const Job job = prepare(request);
   const Program& program = *job.program;
   const KernelDescriptor& descriptor = program.descriptor;
   const LaunchHints hints = launch_hints(program);
   Launch launch = job.launch;
+  const bool grid_known = request.grid || launch.key_lines.contains("grid") || !descriptor.present;
+  bool block_known = request.block || launch.key_lines.contains("block") || !descriptor.present ||
+                     descriptor.required_workgroup_size[0] > 0 || hints.block_threads > 0;
   // A kernel that limits its block is nearly always written for that size.
-  if (launch.block == Launch().block && descriptor.max_workgroup_size < KernelDescriptor().max_workgroup_size) {
-    if (descriptor.required_workgroup_size[0] == 0) launch.block[0] = descriptor.max_workgroup_size;
+  if (!block_known && descriptor.max_workgroup_size < KernelDescriptor().max_workgroup_size) {
+    launch.block[0] = descriptor.max_workgroup_size;
+    block_known = true;
   }
 
-  std::string text =
-      fmt::format("# {}: the grid, the buffers' sizes and the values are placeholders to fill in.\nformat = 1\n",
-                  toml_escaped(program.name));
+  std::string text = fmt::format("# {}{}\nformat = 1\n", toml_escaped(program.name),
+                                 descriptor.present ? ": replace each \"?...\", quotes included, with a number." : "");
   text += fmt::format("code = {}\n", path_from(folder, program.file));
   if (!program.symbol.empty()) text += fmt::format("kernel = {}\n", toml_string(program.symbol));
   text += fmt::format("gpu = {}\n", job.gpu.ends_with(".toml") ? path_from(folder, job.gpu) : toml_string(job.gpu));
-  std::vector<Row> shape{{fmt::format("grid = [{}]", fmt::join(launch.grid, ", ")), grid_comment(descriptor)},
-                         {fmt::format("block = [{}]", fmt::join(launch.block, ", ")), block_comment(descriptor, hints)},
+  std::vector<Row> shape{{"grid = " + size_text(launch.grid, grid_known), grid_comment(descriptor)},
+                         {"block = " + size_text(launch.block, block_known), block_comment(descriptor, hints)},
                          {fmt::format("dynamic_lds = {}", launch.dynamic_lds),
                           fmt::format("bytes beyond the {} that the code declares", descriptor.lds_bytes)}};
   if (!descriptor.present)

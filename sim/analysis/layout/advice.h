@@ -10,6 +10,7 @@
 #include "sim/analysis/layout/address_map.h"
 #include "sim/analysis/layout/lds_use.h"
 #include "sim/analysis/lds_pattern.h"
+#include "sim/analysis/time_change.h"
 
 namespace cdnasim {
 
@@ -28,7 +29,8 @@ struct LayoutProposal {
   struct OnGpu {
     std::int64_t conflict_cycles = 0;
     std::optional<int> waves_per_simd;  ///< Known for a kernel only.
-    std::optional<Cycle> cycles_saved;  ///< Of the launch; known for a kernel's first few proposals.
+    std::optional<LaunchTime> time;     ///< Of the launch with this proposal; known for a kernel's first few.
+    std::optional<Cycle> cycles_saved;  ///< Likewise. Whether that is a gain at all, `time` decides.
   };
   std::vector<OnGpu> gpus;
 
@@ -46,7 +48,7 @@ struct LayoutAdvice {
     std::string name;
     std::int64_t conflict_cycles = 0;
     std::optional<int> waves_per_simd;
-    std::optional<Cycle> cycles;
+    std::optional<LaunchTime> time;
   };
   std::vector<Gpu> gpus;
   std::int64_t conflict_cycles = 0;  ///< Now, on all GPUs together.
@@ -66,10 +68,9 @@ struct LayoutAdvice {
 };
 
 struct LayoutOptions {
-  int element_bytes = 0;      ///< For Triton's parameters. 0: the narrowest access if that is at most 4, else 2.
-  bool predict_gain = true;   ///< Run the kernel again with each of the best proposals.
-  bool whole_launch = false;  ///< Even if it is large.
-  EngineOptions engine;       ///< Its instruction limit and progress callback are used.
+  int element_bytes = 0;     ///< For Triton's parameters. 0: the narrowest access if that is at most 4, else 2.
+  bool predict_gain = true;  ///< Time the launch as it is, and with each of the best proposals.
+  EngineOptions engine;
 };
 
 /// A kernel, with one job for each GPU. Code for another target than its GPU's lends only its addresses.

@@ -1,222 +1,158 @@
-// Layout advice for a kernel: runs it to collect its LDS accesses, and again with them moved to time a proposal.
+// Layout advice for a kernel: executes every workgroup to collect its LDS accesses, and times the launch as it is and
+// with them moved.
 #include <algorithm>
-#include <cmath>
-#include <unordered_map>
 
 #include <fmt/core.h>
 
-#include "model/lds_banks.h"
 #include "sim/analysis/layout/advice.h"
+#include "sim/analysis/layout/lds_collector.h"
 #include "sim/analysis/layout/tapped_source.h"
 #include "sim/analysis/wording.h"
-#include "sim/isa/timing_class.h"
-#include "sim/support/text.h"
 
 namespace cdnasim {
 namespace {
 
-// A launch is cut down to this many wave instructions, if it has several times as many.
-constexpr std::int64_t kInstructionBudget = 250'000;
-constexpr std::uint64_t kWholeLaunchFactor = 4;
-
-constexpr std::size_t kMaxDistinctAccesses = 250'000;
 constexpr std::size_t kAlternativesTimed = 1;
 
-/// One GPU's runs of the kernel. A large launch is cut down to a share of one XCD.
+/// One GPU's runs of the kernel.
 class KernelRuns {
  public:
-  KernelRuns(const Job& job, const LayoutOptions& options) : job_(job), program_(*job.program), options_(options) {
-    for (const Instruction& instruction : program_.instructions)
-      timing_.push_back(timing_class(instruction, program_.target));
-    const Dimensions& grid = job.launch.grid;
-    workgroups_ = simulated_ = std::uint64_t{grid[0]} * grid[1] * grid[2];
-    if (!options.whole_launch && workgroups_ > 1) cut_down();
+  KernelRuns(const Job& job, const LayoutOptions& options) : job_(job), run_{.save = false, .engine = options.engine} {
+    run_.engine.record = {};
+    for (const Instruction& instruction : job.program->instructions) {
+      const TimingClass& timing = timing_.emplace_back(timing_class(instruction, job.program->target));
+      const bool has_lanes =
+          timing.lds.addresses > 0 && (timing.unit == Unit::Lds || instruction.mnemonic.starts_with("flat_"));
+      reaches_lds_.push_back(has_lanes || timing.memory.to_lds);
+      moves_.push_back(has_lanes && addresses_memory(instruction.mnemonic, timing.lds));
+    }
   }
 
-  /// Adds the kernel's accesses to `uses`, under sites from `first_site`.
-  void collect(int gpu, int first_site, std::vector<LdsUse>& uses) {
-    const std::size_t before = uses.size();
-    std::unordered_map<std::string, std::size_t> position;
-    const auto restart = [&] {
-      uses.resize(before);
-      position.clear();
-      fixed_conflicts_ = 0;
+  LdsCollector::Collected collect() {
+    std::optional<LdsCollector> collector;
+    const Tap tap = [&](int xcd, InstructionIndex index, const Effects& effects) {
+      if (timing_[index].memory.to_lds || reaches_banks(index, effects)) collector->add(xcd, index, effects);
     };
-    const Tap tap = [&](InstructionIndex index, const Effects& effects) {
-      std::optional<LdsUse> use = use_of(index, effects);
-      if (!use) return;
-      std::string key(reinterpret_cast<const char*>(use->access.addresses.data()),
-                      use->opcode.addresses * sizeof(Lanes));
-      key += fmt::format("{} {}", index, use->access.active);
-      const auto [entry, added] = position.try_emplace(std::move(key), uses.size());
-      if (added) {
-        if (position.size() > kMaxDistinctAccesses)
-          refuse(index, fmt::format("the kernel makes more than {} different LDS accesses; use a smaller launch",
-                                    with_commas(kMaxDistinctAccesses)));
-        use->site = first_site + static_cast<int>(index);
-        use->gpu = gpu;
-        use->count = 0;
-        uses.push_back(*use);
-      }
-      uses[entry->second].count += 1;
+    RunOptions options = run_;
+    options.wrap_source = [&](WaveSource& source) {
+      collector.emplace(*job_.machine, *job_.program, timing_);
+      resources_ = source.dispatch().resources;
+      return tapped(source, reaches_lds_, tap, 0);
     };
-    baseline_ = run(tap, 0, 1, restart);
-    for (LdsUse& use : std::span(uses).subspan(before)) use.count *= share(workgroups_, simulated_);
+    options.engine.allow_sampling = false;
+    simulate(job_, options);
+    return collector.value().finish();
   }
 
-  const WorkgroupResources& resources() const { return baseline_.resources; }
-  Cycle cycles() const { return scaled(baseline_.cycles); }
+  const WorkgroupResources& resources() const { return resources_; }
 
-  /// Of the permutes, which no layout changes.
-  std::int64_t fixed_conflicts() const { return std::llround(fixed_conflicts_ * share(workgroups_, simulated_)); }
+  /// The launch as it is. Those with a proposal are then sampled only if this was.
+  Result time_present() {
+    Result result = simulate(job_, run_);
+    run_.engine.allow_sampling = result.sampled;
+    return result;
+  }
 
-  Cycle cycles_saved(const LayoutProposal& proposal, int extra_lds) const {
-    const Tap tap = [&](InstructionIndex index, Effects& effects) {
-      if (!reaches_banks(index, effects) ||
-          !addresses_memory(program_.instructions[index].mnemonic, timing_[index].lds))
-        return;
-      effects.lds = in_range(effects.lds, timing_[index].lds);
+  Result time_with(const LayoutProposal& proposal, int extra_lds) const {
+    const Tap tap = [&](int /*xcd*/, InstructionIndex index, Effects& effects) {
+      if (!reaches_banks(index, effects)) return;
+      effects.lds = access_in_range(effects, timing_[index].lds);
+      effects.shifted_lds.pattern = nullptr;
       for (Lanes& addresses : std::span(effects.lds.addresses).first(timing_[index].lds.addresses)) {
         for (std::uint32_t& address : addresses) address = proposal(address);
       }
     };
-    return cycles() - scaled(run(tap, extra_lds, options_.engine.threads, [] {}).cycles);
-  }
-
-  std::optional<std::string> assumption() const {
-    if (simulated_ == workgroups_) return std::nullopt;
-    return fmt::format(
-        "On {}, figures are scaled from the first {} of {}, run on {} with the memory to themselves (--full runs all).",
-        job_.machine->name, with_commas(simulated_), counted(workgroups_, "workgroup"),
-        counted(job_.machine->cus(), "CU"));
-  }
-
- private:
-  void cut_down() {
-    simulated_ = 1;
-    const Result first = run([](InstructionIndex, Effects&) {}, 0, 1, [] {});
-    const std::uint64_t affordable = std::max<std::int64_t>(1, kInstructionBudget / first.wave_instructions);
-    simulated_ = workgroups_;
-    if (workgroups_ <= kWholeLaunchFactor * affordable) return;
-
-    // Fewer CUs, each as full as in the whole launch.
-    Machine part = *job_.machine;
-    const std::uint64_t each = divide_up<std::uint64_t>(workgroups_, part.cus());
-    const std::uint64_t most_cus = std::min<std::uint64_t>(part.device.cus_per_xcd, workgroups_ / each);
-    const std::uint64_t cus = std::clamp<std::uint64_t>(affordable / each, 1, most_cus);
-    simulated_ = cus * std::min(each, std::max<std::uint64_t>(affordable, first.occupancy.workgroups_per_cu));
-    time_scale_ = share(cus * each, simulated_);
-    part.device.xcds = 1;
-    part.device.cus_per_xcd = static_cast<int>(cus);
-    part.device.shader_engines = std::min(part.device.shader_engines, part.device.cus_per_xcd);
-    job_.machine = std::make_shared<const Machine>(std::move(part));
-  }
-
-  Result run(const Tap& tap, int extra_lds, int threads, const std::function<void()>& on_start) const {
-    RunOptions options{.save = false, .engine = options_.engine};
-    options.engine.threads = threads;
-    options.engine.allow_sampling = false;
-    options.engine.first_workgroups = simulated_;
-    options.engine.record = {};
-    options.wrap_source = [&](WaveSource& source) {
-      on_start();
-      return tapped(source, tap, extra_lds);
-    };
+    RunOptions options = run_;
+    options.wrap_source = [&](WaveSource& source) { return tapped(source, moves_, tap, extra_lds); };
     return simulate(job_, options);
   }
 
-  Cycle scaled(Cycle cycles) const { return std::llround(cycles * time_scale_); }
-
+ private:
   bool reaches_banks(InstructionIndex index, const Effects& effects) const {
     return timing_[index].unit == Unit::Lds || effects.flat_reached_lds;
   }
 
-  /// With the lanes that are inactive or out of range made inactive, and their addresses cleared.
-  static LdsAccess in_range(const LdsAccess& access, const LdsOpcode& opcode) {
-    LdsAccess kept{};
-    for (int lane = 0; lane < kLanes; ++lane) {
-      const bool inside = access.addresses[0][lane] < access.limit &&
-                          (opcode.addresses < 2 || access.addresses[1][lane] < access.limit);
-      if ((access.active >> lane & 1) == 0 || !inside) continue;
-      kept.active |= LaneMask{1} << lane;
-      for (int which = 0; which < opcode.addresses; ++which)
-        kept.addresses[which][lane] = access.addresses[which][lane];
-    }
-    return kept;
-  }
-
-  std::optional<LdsUse> use_of(InstructionIndex index, const Effects& effects) {
-    const TimingClass& timing = timing_[index];
-    const bool loads_into_lds = timing.unit == Unit::Vmem && timing.memory.to_lds;
-    if (!loads_into_lds && (!reaches_banks(index, effects) || timing.lds.addresses == 0)) return std::nullopt;
-    if (effects.addresses_unknown) refuse(index, "its addresses are unknown; give its registers with --register");
-    const std::string& mnemonic = program_.instructions[index].mnemonic;
-    if (!loads_into_lds && !addresses_memory(mnemonic, timing.lds)) {
-      fixed_conflicts_ += lds_cost(*job_.machine, timing.lds, effects.lds).conflict_cycles;
-      return std::nullopt;
-    }
-    LdsUse use{.opcode = timing.lds, .slab = loads_into_lds || contains(mnemonic, "addtid")};
-    if (loads_into_lds) use.opcode = {.bytes = std::max<std::uint8_t>(timing.memory.bytes, 4)};
-    use.access = in_range(effects.lds, use.opcode);
-    return use.access.active != 0 ? std::optional(use) : std::nullopt;
-  }
-
-  [[noreturn]] void refuse(InstructionIndex index, const std::string& cause) const {
-    throw InputError(fmt::format("{}: {}: {}", program_.where(index), program_.instructions[index].mnemonic, cause));
-  }
-
-  Job job_;
-  const Program& program_;
-  const LayoutOptions& options_;
+  const Job& job_;
+  RunOptions run_;
   std::vector<TimingClass> timing_;
-  std::uint64_t workgroups_ = 0;
-  std::uint64_t simulated_ = 0;
-  double time_scale_ = 1;
-  Result baseline_;
-  std::int64_t fixed_conflicts_ = 0;
+  std::vector<bool> reaches_lds_;  ///< The instructions that may.
+  std::vector<bool> moves_;        ///< Those whose use of the banks a layout changes.
+  WorkgroupResources resources_;
 };
 
-void add_kernel_figures(const KernelRuns& runs, const Job& job, std::size_t gpu, const LayoutOptions& options,
-                        LayoutAdvice& advice) {
-  const std::int64_t fixed = runs.fixed_conflicts();
-  advice.conflict_cycles += fixed;
-  advice.lost_cycles_left += fixed;
-  advice.gpus[gpu].conflict_cycles += fixed;
-  if (fixed > 0) {
-    advice.assumptions.push_back(
-        fmt::format("{} come from permutes, which no layout changes.", counted(fixed, "conflict cycle")));
+void add_permutes(std::int64_t conflicts, std::size_t gpu, LayoutAdvice& advice) {
+  if (conflicts == 0) return;
+  advice.conflict_cycles += conflicts;
+  advice.lost_cycles_left += conflicts;
+  advice.gpus[gpu].conflict_cycles += conflicts;
+  advice.assumptions.push_back(
+      fmt::format("{} come from permutes, which no layout changes.", counted(conflicts, "conflict cycle")));
+  for (LayoutProposal& proposal : advice.proposals) {
+    if (proposal.range.size() < advice.lds_bytes) continue;
+    proposal.conflict_cycles += conflicts;
+    proposal.conflict_cycles_now += conflicts;
+    proposal.gpus[gpu].conflict_cycles += conflicts;
   }
-  const bool native = job.program->target == job.machine->target;
-  if (!native) {
-    advice.assumptions.push_back(
-        fmt::format("{} is given the accesses of the {} code.", job.machine->name, name_of(job.program->target)));
-  }
-  const auto waves_with = [&](int extra_lds) {
+}
+
+int extra_lds(const LayoutAdvice& advice, const LayoutProposal& proposal) {
+  return static_cast<int>(proposal.lds_bytes - advice.lds_bytes);
+}
+
+void add_occupancy(const KernelRuns& runs, const Machine& machine, std::size_t gpu, LayoutAdvice& advice) {
+  const auto waves_with = [&](int extra) {
     WorkgroupResources resources = runs.resources();
-    resources.lds_bytes += extra_lds;
-    return occupancy(*job.machine, resources).waves_per_simd;
+    resources.lds_bytes += extra;
+    return occupancy(machine, resources).waves_per_simd;
   };
   advice.gpus[gpu].waves_per_simd = waves_with(0);
-  if (native) advice.gpus[gpu].cycles = runs.cycles();
+  for (LayoutProposal& proposal : advice.proposals)
+    proposal.gpus[gpu].waves_per_simd = waves_with(extra_lds(advice, proposal));
+}
 
-  std::size_t timed = 0;
+void add_times(KernelRuns& runs, std::size_t gpu, LayoutAdvice& advice) {
+  const Result present = runs.time_present();
+  advice.gpus[gpu].time = launch_time(present);
+  std::size_t alternatives = 0;
   for (LayoutProposal& proposal : advice.proposals) {
     LayoutProposal::OnGpu& figures = proposal.gpus[gpu];
-    if (proposal.range.size() == advice.lds_bytes) {
-      proposal.conflict_cycles += fixed;
-      proposal.conflict_cycles_now += fixed;
-      figures.conflict_cycles += fixed;
-    }
-    const int extra_lds = static_cast<int>(proposal.lds_bytes - advice.lds_bytes);
-    figures.waves_per_simd = waves_with(extra_lds);
-    if (!native || !options.predict_gain || figures.waves_per_simd == 0) continue;
+    if (figures.waves_per_simd == 0) continue;
     if (proposal.map.is_identity()) {
-      figures.cycles_saved = 0;
-    } else if (proposal.chosen || (!advice.repeats_chosen(proposal) && timed++ < kAlternativesTimed)) {
-      figures.cycles_saved = runs.cycles_saved(proposal, extra_lds);
+      figures.time = launch_time(present);
+    } else if (proposal.chosen || (!advice.repeats_chosen(proposal) && alternatives++ < kAlternativesTimed)) {
+      figures.time = launch_time(runs.time_with(proposal, extra_lds(advice, proposal)));
+    }
+    if (figures.time) figures.cycles_saved = present.cycles - figures.time->cycles;
+  }
+}
+
+/// Whether `b` is faster than `a` on some GPU, and slower on none.
+bool beats(const LayoutProposal& b, const LayoutProposal& a) {
+  bool faster = false;
+  for (std::size_t gpu = 0; gpu < a.gpus.size(); ++gpu) {
+    const auto &before = a.gpus[gpu].time, &after = b.gpus[gpu].time;
+    if (before.has_value() != after.has_value()) return false;
+    const TimeVerdict verdict = before && after ? time_change(*before, *after).verdict : TimeVerdict::Same;
+    if (verdict == TimeVerdict::Slower) return false;
+    faster |= verdict == TimeVerdict::Faster;
+  }
+  return faster;
+}
+
+/// The search counts lost cycles, and cannot see that more LDS may cost waves. The later arrays' formulas rest on an
+/// array's size, so only the last array may change that.
+void prefer_the_faster(LayoutAdvice& advice) {
+  for (LayoutProposal& chosen : advice.proposals) {
+    for (LayoutProposal& other : advice.proposals) {
+      const bool fits =
+          other.range == chosen.range && (other.lds_bytes == chosen.lds_bytes || other.range.end == advice.lds_bytes);
+      if (!chosen.chosen || other.chosen || !fits || !beats(other, chosen)) continue;
+      advice.lost_cycles_left +=
+          other.conflict_cycles + other.unaligned_cycles - chosen.conflict_cycles - chosen.unaligned_cycles;
+      std::swap(chosen, other);
+      std::swap(chosen.chosen, other.chosen);
     }
   }
-  if (const auto assumption = runs.assumption()) advice.assumptions.push_back(*assumption);
 }
 
 }  // namespace
@@ -225,18 +161,44 @@ LayoutAdvice advise_layout(const std::vector<Job>& jobs, const LayoutOptions& op
   std::vector<Machine> machines;
   std::vector<KernelRuns> runs;
   std::vector<LdsUse> uses;
+  std::vector<std::int64_t> permute_conflicts;
   int lds_bytes = 0;
   int sites = 0;
+  bool thinned = false;
   for (const Job& job : jobs) {
-    runs.emplace_back(job, options).collect(static_cast<int>(machines.size()), sites, uses);
+    LdsCollector::Collected collected = runs.emplace_back(job, options).collect();
+    for (LdsUse& use : collected.uses) {
+      use.site += sites;
+      use.gpu = static_cast<int>(machines.size());
+      uses.push_back(use);
+    }
+    permute_conflicts.push_back(collected.permute_conflicts);
+    thinned |= collected.thinned;
     machines.push_back(*job.machine);
     sites += static_cast<int>(job.program->instructions.size());
     lds_bytes = std::max(lds_bytes, runs.back().resources().lds_bytes);
   }
   LayoutAdvice advice = propose_layouts(machines, uses, lds_bytes, options);
-  for (std::size_t gpu = 0; gpu < jobs.size(); ++gpu) add_kernel_figures(runs[gpu], jobs[gpu], gpu, options, advice);
+  for (std::size_t gpu = 0; gpu < jobs.size(); ++gpu) {
+    const Job& job = jobs[gpu];
+    add_permutes(permute_conflicts[gpu], gpu, advice);
+    add_occupancy(runs[gpu], *job.machine, gpu, advice);
+    if (job.program->target != job.machine->target) {
+      advice.assumptions.push_back(
+          fmt::format("{} is given the accesses of the {} code.", job.machine->name, name_of(job.program->target)));
+    } else if (options.predict_gain) {
+      add_times(runs[gpu], gpu, advice);
+    }
+  }
+  prefer_the_faster(advice);
+  if (thinned) {
+    advice.assumptions.emplace_back(
+        "The kernel makes too many different accesses to keep. What it loses now is counted over all of them, and what "
+        "a "
+        "proposal leaves is estimated from a sample.");
+  }
   if (options.predict_gain && advice.conflict_cycles + advice.unaligned_cycles > advice.lost_cycles_left) {
-    advice.assumptions.emplace_back("The cycles saved leave out the instructions that compute the new addresses.");
+    advice.assumptions.emplace_back("The times leave out the instructions that compute the new addresses.");
   }
   return advice;
 }

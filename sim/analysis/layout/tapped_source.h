@@ -7,10 +7,11 @@
 
 namespace cdnasim {
 
-/// Sees an instruction's effects before the engine does, and may change them.
-using Tap = std::function<void(InstructionIndex, Effects&)>;
+/// Sees an instruction's effects before the engine does, and may change them. Calls for different XCDs may overlap.
+using Tap = std::function<void(int xcd, InstructionIndex, Effects&)>;
 
-/// Passes `source`, which must outlive it, through `tap`, and has each workgroup take `extra_lds` more bytes.
-std::unique_ptr<WaveSource> tapped(WaveSource& source, Tap tap, int extra_lds);
+/// Passes the `wanted` instructions of `source`, which must outlive it, through `tap`, and has each workgroup take
+/// `extra_lds` more bytes.
+std::unique_ptr<WaveSource> tapped(WaveSource& source, const std::vector<bool>& wanted, Tap tap, int extra_lds);
 
 }  // namespace cdnasim

@@ -96,6 +96,12 @@ std::vector<std::string> memory_assumptions(const Result& predicted, MemoryTimin
   return assumptions;
 }
 
+/// Nothing has run before a replay. Without addresses, the level that each load hits is assumed.
+CacheState cache_state_of(const Result& recorded, MemoryTiming memory, bool has_launch) {
+  if (memory == MemoryTiming::Recorded) return recorded.cache_state;
+  return has_launch || recorded.cache_state != CacheState::Unknown ? CacheState::Cold : CacheState::Unknown;
+}
+
 Cycle lifetime(const WaveTrace& wave) { return wave.events.back().end() - wave.events.front().attempt; }
 
 void set_side_by_side(Replay& replay, const std::vector<std::string>& files) {
@@ -165,6 +171,7 @@ Replay replay(const ReplayRequest& request, const EngineOptions& options) {
   Result& predicted = replay.predicted = predict(machine, measured, request.memory, options);
   predicted.gpu_argument = gpu;
   predicted.settings = settings;
+  predicted.cache_state = cache_state_of(measured, request.memory, job.has_value());
   append(predicted.assumptions, measured.assumptions);
   append(predicted.assumptions, memory_assumptions(predicted, request.memory, machine));
   summarize(machine, predicted);

@@ -83,10 +83,11 @@ ScheduleReport evaluate_schedule(const Schedule& schedule, const ScheduleOptions
     const auto kernel = schedule::expand(machine, timed, schedule::product_for_loop(schedule.shape, options),
                                          schedule::kTimedIterations);
     report.timing = schedule::time_steady_loop(timed, kernel);
-    report.assumptions.push_back(fmt::format(
-        "One CU runs, and a load's round trip is {} cycles, as under a full GEMM (--latency). --whole-launch runs "
-        "every workgroup through the caches instead.",
-        options.latency));
+    report.assumptions.push_back(
+        fmt::format("One CU runs with warm caches, and a load's round trip is {} cycles, as under a full GEMM "
+                    "(--latency). --whole-launch runs "
+                    "every workgroup through the caches instead.",
+                    options.latency));
   }
   report.assumptions.emplace_back(
       "The kernel is expanded from the schedule's rules, not by TensileLite. A load counts as touching its operand's "

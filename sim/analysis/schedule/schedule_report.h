@@ -45,6 +45,8 @@ struct ScheduleTiming {
   std::vector<std::vector<StepTiming>> paths;  ///< Each follows Schedule::body.
   std::optional<double> time_us;               ///< With ScheduleOptions::whole_launch.
   double clock_mhz = 0;                        ///< That `time_us` rests on.
+  double noise = 0;                            ///< Of `time_us`.
+  CacheState cache_state = CacheState::Warm;   ///< One CU is timed in the steady state, where every load hits L2.
 };
 
 /// The round trip of a load, in cycles, while every CU runs a GEMM (ROCm/gfx950-gluon-tutorials,

@@ -138,6 +138,8 @@ ScheduleTiming time_launch(const Schedule& schedule, const Expanded& kernel, con
   ScheduleTiming timing = timing_of(schedule, kernel, result.instructions);
   timing.time_us = result.time_us;
   timing.clock_mhz = result.clock_mhz;
+  timing.noise = result.noise;
+  timing.cache_state = result.cache_state;
   return timing;
 }
 

@@ -45,7 +45,8 @@ const std::map<std::string, Measure>& measures() {
   using R = const Result&;
   static const std::map<std::string, Measure> table{
       {"cycles", {"cycles", [](R r) { return whole(r.cycles); }}},
-      {"time_us", {"time, us", [](R r) { return Figure{r.time_us, fmt::format("{:.1f}", r.time_us)}; }}},
+      {"time_us", {"time, us", [](R r) { return Figure{r.time_us, fmt::format("{:.2f}", r.time_us)}; }}},
+      {"clock_mhz", {"clock, MHz", [](R r) { return whole(r.clock_mhz); }}},
       {"vgprs", {"VGPRs", [](R r) { return whole(r.resources.vgprs); }}},
       {"waves_per_simd", {"waves per SIMD", [](R r) { return whole(r.occupancy.waves_per_simd); }}},
       {"lds_read_conflicts", {"read conflicts", [](R r) { return conflicts(r, false); }}},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -60,11 +61,24 @@ class Runs {
   std::map<std::string, Result> results_;
 };
 
+void rank_by_time(std::span<FilledTable::Row> rivals, std::size_t column) {
+  const auto time_of = [&](const FilledTable::Row& row) { return row.runs[column].time; };
+  const LaunchTime fastest =
+      time_of(*std::ranges::min_element(rivals, {}, [&](const auto& row) { return time_of(row).time_us; }));
+  for (FilledTable::Row& row : rivals) {
+    StudyRun& run = row.runs[column];
+    run.against_fastest = time_change(fastest, run.time);
+    for (const FilledTable::Row& other : rivals)
+      run.rank += time_change(run.time, time_of(other)).verdict == TimeVerdict::Faster ? 1 : 0;
+  }
+}
+
 FilledTable fill(const StudyTable& table, const Request& base, Runs& runs) {
-  FilledTable filled{.title = table.title, .measures = table.measures.size()};
+  FilledTable filled{.title = table.title, .measures = table.measures};
   for (const Axis& axis : table.rows) filled.row_axes.push_back(axis.name);
   const std::vector<Combination> columns = combinations(table.columns, {});
   for (const Combination& column : columns) {
+    filled.variants.push_back(fmt::format("{}", fmt::join(column.labels, ", ")));
     for (const std::string& name : table.measures) {
       std::vector<std::string> words = column.labels;
       if (words.empty() || table.measures.size() > 1) words.push_back(measure_heading(name));
@@ -72,12 +86,18 @@ FilledTable fill(const StudyTable& table, const Request& base, Runs& runs) {
     }
   }
   for (const Combination& row : combinations(table.rows, base)) {
-    std::vector<Figure> figures;
+    FilledTable::Row& cells = filled.rows.emplace_back();
+    cells.labels = row.labels;
     for (const Combination& column : columns) {
       const Result& result = runs.result_of(combined(row, {}, column.request).request);
-      for (const std::string& name : table.measures) figures.push_back(measure(result, name));
+      for (const std::string& name : table.measures) cells.figures.push_back(measure(result, name));
+      cells.runs.push_back({.time = launch_time(result)});
     }
-    filled.rows.push_back({row.labels, std::move(figures)});
+  }
+  const std::size_t rivals = table.rows.back().variants.size();
+  for (std::size_t first = 0; first < filled.rows.size(); first += rivals) {
+    for (std::size_t column = 0; column < columns.size(); ++column)
+      rank_by_time(std::span(filled.rows).subspan(first, rivals), column);
   }
   return filled;
 }

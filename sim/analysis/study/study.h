@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/analysis/cdnasim.h"
+#include "sim/analysis/time_change.h"
 
 namespace cdnasim {
 
@@ -43,14 +44,23 @@ struct Figure {
   std::string text;
 };
 
+/// One run of a table, whatever its measures are. Its rivals are those that differ from it in the last row axis alone.
+struct StudyRun {
+  LaunchTime time;
+  TimeChange against_fastest;
+  int rank = 1;  ///< One more than the rivals that are faster by more than the noise.
+};
+
 struct FilledTable {
   std::string title;
   std::vector<std::string> row_axes;
-  std::vector<std::string> columns;  ///< For each combination of the column axes, one for each measure.
-  std::size_t measures = 1;
+  std::vector<std::string> columns;   ///< For each combination of the column axes, one for each measure.
+  std::vector<std::string> variants;  ///< The label of each combination of the column axes.
+  std::vector<std::string> measures;
   struct Row {
     std::vector<std::string> labels;
     std::vector<Figure> figures;
+    std::vector<StudyRun> runs;  ///< One for each of `variants`.
   };
   std::vector<Row> rows;
 };

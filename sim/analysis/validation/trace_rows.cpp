@@ -1,11 +1,11 @@
 #include "sim/analysis/validation/trace_rows.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/core.h>
 
 #include "sim/analysis/compare/compare.h"
+#include "sim/analysis/time_change.h"
 #include "sim/analysis/validation/rows.h"
 
 namespace cdnasim::validation {
@@ -20,10 +20,6 @@ constexpr double kLeastSharedCode = 0.9;
 
 double per_wave(const Result& result, std::int64_t total) {
   return static_cast<double>(total) / static_cast<double>(std::max<std::int64_t>(1, result.counters.at("SQ_WAVES")));
-}
-
-double mean_wave_cycles(const Result& result) {
-  return per_wave(result, std::accumulate(result.wave_cycles.begin(), result.wave_cycles.end(), Cycle{0}));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "sim/analysis/validation/validate_launch.h"
 
 #include <algorithm>
+#include <functional>
 #include <tuple>
 
 #include <fmt/core.h>
@@ -28,7 +29,8 @@ bool has_extension(const fs::path& file, std::string_view extension) {
 
 /// The launch as its file gives it, before anything is compiled.
 Launch stated_launch(const Request& request) {
-  Launch launch = has_extension(request.input, ".toml") ? read_launch(request.input) : Launch{.code = request.input};
+  Launch launch =
+      has_extension(request.input, ".toml") ? read_unchecked_launch(request.input) : Launch{.code = request.input};
   if (!request.gpu.empty()) launch.gpu = request.gpu;
   return launch;
 }
@@ -82,6 +84,31 @@ RunOptions without_saving(RunOptions run) {
   return run;
 }
 
+Job with_warm_caches(const Job& job) { return with_settings(job, what_if_named("warm-caches").settings); }
+
+/// A profiler does not say what the caches held, so unless the user does, both states are predicted. The cold one is
+/// judged, unless it fails and the warm one passes.
+Validation judge_cold_and_warm(const Job& job, const ValidationOptions& options, const Validation& described,
+                               const std::function<void(const Result&, Validation&)>& add) {
+  const auto judge = [&](const Job& variant) {
+    Validation validation = described;
+    const Result result = simulate(variant, without_saving(options.run));
+    validation.cache_state = result.cache_state;
+    add(result, validation);
+    check_names(result, options, validation);
+    return validation;
+  };
+  Validation cold = judge(job);
+  if (cold.cache_state == CacheState::Warm) return cold;
+  const Validation warm = judge(with_warm_caches(job));
+  Validation chosen = !cold.ok() && warm.ok() ? warm : cold;
+  for (ValidationRow& row : chosen.rows) {
+    if (const ValidationRow* own = cold.row(row.name)) row.predicted_cold = own->predicted;
+    if (const ValidationRow* own = warm.row(row.name)) row.predicted_warm = own->predicted;
+  }
+  return chosen;
+}
+
 Validation against_profile(Request request, const ValidationOptions& options) {
   Job job = prepare(request);
   const ProfiledLaunch profiled = find_dispatches(options.against, job, options.dispatch);
@@ -95,10 +122,9 @@ Validation against_profile(Request request, const ValidationOptions& options) {
     describe_device(profiled.device, job, validation);
   }
   describe(job, request, validation);
-  const Result result = simulate(job, without_saving(options.run));
-  add_rows(profiled.samples, result, options, validation);
-  check_names(result, options, validation);
-  return validation;
+  return judge_cold_and_warm(job, options, validation, [&](const Result& result, Validation& judged) {
+    add_rows(profiled.samples, result, options, judged);
+  });
 }
 
 Validation against_thread_trace(const Request& request, const ValidationOptions& options) {
@@ -108,10 +134,9 @@ Validation against_thread_trace(const Request& request, const ValidationOptions&
   Validation validation{.source = fmt::format("thread trace of {} waves", traced.recording.waves.size())};
   validation.warnings.emplace_back("A thread trace records neither its GPU nor its grid, so those are not checked.");
   describe(job, request, validation);
-  const Result result = simulate(job, without_saving(options.run));
-  add_trace_rows(traced, result, options, validation);
-  check_names(result, options, validation);
-  return validation;
+  return judge_cold_and_warm(job, options, validation, [&](const Result& result, Validation& judged) {
+    add_trace_rows(traced, result, options, judged);
+  });
 }
 
 /// The job that the GPU ran. Another compiler gives other instructions, so it takes the measured code object.
@@ -183,8 +208,8 @@ void add_timing(const Job& job, const Measurement& measurement, const Result& re
   if (!measurement.counters.empty()) samples = find_dispatches(measurement.counters_folder(), job, {}).samples;
   samples.erase(kTime);
   if (!measurement.samples_us.empty()) samples[kTime].values = measurement.samples_us;
-  if (!measurement.cold_caches) {
-    validation.warnings.emplace_back("The GPU ran with warm caches, and the simulator starts with empty ones.");
+  if (measurement.cold_caches && result.cache_state == CacheState::Warm) {
+    validation.warnings.emplace_back("The GPU ran with cold caches, and the simulator was asked for warm ones.");
   }
   if (is_probe(job.launch)) {
     validation.probed =
@@ -208,7 +233,9 @@ Validation against_measurement(const Request& request, const ValidationOptions& 
   const Job job = measured_job(request, measurement, options.against, validation);
   describe(job, request, validation);
   describe_device(measurement.device, job, validation);
-  const Result result = simulate_with_outputs(job, measurement, options, validation);
+  const bool warm = measurement.platform == Platform::Amd && !measurement.cold_caches;
+  const Result result = simulate_with_outputs(warm ? with_warm_caches(job) : job, measurement, options, validation);
+  validation.cache_state = result.cache_state;
   if (measurement.platform == Platform::Amd) {
     add_timing(job, measurement, result, options, validation);
   } else {

@@ -40,6 +40,9 @@ struct ValidationRow {
   double tolerance = 0;
   Verdict verdict = Verdict::Pass;
 
+  /// Where the measurement does not say how the caches began. `predicted` is one of the two.
+  std::optional<double> predicted_cold, predicted_warm;
+
   /// (predicted - measured) / measured; infinite if only the measurement is zero.
   double error() const;
 };
@@ -75,6 +78,7 @@ struct Validation {
   std::string source;  ///< What was measured and how, in a phrase for a heading.
   /// False for the test stand-in, whose figures must never be shown as hardware's.
   bool hardware = true;
+  CacheState cache_state = CacheState::Unknown;  ///< Of the prediction that is judged.
 
   std::vector<ValidationRow> rows;  ///< Time first. Empty unless an AMD GPU was measured.
   std::vector<OutputComparison> outputs;

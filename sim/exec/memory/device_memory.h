@@ -59,6 +59,7 @@ class Region {
     Contents contents;         ///< Before the launch. Empty for zeros.
     bool keeps_reads = false;  ///< Pages that are only read are kept too, instead of being computed each time.
     int filled_argument = -1;  ///< The launch's argument, if a fill invents the contents.
+    bool watched = false;      ///< It holds variables that nothing has set, so each lane's access is looked at.
   };
 
   explicit Region(Description description);

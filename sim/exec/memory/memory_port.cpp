@@ -82,11 +82,15 @@ void MemoryPort::check_lanes(Access& access, DataUse use, Wave& wave) {
       };
       const bool prefetch = op == MemoryOp::Load && region != nullptr && address >= region->about().base &&
                             address < region->end() + slack_of(*region);
-      if (!prefetch) wave.fault("outside every buffer: " + describe());
+      if (!prefetch)
+        wave.fault("outside every buffer: " + describe() +
+                   unset_suspects(*wave.workgroup->program, wave.workgroup->notes->variables));
       wave.workgroup->notes->warn("read-past-buffer", wave.current, [&] {
         return fmt::format("in workgroup {}, {}; it reads zero", wave.workgroup->number, describe());
       });
     }
+    if (region->about().watched)
+      wave.workgroup->notes->variables.note(*wave.workgroup->program, address, op == MemoryOp::Load, wave.current);
     account(access, {address, address}, *region, use, wave);
   });
 }

@@ -25,12 +25,12 @@ class MemoryPort {
  public:
   explicit MemoryPort(const DeviceMemory& memory) : memory_(&memory) {}
 
-  /// The region that holds `bytes` from every address of the extent, or null.
+  /// The region that holds `bytes` from every address of the extent, or null. A watched region is never given.
   const Region* holder(Extent extent, int bytes) const {
     const Region* region = memory_->region_near(extent.low);
     const bool holds =
         region != nullptr && extent.high < region->end() && region->holds(extent.low, extent.high + bytes - 1);
-    return holds ? region : nullptr;
+    return holds && !region->about().watched ? region : nullptr;
   }
 
   /// Faults if a lane is outside every region, and keeps track of poison. `extent` covers at least the lanes that

@@ -24,6 +24,9 @@ class InitialRegisters {
   /// Whether a snippet's v0 is taken to be the thread's number.
   bool guesses_v0() const { return guesses_v0_; }
 
+  /// With those that the launch gives a formula.
+  const RegisterSet& given() const { return known_; }
+
  private:
   /// What differs between the waves of a workgroup but not between workgroups.
   struct WaveValues {

@@ -111,7 +111,8 @@ Region::Description image_region(const Program& program) {
           .base = kImageBase,
           .size = round_up<std::uint64_t>(size, 4096),
           .contents = contents,
-          .keeps_reads = true};
+          .keeps_reads = true,
+          .watched = !program.unset_variables.empty()};
 }
 
 Region::Description buffer_region(const BufferSpec& spec, int argument, std::uint64_t base, bool reads_much) {

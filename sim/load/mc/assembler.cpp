@@ -19,11 +19,17 @@
 
 #include "sim/load/isolation.h"
 #include "sim/load/mc/mc_target.h"
+#include "sim/support/archive.h"
 #include "sim/support/error.h"
 #include "sim/support/files.h"
 #include "sim/support/text.h"
 
 namespace cdnasim::load {
+
+void fields(auto& archive, Assembled::Statement& it) {
+  archive(it.section, it.line, it.offset, it.source.file, it.source.line);
+}
+
 namespace {
 
 constexpr std::size_t kExpansionLimit = 1'000'000;  ///< Statements beyond those that the text could hold.
@@ -263,12 +269,10 @@ std::string assemble_here(const AssemblyText& input, const std::string& file, co
   const std::vector<std::string> paths = source_paths(context);
   streamer->finish();
 
-  Packer reply;
-  reply.text(object.str());
-  reply.texts(paths);
-  for (const Assembled::Statement& statement : streamer->statements()) reply.value(statement);
+  ArchiveWriter reply;
+  reply(object.str().str(), paths, streamer->statements());
   blame_line_with(nullptr);
-  return reply.finish();
+  return reply.output();
 }
 
 }  // namespace
@@ -283,10 +287,9 @@ Assembled assemble(const AssemblyText& input, const std::string& file, Target ta
                         .memory_bytes = 256 * kMiB + 16 * input.text.size()};
   const std::string packed = run_isolated(job, [&] { return assemble_here(input, file, *subtarget, symbols); });
 
-  Unpacker reply(packed);
-  Assembled result{.object = std::string(reply.text())};
-  result.source_paths = reply.texts();
-  while (!reply.done()) result.statements.push_back(reply.value<Assembled::Statement>());
+  Assembled result;
+  ArchiveReader reply(packed);
+  reply(result.object, result.source_paths, result.statements);
   std::ranges::sort(result.statements, {},
                     [](const auto& item) { return std::tuple(item.section, item.offset, item.line); });
   return result;

@@ -6,6 +6,7 @@
 #include <llvm/Object/ObjectFile.h>
 
 #include "sim/load/isolation.h"
+#include "sim/support/archive.h"
 #include "sim/support/error.h"
 #include "sim/support/files.h"
 #include "sim/support/text.h"
@@ -53,7 +54,7 @@ std::string read_here(const CodeObject& object, std::span<const Instruction> ins
       llvm::DWARFContext::create(**file, llvm::DWARFContext::ProcessDebugRelocations::Process, &placement);
   const llvm::DILineInfoSpecifier wanted(llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath);
 
-  Packer reply;
+  ArchiveWriter reply;
   std::vector<std::string> paths;
   for (const Instruction& instruction : instructions) {
     llvm::object::SectionedAddress place{instruction.address};
@@ -65,10 +66,10 @@ std::string read_here(const CodeObject& object, std::span<const Instruction> ins
                   .line = static_cast<int>(frame->Line)};
       if (std::cmp_equal(location.file, paths.size())) paths.push_back(frame->FileName);
     }
-    reply.value(location);
+    reply(location.file, location.line);
   }
-  reply.texts(paths);
-  return reply.finish();
+  reply(paths);
+  return reply.output();
 }
 
 }  // namespace
@@ -82,10 +83,10 @@ DebugLines read_debug_lines(const CodeObject& object, std::span<const Instructio
                         .cpu_seconds = 20,
                         .memory_bytes = 512 * kMiB + 16 * elf.bytes.size()};
   const std::string packed = run_isolated(job, [&] { return read_here(object, instructions); });
-  Unpacker reply(packed);
+  ArchiveReader reply(packed);
   DebugLines lines{.locations = std::vector<SourceLocation>(instructions.size())};
-  for (SourceLocation& location : lines.locations) location = reply.value<SourceLocation>();
-  lines.paths = reply.texts();
+  for (SourceLocation& location : lines.locations) reply(location.file, location.line);
+  reply(lines.paths);
   return lines;
 }
 

@@ -54,11 +54,13 @@ std::vector<ElfFile::Symbol> symbols_of(const Reader& reader, const Reader::Elf_
   for (const Reader::Elf_Sym& symbol : checked(reader.symbols(&table))) {
     const bool in_section = !symbol.isUndefined() && !symbol.isReserved() && symbol.st_shndx < sections;
     const bool absolute = symbol.isAbsolute() || symbols.empty();
+    const bool variable = in_section && symbol.getType() == ELF::STT_OBJECT && symbol.isExternal();
     symbols.push_back({.name = checked(symbol.getName(names)),
                        .value = symbol.st_value,
                        .section = in_section ? static_cast<int>(symbol.st_shndx)
                                              : (absolute ? ElfFile::kAbsolute : ElfFile::kUndefined),
-                       .function = symbol.getType() == ELF::STT_FUNC});
+                       .function = symbol.getType() == ELF::STT_FUNC,
+                       .variable_bytes = variable ? std::uint64_t{symbol.st_size} : 0});
   }
   return symbols;
 }

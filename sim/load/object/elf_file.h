@@ -24,6 +24,7 @@ struct ElfFile {
     std::uint64_t value = 0;  ///< In a relocatable file, an offset in its section.
     int section = kUndefined;
     bool function = false;
+    std::uint64_t variable_bytes = 0;  ///< Of data that the host can name; otherwise 0.
   };
   struct Relocation {
     int section = kUndefined;  ///< In a linked file `offset` is an address, and this is unused.

@@ -60,6 +60,8 @@ void check_consistency(const Result& result) {
   check_program(*result.program);
   const auto exists = [&](InstructionIndex index) { return index < result.program->instructions.size(); };
   require(below(result.xcds, kMaxPlaces) && below(result.cus_per_xcd, kMaxPlaces), "the size of the device");
+  require(result.cache_state <= CacheState::Warm, "the state of the caches");
+  require(result.noise >= 0 && result.noise <= 1, "the noise");
   require(below(result.resources.waves - 1, kMaxWavesPerWorkgroup), "the size of a workgroup");
   require(result.instructions.size() == result.program->instructions.size(), "the number of instructions");
   for (const WaitEdge& edge : result.waits) require(exists(edge.wait) && exists(edge.producer), "a wait");

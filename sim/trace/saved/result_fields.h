@@ -1,37 +1,17 @@
-// What a saved trace holds, in order. Any change here is a new version of the format.
+// What a saved trace holds. A key may be added at any time, but never given another meaning. What there is much of is
+// packed by position, and stays as it is.
 #pragma once
 
 #include "sim/load/kernel_code.h"
 #include "sim/result/result.h"
-#include "sim/trace/saved/archive.h"
+#include "sim/support/archive.h"
 
-namespace cdnasim::saved {
-
-/// Operands and modifiers follow from the text.
-void fields(auto& archive, Instruction& it) {
-  archive(it.text);
-  if constexpr (std::remove_reference_t<decltype(archive)>::kReads) it = load::parse_decoded(it.text);
-  archive(it.address, it.size, it.branch_target, it.line, it.source.file, it.source.line);
-}
-
-void fields(auto& archive, KernelArgument& it) { archive(it.name, it.kind, it.offset, it.size); }
-void fields(auto& archive, SourceFile& it) { archive(it.path, it.text); }
-
-void fields(auto& archive, KernelDescriptor& it) {
-  archive(it.present, it.code_object_version, it.vgprs, it.agprs, it.sgprs, it.allocated_vgprs, it.lds_bytes,
-          it.scratch_bytes, it.kernarg_bytes, it.dynamic_stack, it.max_workgroup_size, it.required_workgroup_size,
-          it.private_segment_buffer, it.dispatch_ptr, it.queue_ptr, it.kernarg_ptr, it.dispatch_id,
-          it.flat_scratch_init, it.private_segment_size, it.preload_dwords, it.preload_offset_dwords, it.user_sgprs,
-          it.workgroup_id, it.workgroup_info, it.workitem_id_dimensions, it.mode);
-}
-
-void fields(auto& archive, Program& it) {
-  archive(it.name, it.symbol, it.file, it.target, it.instructions, it.entry, it.descriptor, it.has_metadata,
-          it.arguments, it.listing, it.listing_is_input, it.source_files, it.assumptions);
-}
+namespace cdnasim {
 
 void fields(auto& archive, LdsAccess& it) { archive(it.addresses, it.active, it.limit); }
 void fields(auto& archive, LineRange& it) { archive(it.first, it.count); }
+void fields(auto& archive, HitCounts& it) { archive(it.hits, it.misses); }
+void fields(auto& archive, WorkgroupSpan& it) { archive(it.workgroup, it.xcd, it.cu, it.begin, it.end); }
 
 void fields(auto& archive, LineTouch& it) {
   Line line = it.line();
@@ -45,11 +25,55 @@ void fields(auto& archive, Event& it) {
   archive(it.instruction, it.stall, it.hold, it.latency, it.link, it.busy, it.cause);
 }
 
-void fields(auto& archive, WaveTrace& it) {
+void keys(auto& record, CauseCycles& it) {
+  for (int cause = 0; cause < kCauses; ++cause) record(Keyed{name_of(static_cast<Cause>(cause)), it[cause]});
+}
+
+/// Operands and modifiers follow from the text.
+void keys(auto& record, Instruction& it) {
+  record(Keyed{"text", it.text});
+  if constexpr (std::remove_reference_t<decltype(record)>::kReads) it = load::parse_decoded(it.text);
+  record(Keyed{"address", it.address}, Keyed{"size", it.size}, Keyed{"branch_target", it.branch_target},
+         Keyed{"line", it.line}, Keyed{"source_file", it.source.file}, Keyed{"source_line", it.source.line});
+}
+
+void keys(auto& record, KernelArgument& it) {
+  record(Keyed{"name", it.name}, Keyed{"kind", it.kind}, Keyed{"offset", it.offset}, Keyed{"size", it.size});
+}
+
+void keys(auto& record, SourceFile& it) { record(Keyed{"path", it.path}, Keyed{"text", it.text}); }
+
+void keys(auto& record, KernelDescriptor& it) {
+  record(Keyed{"present", it.present}, Keyed{"code_object_version", it.code_object_version}, Keyed{"vgprs", it.vgprs},
+         Keyed{"agprs", it.agprs}, Keyed{"sgprs", it.sgprs}, Keyed{"allocated_vgprs", it.allocated_vgprs},
+         Keyed{"lds_bytes", it.lds_bytes}, Keyed{"scratch_bytes", it.scratch_bytes},
+         Keyed{"kernarg_bytes", it.kernarg_bytes}, Keyed{"dynamic_stack", it.dynamic_stack},
+         Keyed{"max_workgroup_size", it.max_workgroup_size},
+         Keyed{"required_workgroup_size", it.required_workgroup_size},
+         Keyed{"private_segment_buffer", it.private_segment_buffer}, Keyed{"dispatch_ptr", it.dispatch_ptr},
+         Keyed{"queue_ptr", it.queue_ptr}, Keyed{"kernarg_ptr", it.kernarg_ptr}, Keyed{"dispatch_id", it.dispatch_id},
+         Keyed{"flat_scratch_init", it.flat_scratch_init}, Keyed{"private_segment_size", it.private_segment_size},
+         Keyed{"preload_dwords", it.preload_dwords}, Keyed{"preload_offset_dwords", it.preload_offset_dwords},
+         Keyed{"user_sgprs", it.user_sgprs}, Keyed{"workgroup_id", it.workgroup_id},
+         Keyed{"workgroup_info", it.workgroup_info}, Keyed{"workitem_id_dimensions", it.workitem_id_dimensions},
+         Keyed{"mode", it.mode});
+}
+
+void keys(auto& record, Program& it) {
+  record(Keyed{"name", it.name}, Keyed{"symbol", it.symbol}, Keyed{"file", it.file}, Keyed{"target", it.target},
+         Keyed{"instructions", it.instructions}, Keyed{"entry", it.entry}, Keyed{"descriptor", it.descriptor},
+         Keyed{"has_metadata", it.has_metadata}, Keyed{"arguments", it.arguments}, Keyed{"listing", it.listing},
+         Keyed{"listing_is_input", it.listing_is_input}, Keyed{"source_files", it.source_files},
+         Keyed{"assumptions", it.assumptions});
+}
+
+void keys(auto& record, WaveTrace& it) {
   Cycle attempt = it.events.empty() ? it.begin : it.events.front().attempt;
-  archive(it.workgroup, it.wave, it.xcd, it.cu, it.simd, it.slot, it.begin, it.end, it.causes, it.truncated, attempt,
-          it.events);
-  if constexpr (std::remove_reference_t<decltype(archive)>::kReads) {
+  record(Keyed{"first_attempt", attempt});
+  record(Keyed{"workgroup", it.workgroup}, Keyed{"wave", it.wave}, Keyed{"xcd", it.xcd}, Keyed{"cu", it.cu},
+         Keyed{"simd", it.simd}, Keyed{"slot", it.slot}, Keyed{"begin", it.begin}, Keyed{"end", it.end},
+         Keyed{"causes", it.causes}, Keyed{"truncated", it.truncated}, Keyed{"events", it.events});
+  if constexpr (std::remove_reference_t<decltype(record)>::kReads) {
     if (attempt < 0 || attempt >= kNever) throw InputError("a wave's time is out of range");
     for (Event& event : it.events) {
       event.attempt = attempt;
@@ -58,46 +82,73 @@ void fields(auto& archive, WaveTrace& it) {
   }
 }
 
-void fields(auto& archive, Recording& it) { archive(it.waves, it.lds_accesses, it.footprints, it.lines, it.truncated); }
-
-void fields(auto& archive, InstructionStats& it) {
-  archive(it.executions, it.taken, it.cycles, it.busy_cycles, it.lds_conflict_cycles, it.lds_unaligned_cycles,
-          it.unknown_addresses, it.lines);
+void keys(auto& record, Recording& it) {
+  record(Keyed{"waves", it.waves}, Keyed{"lds_accesses", it.lds_accesses}, Keyed{"footprints", it.footprints},
+         Keyed{"lines", it.lines}, Keyed{"truncated", it.truncated});
 }
 
-void fields(auto& archive, WaitEdge& it) { archive(it.wait, it.producer, it.cycles); }
-void fields(auto& archive, WorstLdsAccess& it) { archive(it.instruction, it.workgroup, it.wave, it.access); }
-void fields(auto& archive, HitCounts& it) { archive(it.hits, it.misses); }
-
-void fields(auto& archive, XcdStats& it) {
-  archive(it.workgroups, it.l1_reads, it.l2_reads, it.l2, it.l2_channels, it.l1_sets, it.fabric_read_bytes,
-          it.fabric_write_bytes);
+void keys(auto& record, InstructionStats& it) {
+  record(Keyed{"executions", it.executions}, Keyed{"taken", it.taken}, Keyed{"cycles", it.cycles},
+         Keyed{"busy_cycles", it.busy_cycles}, Keyed{"lds_conflict_cycles", it.lds_conflict_cycles},
+         Keyed{"lds_unaligned_cycles", it.lds_unaligned_cycles}, Keyed{"unknown_addresses", it.unknown_addresses},
+         Keyed{"lines", it.lines});
 }
 
-void fields(auto& archive, WorkgroupSpan& it) { archive(it.workgroup, it.xcd, it.cu, it.begin, it.end); }
-
-void fields(auto& archive, Loop& it) {
-  archive(it.first, it.last, it.iterations, it.cycles, it.cycles_per_iteration, it.mfma_efficiency);
+void keys(auto& record, WaitEdge& it) {
+  record(Keyed{"wait", it.wait}, Keyed{"producer", it.producer}, Keyed{"cycles", it.cycles});
 }
 
-void fields(auto& archive, Utilization& it) { archive(it.resource, it.busy); }
-void fields(auto& archive, WorkgroupResources& it) { archive(it.waves, it.vgprs, it.sgprs, it.lds_bytes); }
-
-void fields(auto& archive, Occupancy& it) {
-  archive(it.workgroups_per_cu, it.waves_per_simd, it.lds_allocated, it.limit, it.next_step);
+void keys(auto& record, WorstLdsAccess& it) {
+  record(Keyed{"instruction", it.instruction}, Keyed{"workgroup", it.workgroup}, Keyed{"wave", it.wave},
+         Keyed{"access", it.access});
 }
 
-void fields(auto& archive, Finding& it) {
-  archive(it.kind, it.severity, it.instructions, it.message, it.fix, it.what_if, it.cost);
+void keys(auto& record, XcdStats& it) {
+  record(Keyed{"workgroups", it.workgroups}, Keyed{"l1_reads", it.l1_reads}, Keyed{"l2_reads", it.l2_reads},
+         Keyed{"l2", it.l2}, Keyed{"l2_channels", it.l2_channels}, Keyed{"l1_sets", it.l1_sets},
+         Keyed{"fabric_read_bytes", it.fabric_read_bytes}, Keyed{"fabric_write_bytes", it.fabric_write_bytes});
+}
+
+void keys(auto& record, Loop& it) {
+  record(Keyed{"first", it.first}, Keyed{"last", it.last}, Keyed{"iterations", it.iterations},
+         Keyed{"cycles", it.cycles}, Keyed{"cycles_per_iteration", it.cycles_per_iteration},
+         Keyed{"mfma_efficiency", it.mfma_efficiency});
+}
+
+void keys(auto& record, Utilization& it) { record(Keyed{"resource", it.resource}, Keyed{"busy", it.busy}); }
+
+void keys(auto& record, WorkgroupResources& it) {
+  record(Keyed{"waves", it.waves}, Keyed{"vgprs", it.vgprs}, Keyed{"sgprs", it.sgprs},
+         Keyed{"lds_bytes", it.lds_bytes});
+}
+
+void keys(auto& record, Occupancy& it) {
+  record(Keyed{"workgroups_per_cu", it.workgroups_per_cu}, Keyed{"waves_per_simd", it.waves_per_simd},
+         Keyed{"lds_allocated", it.lds_allocated}, Keyed{"limit", it.limit}, Keyed{"next_step", it.next_step});
+}
+
+void keys(auto& record, Finding& it) {
+  record(Keyed{"kind", it.kind}, Keyed{"severity", it.severity}, Keyed{"instructions", it.instructions},
+         Keyed{"message", it.message}, Keyed{"fix", it.fix}, Keyed{"what_if", it.what_if}, Keyed{"cost", it.cost},
+         Keyed{"cost_us", it.cost_us});
 }
 
 /// All but the program, which goes first.
-void fields(auto& archive, Result& it) {
-  archive(it.gpu, it.gpu_argument, it.settings, it.xcds, it.cus_per_xcd, it.workgroups, it.resources, it.occupancy,
-          it.cycles, it.clock_mhz, it.time_us, it.wave_instructions, it.sampled, it.workgroup_cycles.min,
-          it.workgroup_cycles.median, it.workgroup_cycles.max, it.simd_active_cycles, it.wave_cycles, it.counters,
-          it.utilization, it.xcd_stats, it.llc_reads, it.hbm_read_bytes, it.hbm_write_bytes, it.instructions, it.waits,
-          it.worst_lds, it.workgroup_spans, it.recording, it.limiter, it.loops, it.findings, it.assumptions);
+void keys(auto& record, Result& it) {
+  record(Keyed{"gpu", it.gpu}, Keyed{"gpu_argument", it.gpu_argument}, Keyed{"settings", it.settings},
+         Keyed{"xcds", it.xcds}, Keyed{"cus_per_xcd", it.cus_per_xcd}, Keyed{"workgroups", it.workgroups},
+         Keyed{"resources", it.resources}, Keyed{"occupancy", it.occupancy}, Keyed{"cycles", it.cycles},
+         Keyed{"clock_mhz", it.clock_mhz}, Keyed{"time_us", it.time_us}, Keyed{"noise", it.noise},
+         Keyed{"cache_state", it.cache_state}, Keyed{"wave_instructions", it.wave_instructions},
+         Keyed{"sampled", it.sampled}, Keyed{"min_workgroup_cycles", it.workgroup_cycles.min},
+         Keyed{"median_workgroup_cycles", it.workgroup_cycles.median},
+         Keyed{"max_workgroup_cycles", it.workgroup_cycles.max}, Keyed{"simd_active_cycles", it.simd_active_cycles},
+         Keyed{"wave_cycles", it.wave_cycles}, Keyed{"counters", it.counters}, Keyed{"utilization", it.utilization},
+         Keyed{"xcd_stats", it.xcd_stats}, Keyed{"llc_reads", it.llc_reads}, Keyed{"hbm_read_bytes", it.hbm_read_bytes},
+         Keyed{"hbm_write_bytes", it.hbm_write_bytes}, Keyed{"instructions", it.instructions}, Keyed{"waits", it.waits},
+         Keyed{"worst_lds", it.worst_lds}, Keyed{"workgroup_spans", it.workgroup_spans},
+         Keyed{"recording", it.recording}, Keyed{"limiter", it.limiter}, Keyed{"loops", it.loops},
+         Keyed{"findings", it.findings}, Keyed{"assumptions", it.assumptions});
 }
 
-}  // namespace cdnasim::saved
+}  // namespace cdnasim

@@ -11,12 +11,13 @@
 #include "sim/support/text.h"
 #include "sim/trace/saved/consistency.h"
 #include "sim/trace/saved/result_fields.h"
+#include "sim/trace/saved/version_1.h"
 
 namespace cdnasim {
 namespace {
 
 constexpr std::string_view kMagic = "cdnasim trace ";
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;
 constexpr std::size_t kMaxBytes = 2048 * kMiB;  ///< Unpacked.
 
 std::string compress(std::string_view bytes) {
@@ -42,8 +43,12 @@ load::SharedBytes decompress(std::string_view frame) {
   return {{bytes.get(), status}, bytes};
 }
 
-/// What follows the first line.
-std::string_view frame_of(const std::filesystem::path& path, std::string_view contents) {
+struct Framed {
+  std::int64_t version;
+  std::string_view frame;  ///< What follows the first line.
+};
+
+Framed frame_of(const std::filesystem::path& path, std::string_view contents) {
   if (contents.empty()) throw InputError(path, 0, "the file is empty");
   if (!contents.starts_with(kMagic))
     throw InputError(path, 0, "neither a trace saved by `cdnasim run --trace` nor a thread-trace folder");
@@ -55,15 +60,25 @@ std::string_view frame_of(const std::filesystem::path& path, std::string_view co
     throw InputError(path, 0,
                      fmt::format("saved in format version {}, but this cdnasim reads up to {}", *version, kVersion));
   }
-  return contents.substr(end + 1);
+  return {*version, contents.substr(end + 1)};
+}
+
+Result unpack(std::string_view bytes) {
+  ArchiveReader reader(bytes);
+  Program program;
+  Result result;
+  reader(program, result);
+  if (!reader.exhausted()) throw InputError("bytes follow its end");
+  result.program = std::make_shared<const Program>(std::move(program));
+  saved::check_consistency(result);
+  return result;
 }
 
 }  // namespace
 
 void save_trace(const std::filesystem::path& path, const Result& result) {
-  saved::Writer writer;
-  // Both directions share one list of fields, which is therefore not const; a writer changes nothing.
-  writer(const_cast<Program&>(*result.program), const_cast<Result&>(result));
+  ArchiveWriter writer;
+  writer(*result.program, result);
   if (writer.output().size() > kMaxBytes) {
     throw InputError(path, 0, fmt::format("the trace is over the limit of {} MiB; record less", kMaxBytes / kMiB));
   }
@@ -72,16 +87,12 @@ void save_trace(const std::filesystem::path& path, const Result& result) {
 
 Result load_trace(const std::filesystem::path& path) {
   const std::string contents = read_file(path, kMaxBytes);
-  const std::string_view frame = frame_of(path, contents);
+  const auto [version, frame] = frame_of(path, contents);
   try {
     const load::SharedBytes bytes = decompress(frame);
-    saved::Reader reader(bytes.view);
-    Program program;
-    Result result;
-    reader(program, result);
-    if (!reader.exhausted()) throw InputError("bytes follow its end");
-    result.program = std::make_shared<const Program>(std::move(program));
-    saved::check_consistency(result);
+    if (version == kVersion) return unpack(bytes.view);
+    Result result = unpack(saved::keyed_from_version_1(bytes.view));
+    saved::complete_version_1(result);
     return result;
   } catch (const InputError& error) {
     throw InputError(path, 0, fmt::format("the saved trace is damaged: {}", error.what()));

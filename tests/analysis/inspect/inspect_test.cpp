@@ -1,5 +1,7 @@
 #include "sim/analysis/inspect/inspect.h"
 
+#include <regex>
+
 #include <fmt/format.h>
 
 #include "sim/analysis/inspect/launch_template.h"
@@ -94,13 +96,23 @@ TEST_CASE("inspecting gives resources, occupancy and what is unsupported") {
   CHECK(kernels == 1);
 }
 
-TEST_CASE("the launch file that init writes runs as it is") {
+TEST_CASE("the launch file that init writes is refused until it is filled in") {
   const ScratchFolder folder;
-  const Job job =
-      prepare({.input = folder.write("a \"b\"/k.s", kGather), .gpu = "mi355x", .grid = Dimensions{3, 1, 1}});
-  const Job written = prepare({.input = folder.write("k.toml", launch_template(job, folder.path()))});
+  const std::string text = launch_template(
+      {.input = folder.write("a \"b\"/k.s", kGather), .gpu = "mi355x", .block = Dimensions{64, 1, 1}}, folder.path());
+  const auto file = folder.write("k.toml", text);
+  const std::string refusal = error_message([&] { prepare({.input = file}); });
+  CHECK_CONTAINS(refusal, "k.toml:6: these placeholders");
+  CHECK_CONTAINS(refusal, "line 6: the grid\n  line 10: the count of argument 1");
+  CHECK_CONTAINS(refusal, "the value of argument 4");
+  CHECK(error_message([&] { read_launch(file); }) == refusal);
+  CHECK(error_message([&] { prepare({.input = file, .grid = Dimensions{3, 1, 1}}); }).find("grid") ==
+        std::string::npos);
+  CHECK(prepare({.input = file, .grid = Dimensions{3, 1, 1}, .arguments = {"i32=0"}}).launch.grid[0] == 3);
+
+  const std::string filled = std::regex_replace(text, std::regex(R"("\?[^"]*")"), "4096");
+  const Job written = prepare({.input = folder.write("k.toml", filled), .grid = Dimensions{3, 1, 1}});
   CHECK(written.gpu == "mi355x");
-  CHECK(written.launch.grid[0] == 3);
   REQUIRE(written.launch.arguments.size() == 5);
   CHECK(written.launch.arguments[2].buffer->fill == BufferSpec::Fill::Zero);
   CHECK(simulate(written).cycles > 0);
@@ -109,7 +121,7 @@ TEST_CASE("the launch file that init writes runs as it is") {
 TEST_CASE("for a snippet, init lists the registers that addresses need") {
   const ScratchFolder folder;
   const auto file = folder.write("loop.s", "v_add_u32 v1, s4, v2\nds_write_b32 v1, v3\n");
-  const std::string text = launch_template(prepare({.input = file, .registers = {"s4=64"}}), {});
+  const std::string text = launch_template({.input = file, .registers = {"s4=64"}}, {});
   CHECK_CONTAINS(text, "# v2 = ");
   CHECK(text.find("v3 =") == std::string::npos);
   CHECK(prepare({.input = folder.write("loop.toml", text)}).launch.registers.at("s4") == "64");
