@@ -7,7 +7,6 @@
 #include "sim/analysis/cdnasim.h"
 #include "sim/analysis/time_change.h"
 #include "sim/load/load.h"
-#include "sim/support/installation.h"
 #include "tests/accuracy/tables.h"
 
 namespace cdnasim::accuracy {
@@ -83,7 +82,7 @@ struct Moves {
 
 void print_row(const NoiseCase& one, const Inputs& inputs) {
   Request request = one.request;
-  request.input = data_folder() / request.input;
+  request.input = PROJECT_FOLDER / request.input;
   request.settings = inputs.settings;
   const Job job = prepare(request);
   const auto run = [](const Job& variant) { return simulate(variant, {.engine = {.allow_sampling = false}}); };

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include <doctest/doctest.h>
+
 #include "sim/analysis/cdnasim.h"
 
 namespace cdnasim::testing {
@@ -19,7 +21,9 @@ Values kernel_output(const std::filesystem::path& source, const std::string& gpu
                            .block = Dimensions{kLanes, 1, 1},
                            .arguments = {"buffer=u64,count=" + std::to_string(count)}});
   Values output;
-  simulate(job, {.on_buffer = [&](int, const std::string& bytes) { output = values_in(bytes); }});
+  const Result result = simulate(job, {.on_buffer = [&](int, const std::string& bytes) { output = values_in(bytes); }});
+  // Compilers leave registers undefined on purpose, which must raise no alarm.
+  for (const Finding& finding : result.findings) CHECK_MESSAGE(!finding.kind.starts_with("unset"), finding.message);
   return output;
 }
 

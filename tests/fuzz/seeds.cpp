@@ -160,7 +160,7 @@ Seeds saved_trace_seeds() {
                                  {.engine = {.record = {.cus = {{}}}}});
   ArchiveWriter fields;
   fields(*result.program, result);
-  return {contents("tests/replay/version_1.cdnatrace"), fields.output()};
+  return {contents("tests/replay/version_1.cdnatrace"), contents("tests/replay/version_2.cdnatrace"), fields.output()};
 }
 
 Seeds executor_seeds() {

@@ -196,13 +196,14 @@ void use_profiler_files(std::string_view input) {
   }
 }
 
-/// A checksum guards the fields, so an input without the first line stands for the fields themselves.
+/// A checksum guards the fields, so an input without the first line stands for the fields themselves: keyed ones if it
+/// starts with the first key, and otherwise those of version 1.
 void use_saved_trace(std::string_view input) {
   std::string file(input);
   if (!input.starts_with("cdnasim")) {
     file.resize(ZSTD_compressBound(input.size()));
     file.resize(ZSTD_compress(file.data(), file.size(), input.data(), input.size(), 1));
-    file.insert(0, "cdnasim trace 2\n");
+    file.insert(0, input.starts_with("\x08name") ? "cdnasim trace 2\n" : "cdnasim trace 1\n");
   }
   const InputFiles files("t.cdnatrace", file);
   const Result result = load_trace(files.first());

@@ -110,6 +110,19 @@ TEST_CASE("deep nesting is refused, not followed") {
   CHECK_CONTAINS(refusal("args = " + std::string(100000, '[')), "nested");
 }
 
+TEST_CASE("a file from init 0.1 is refused while its numbers are all as they were written") {
+  const ScratchFolder folder;
+  const auto file = [&](const std::string& count, const std::string& value) {
+    return folder.write("k.toml",
+                        "# k: the grid, the buffers' sizes and the values are placeholders to fill in.\n"
+                        "code = 'k.hip'\ngrid = [64, 1, 1]\nargs = [\n{ buffer = 'u8', count = " +
+                            count + ", offset = 0 },\n{ i32 = " + value + ", offset = 8 }]\n");
+  };
+  CHECK_CONTAINS(error_message([&] { read_launch(file("16777216", "0")); }), "line 6: the value of argument 2");
+  CHECK(read_launch(file("16777216", "7")).arguments.size() == 2);
+  CHECK(read_launch(file("4096", "0")).arguments.size() == 2);
+}
+
 TEST_CASE("--arg takes bare pairs, quoted pairs and inline tables") {
   for (const char* text : {"buffer=f32,count=0x10,fill=random,save='a,b.npy'",
                            R"( buffer = "f32", count = 16, fill = "random", save = "a,b.npy" )",

@@ -4,7 +4,9 @@
 #include <random>
 #include <utility>
 
+#include "sim/trace/thread_trace/thread_trace.h"
 #include "tests/replay/snippet.h"
+#include "tests/replay/trace_folder.h"
 #include "tests/support/error_message.h"
 
 using namespace cdnasim;
@@ -75,4 +77,24 @@ TEST_CASE("launches of different sizes are compared wave for wave") {
   const Comparison comparison =
       compare(run_snippet(kWork + kUse), run_snippet(kWork + kUse, {.grid = Dimensions{8, 1, 1}}));
   for (const LineDifference& line : comparison.lines) CHECK(line.cycles.change() == 0);
+}
+
+TEST_CASE("a thread trace is compared by what it knows") {
+  const auto traced = [](Cycle stall) {
+    const TraceFolder folder(kWork + kUse, workgroup_of({.stalls = {{1, stall}}}));
+    return read_thread_trace(folder.path(), Target::Gfx942).measured;
+  };
+  const Result slow = traced(900);
+  const Result simulated = run_snippet(kWork + kUse);
+  CHECK(time_basis(slow, traced(400)) == TimeBasis::Cycles);
+  CHECK(compare(slow, traced(400)).time.verdict == TimeVerdict::Faster);
+  CHECK(time_basis(simulated, slow) == TimeBasis::WaveCycles);
+  CHECK(compare(simulated, slow).time.verdict == TimeVerdict::Slower);
+
+  // With its clock, the trace's microsecond is still not set against one that includes the cost of a launch.
+  Result clocked = slow;
+  clocked.clock_mhz = 2100;
+  clocked.time_us = static_cast<double>(clocked.cycles) / 2100;
+  CHECK(clocked.time_us < simulated.time_us);
+  CHECK(compare(simulated, clocked).time.verdict == TimeVerdict::Slower);
 }

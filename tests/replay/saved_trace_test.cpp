@@ -4,6 +4,7 @@
 
 #include "sim/analysis/replay/replay.h"
 #include "sim/trace/saved/perfetto.h"
+#include "sim/trace/saved/result_fields.h"
 #include "tests/replay/snippet.h"
 #include "tests/support/error_message.h"
 
@@ -60,11 +61,66 @@ TEST_CASE_FIXTURE(SavedRun, "replaying a saved trace gives its cycles again, and
   CHECK_CONTAINS(error_message([&] { replay({.trace = file, .gpu = "mi355x"}); }), "the code is for gfx942");
 }
 
-TEST_CASE("a trace saved in version 1 still opens") {
-  const Result result = load_trace("tests/replay/version_1.cdnatrace");
-  CHECK(result.recording.waves.size() == 8);
-  CHECK(result.counters.at("SQ_LDS_BANK_CONFLICT") == 8 * 3 * 62);
-  CHECK(result.program->instructions.back().text == "s_endpgm");
+TEST_CASE("a trace saved in each version opens whole") {
+  for (const char* file : {"tests/replay/version_1.cdnatrace", "tests/replay/version_2.cdnatrace"}) {
+    INFO(file);
+    const Result result = load_trace(file);
+    const Program& program = *result.program;
+    CHECK(program.instructions.size() == 10);
+    CHECK(program.instructions[8].branch_target == 3);
+    CHECK(program.instructions.back().text == "s_endpgm");
+    CHECK(program.descriptor.vgprs == 3);
+    CHECK_CONTAINS(program.listing, "again:");
+    CHECK(result.gpu == "mi300x");
+    CHECK(result.resources.waves == 8);
+    CHECK(result.occupancy.limit == "wave_slots");
+    CHECK(result.counters.at("SQ_LDS_BANK_CONFLICT") == 8 * 3 * 62);
+    CHECK(result.instructions[3].lds_conflict_cycles == 8 * 3 * 62);
+    CHECK(result.instructions[8].taken == 8 * 2);
+    CHECK(result.instructions[4].cycles.of(Cause::WaitLds) == result.wave_cycles.of(Cause::WaitLds));
+    CHECK(result.waits.at(0).producer == 3);
+    CHECK(result.worst_lds.at(0).access.addresses[0][5] == 5 * 128);
+    CHECK(result.loops.at(0).iterations == 8 * 3);
+    CHECK(result.findings.at(0).kind == "lds_bank_conflict");
+    CHECK(result.xcd_stats.size() == 8);
+    CHECK(result.workgroup_spans.at(0).end == result.cycles);
+    CHECK(result.workgroup_cycles.median == result.cycles - result.workgroup_spans[0].begin);
+    CHECK(result.time_us > result.cycles / result.clock_mhz);
+    CHECK(result.noise > 0);
+    CHECK(result.cache_state == CacheState::Cold);
+    REQUIRE(result.recording.waves.size() == 8);
+    for (const WaveTrace& wave : result.recording.waves) {
+      CHECK(wave.events.size() == 3 + 3 * 6 + 1);
+      CHECK(wave.events.back().end() == wave.end);
+      CHECK(wave.causes.total() == wave.end - wave.begin);
+    }
+  }
+}
+
+TEST_CASE("a record's unknown keys are skipped, and its missing ones keep their defaults") {
+  ArchiveWriter writer;
+  writer.write_entry("from_a_later_release", [&] { writer(std::vector<std::string>{"a", "b"}); });
+  writer.write_entry("message", [&] { writer(std::string("kept")); });
+  writer.end_record();
+  writer(7);
+  Finding finding;
+  int after = 0;
+  ArchiveReader(writer.output())(finding, after);
+  CHECK(finding.message == "kept");
+  CHECK(finding.cost_us == -1);
+  CHECK(after == 7);
+}
+
+TEST_CASE_FIXTURE(SavedRun, "the noise, the caches' state and the prices are saved") {
+  Result result = conflicting_run();
+  result.noise = 0.25;
+  result.cache_state = CacheState::Warm;
+  result.findings.at(0).cost_us = 1.5;
+  save_trace(file, result);
+  const Result restored = load_trace(file);
+  CHECK(restored.noise == 0.25);
+  CHECK(restored.cache_state == CacheState::Warm);
+  CHECK(restored.findings.at(0).cost_us == 1.5);
 }
 
 TEST_CASE_FIXTURE(SavedRun, "a cut or a flipped bit anywhere is noticed, and a newer version is named") {
@@ -79,7 +135,7 @@ TEST_CASE_FIXTURE(SavedRun, "a cut or a flipped bit anywhere is noticed, and a n
     CHECK_CONTAINS(refusal(flipped), "bad.cdnatrace: ");
   }
   CHECK_CONTAINS(refusal(bytes.substr(0, bytes.size() / 2)), "truncated");
-  CHECK_CONTAINS(refusal("cdnasim trace 2\n"), "format version 2");
+  CHECK_CONTAINS(refusal("cdnasim trace 3\n"), "format version 3");
 }
 
 TEST_CASE_FIXTURE(SavedRun, "a program with a word that is no instruction opens again") {

@@ -53,6 +53,17 @@ args = [{ buffer = "f32", count = 64, fill = 3 }, { f32 = 2 }, { buffer = "f32",
                           .outputs = {2}};
 };
 
+TEST_CASE("the caches begin as they did in the measurement") {
+  MadeUp made;
+  made.measurement.cold_caches = true;
+  const Validation cold = made.run();
+  made.measurement.cold_caches = false;
+  const Validation warm = made.run();
+  CHECK(cold.cache_state == CacheState::Cold);
+  CHECK(warm.cache_state == CacheState::Warm);
+  CHECK(warm.row("time_us")->predicted < cold.row("time_us")->predicted);
+}
+
 TEST_CASE("time is the median of the samples, judged at 15% unless told otherwise") {
   MadeUp made;
   Validation validation = made.run();

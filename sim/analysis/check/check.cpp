@@ -126,6 +126,13 @@ CheckReport report_of(const Session& session) {
   return report;
 }
 
+void add_unset_reads(const std::vector<ExecutionWarning>& warnings, CheckReport& report) {
+  for (const ExecutionWarning& warning : warnings) {
+    if (is_about_unset(warning.kind))
+      report.findings.push_back({warning.kind, Severity::Warning, {warning.instruction}, warning.message});
+  }
+}
+
 CheckReport run_and_report(Session session, Executor& executor, bool values) {
   session.executor = &executor;
   session.has_values = values;
@@ -135,10 +142,7 @@ CheckReport run_and_report(Session session, Executor& executor, bool values) {
   describe_coverage(session);
   CheckReport report = report_of(session);
 
-  for (const ExecutionWarning& warning : executor.warnings()) {
-    if (is_about_unset(warning.kind))
-      report.findings.push_back({warning.kind, Severity::Warning, {warning.instruction}, warning.message});
-  }
+  add_unset_reads(executor.warnings(), report);
 
   // An error found before a fault may well be its cause.
   const bool has_error = std::ranges::count(report.findings, Severity::Error, &Finding::severity) > 0;
@@ -172,9 +176,13 @@ std::string CheckCoverage::sentence() const {
 CheckReport check_kernel(const Job& job, const CheckOptions& options) {
   const std::vector<check::InstructionFacts> facts = check::facts_of(*job.program);
   const Session fresh{.job = job, .options = options, .facts = facts, .exits = std::vector<check::Exits>(facts.size())};
-  if (options.workgroups == 0) return report_of(fresh);
-
   CheckReport report;
+  if (options.workgroups == 0) {
+    report = report_of(fresh);
+    if (job.launch.registers.empty()) add_unset_reads(unset_register_reads(*job.program, {}), report);
+    return report;
+  }
+
   const auto attempt = [&](bool values) {
     with_executor(job, values, [&](Executor& executor) { report = run_and_report(fresh, executor, values); });
   };

@@ -87,15 +87,46 @@ TEST_CASE("a padding's cost in occupancy is reported, and one that does not fit 
   CHECK(paddings(65536).empty());
 }
 
-TEST_CASE("a large launch is scaled from a part of it") {
-  const Job job = snippet("ds_read_b32 v2, v1\n" + kWait, {.grid = Dimensions{30400, 1, 1},
-                                                           .block = waves(4),
-                                                           .dynamic_lds = 4096,
-                                                           .registers = {"v1=128*(lane%32)"},
-                                                           .trips = 100});
+/// Each thread reads the dword whose number `code` leaves in v1. s2 is the workgroup's number.
+Job reading_kernel(const std::string& code, Request request) {
+  return snippet(".amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"\nk:\n" + code +
+                     "v_lshlrev_b32 v1, 2, v1\nds_read_b32 v2, v1\n" + kWait + R"(s_endpgm
+.amdhsa_kernel k
+.amdhsa_user_sgpr_kernarg_segment_ptr 1
+.amdhsa_group_segment_fixed_size 8192
+.amdhsa_next_free_vgpr 8
+.amdhsa_next_free_sgpr 16
+.amdhsa_accum_offset 8
+.end_amdhsa_kernel
+)",
+                 std::move(request));
+}
+
+TEST_CASE("a conflict in one middle workgroup of a large launch is found") {
+  const Job job = reading_kernel("s_cmp_eq_u32 s2, 54321\ns_cselect_b32 s3, 5, 0\nv_lshlrev_b32 v1, s3, v0\n",
+                                 {.grid = Dimensions{200'000, 1, 1}, .block = waves(1)});
+  CHECK(advise_layout({job}, {.predict_gain = false}).conflict_cycles == 62);
+}
+
+TEST_CASE("with more different accesses than are kept, the conflicts are still counted exactly") {
+  const Job job = reading_kernel(
+      "s_mul_i32 s3, s2, 0x9e3779b1\nv_add_u32 v1, 1, v0\nv_mul_lo_u32 v1, v1, s3\nv_lshrrev_b32 v1, 21, v1\n",
+      {.grid = Dimensions{70'000, 1, 1}, .block = waves(1)});
   const LayoutAdvice advice = advise_layout({job}, {.predict_gain = false});
-  CHECK(advice.conflict_cycles == std::int64_t{30400} * 4 * 100 * 62);
-  CHECK_CONTAINS(advice.assumptions.at(0), "scaled from the first");
+  CHECK(advice.conflict_cycles == simulate(job).counters.at("SQ_LDS_BANK_CONFLICT"));
+  CHECK_CONTAINS(advice.assumptions.at(0), "too many different accesses");
+}
+
+TEST_CASE("a proposal is timed on the whole launch, as run would time it") {
+  const Request request{.grid = Dimensions{2000, 1, 1},
+                        .block = waves(4),
+                        .dynamic_lds = 4096,
+                        .registers = {"v1=128*(lane%32)"},
+                        .trips = 10};
+  const std::string code = "ds_read_b32 v2, v1\n" + kWait;
+  const LayoutAdvice advice = advise_layout({snippet(code, request)});
+  CHECK(advice.gpus[0].time->time_us == simulate(snippet(code, request)).time_us);
+  CHECK(advice.proposals[0].gpus[0].time->time_us == simulate(snippet(code, applied(request, advice))).time_us);
 }
 
 TEST_CASE("unknown addresses get no advice") {
