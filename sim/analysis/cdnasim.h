@@ -60,6 +60,9 @@ struct RunOptions {
 
   /// If set, the engine pulls from what this makes of the executor. Called again if the run has to restart.
   std::function<std::unique_ptr<WaveSource>(WaveSource& executor)> wrap_source;
+
+  /// For a wrapper: steps every instruction, and writes out every address, those of loads into LDS too. Much slower.
+  bool plain_effects = false;
 };
 
 /// All that Request::what_ifs may hold.

@@ -79,7 +79,7 @@ auto execute(const Job& job, RunOptions options, const Run& run) {
   ExecutorOptions execution = executor_options(job);
   execution.values =
       options.values || options.on_buffer || (options.save && std::ranges::any_of(job.launch.arguments, asks_to_save));
-  execution.engine_only = !options.wrap_source;
+  execution.engine_only = !options.plain_effects;
   const SourceMaker fresh_source = [&] { return make_executor(*job.program, job.launch, execution); };
 
   std::invoke_result_t<Run, WaveSource&, SourceMaker, bool> result;

@@ -39,8 +39,8 @@ class KernelRuns {
       resources_ = source.dispatch().resources;
       return tapped(source, reaches_lds_, tap, 0);
     };
-    options.engine.allow_sampling = false;
-    simulate(job_, options);
+    options.plain_effects = std::ranges::any_of(timing_, [](const TimingClass& one) { return one.memory.to_lds; });
+    run_untimed(job_, options);
     return collector.value().finish();
   }
 

@@ -108,10 +108,20 @@ TEST_CASE("a conflict in one middle workgroup of a large launch is found") {
   CHECK(advise_layout({job}, {.predict_gain = false}).conflict_cycles == 62);
 }
 
+TEST_CASE("a kernel's loads into LDS are seen, and their slabs kept whole") {
+  std::string code = "s_load_dwordx2 s[4:5], s[0:1], 0\nv_lshlrev_b32 v3, 2, v0\n" + kWait;
+  for (int slab = 0; slab < 32; ++slab)
+    code += fmt::format("s_mov_b32 m0, {}\ns_nop 0\nglobal_load_lds_dword v3, s[4:5]\n", 256 * slab);
+  const Job job = reading_kernel(code + "s_waitcnt vmcnt(0)\nv_lshlrev_b32 v1, 5, v0\n",
+                                 {.block = waves(1), .arguments = {"buffer=u32,count=64"}});
+  // Two rows of 128 bytes arrive in each slab, so they always share a bank, in each half of the wave.
+  CHECK(advise_layout({job}, {.predict_gain = false}).lost_cycles_left == 2);
+}
+
 TEST_CASE("with more different accesses than are kept, the conflicts are still counted exactly") {
   const Job job = reading_kernel(
       "s_mul_i32 s3, s2, 0x9e3779b1\nv_add_u32 v1, 1, v0\nv_mul_lo_u32 v1, v1, s3\nv_lshrrev_b32 v1, 21, v1\n",
-      {.grid = Dimensions{70'000, 1, 1}, .block = waves(1)});
+      {.grid = Dimensions{60'000, 1, 1}, .block = waves(1)});
   const LayoutAdvice advice = advise_layout({job}, {.predict_gain = false});
   CHECK(advice.conflict_cycles == simulate(job).counters.at("SQ_LDS_BANK_CONFLICT"));
   CHECK_CONTAINS(advice.assumptions.at(0), "too many different accesses");
