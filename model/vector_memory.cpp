@@ -3,21 +3,17 @@
 #include <algorithm>
 
 namespace cdnasim {
-namespace {
 
-[[gnu::always_inline]] inline L2Request& add_request(L2Requests& requests, PhysicalLine line, std::uint8_t halves,
-                                                     MemoryOp op, CachePolicy policy) {
+[[gnu::always_inline]] inline L2Request& VectorMemory::QueuedLine::add_to(L2Requests& requests) const {
   L2Request& added = requests.emplace_back();
   added.line = line;
   added.halves = halves;
   added.op = op;
-  added.sc0 = policy.sc0;
-  added.sc1 = policy.sc1;
-  added.nt = policy.nt;
+  added.sc0 = sc0;
+  added.sc1 = sc1;
+  added.nt = nt;
   return added;
 }
-
-}  // namespace
 
 VectorMemory::VectorMemory(const MemoryValues::L1& values, L2Requests& requests, Stats& stats)
     : values_(values),
@@ -83,14 +79,19 @@ template <class Visit>
   std::int64_t hits = 0, halves = 0;
   // The lines are distinct, so all can be searched before any is added. A search just after a store would stall.
   std::array<std::int16_t, Footprint::kMaxLines> ways;
+  std::array<PhysicalLine, Footprint::kMaxLines> placed;
+  // Copies, which stay in registers although the loops store bytes.
+  const Modulus set_of = set_of_;
+  WideSets::Set* const sets = &tags_[0];
+  std::int64_t* const reads_by_set = stats_->reads_by_set.data();
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    const PhysicalLine line = physical(lines[i].line());
-    ways[i] = static_cast<std::int16_t>(tags_[set_of_.of(static_cast<std::uint32_t>(line))].find(line));
+    const PhysicalLine line = placed[i] = physical(lines[i].line());
+    ways[i] = static_cast<std::int16_t>(sets[set_of.of(static_cast<std::uint32_t>(line))].find(line));
   }
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    const PhysicalLine line = physical(lines[i].line());
-    const std::uint32_t set_number = set_of_.of(static_cast<std::uint32_t>(line));
-    WideSets::Set& set = tags_[set_number];
+    const PhysicalLine line = placed[i];
+    const std::uint32_t set_number = set_of.of(static_cast<std::uint32_t>(line));
+    WideSets::Set& set = sets[set_number];
     const bool present = set.holds(ways[i], line);
     const bool hit = cached && present;
     if (hit) {
@@ -100,8 +101,9 @@ template <class Visit>
     } else if (present) {
       set.remove(ways[i]);
     }
-    visit(QueuedLine{line, static_cast<std::uint8_t>(hit ? 0 : lines[i].halves())});
-    stats_->reads_by_set[set_number] += load ? 1 : 0;
+    visit(QueuedLine{line, static_cast<std::uint8_t>(hit ? 0 : lines[i].halves()), op, policy.sc0, policy.sc1,
+                     policy.nt});
+    reads_by_set[set_number] += load ? 1 : 0;
     hits += hit ? 1 : 0;
     halves += lines[i].half_count();
   }
@@ -116,8 +118,24 @@ CDNASIM_VECTORIZED void VectorMemory::queue_lines(const Access& access, std::spa
 CDNASIM_VECTORIZED void VectorMemory::touch(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines,
                                             L2Requests& requests) {
   look_up(op, policy, lines, [&](QueuedLine queued) {
-    if (queued.halves != 0) add_request(requests, queued.line, queued.halves, op, policy);
+    if (queued.halves != 0) queued.add_to(requests);
   });
+}
+
+L2Requests VectorMemory::queued_requests() {
+  L2Requests requests;
+  for (std::uint64_t serial = lines_.first(); serial != lines_.end(); ++serial) {
+    if (lines_[serial].halves != 0) lines_[serial].add_to(requests);
+  }
+  return requests;
+}
+
+void VectorMemory::replace_queued_requests(const L2Requests& requests) {
+  std::uint64_t serial = lines_.first();
+  for (const L2Request& request : requests) {
+    while (lines_[serial].halves == 0) ++serial;
+    lines_[serial++] = {request.line, request.halves, request.op, request.sc0, request.sc1, request.nt};
+  }
 }
 
 void VectorMemory::send(const Access& access, std::span<const LineTouch> lines) {
@@ -136,8 +154,6 @@ bool VectorMemory::pass_lines(Operation& operation) {
   const Access& access = operation;
   const double cycles_per_line = static_cast<double>(access.cycles) / operation.lines;
   const int lines = operation.lines - operation.next_line;
-  const MemoryOp op = access.op;
-  const CachePolicy policy = access.policy;
   Sent sent{in_address_unit_, static_cast<std::uint32_t>(requests_->size()), in_flight_.position(), 0};
   int passed = 0;
   for (; passed < lines && time < static_cast<double>(window.end); ++passed, lines_.pop()) {
@@ -147,8 +163,7 @@ bool VectorMemory::pass_lines(Operation& operation) {
       time = std::max(time, static_cast<double>(vacancy));
       in_flight_.add(kNever);
       l2_places_.take();
-      add_request(*requests_, queued.line, queued.halves, op, policy).sent =
-          std::max(static_cast<Cycle>(time), window.begin);
+      queued.add_to(*requests_).sent = std::max(static_cast<Cycle>(time), window.begin);
       ++sent.count;
     }
     time += cycles_per_line;

@@ -65,6 +65,12 @@ class VectorMemory {
   CDNASIM_VECTORIZED void touch(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines,
                                 L2Requests& requests);
 
+  /// What the queued instructions have yet to ask of L2, in order.
+  L2Requests queued_requests();
+
+  /// Has them ask for as many other lines instead.
+  void replace_queued_requests(const L2Requests& requests);
+
   /// For the host's caches: first the object itself, and then what it points to.
   void prefetch_self() const { prefetch_range(this, sizeof *this - RequestPool::kCalendarBytes); }
   void prefetch() const;
@@ -89,6 +95,10 @@ class VectorMemory {
   struct QueuedLine {
     PhysicalLine line;
     std::uint8_t halves;  ///< None if it hits.
+    MemoryOp op;
+    bool sc0 : 1, sc1 : 1, nt : 1;
+
+    L2Request& add_to(L2Requests& requests) const;
   };
 
   void advance();

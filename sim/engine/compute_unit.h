@@ -54,12 +54,15 @@ class ComputeUnit {
   /// their times and their accesses in flight. The CU's recording ends here.
   std::vector<StartedWorkgroup> lend();
 
-  /// Takes an answer for each that lend() gave: any workgroup whose waves stand where that one's stood, which then goes
-  /// on in its place, or one without a stream, which frees the slots.
-  void take_back(std::span<StartedWorkgroup> returned);
+  /// Gives the waves of lend()'s workgroup number `index` to `successor`, which may be another. Waves that stand where
+  /// they stood notice nothing. One without a stream frees the slots, as does one that needs a wave that has already
+  /// left: that is returned, to be started afresh.
+  std::optional<StartedWorkgroup> take_back(std::size_t index, StartedWorkgroup successor);
 
   /// Passes an untimed access through the L1 or the scalar cache, and adds what it asks of L2 to `requests`.
   void touch(const TimingClass& timing, std::span<const LineTouch> lines, L2Requests& requests);
+
+  VectorMemory& vector_memory() { return memory_; }
 
   /// The SIMDs that hold a wave.
   int active_simds() const;
@@ -147,7 +150,7 @@ class ComputeUnit {
 
   Wave& start_wave(Workgroup& workgroup, int index);
   std::vector<Wave*> waves_of(const Workgroup& workgroup) const;
-  void dismiss(Workgroup& workgroup);
+  void move_waves(Workgroup& workgroup, std::span<const StartedWorkgroup::Wave> to);
   void delay_start(Wave& wave, Cycle until);
   void arrive_at_barrier(Wave& wave, InstructionIndex next, Cycle now);
   void release_barrier_if_full(Workgroup& workgroup, Cycle now);

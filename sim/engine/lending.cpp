@@ -78,35 +78,56 @@ std::vector<StartedWorkgroup> ComputeUnit::lend() {
   return lent;
 }
 
-void ComputeUnit::take_back(std::span<StartedWorkgroup> returned) {
-  for (std::size_t index = 0; index < lent_.size(); ++index) {
-    Workgroup& workgroup = *lent_[index];
-    StartedWorkgroup& successor = returned[index];
-    if (!successor.stream) {
-      dismiss(workgroup);
-      continue;
-    }
-    for (Wave* wave : waves_of(workgroup)) {
-      wave->stream = &successor.stream->wave(wave->index);
-      wave->executed = successor.waves[wave->index].executed;
-      wave->begin += successor.begin - workgroup.begin;
-      wave->spin = {};
-    }
-    workgroup.number = successor.number;
-    workgroup.stream = std::move(successor.stream);
-    workgroup.begin = successor.begin;
+std::optional<StartedWorkgroup> ComputeUnit::take_back(std::size_t index, StartedWorkgroup successor) {
+  Workgroup& workgroup = *lent_[index];
+  const std::vector<Wave*> waves = waves_of(workgroup);
+  const auto is_seated = [&](int wave) {
+    return successor.waves[wave].position == WavePosition{} || std::ranges::count(waves, wave, &Wave::index) > 0;
+  };
+  bool fits = successor.stream != nullptr;
+  for (int wave = 0; fits && wave < std::ssize(successor.waves); ++wave) fits = is_seated(wave);
+  if (!fits) {
+    move_waves(workgroup, std::vector<StartedWorkgroup::Wave>(workgroup.waves.size()));
+    return successor.stream ? std::optional(std::move(successor)) : std::nullopt;
   }
+
+  for (Wave* wave : waves) {
+    wave->stream = &successor.stream->wave(wave->index);
+    wave->executed = successor.waves[wave->index].executed;
+    wave->begin += successor.begin - workgroup.begin;
+    wave->spin = {};
+  }
+  workgroup.number = successor.number;
+  workgroup.stream = std::move(successor.stream);
+  workgroup.begin = successor.begin;
+  const auto position = &StartedWorkgroup::Wave::position;
+  if (!std::ranges::equal(workgroup.waves, successor.waves, {}, position, position))
+    move_waves(workgroup, successor.waves);
   sort_by_priority();
+  return std::nullopt;
 }
 
-void ComputeUnit::dismiss(Workgroup& workgroup) {
+/// The waves keep their accesses in flight, which stand for those that they would have at their new positions.
+void ComputeUnit::move_waves(Workgroup& workgroup, std::span<const StartedWorkgroup::Wave> to) {
   for (const Workgroup::Arrival& arrival : std::exchange(workgroup.at_barrier, {})) {
     --simds_[arrival.wave->simd].at_barrier;
     arrival.wave->ready = std::max(arrival.time, context_->window.end);
     wake(*arrival.wave);
   }
-  for (Wave* wave : waves_of(workgroup)) wave->draining = true;
+  const std::vector<Wave*> waves = waves_of(workgroup);
   workgroup.running_waves = 0;
+  for (Wave* wave : waves) {
+    const WavePosition position = to[wave->index].position;
+    wave->draining = position.next == kNoInstruction;
+    if (wave->draining) continue;
+    ++workgroup.running_waves;
+    wave->next = position.next - (position.at_barrier ? 1 : 0);
+    wave->buffer.refill(core_->fetch, ops_[wave->next], wave->ready);
+  }
+  for (Wave* wave : waves) {
+    if (const WavePosition position = to[wave->index].position; position.at_barrier)
+      arrive_at_barrier(*wave, position.next, wave->ready);
+  }
 }
 
 }  // namespace cdnasim

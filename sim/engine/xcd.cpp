@@ -46,10 +46,8 @@ void Xcd::run(Window window) {
 
 void Xcd::skip(Cycle cycles) {
   context_.skipped += cycles;
-  for (const auto& cu : cus_) {
-    context_.tally.simd_active_cycles += cycles * cu->active_simds();
-    next_event_ = std::min(next_event_, cu->next_event());
-  }
+  for (const auto& cu : cus_) context_.tally.simd_active_cycles += cycles * cu->active_simds();
+  next_event_ = 0;
 }
 
 void Xcd::run_cu(ComputeUnit& cu) {

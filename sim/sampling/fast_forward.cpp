@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace cdnasim {
 namespace {
@@ -24,23 +25,37 @@ struct Seat {
   std::vector<WavePosition> left_at;
   double until = 0;  ///< On the clocks of its waves.
   double speed = 1;
+  double elapsed = 0;  ///< At its last turn.
+  bool replaced = false;
+  bool due = false;  ///< For a turn in this round.
   enum class State : std::uint8_t { Running, Seeking, InPlace } state = State::Running;
 };
+
+/// Of each XCD. One that is ahead by chance would end early and leave a false tail, so its share is that of the long
+/// run unless it has really changed.
+Numbers effort_rates(const Pace& pace, const Pace& overall) {
+  constexpr double kChance = 0.05;
+  const Numbers recent = pace.effort_per_cycle();
+  Numbers lasting = overall.effort_per_cycle();
+  lasting *= recent.sum() / lasting.sum();
+  return Numbers(std::abs(recent - lasting) - kChance * recent).max() <= 0 ? lasting : recent;
+}
 
 }  // namespace
 
 class FastForward::XcdSeats : CacheTags {
  public:
   XcdSeats(const LaunchContext& launch, Xcd& xcd, const UntimedCode& code, const Pace& pace, const Speeds& speeds,
-           Cycle begin)
+           Cycle begin, double effort_per_cycle)
       : launch_(&launch),
         xcd_(&xcd),
         pace_(&pace),
         speeds_(&speeds),
         begin_(begin),
-        effort_per_cycle_(pace.effort_per_cycle(xcd.number())),
+        effort_per_cycle_(effort_per_cycle),
         runner_(launch.machine, code, launch.options.max_instructions, xcd.tally(), xcd.context().lds_costs, this) {
     for (const auto& cu : xcd.cus()) {
+      queues_.push_back(cu->vector_memory().queued_requests());
       std::vector<Seat>& seats = seats_.emplace_back();
       for (StartedWorkgroup& lent : cu->lend()) {
         Seat& seat = seats.emplace_back(Seat{.workgroup = {std::move(lent), 0}});
@@ -79,34 +94,34 @@ class FastForward::XcdSeats : CacheTags {
   }
 
   void take_turns(double elapsed, double turn) {
-    elapsed_ = elapsed;
     for (std::vector<Seat>& seats : seats_) {
       set_speeds(seats);
       for (Seat& seat : seats) {
-        if (seeking_ && seat.state != Seat::State::Seeking) continue;
+        seat.due = seat.workgroup.stream && (!seeking_ || seat.state == Seat::State::Seeking);
+        if (!seat.due) continue;
         seat.until += turn * seat.speed;
-        if (seat.workgroup.stream) take_turn(seat);
+        seat.elapsed = elapsed;
       }
-      xcd_->l2().touch(requests_);
-      requests_.clear();
     }
+    // New workgroups go to the seats in the order in which those came free, as the dispatcher would have it.
+    do {
+      freed_.clear();
+      for (std::size_t cu = 0; cu < seats_.size(); ++cu) run_cu(cu);
+      std::ranges::sort(freed_, {}, [](const Seat* seat) { return seat->workgroup.latest_clock() - seat->until; });
+      for (Seat* seat : freed_) seat->due = replace(*seat);
+    } while (!freed_.empty());
   }
 
-  /// A workgroup that is not in place starts afresh from where it is, once the old waves have left.
-  void give_back() {
+  /// Seats stopped at different times. A new workgroup keeps the age that it had then, since age sets its priority.
+  void give_back(Cycle now) {
     for (std::size_t cu = 0; cu < seats_.size(); ++cu) {
-      std::vector<StartedWorkgroup> returned(seats_[cu].size());
       for (std::size_t index = 0; Seat& seat : seats_[cu]) {
-        if (seat.state == Seat::State::InPlace) {
-          returned[index] = std::move(seat.workgroup);
-        } else if (seat.workgroup.stream && seat.workgroup.ended()) {
-          count_ended(seat);
-        } else if (seat.workgroup.stream) {
-          xcd_->dispatcher().resume(std::move(seat.workgroup));
-        }
-        ++index;
+        Cycle& begin = seat.workgroup.begin;
+        if (seat.replaced) begin = now - std::max(time_of(seat) - begin, kIssueSlot);
+        if (auto unseated = xcd_->cus()[cu]->take_back(index++, std::move(seat.workgroup)))
+          xcd_->dispatcher().resume(std::move(*unseated));
       }
-      xcd_->cus()[cu]->take_back(returned);
+      xcd_->cus()[cu]->vector_memory().replace_queued_requests(queues_[cu]);
     }
   }
 
@@ -126,7 +141,7 @@ class FastForward::XcdSeats : CacheTags {
 
  private:
   void touch(int cu, const TimingClass& timing, std::span<const LineTouch> lines) override {
-    xcd_->cus()[cu]->touch(timing, lines, requests_);
+    xcd_->cus()[cu]->touch(timing, lines, timing.unit == Unit::Vmem ? vector_requests_ : scalar_requests_);
   }
 
   void set_speeds(std::vector<Seat>& seats) const {
@@ -142,28 +157,42 @@ class FastForward::XcdSeats : CacheTags {
     }
   }
 
-  void take_turn(Seat& seat) {
-    UntimedWorkgroup& workgroup = seat.workgroup;
-    do {
-      if (!seeking_) {
-        runner_.advance(workgroup, seat.until);
-      } else if (runner_.seek(workgroup, seat.left_at, seat.until)) {
-        seat.state = Seat::State::InPlace;
-        return;
-      }
-    } while (workgroup.ended() && workgroup.latest_clock() <= seat.until && replace(seat));
+  void run_cu(std::size_t cu) {
+    if (std::ranges::none_of(seats_[cu], &Seat::due)) return;
+    L2Requests& queue = queues_[cu];
+    vector_requests_ = queue;
+    for (Seat& seat : seats_[cu]) {
+      if (std::exchange(seat.due, false)) take_turn(seat);
+    }
+    const std::size_t leaving = vector_requests_.size() - queue.size();
+    std::ranges::copy(std::span(vector_requests_).subspan(leaving), queue.begin());
+    vector_requests_.resize(leaving);
+    xcd_->l2().touch(scalar_requests_);
+    xcd_->l2().touch(vector_requests_);
+    scalar_requests_.clear();
   }
 
-  /// Returns the cycle of the launch at which the seat's workgroup ended.
-  Cycle count_ended(const Seat& seat) {
+  void take_turn(Seat& seat) {
+    UntimedWorkgroup& workgroup = seat.workgroup;
+    if (!seeking_) {
+      runner_.advance(workgroup, seat.until);
+    } else if (runner_.seek(workgroup, seat.left_at, seat.until)) {
+      seat.state = Seat::State::InPlace;
+      return;
+    }
+    if (workgroup.ended() && workgroup.latest_clock() <= seat.until) freed_.push_back(&seat);
+  }
+
+  /// The cycle of the launch that the seat's workgroup has come to.
+  Cycle time_of(const Seat& seat) const {
     const double ago = std::clamp(seat.until - seat.workgroup.latest_clock(), 0.0, kRoundCycles);
-    const Cycle end = std::max<Cycle>(begin_ + std::llround(elapsed_ - ago), seat.workgroup.begin + kIssueSlot);
-    xcd_->tally().add_workgroup(seat.workgroup, end);
-    return end;
+    return begin_ + std::llround(seat.elapsed - ago);
   }
 
   bool replace(Seat& seat) {
-    const Cycle end = count_ended(seat);
+    const Cycle end = std::max(time_of(seat), seat.workgroup.begin + kIssueSlot);
+    xcd_->tally().add_workgroup(seat.workgroup, end);
+    seat.replaced = true;
     UntimedWorkgroup& workgroup = seat.workgroup;
     workgroup.stream.reset();
     const std::optional<std::uint64_t> number = xcd_->dispatcher().take_next();
@@ -187,18 +216,24 @@ class FastForward::XcdSeats : CacheTags {
   double effort_per_cycle_;
   UntimedRunner runner_;
   std::vector<std::vector<Seat>> seats_;  ///< By CU.
+  std::vector<Seat*> freed_;
   std::size_t lent_ = 0, taken_ = 0;
-  L2Requests requests_;
+  L2Requests vector_requests_, scalar_requests_;  ///< Of the CU whose turn it is.
+
+  /// By CU: its latest requests, as many as its queue held. They keep their order, since the old ones leave first and
+  /// the engine gets the new ones in their place.
+  std::vector<L2Requests> queues_;
   double effort_of_starts_ = 0;
-  double elapsed_ = 0;
   bool seeking_ = false;
 };
 
 FastForward::FastForward(const LaunchContext& launch, Device& device, const UntimedCode& code, const Pace& pace,
-                         const Speeds& speeds)
-    : device_(&device) {
+                         const Pace& overall, const Speeds& speeds)
+    : device_(&device), overall_(&overall) {
+  const Numbers rates = effort_rates(pace, overall);
   for (const auto& xcd : device.xcds())
-    xcds_.push_back(std::make_unique<XcdSeats>(launch, *xcd, code, pace, speeds, device.now() + device.skipped()));
+    xcds_.push_back(std::make_unique<XcdSeats>(launch, *xcd, code, pace, speeds, device.now() + device.skipped(),
+                                               rates[xcd->number()]));
 }
 
 FastForward::~FastForward() = default;
@@ -227,19 +262,21 @@ bool FastForward::advance(double cycles) {
   return goes_on;
 }
 
-void FastForward::finish(const Pace& overall) {
-  const double cycles = kPeriodsToSeek * overall.period();
-  for (const auto& xcd : xcds_) xcd->begin_seeking(overall, cycles);
+void FastForward::seek() {
+  const double cycles = kPeriodsToSeek * overall_->period();
+  for (const auto& xcd : xcds_) xcd->begin_seeking(*overall_, cycles);
   const double end = elapsed_ + cycles;
   do {
     elapsed_ += kRoundCycles;
     device_->for_each_xcd([&](std::size_t xcd) { xcds_[xcd]->take_turns(elapsed_, kRoundCycles); });
     meet();
   } while (elapsed_ < end && std::ranges::any_of(xcds_, &XcdSeats::is_seeking));
-  for (const auto& xcd : xcds_) {
-    xcd->give_back();
-    xcd->runner().flush();
-  }
+  for (const auto& xcd : xcds_) xcd->runner().flush();
+}
+
+void FastForward::finish(Cycle cycles) {
+  device_->skip(cycles);
+  for (const auto& xcd : xcds_) xcd->give_back(device_->now() + device_->skipped());
 }
 
 }  // namespace cdnasim

@@ -18,16 +18,18 @@ class FastForward {
  public:
   /// Borrows the workgroups. `code` must have the efforts of `pace`.
   FastForward(const LaunchContext& launch, Device& device, const UntimedCode& code, const Pace& pace,
-              const Speeds& speeds);
+              const Pace& overall, const Speeds& speeds);
   ~FastForward();
 
   /// Does the work of about `cycles`. Returns false, maybe sooner, if the device is running out of workgroups or a
   /// wave has come to an instruction of infinite effort.
   bool advance(double cycles);
 
-  /// Returns the workgroups; `overall` tells which seats will soon be in place. The caller then says how long it all
-  /// took, with Device::skip.
-  void finish(const Pace& overall);
+  /// Runs each seat on to where the engine left it, if that comes soon.
+  void seek();
+
+  /// Returns the workgroups, and moves the launch's time on by `cycles`.
+  void finish(Cycle cycles);
 
   bool depended_on_timing() const;
 
@@ -37,6 +39,7 @@ class FastForward {
   void meet();
 
   Device* device_;
+  const Pace* overall_;
   std::vector<std::unique_ptr<XcdSeats>> xcds_;
   double elapsed_ = 0;
 };

@@ -15,7 +15,7 @@ constexpr std::int64_t kRunOverWave = 64;
 
 // In wave instructions. After the first, making another source costs little beside the run; after the second, the
 // user has waited for seconds.
-constexpr std::int64_t kWorthOneAhead = 2'000'000;
+constexpr std::int64_t kWorthOneAhead = 500'000;
 constexpr std::int64_t kWorthAllAhead = 20'000'000;
 
 double resident_workgroups(const LaunchContext& launch) {

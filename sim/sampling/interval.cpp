@@ -53,6 +53,7 @@ Interval& combine(Interval& mine, const Interval& other, const Combine& with) {
   for (std::size_t xcd = 0; xcd < mine.executions.size(); ++xcd) with(mine.executions[xcd], other.executions[xcd]);
   with(mine.xcd_cycles, other.xcd_cycles);
   with(mine.cu_cycles, other.cu_cycles);
+  with(mine.workgroup_cycles, other.workgroup_cycles);
   with(mine.stalls, other.stalls);
   for (int resource = 0; resource < Interval::Resources; ++resource) with(mine.busy[resource], other.busy[resource]);
   with(mine.lookups, other.lookups);
@@ -71,7 +72,9 @@ Interval Interval::so_far(const LaunchContext& launch, const Device& device) {
     add_instructions(launch, *xcd, interval);
     std::ranges::copy(xcd->l2().busy_cycles(), std::back_inserter(l2_channels));
     add_lookups(L1, xcd->tally().l1.reads, interval);
-    for (const HitCounts& channel : xcd->l2().stats().channels) add_lookups(L2, channel, interval);
+    const L2Cache::Stats& l2 = xcd->l2().stats();
+    add_lookups(L2, l2.vector_reads, interval);
+    add_lookups(Scalar, {l2.vector_reads.requests(), l2.reads - l2.vector_reads.requests()}, interval);
     add_lookups(Llc, device.fabric().stats(xcd->number()).llc_reads, interval);
   }
   const Fabric::BusyCycles fabric = device.fabric().busy_cycles();

@@ -21,9 +21,13 @@ struct Interval {
   /// Of each step, over all XCDs.
   Numbers total_executions() const;
 
-  double cycles = 0;     ///< That were timed, by the mean of how far the waves have come: CUs run ahead of the windows.
-  Numbers xcd_cycles;    ///< The same for each XCD.
-  double cu_cycles = 0;  ///< `cycles` times the CUs that held a wave. Whoever times an interval sets it.
+  double cycles = 0;   ///< That were timed, by the mean of how far the waves have come: CUs run ahead of the windows.
+  Numbers xcd_cycles;  ///< The same for each XCD.
+
+  /// `cycles` times the CUs that held a wave, and times the resident workgroups. They are not counted as the device
+  /// runs, but set from a census.
+  double cu_cycles = 0, workgroup_cycles = 0;
+
   std::vector<Numbers> executions;  ///< By XCD and step.
   Numbers stalls;                   ///< By step and cause: the cycles that differ from one execution to the next.
 
@@ -31,7 +35,8 @@ struct Interval {
   enum Resource : std::uint8_t { Mfma, Valu, Lds, AddressUnit, L2Channel, Link, LlcChannel, HbmChannel, Resources };
   std::array<Numbers, Resources> busy;
 
-  enum Level : std::uint8_t { L1, L2, Llc, Levels };
+  /// Reads. Scalar is no cache: its "misses" are the share of L2's reads that fetch code or scalar data.
+  enum Level : std::uint8_t { L1, L2, Llc, Scalar, Levels };
   Numbers lookups = Numbers(Levels), misses = Numbers(Levels);
 };
 

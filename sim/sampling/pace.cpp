@@ -8,6 +8,7 @@ namespace {
 
 // How far two intervals may differ and still be alike.
 constexpr double kMixTolerance = 0.1;  // The share of the effort that goes to other steps.
+constexpr double kOccupancyTolerance = 0.04;
 constexpr double kHitRateTolerance = 0.03;
 constexpr double kSaturatedTolerance = 0.04;  // Of a resource's utilization. An idle one may differ by more.
 constexpr double kIdleTolerance = 0.15;
@@ -53,6 +54,12 @@ void Pace::fill_in(const Pace& other) {
   }
 }
 
+Numbers Pace::effort_per_cycle() const {
+  Numbers efforts(timed_.executions.size());
+  for (std::size_t xcd = 0; xcd < efforts.size(); ++xcd) efforts[xcd] = (timed_.executions[xcd] * efforts_).sum();
+  return efforts / timed_.xcd_cycles;
+}
+
 double Pace::recurrence(std::size_t step) const { return total_spent_ * efforts_[step] / spent_[step]; }
 
 double Pace::period() const {
@@ -69,7 +76,7 @@ double Pace::period() const {
   return 0;
 }
 
-double Pace::cycles_by_effort(const Interval& work) const {
+double Pace::cycles_of(const Interval& work) const {
   return (work.total_executions() * efforts_).sum() / total_spent_ * timed_.cycles;
 }
 
@@ -78,8 +85,6 @@ double Pace::busiest(const Interval& work, int resource) const {
   return work.busy[resource].max() / (resource < Interval::L2Channel ? timed_.cu_cycles / timed_.cycles : 1);
 }
 
-double Pace::cycles_of(const Interval& work) const { return cycles_by_effort(work); }
-
 Numbers Pace::stalls_of(const Interval& work) const {
   const Numbers executions = work.total_executions();
   Numbers stalls = stalls_;
@@ -87,10 +92,25 @@ Numbers Pace::stalls_of(const Interval& work) const {
   return stalls;
 }
 
+Numbers Pace::extra_misses(const Interval& work) const {
+  Numbers extra(Interval::Levels);
+  for (int level = 0; level < Interval::Levels; ++level) {
+    if (timed_.lookups[level] > 0)
+      extra[level] = work.misses[level] - work.lookups[level] * timed_.misses[level] / timed_.lookups[level];
+  }
+  return extra;
+}
+
+double Pace::interleaving_distance(const Interval& work) const {
+  return std::max(hit_rate_distance(timed_, work, Interval::L1), hit_rate_distance(timed_, work, Interval::L2));
+}
+
 double Pace::distance(const Interval& work) const {
-  const double cycles = cycles_by_effort(work);
+  const double cycles = cycles_of(work);
   if (!(cycles > 0)) return HUGE_VAL;
-  double distance = mix_distance(spent_, work.total_executions() * efforts_);
+  const double crowding = work.workgroup_cycles / work.cycles / (timed_.workgroup_cycles / timed_.cycles);
+  double distance = std::max(std::abs(std::log(crowding)) / kOccupancyTolerance,
+                             mix_distance(spent_, work.total_executions() * efforts_));
   for (int resource = 0; resource < Interval::Resources; ++resource) {
     distance = std::max(
         distance, utilization_distance(busiest(timed_, resource) / timed_.cycles, busiest(work, resource) / cycles));

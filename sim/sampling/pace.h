@@ -21,9 +21,8 @@ class Pace {
   const Numbers& efforts() const { return efforts_; }  ///< By step.
   bool has_timed(std::size_t step) const { return spent_[step] > 0; }
 
-  double effort_per_cycle(std::size_t xcd) const {
-    return (timed_.executions[xcd] * efforts_).sum() / timed_.xcd_cycles[xcd];
-  }
+  /// Of each XCD.
+  Numbers effort_per_cycle() const;
 
   /// After how many cycles a wave, or the next in its slot, comes to this step again.
   double recurrence(std::size_t step) const;
@@ -37,12 +36,17 @@ class Pace {
   /// The stalls of `work` at this pace, by step and cause.
   Numbers stalls_of(const Interval& work) const;
 
-  /// How unlike the timed interval `work` is, in its mix of instructions, its load on each resource and its hit rates.
-  /// Up to 1, this pace holds for it.
+  /// By level: how many more misses `work` has than it would at this pace's hit rates.
+  Numbers extra_misses(const Interval& work) const;
+
+  /// The part of `distance` that is about the L1 and L2, whose hit rates depend on how waves interleave.
+  double interleaving_distance(const Interval& work) const;
+
+  /// How unlike the timed interval `work` is, in its occupancy, its mix of instructions, its load on each resource and
+  /// its hit rates. Up to 1, this pace holds for it.
   double distance(const Interval& work) const;
 
  private:
-  double cycles_by_effort(const Interval& work) const;
   double busiest(const Interval& work, int resource) const;
 
   Interval timed_;

@@ -8,7 +8,7 @@ namespace {
 constexpr std::size_t kMostPaces = 24;
 
 // What is left of the older intervals' weight when one is added. A pace forgets soon, since it drifts with the clock.
-constexpr double kPaceMemory = 0.5;
+constexpr double kPaceMemory = 0.7;
 constexpr double kOverallMemory = 0.9;
 
 }  // namespace

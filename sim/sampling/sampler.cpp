@@ -13,13 +13,13 @@ namespace {
 
 /// A timed interval lasts this many periods, so that each wave goes through all its steps, and at least a few trips to
 /// memory under load.
-constexpr double kPeriodsPerInterval = 1.5;
+constexpr double kPeriodsPerInterval = 2;
 constexpr double kShortestInterval = 4096;
 
 // As shares of the launch's cost. A smaller interval is not worth its bookkeeping, and a larger one too coarse: a
 // change in the work shows only after an interval's length of it has been skipped.
 constexpr double kSmallestInterval = 0.001;
-constexpr double kLargestInterval = 0.025;
+constexpr double kLargestInterval = 0.035;
 constexpr double kLongestFastForward = 0.125;
 
 constexpr double kWaveCyclesPerCost = 128;
@@ -31,6 +31,8 @@ constexpr int kMostChunks = 32;
 
 /// Beyond this share of the launch's time, it is timed again in full.
 constexpr double kMostUncertainty = 0.02;
+constexpr double kMostHitRateError = 0.015;
+constexpr double kMarginToStop = 1.5;
 
 /// How far a pace may be off, for each unit of distance beyond what it holds for.
 constexpr double kDoubtPerDistance = 0.04;
@@ -39,6 +41,7 @@ constexpr double kDoubtPerDistance = 0.04;
 /// workgroups, for as long as all such doubt stays under this share of the time.
 constexpr double kDoubtAllowed = 0.0075;
 constexpr double kFarthestChunk = 4;
+constexpr double kFarthestFirstChunk = 1.5;
 constexpr int kMostFarChunks = 4;
 
 double doubt_of(double cycles, double distance) { return cycles * kDoubtPerDistance * std::max(distance - 1, 0.0); }
@@ -83,6 +86,14 @@ bool Sampler::depends_on_timing(const Interval& interval) const {
   return device_->liveness().spinning != nullptr;
 }
 
+/// Untimed waves interleave a little differently, which some kernels' hit rates feel. `share` of the launch is done.
+bool Sampler::hit_rates_are_off(const Interval& so_far, double share) const {
+  for (int level = 0; level < Interval::Levels; ++level) {
+    if (std::abs(extra_misses_[level]) * share > kMostHitRateError * so_far.lookups[level]) return true;
+  }
+  return false;
+}
+
 void Sampler::give_up() {
   if (device_->skipped() > 0) throw SamplingFailed();
   phase_ = Phase::Off;
@@ -110,8 +121,10 @@ void Sampler::begin_interval() {
   cost_at_mark_ = cost();
   census_.emplace(*device_);
   phase_ = Phase::Timing;
+  // Waves often march in step, so only whole periods hold each instruction equally often.
+  const double period = std::max(book_->overall().period(), 1.0);
   phase_end_ = device_->now() +
-               std::llround(stretch_ * std::max(kShortestInterval, kPeriodsPerInterval * book_->overall().period()));
+               std::llround(period * std::round(stretch_ * std::max(kShortestInterval / period, kPeriodsPerInterval)));
 }
 
 void Sampler::end_interval() {
@@ -125,6 +138,8 @@ void Sampler::end_interval() {
   const Census census(*device_);
   if (census.workgroups.empty()) return begin_interval();
   timed.cu_cycles = timed.cycles * (census_->active_cus + census.active_cus) / 2;
+  timed.workgroup_cycles =
+      timed.cycles * static_cast<double>(census_->workgroups.size() + census.workgroups.size()) / 2;
 
   const PaceBook::Match known = book_->nearest(timed);
   const double error = known.distance <= 1 ? known.pace->cycles_of(timed) / timed.cycles - 1 : HUGE_VAL;
@@ -137,17 +152,25 @@ void Sampler::end_interval() {
   const Numbers executions = timed.total_executions();
   const double effort = (executions * book_->overall().efforts()).sum();
   const double wave_cycles = (executions * Pace(*launch_, timed).efforts()).sum();
+  speeds_.update(*census_, census, effort / wave_cycles);
   const Pace& pace = book_->add(timed);
   price_skipped();
-  if (!agrees || share > kLargestInterval) return begin_interval();
+  // Timing the rest is cheaper than starting again, so stop well short of what finish refuses.
+  const double share_done = kMarginToStop * forecast_->done();
+  if (hit_rates_are_off(mark_, share_done) ||
+      uncertainty() * share_done > kMostUncertainty * static_cast<double>(device_->now() + device_->skipped())) {
+    phase_ = Phase::Off;
+    return;
+  }
+  agreements_ = agrees ? agreements_ + 1 : 0;
+  if (agreements_ < agreements_wanted_ || share > kLargestInterval) return begin_interval();
 
-  fast_forward(pace, Speeds(*census_, census, effort / wave_cycles), timed.cycles,
-               std::min(most_chunks_, static_cast<int>(kLongestFastForward / share)));
+  fast_forward(pace, timed, std::min(most_chunks_, static_cast<int>(kLongestFastForward / share)));
   phase_ = Phase::Settling;
   phase_end_ = device_->now() + std::llround(std::max(kShortestInterval, book_->overall().period()) / 2);
 }
 
-void Sampler::fast_forward(const Pace& pace, const Speeds& speeds, double chunk_cycles, int most_chunks) {
+void Sampler::fast_forward(const Pace& pace, const Interval& timed, int most_chunks) {
   if (!code_) code_.emplace(launch_->source.program(), launch_->dispatch);
   // No instruction is skipped before it has been timed.
   std::vector<double> efforts(launch_->ops.size());
@@ -160,6 +183,8 @@ void Sampler::fast_forward(const Pace& pace, const Speeds& speeds, double chunk_
     Interval after = Interval::so_far(*launch_, *device_);
     Interval work = after - before;
     before = std::move(after);
+    work.cycles = timed.cycles;
+    work.workgroup_cycles = timed.workgroup_cycles;
     return work;
   };
   const auto priced = [&](Interval work) {
@@ -168,23 +193,31 @@ void Sampler::fast_forward(const Pace& pace, const Speeds& speeds, double chunk_
     return Chunk{std::move(work), cycles, match.distance};
   };
 
-  FastForward skip(*launch_, *device_, *code_, pace, speeds);
+  FastForward skip(*launch_, *device_, *code_, pace, book_->overall(), speeds_);
   double doubt = doubtful_cycles_;
   for (int far_chunks = 0; std::ssize(chunks_) < most_chunks && far_chunks < kMostFarChunks;) {
-    const bool goes_on = skip.advance(chunk_cycles);
+    const bool goes_on = skip.advance(timed.cycles);
     if (skip.depended_on_timing()) throw SamplingFailed();
     const Chunk& chunk = chunks_.emplace_back(priced(take_work()));
+    // Hit rates that were steady and change with the very first skip hang on an order that only timing gives.
+    const bool first = device_->skipped() == 0 && chunks_.size() == 1;
+    if (first && goes_on && pace.interleaving_distance(chunk.work) > kFarthestFirstChunk) throw SamplingFailed();
     doubt += doubt_of(chunk.cycles, chunk.distance);
     far_chunks = chunk.distance > 1 ? far_chunks + 1 : 0;
     if (!goes_on || chunk.distance > kFarthestChunk || (far_chunks > 0 && doubt > kDoubtAllowed * elapsed)) break;
   }
-  skip.finish(book_->overall());
+  skip.seek();
   if (skip.depended_on_timing()) throw SamplingFailed();
   chunks_.back() = priced(chunks_.back().work + take_work());
 
+  // Work that changes as soon as it is skipped has phases too short for sampling.
+  const bool fruitless = chunks_.size() <= kFewestChunks && chunks_.back().distance > 1;
+  agreements_wanted_ = fruitless ? 2 * agreements_wanted_ : 1;
+  agreements_ = 0;
+
   double cycles = 0;
   for (const Chunk& chunk : chunks_) cycles += chunk.cycles;
-  device_->skip(std::max<Cycle>(std::llround(cycles), 1));
+  skip.finish(std::max<Cycle>(std::llround(cycles), 1));
 }
 
 /// Each chunk goes at the pace that it is most like, now that the interval after it is known too.
@@ -197,6 +230,7 @@ void Sampler::price_skipped() {
     const double cycles = match.pace->cycles_of(chunk.work);
     skipped_cycles_ += cycles;
     skipped_stalls_ += match.pace->stalls_of(chunk.work);
+    extra_misses_ += match.pace->extra_misses(chunk.work);
     if (chunk.distance <= 1) change += cycles - chunk.cycles;
     doubtful_cycles_ += doubt_of(cycles, match.distance);
   }
@@ -205,11 +239,11 @@ void Sampler::price_skipped() {
 
 void Sampler::finish() {
   if (device_->skipped() == 0) return;
-  if (depends_on_timing(Interval::so_far(*launch_, *device_))) throw SamplingFailed();
+  const Interval all = Interval::so_far(*launch_, *device_);
   price_skipped();
+  if (depends_on_timing(all) || hit_rates_are_off(all, 1)) throw SamplingFailed();
   const auto timed_cycles = static_cast<double>(device_->now());
-  if (std::sqrt(variance_) + doubtful_cycles_ > kMostUncertainty * (timed_cycles + skipped_cycles_))
-    throw SamplingFailed();
+  if (uncertainty() > kMostUncertainty * (timed_cycles + skipped_cycles_)) throw SamplingFailed();
   provisional_cycles_ = static_cast<double>(device_->skipped());
   device_->skip(std::llround(skipped_cycles_) - device_->skipped());
 
@@ -246,7 +280,7 @@ void Sampler::describe(Result& result) const {
     span.end = scaled(span.end);
   }
   result.sampled = true;
-  result.noise = (std::sqrt(variance_) + doubtful_cycles_) / cycles;
+  result.noise = uncertainty() / cycles;
   result.assumptions.push_back(fmt::format(
       "Sampled: every instruction was executed and counted, and {:.0f}% of them were timed. The others take the time "
       "of timed ones that are like them. --full times all.",

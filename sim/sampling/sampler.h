@@ -4,6 +4,7 @@
 // next timed interval checks the pace: the better that has held, the longer the next fast-forward may be.
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <vector>
 
@@ -34,10 +35,12 @@ class Sampler {
   void add_cost_of_waiting();
   double expected_cost() const;
   bool depends_on_timing(const Interval& interval) const;
+  bool hit_rates_are_off(const Interval& so_far, double share) const;
+  double uncertainty() const { return std::sqrt(variance_) + doubtful_cycles_; }
   void give_up();
   void begin_interval();
   void end_interval();
-  void fast_forward(const Pace& pace, const Speeds& speeds, double chunk_cycles, int most_chunks);
+  void fast_forward(const Pace& pace, const Interval& timed, int most_chunks);
   void price_skipped();
 
   LaunchContext* launch_;
@@ -50,6 +53,7 @@ class Sampler {
   Cycle phase_end_ = 0;
   double stretch_ = 1;  ///< Of intervals, which grow while they disagree.
   int most_chunks_ = 0;
+  int agreements_ = 0, agreements_wanted_ = 2;  ///< Timed intervals in a row that went at a known pace.
 
   double cost_of_waiting_ = 0;
   Cycle waited_until_ = 0;
@@ -58,6 +62,7 @@ class Sampler {
   double cost_at_mark_ = 0;
   std::optional<Census> census_;  ///< Likewise.
   std::optional<PaceBook> book_;
+  Speeds speeds_;
 
   /// A part of the last fast-forward, and what the paces before it said of it.
   struct Chunk {
@@ -68,6 +73,7 @@ class Sampler {
 
   double skipped_cycles_ = 0;
   Numbers skipped_stalls_;
+  Numbers extra_misses_ = Numbers(Interval::Levels);
   double variance_ = 0, doubtful_cycles_ = 0;
   double provisional_cycles_ = 0;
 };

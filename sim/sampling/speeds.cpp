@@ -2,19 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace cdnasim {
 
 namespace {
 
-// Part of a workgroup's lead over others of its rank is chance, which does not last. Carrying that forward would pull
-// apart workgroups that share data, and dropping the whole lead would keep them closer than they are.
-constexpr double kShareOfChance = 0.6;
+/// A larger lead over the others of a rank is never chance.
 constexpr double kMostChance = 0.15;
 
 }  // namespace
 
-Census::Census(const Device& device) {
+Census::Census(const Device& device) : now(device.now()) {
   for (const auto& xcd : device.xcds()) {
     for (const auto& cu : xcd->cus()) {
       std::vector<ComputeUnit::Standing> standings = cu->standings();
@@ -28,7 +27,10 @@ Census::Census(const Device& device) {
   }
 }
 
-Speeds::Speeds(const Census& before, const Census& after, double mean_effort) {
+void Speeds::update(const Census& before, const Census& after, double mean_effort) {
+  by_rank_.clear();
+  own_.clear();
+  if (before.now != std::exchange(updated_, after.now)) leads_.clear();
   std::map<Rank, int> counts;
   for (const auto& [number, now] : after.workgroups) {
     const auto earlier = before.workgroups.find(number);
@@ -46,11 +48,25 @@ Speeds::Speeds(const Census& before, const Census& after, double mean_effort) {
     return;
   }
   for (auto& [rank, speed] : by_rank_) speed /= counts[rank];
-  for (auto& [number, speed] : own_) {
-    const auto usual = by_rank_.find(after.workgroups.at(number).rank);
-    if (usual != by_rank_.end())
-      speed -= std::clamp(kShareOfChance * (speed - usual->second), -kMostChance, kMostChance);
+  discount_chance(after);
+}
+
+/// Carrying a chance lead forward would pull apart workgroups that share data, and dropping a lasting one would keep
+/// them closer than they are. So leads are scaled down to the spread of those that last.
+void Speeds::discount_chance(const Census& census) {
+  const std::map<std::uint64_t, double> earlier = std::exchange(leads_, {});
+  for (const auto& [number, speed] : own_) {
+    const auto usual = by_rank_.find(census.workgroups.at(number).rank);
+    if (usual == by_rank_.end()) continue;
+    const double lead = leads_[number] = std::clamp(speed - usual->second, -kMostChance, kMostChance);
+    if (const auto before = earlier.find(number); before != earlier.end()) {
+      covariance_ += before->second * lead;
+      variance_ += before->second * before->second;
+    }
   }
+  // Chance lies in where an interval's ends fall, so by itself it correlates neighbouring intervals by -1/2.
+  const double lasting = variance_ > 0 ? std::sqrt(std::clamp((2 * covariance_ / variance_ + 1) / 3, 0.0, 1.0)) : 0;
+  for (const auto& [number, lead] : leads_) own_[number] -= (1 - lasting) * lead;
 }
 
 double Speeds::of(std::uint64_t workgroup, Rank rank) const {

@@ -27,23 +27,29 @@ struct Census {
 
   explicit Census(const Device& device);
 
+  Cycle now;
   std::map<std::uint64_t, Entry> workgroups;
   int active_cus = 0;
 };
 
 class Speeds {
  public:
-  Speeds() = default;
-
   /// From the workgroups that both censuses hold alike. Between them, the mean wave got through `mean_effort` in a
   /// cycle.
-  Speeds(const Census& before, const Census& after, double mean_effort);
+  void update(const Census& before, const Census& after, double mean_effort);
 
   double of(std::uint64_t workgroup, Rank rank) const;
 
  private:
+  void discount_chance(const Census& census);
+
   std::map<Rank, double> by_rank_;
   std::map<std::uint64_t, double> own_;
+
+  // How far each was ahead of its rank in the last interval, and how such leads have carried over from one to the next.
+  std::map<std::uint64_t, double> leads_;
+  Cycle updated_ = 0;
+  double covariance_ = 0, variance_ = 0;
 };
 
 }  // namespace cdnasim
