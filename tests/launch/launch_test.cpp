@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "sim/launch/launch_record.h"
+#include "sim/launch/launch_text.h"
 #include "sim/launch/npy.h"
 #include "tests/support/error_message.h"
 #include "tests/support/scratch_folder.h"
@@ -15,6 +17,26 @@ using testing::ScratchFolder;
 std::string refusal(const std::string& text) {
   const ScratchFolder folder;
   return error_message([&] { read_launch(folder.write("k.toml", "code = 'k.hip'\n" + text)); });
+}
+
+TEST_CASE("a launch that is written in another folder reads back the same") {
+  const ScratchFolder folder;
+  Launch launch = read_launch("tests/launch/format_1.toml");
+  write_npy(folder.path() / "a \"b\".npy", ElementType::U8, "abc");
+  for (const std::string& argument : std::vector<std::string>{
+           "u64=0xffffffffffffffff", "i64=-9007199254740993", "f32=-0.0", "f64=1e300", "f16=inf", "f32=0.1",
+           "buffer=i8,count=3,fill=index", "buffer=u8,file='" + (folder.path() / "a \"b\".npy").string() + "'"})
+    launch.arguments.insert(launch.arguments.begin(), parse_argument(argument, 9));
+
+  const Launch again = read_launch(folder.write("in/k.toml", launch_text(launch, folder.path() / "in")));
+  CHECK(difference(record_of(launch), record_of(again)) == "");
+  CHECK(weakly_canonical(again.code) == weakly_canonical(absolute(launch.code)));
+  CHECK(weakly_canonical(again.arguments[10].buffer->save) ==
+        weakly_canonical(absolute(launch.arguments[10].buffer->save)));
+  CHECK(again.kernel == "gemm");
+  CHECK(again.gpu == "mi300x");
+  CHECK(again.registers == launch.registers);
+  CHECK(again.trips == 100);
 }
 
 TEST_CASE("format 1 is read, with paths relative to the file") {
