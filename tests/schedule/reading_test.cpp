@@ -85,6 +85,43 @@ TEST_CASE("what is printed reads back the same") {
   for (const int path : {0, 1}) CHECK(again.body(path) == schedule.body(path));
 }
 
+TEST_CASE("comments stay with their stream or wait when a schedule is edited and printed") {
+  std::string text = "# Mine.\n" + draft_text() + "# The end.\n";
+  const auto insert_before = [&](std::string_view place, std::string_view comment) {
+    text.insert(text.find(place), comment);
+  };
+  insert_before("    'GRB':", "    # B comes late.\n");
+  insert_before("\n    'LRB1':", "  # Spread out.");
+  insert_before("\n     9, SWaitCnt", "  # Wait #1.");
+  insert_before("optSchedule = {", "# The streams.\n");
+  insert_before("nglshift =", "unused = '# text'  # A helper.\n");
+  Schedule schedule = parse_schedule(text, "s.py", {});
+  move_instruction(schedule, Stream::Sync, 0, 30);
+  move_instruction(schedule, Stream::GrB, 0, 28);
+
+  const std::string printed = print_commented_schedule(schedule);
+  CHECK(printed.starts_with("# Mine.\n# A draft for the NT loop"));
+  CHECK_CONTAINS(printed, "    # B comes late.\n    'GRB':    [[28, 29,");
+  CHECK_CONTAINS(printed, "38, 39]],  # Spread out.\n");
+  CHECK_CONTAINS(printed, "30, SWaitCnt(dscnt=0, vlcnt=-1, vscnt=-1, comment=\"LRA1 and LRB1\"),  # Wait #1.\n");
+  CHECK_CONTAINS(printed, "# The streams.\noptSchedule = {");
+  CHECK_CONTAINS(printed, "# A helper.\n# The end.\n");
+  CHECK(printed.find("# text") == std::string::npos);
+  CHECK(print_commented_schedule(parse_schedule(printed, "s.py", {})) == printed);
+}
+
+TEST_CASE("the comments of other functions are not a schedule's") {
+  std::string text = "def other():\n    # Not mine.\n    pass\ndef mine(kernel):\n    # Mine.\n";
+  const std::string draft = draft_text();
+  for (const std::string_view line : split(draft, '\n')) text.append("    ").append(line).append("\n");
+  text += "def last():\n    pass  # Not mine.\n";
+  const std::string printed = print_commented_schedule(parse_schedule(text, "s.py", {}));
+  CHECK_CONTAINS(printed, "# Mine.");
+  CHECK(printed.find("Not mine") == std::string::npos);
+  CHECK_FALSE(is_lone_schedule(text));
+  CHECK(is_lone_schedule(printed));
+}
+
 TEST_CASE("a file saved on Windows reads the same") {
   std::string text = "\xEF\xBB\xBF";
   for (const char letter : draft_text()) text += letter == '\n' ? std::string("\r\n") : std::string(1, letter);

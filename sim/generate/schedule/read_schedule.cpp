@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/generate/schedule/schedule_comments.h"
 #include "sim/generate/schedule/schedule_text.h"
 #include "sim/generate/schedule/schedule_values.h"
 #include "sim/support/error.h"
@@ -22,7 +23,7 @@ using python::Value;
 
 constexpr std::size_t kMaxText = 2 * kMiB;
 constexpr std::size_t kMaxFunctionsTried = 4;
-constexpr std::string_view kOptionsComment = "# cdnasim schedule ";
+constexpr std::string_view kOtherCode[] = {"def", "class", "if", "elif", "else"};
 constexpr std::string_view kTypePredicates[] = {"is16bit", "is8bit", "isTF32", "isMixed"};
 
 /// Statements that may define a schedule, and what their @RegisterSchedule line or their name says of the kernel.
@@ -208,10 +209,23 @@ Schedule parse_schedule(std::string_view text, const std::string& file, const Lo
     const std::vector<Line> lines = python::split_lines(text);
     Schedule schedule = find_schedule(lines, completed(request, options_in(text)));
     schedule.file = file;
+    schedule.text = std::make_shared<const std::string>(text);
     validate(schedule);
     return schedule;
   } catch (const Error& error) {
     throw InputError(file, error.line, error.cause);
+  }
+}
+
+bool is_lone_schedule(std::string_view text) {
+  try {
+    const std::vector<Line> lines = python::split_lines(text);
+    const auto holds_more = [](const Line& line) {
+      return std::ranges::any_of(kOtherCode, [&](std::string_view word) { return line.starts_with(word); });
+    };
+    return std::ranges::any_of(lines, defines_schedule) && std::ranges::none_of(lines, holds_more);
+  } catch (const Error&) {
+    return false;
   }
 }
 

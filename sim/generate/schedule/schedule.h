@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -70,7 +71,8 @@ struct Step {
 
 /// A plain value: copy it to keep a version for undo.
 struct Schedule {
-  std::string file;  ///< For messages.
+  std::string file;                         ///< For messages.
+  std::shared_ptr<const std::string> text;  ///< As it was read, for its comments.
   LoopShape shape;
   int code_paths = 1;
   std::vector<StreamPlan> streams;  ///< In the order of their keys, which is their order within an index.

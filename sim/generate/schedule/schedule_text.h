@@ -17,4 +17,10 @@ Schedule read_schedule(const std::filesystem::path& path, const LoopRequest& req
 /// Python to paste into a schedule function. parse_schedule reads it back with no options.
 std::string print_schedule(const Schedule& schedule);
 
+/// The same with its author's comments, each at the stream, wait or assignment where it stood.
+std::string print_commented_schedule(const Schedule& schedule);
+
+/// Whether `text` is one schedule, with no function, class or branch that printing it would leave out.
+bool is_lone_schedule(std::string_view text);
+
 }  // namespace cdnasim

@@ -19,7 +19,7 @@ bool is_quote(char letter) { return letter == '"' || letter == '\''; }
 
 class Lexer {
  public:
-  explicit Lexer(std::string_view text) : rest_(text) {}
+  Lexer(std::string_view text, std::vector<Comment>* comments) : rest_(text), comments_(comments) {}
 
   std::vector<Line> run() {
     while (!rest_.empty()) next();
@@ -51,7 +51,8 @@ class Lexer {
   void next() {
     const char letter = rest_.front();
     if (letter == '#' || rest_.starts_with("```")) {
-      take(rest_.find('\n'));
+      const std::string_view skipped = take(rest_.find('\n'));
+      if (comments_ != nullptr && letter == '#') comments_->push_back({std::string(skipped), line_});
     } else if (rest_.starts_with("\\\n") || rest_.starts_with("\\\r\n")) {
       take(rest_.find('\n') + 1);
     } else if (letter == '\n' || letter == ';') {
@@ -112,6 +113,7 @@ class Lexer {
   }
 
   std::string_view rest_;
+  std::vector<Comment>* comments_;
   int line_ = 1;
   Line current_;
   std::vector<Token> open_;
@@ -120,6 +122,8 @@ class Lexer {
 
 }  // namespace
 
-std::vector<Line> split_lines(std::string_view text) { return Lexer(text).run(); }
+std::vector<Line> split_lines(std::string_view text, std::vector<Comment>* comments) {
+  return Lexer(text, comments).run();
+}
 
 }  // namespace cdnasim::python

@@ -31,7 +31,12 @@ struct Error {
   std::string cause;
 };
 
-/// Throws Error.
-std::vector<Line> split_lines(std::string_view text);
+struct Comment {
+  std::string text;  ///< From its '#'.
+  int line = 0;
+};
+
+/// Adds the text's comments to `comments`, if that is given. Throws Error.
+std::vector<Line> split_lines(std::string_view text, std::vector<Comment>* comments = nullptr);
 
 }  // namespace cdnasim::python
