@@ -2,7 +2,8 @@ if(NOT TARGET cdnasim-gui)
   return()
 endif()
 
-cdnasim_tests(gui cdnasim_gui)
+find_package(X11 REQUIRED) # GLFW needs it too.
+cdnasim_tests(gui cdnasim_gui X11::X11)
 target_sources(test_gui PRIVATE ../replay/trace_folder.cpp)
 add_dependencies(test_gui cdnasim-gui)
 

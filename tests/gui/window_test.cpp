@@ -12,6 +12,7 @@
 #include "sim/support/installation.h"
 #include "sim/support/process.h"
 #include "sim/support/text.h"
+#include "tests/gui/close_button.h"
 #include "tests/support/error_message.h"
 #include "tests/support/scratch_folder.h"
 
@@ -68,13 +69,14 @@ const std::string kProgram = program_folder() / "cdnasim-gui";
 struct Desktop {
   Desktop() {
     REQUIRE(eventually([&] { return text_or_nothing(folder.path() / "display").ends_with('\n'); }));
-    environment = {"env", "DISPLAY=:" + std::string(trim(text_or_nothing(folder.path() / "display"))),
-                   "XDG_CONFIG_HOME=" + folder.path().string()};
+    display = ":" + std::string(trim(text_or_nothing(folder.path() / "display")));
+    environment = {"env", "DISPLAY=" + display, "XDG_CONFIG_HOME=" + folder.path().string()};
   }
 
   testing::ScratchFolder folder;
   Child server{{"Xvfb", "-displayfd", "1", "-screen", "0", "1280x1000x24", "-nolisten", "tcp", "-noreset"},
                folder.path() / "display"};
+  std::string display;
   Command environment;
 };
 
@@ -110,11 +112,14 @@ class Driver {
 
   /// Replaces the text of the field that has just been opened, and presses Enter.
   void enter(const std::string& text) const {
+    type(text);
+    expect("typing", "false");
+  }
+  void type(const std::string& text) const {
     expect("typing", "true");
     key("ctrl+a");
     xdotool({"type", "--delay", "2", text});
     key("Return");
-    expect("typing", "false");
   }
 
   void point_at(const std::string& landmark) const {
@@ -129,8 +134,9 @@ class Driver {
 
   bool quits() {
     xdotool({"keydown", "ctrl", "key", "q", "keyup", "ctrl"});
-    return program_.exits_cleanly();
+    return exits();
   }
+  bool exits() { return program_.exits_cleanly(); }
 
  private:
   std::string state_file() const { return folder_.path() / "state"; }
@@ -203,6 +209,52 @@ TEST_CASE("a user opens a file, selects its conflict, steps, edits, runs again a
   window.xdotool({"mousedown", "1", "mousemove", "640", "300", "mouseup", "1"});
   CHECK(window.quits());
   CHECK_CONTAINS(text_or_nothing(desktop.folder.path() / "cdnasim/gui.ini"), "\nchanges = 0.5\n");
+}
+
+TEST_CASE("Ctrl+S spares the HIP source and asks before replacing, and neither way of quitting drops an edit") {
+  const Desktop desktop;
+  const std::string source = "#include <hip/hip_runtime.h>\n__global__ void mine() { __syncthreads(); }\n";
+  const auto hip = desktop.folder.write("mine.hip", source), assembly = desktop.folder.write("mine.s", "s_nop 1\n");
+  Driver window(desktop, {hip, "--view", "code"});
+  window.expect("kernel", "mine");
+  window.key("ctrl+d");
+  window.expect("step", "1");
+  window.expect("unsaved", "true");
+
+  window.key("ctrl+s");
+  window.type("mine.hip");
+  window.point_at("problem");
+  CHECK(text_or_nothing(hip) == source);
+  window.type("mine.s");
+  window.point_at("Replace");
+  window.key("Return");
+  window.key("Escape");
+  window.expect("at Replace", "");
+  CHECK(text_or_nothing(assembly) == "s_nop 1\n");
+
+  window.key("ctrl+q");
+  window.expect("asking", "quitting");
+  window.click("Keep editing");
+  window.expect("asking", "");
+  window.key("F1");
+  window.point_at("Close");
+  press_close_button(desktop.display);
+  window.expect("asking", "quitting");
+  window.click("Save first…");
+  window.type("mine.s");
+  window.click("Replace");
+  CHECK(window.exits());
+  CHECK_CONTAINS(text_or_nothing(assembly), ".amdhsa_kernel");
+}
+
+TEST_CASE("an option that names a file to write spares a file of another kind") {
+  const testing::ScratchFolder folder;
+  const auto hip = folder.write("mine.hip", "// Mine.\n");
+  for (const char* option : {"--screenshot", "--state-file"}) {
+    const ProcessOutput output = run_process({"env", "-u", "DISPLAY", kProgram, option, hip});
+    CHECK(output.status == 2);
+    CHECK_CONTAINS(output.err, "another kind of file");
+  }
 }
 
 TEST_CASE("a screenshot has the size asked for, also with no fonts") {

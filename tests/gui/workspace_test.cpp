@@ -1,36 +1,13 @@
 #include "sim/analysis/schedule/schedule_report.h"
 #include "sim/support/installation.h"
 #include "sim/trace/saved/saved_trace.h"
-#include "tests/gui/headless.h"
+#include "tests/gui/inputs.h"
 #include "tests/replay/trace_folder.h"
 #include "tests/support/error_message.h"
 #include "tests/support/scratch_folder.h"
 
 namespace cdnasim::gui {
 namespace {
-
-// 32 lanes that are 128 bytes apart all use bank 0.
-constexpr std::string_view kSnippet = R"(	v_lshlrev_b32 v1, 7, v0
-	ds_read_b32 v2, v1
-	s_nop 7
-	s_waitcnt lgkmcnt(0)
-	v_add_u32 v3, v2, v2
-)";
-
-struct Snippet {
-  explicit Snippet(Workspace& opened_in, const std::string& name = "loop.s") : file(folder.write(name, kSnippet)) {
-    opened_in.open(Source{{.input = file, .registers = {"v0=lane"}}});
-    settle(opened_in);
-    REQUIRE(opened_in.session.error() == "");
-  }
-
-  testing::ScratchFolder folder;
-  std::filesystem::path file;
-};
-
-Source small(const char* example) {
-  return {{.input = data_folder() / "kernels" / example, .grid = Dimensions{4, 4, 1}}};
-}
 
 /// Dear ImGui aborts on misuse, so this finds what a hover or a narrow pane would do to a user.
 void draw_every_view(Headless& window) {
@@ -75,7 +52,8 @@ TEST_CASE("an edit runs beside the baseline, can be undone, and reaches the file
   CHECK(workspace.run().result.cycles == before);
   workspace.session.redo();
   settle(workspace);
-  workspace.session.save(workspace.session.default_save_path());
+  workspace.session.save(
+      workspace.session.files_for(suggested_save_path(workspace.run(), workspace.session.variant())));
   CHECK(read_file(snippet.file, kMiB) == std::string(kSnippet).replace(kSnippet.find('7'), 1, "2"));
 }
 
@@ -114,11 +92,9 @@ TEST_CASE("a change that fails says why and keeps the last good run") {
 TEST_CASE("a file that changes on disk is reloaded") {
   Workspace workspace;
   const Snippet snippet(workspace);
-  CHECK_FALSE(workspace.session.reload_if_changed());
-  const auto stamp = last_write_time(snippet.file);
-  write_file(snippet.file, std::string(kSnippet) + "\ts_nop 3\n");
-  last_write_time(snippet.file, stamp + std::chrono::seconds(1));
-  CHECK(workspace.session.reload_if_changed());
+  CHECK_FALSE(workspace.session.follow_files());
+  rewrite(snippet.file, std::string(kSnippet) + "\ts_nop 3\n");
+  CHECK(workspace.session.follow_files());
   settle(workspace);
   CHECK(workspace.run().program().instructions.size() == 6);
   CHECK(workspace.baseline() != nullptr);

@@ -26,6 +26,13 @@ std::vector<WorkgroupSpan> DeviceMap::resident(CuId cu, Cycle cycle) const {
   return spans;
 }
 
+bool DeviceMap::is_used(int xcd) const {
+  for (int cu = 0; cu < result_->cus_per_xcd; ++cu) {
+    if (is_used({xcd, cu})) return true;
+  }
+  return false;
+}
+
 const WorkgroupSpan* DeviceMap::find(std::uint64_t workgroup) const {
   const auto found = std::ranges::find(result_->workgroup_spans, workgroup, &WorkgroupSpan::workgroup);
   return found != result_->workgroup_spans.end() && found->end > found->begin ? &*found : nullptr;

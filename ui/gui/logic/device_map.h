@@ -25,6 +25,7 @@ class DeviceMap {
   std::vector<WorkgroupSpan> resident(CuId cu, Cycle cycle) const;
 
   bool is_used(CuId cu) const { return !of(cu).spans.empty(); }
+  bool is_used(int xcd) const;
 
   /// Null if it was not simulated.
   const WorkgroupSpan* find(std::uint64_t workgroup) const;

@@ -1,5 +1,6 @@
 #include "ui/gui/logic/words.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -15,10 +16,6 @@ std::string three_digits(double value) {
 
 }  // namespace
 
-std::string fine_percent(double fraction) {
-  return fraction != 0 && std::abs(fraction) < 0.0995 ? fmt::format("{:.1f}%", fraction * 100) : percent(fraction);
-}
-
 std::string compact(double value) {
   constexpr std::array kSuffixes{"", "k", "M", "G", "T"};
   if (std::abs(value) < 999.5) {
@@ -32,6 +29,11 @@ std::string compact(double value) {
 
 std::string time_text(double microseconds) {
   return microseconds < 999.5 ? three_digits(microseconds) + " µs" : three_digits(microseconds / 1000) + " ms";
+}
+
+std::string time_left_text(double seconds) {
+  if (seconds < 90) return fmt::format("{:.0f} s left", std::max(std::ceil(seconds), 1.0));
+  return fmt::format("{:.0f} min left", seconds / 60);
 }
 
 std::string change_text(double before, double after) {

@@ -8,13 +8,13 @@
 
 namespace cdnasim::gui {
 
-/// 0.347 as "35%", and 0.034 as "3.4%".
-std::string fine_percent(double fraction);
-
 /// 1234567 as "1.23M", and 12.34 as "12.3".
 std::string compact(double value);
 
 std::string time_text(double microseconds);
+
+/// "8 s left" or "3 min left".
+std::string time_left_text(double seconds);
 
 /// "+12%", "−3.4%" or "same".
 std::string change_text(double before, double after);

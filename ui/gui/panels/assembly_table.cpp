@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "ui/gui/panels/parts.h"
+#include "ui/gui/state/figures.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -23,7 +24,7 @@ constexpr std::array<Column, 8> kColumns{{
     {"Instruction", 0, "Double-click to edit; drag to move"},
     {"Runs", 44, "Executions, by all waves", 680},
     {"Cycles", 44, "For each execution, from its first attempt to the next instruction's", 600},
-    {"Share, by cause", 108, "Of all the cycles of all waves"},
+    {"Share, by cause", 116, "Of all the cycles of all waves"},
     {"Conflict", 48, "LDS cycles lost to bank conflicts and misalignment, for each execution"},
     {"Change", 48, "From the baseline, in cycles for each wave"},
 }};
@@ -170,7 +171,8 @@ void AssemblyTable::draw_text(InstructionIndex index) {
     fill(box.inset(0, px(1)), faded(kWarning, 0.22F), px(3));
   for (const Loop& loop : result().loops) {
     if (loop.last != index || box.width < px(340)) continue;
-    const std::string turn = fmt::format("loop: {} cycles a turn", compact(loop.cycles_per_iteration));
+    const std::string turn = fmt::format("{}: {} cycles a turn", run().schedule ? "in this launch" : "loop",
+                                         compact(cycles_a_turn(run(), loop)));
     box.cut_right(label(box, turn, {kGood, Font::Small, Align::Right}) + px(8));
   }
   const bool branches = instruction.branch_target < run().program().instructions.size();
@@ -190,7 +192,7 @@ void AssemblyTable::draw_figures(InstructionIndex index) const {
   if (ImGui::IsMouseHoveringRect(box.min(), box.max()) && ImGui::IsWindowHovered())
     tooltip([&] { instruction_facts(run(), index); });
   const double part = share(stats.cycles.total(), run().code.cycles);
-  figure(box.cut_left(px(34)), fine_percent(part), part >= 0.01 ? kText : kFaint);
+  figure(box.cut_left(px(42)), fine_percent(part), part >= 0.01 ? kText : kFaint);
   box.cut_left(px(6));
   const Cycle hottest = result().instructions[run().code.hottest.front()].cycles.total();
   stacked_bar(box.inset(0, px(4)), mix_of(stats.cycles, run().timing[index].unit), static_cast<double>(hottest));
@@ -204,7 +206,8 @@ void AssemblyTable::draw_figures(InstructionIndex index) const {
   const LineDifference* difference = workspace().difference_of(index);
   if (difference == nullptr) return;
   const CyclePair& cycles = difference->cycles;
-  if (std::abs(cycles.change()) >= 0.5) figure(cell(), signed_text(cycles.change()), change_color(cycles.a, cycles.b));
+  if (std::abs(cycles.change()) >= 0.5)
+    figure(cell(), signed_text(cycles.change()), change_color(workspace(), cycles.a, cycles.b));
   if (difference->change != LineChange::Same) ImGui::TableSetBgColor(ImGuiTableBgTarget_CellBg, faded(kGood, 0.25F), 1);
 }
 

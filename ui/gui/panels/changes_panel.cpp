@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "sim/support/hip_source.h"
-#include "ui/gui/panels/parts.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -31,12 +30,15 @@ void ChangesPanel::draw() {
 }
 
 void ChangesPanel::prepare() {
-  if (std::exchange(prepared_for_, run().id) == run().id) return;
+  // What was typed stays while it runs or its error is shown, and then gives way to what the run had.
+  const bool waits = session().pending() != nullptr || !session().error().empty();
+  const bool waited = std::exchange(waits_, waits);
+  if (std::exchange(prepared_for_, run().id) == run().id && (waits || !waited)) return;
   defines_ = run().job ? run().job->launch.defines : Defines{};
   try {
     values_ = list_machine_values(result().gpu_argument, result().settings);
   } catch (const InputError& error) {  // The machine file has changed since the run.
-    session().set_error(error.what());
+    if (!waited) session().set_error(error.what());
   }
 }
 
@@ -49,7 +51,7 @@ void ChangesPanel::draw_history() const {
     const std::shared_ptr<Run>& made = steps[index].run;
     hint(steps[index].variant.description);
     if (made && !made->preview)
-      box.cut_right(label(box, score_of(*made).text, {kText, Font::Text, Align::Right}) + px(6));
+      box.cut_right(label(box, time_text(made->result.time_us), {kText, Font::Text, Align::Right}) + px(6));
     if (made && made == session().baseline())
       box.cut_right(label(box, "baseline", {kAccent, Font::Small, Align::Right}) + px(6));
     label(box, steps[index].variant.description, {index > session().position() ? kFaint : kText, Font::Small});
@@ -87,9 +89,7 @@ void ChangesPanel::draw_what_ifs() const {
   heading("What if");
   for (const WhatIf& what_if : what_ifs()) {
     if (what_if.settings.empty()) continue;
-    const bool on = std::ranges::all_of(what_if.settings, [&](const std::string& setting) {
-      return std::ranges::count(result().settings, setting) > 0;
-    });
+    const bool on = std::ranges::count(run().changes, "what if: " + what_if.name) > 0;
     same_line_if_fits(button_width(what_if.name));
     if (button(what_if.name, what_if.description, on) && !on)
       session().set_values(what_if.settings, "What if: " + what_if.name);

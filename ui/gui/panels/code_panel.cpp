@@ -127,7 +127,7 @@ void CodePanel::draw_source_line(const SourceProfile& source, int number, bool s
     });
   }
   label(box.cut_left(px(28)), std::to_string(number), {kFaint, Font::SmallMono, Align::Right});
-  const Box share_box = box.cut_left(px(38)), bar = box.cut_left(px(48)).inset(px(6), px(4));
+  const Box share_box = box.cut_left(px(46)), bar = box.cut_left(px(48)).inset(px(6), px(4));
   if (line.cycles > 0)
     label(share_box, fine_percent(share(line.cycles, run().code.cycles)), {kDim, Font::Small, Align::Right});
   stacked_bar(bar, line.mix, static_cast<double>(source.hottest_line_cycles));

@@ -4,6 +4,7 @@
 
 #include "sim/analysis/summary.h"
 #include "ui/gui/panels/parts.h"
+#include "ui/gui/state/figures.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -14,7 +15,7 @@ void level_row(std::string_view name, const HitCounts& hits, const std::string& 
   Box box = reserve(0, px(16));
   label(box.cut_left(px(104)), name, {kDim});
   label(box.cut_right(std::round(box.width * 0.52F)), traffic, {kDim, Font::Small, Align::Right});
-  label(box.cut_right(px(44)), hits.requests() > 0 ? percent(hits.hit_rate()) : "–", {kText, Font::Text, Align::Right});
+  label(box.cut_right(px(44)), hit_text(hits), {kText, Font::Text, Align::Right});
   meter(box.inset(0, px(3)), hits.hit_rate(), color);
 }
 
@@ -28,7 +29,7 @@ void draw_slices(const Box& box, const XcdStats& stats, std::int64_t busiest) {
     fill_cell(cell.rows(1 - share(hits.requests(), busiest), 1),
               heat_color(0.2F + 0.8F * static_cast<float>(hits.hit_rate())));
     if (cell.contains(ImGui::GetMousePos()))
-      hint(fmt::format("Slice {}: {}, {} hit", slice, counted(hits.requests(), "request"), percent(hits.hit_rate())));
+      hint(fmt::format("Slice {}: {}, hit rate {}", slice, counted(hits.requests(), "request"), hit_text(hits)));
   }
 }
 
@@ -55,8 +56,9 @@ void DevicePanel::prepare(const TimeAxis& axis) {
 void DevicePanel::draw_cus() {
   heading("Workgroups on each CU", "brighter holds more; click one to see its timeline");
   if (result().workgroup_spans.empty()) return paragraph("This result does not say where workgroups ran.", kDim);
-  if (result().sampled)
-    paragraph("The launch was sampled, so only the workgroups that were simulated are shown.", kWarning, Font::Small);
+  if (const std::string note = coverage_note(run()); !note.empty()) paragraph(note, kWarning, Font::Small);
+  if (const std::size_t listed = result().workgroup_spans.size(); !run().preview && listed < result().workgroups)
+    paragraph(fmt::format("Only the first {} are drawn.", counted(listed, "workgroup")), kWarning, Font::Small);
   const TimeRange whole{0, std::max<double>(result().cycles, TimeRange::kNarrowest)};
   if (std::get<0>(prepared_for_) != run().id) range_ = whole;
   navigator_.follow_keys(range_, whole, range_.at(0.5));
@@ -76,6 +78,7 @@ void DevicePanel::draw_cus() {
     const Box band = grid.row(xcd, result().xcds).inset(0, px(2));
     label(names.row(xcd, result().xcds), fmt::format("XCD {}", xcd), {xcd_color(xcd), Font::Small});
     fill(band, kBackground);
+    if (!run().device.is_used(xcd)) label(band, absence_text(run()), {kFaint, Font::Small, Align::Center});
     for (int cu = 0; cu < per_xcd; ++cu) {
       const Box row = band.row(cu, per_xcd);
       for (const DeviceMap::Stretch& stretch : stretches_[xcd * per_xcd + cu]) {
@@ -98,7 +101,7 @@ void DevicePanel::point_at(CuId cu, Cycle cycle, bool clicked) const {
   const std::vector<WorkgroupSpan> spans = run().device.resident(cu, cycle);
   tooltip([&] {
     heading(cu_name(cu), "at cycle " + with_commas(cycle));
-    if (spans.empty()) paragraph("Idle.", kDim);
+    if (spans.empty()) paragraph(absence_text(run()), kDim);
     for (const WorkgroupSpan& span : spans)
       fact(fmt::format("Workgroup {}", span.workgroup), counted(span.end - span.begin, "cycle"));
   });
@@ -110,7 +113,13 @@ void DevicePanel::draw_caches() const {
   const auto both = [](std::int64_t read, std::int64_t written) {
     return fmt::format("{} in, {} out", byte_size(read), byte_size(written));
   };
-  heading("Hit rates", "and traffic");
+  heading("Hit rates", run().replayed  ? "and traffic, of the traced waves alone"
+                       : run().preview ? "and traffic, of the first workgroup alone"
+                                       : "and traffic");
+  if (const std::string_view why = why_no_traffic(run()); !why.empty()) {
+    for (const char* level : {"L1 reads", "L2", "Infinity Cache", "HBM"}) fact(level, "unknown");
+    return paragraph(why, kDim, Font::Small);
+  }
   level_row("L1 reads", all.l1_reads, byte_size(all.l1_reads.requests() * kLineBytes) + " read", kAccent);
   level_row("L2", all.l2, compact(all.l2.requests()) + " requests", kAccent);
   level_row("Infinity Cache", result().llc_reads, both(all.fabric_read_bytes, all.fabric_write_bytes), kAccent);
@@ -135,10 +144,12 @@ void DevicePanel::draw_caches() const {
     box = box.inset(0, (height - px(32)) / 2);
     Box title = box.cut_top(px(16));
     label(title.cut_left(px(52)), fmt::format("XCD {}", xcd), {xcd_color(xcd), Font::Strong});
-    label(title, stats.l2.requests() > 0
-                     ? fmt::format("{} of {} hit", percent(stats.l2.hit_rate()), compact(stats.l2.requests()))
-                     : "idle");
-    label(box, both(stats.fabric_read_bytes, stats.fabric_write_bytes), {kDim, Font::Small});
+    if (stats.l2.requests() > 0) {
+      label(title, fmt::format("{} of {} hit", hit_text(stats.l2), compact(stats.l2.requests())));
+      label(box, both(stats.fabric_read_bytes, stats.fabric_write_bytes), {kDim, Font::Small});
+    } else {
+      label(title, run().device.is_used(xcd) ? "no requests" : absence_text(run()), {kDim});
+    }
     ++xcd;
   }
 }

@@ -12,7 +12,7 @@ struct Wording {
 constexpr std::array<Wording, 3> kWordings{{
     {"Open", "a launch file, HIP, assembly, a code object, a trace, a schedule or a folder"},
     {"Open a measurement", "a measurement file, a profiler's CSV, or a folder of either or of a thread trace"},
-    {"Save as", "the assembly or schedule as it is now"},
+    {"Save as", "the schedule, or the assembly and its launch; what-ifs and machine values are not saved"},
 }};
 
 fs::file_type type_of(const fs::path& path) {
@@ -25,12 +25,14 @@ fs::file_type type_of(const fs::path& path) {
 void FileChooser::draw() {
   if (workspace().wanted_file) begin();
   dialog("file", open_, {760, 520}, [&] {
+    if (!to_write_.empty()) return draw_question();
     const Wording& wording = kWordings[static_cast<int>(purpose_)];
     heading(wording.title, wording.accepts);
     if (button("Up")) enter(folder_.parent_path());
     ImGui::SameLine();
-    label(reserve(0, ImGui::GetFrameHeight()), problem_.empty() ? folder_.string() : problem_,
-          {problem_.empty() ? kDim : kBad, Font::SmallMono});
+    label(reserve(0, ImGui::GetFrameHeight()), folder_.string(), {kDim, Font::SmallMono});
+    if (!problem_.empty()) paragraph(problem_, kBad);
+    if (!problem_.empty()) landmark("problem", last_item());
     pane("entries", [&] { draw_entries(); }, {0, -2 * ImGui::GetFrameHeightWithSpacing() - px(2)});
     if (std::exchange(wants_focus_, false)) ImGui::SetKeyboardFocusHere();
     if (text_field("file name", name_, "a name or a whole path", 0, true)) {
@@ -45,7 +47,9 @@ void FileChooser::begin() {
   purpose_ = *std::exchange(workspace().wanted_file, std::nullopt);
   if (purpose_ == FilePurpose::Save && !workspace().has_run()) return;
   open_ = wants_focus_ = true;
-  const fs::path suggested = purpose_ == FilePurpose::Save ? session().default_save_path() : folder_ / "";
+  to_write_.clear();
+  const fs::path suggested =
+      purpose_ == FilePurpose::Save ? suggested_save_path(run(), session().variant()) : folder_ / "";
   enter(suggested.has_parent_path() ? suggested.parent_path() : ".");
   name_ = suggested.filename().string();
 }
@@ -85,25 +89,51 @@ void FileChooser::draw_entries() {
 
 void FileChooser::draw_buttons() {
   const fs::path path = name_.empty() ? folder_ : folder_ / name_;
-  const fs::file_type type = type_of(path);
-  const bool saves = purpose_ == FilePurpose::Save, folder = type == fs::file_type::directory;
-  ImGui::BeginDisabled(saves && folder);
-  if (button(saves    ? (type == fs::file_type::regular ? "Replace" : "Save")
-             : folder ? "Open this folder"
-                      : "Open this file",
-             {}, true))
-    choose(path);
+  const bool folder = type_of(path) == fs::file_type::directory;
+  ImGui::BeginDisabled(saves() && folder);
+  if (button(saves() ? "Save" : folder ? "Open this folder" : "Open this file", {}, true)) choose(path);
   ImGui::EndDisabled();
   ImGui::SameLine();
   if (button("Cancel")) open_ = false;
 }
 
+// Only a click replaces, so that an Enter too many cannot.
+void FileChooser::draw_question() {
+  heading("Replace what is there?");
+  for (const SavedFile& file : to_write_) {
+    paragraph(file.path.string() + (file.replaces ? " exists, and will be replaced." : " will be written."),
+              file.replaces ? kWarning : kDim);
+  }
+  if (run().schedule)
+    paragraph("Comments are kept. Indices are written as plain lists, also where a formula gave them.", kDim);
+  gap();
+  if (button("Replace")) write();
+  ImGui::SameLine();
+  if (button("Choose another name", {}, true)) to_write_.clear();
+}
+
 void FileChooser::choose(const fs::path& path) {
-  open_ = false;
-  switch (purpose_) {
-    case FilePurpose::Open: return workspace().open(path);
-    case FilePurpose::Save: return session().save(path);
-    case FilePurpose::Measurement: workspace().validation.against = path;
+  if (purpose_ != FilePurpose::Save) open_ = false;
+  if (purpose_ == FilePurpose::Open) return workspace().open(path);
+  if (purpose_ == FilePurpose::Measurement) {
+    workspace().validation.against = path;
+    return;
+  }
+  try {
+    problem_.clear();
+    to_write_ = session().files_for(path);
+    if (std::ranges::none_of(to_write_, &SavedFile::replaces)) write();
+  } catch (const InputError& error) {
+    problem_ = error.what();
+  }
+}
+
+void FileChooser::write() {
+  try {
+    session().save(std::exchange(to_write_, {}));
+    open_ = false;
+  } catch (const InputError& error) {
+    problem_ = error.what();
   }
 }
 

@@ -15,12 +15,18 @@ class FileChooser : public Panel {
   using Panel::Panel;
   void draw() override;
 
+  bool saves() const {
+    return workspace().wanted_file == FilePurpose::Save || (open_ && purpose_ == FilePurpose::Save);
+  }
+
  private:
   void begin();
   void enter(const std::filesystem::path& folder);
   void draw_entries();
   void draw_buttons();
+  void draw_question();
   void choose(const std::filesystem::path& path);
+  void write();
 
   FilePurpose purpose_ = FilePurpose::Open;
   bool open_ = false;
@@ -29,6 +35,7 @@ class FileChooser : public Panel {
   std::vector<FolderEntry> entries_;
   std::string name_;
   std::string problem_;
+  std::vector<SavedFile> to_write_;  // While the user is asked about replacing them.
 };
 
 }  // namespace cdnasim::gui

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "ui/gui/state/figures.h"
+
 namespace cdnasim::gui {
 namespace {
 
@@ -21,9 +23,10 @@ void slider(const char* name, std::int64_t& value, int most) {
   ImGui::PopID();
 }
 
-void draw_tiles(const GridReport& report) {
+void draw_tiles(const GridReport& report, bool stale) {
   const TileGrid& grid = report.grid;
   heading("Tiles of the result, by XCD", fmt::format("{} rows by {} columns", grid.rows, grid.columns));
+  if (stale) label(last_item(), "Stale: from before the last change", {kWarning, Font::Strong, Align::Right});
   for (int xcd = 0; xcd < grid.xcds; ++xcd) {
     if (xcd > 0) same_line_if_fits(px(60));
     legend_entry(fmt::format("XCD {}", xcd), xcd_color(xcd));
@@ -65,7 +68,7 @@ void GridPanel::draw() {
       "grid", Axis::SideBySide, 0.63F,
       [&] {
         pane("tiles", [&] {
-          if (report_.last_good() != nullptr) draw_tiles(*report_.last_good());
+          if (report_.last_good() != nullptr) draw_tiles(*report_.last_good(), report_.current() == nullptr);
         });
       },
       [&] {
@@ -99,15 +102,15 @@ void GridPanel::draw_figures() {
   const GridReport* report = awaited(report_, "Running…");
   if (report == nullptr) return;
   fact("Time", fmt::format("{} · {:.0f} TFLOP/s", time_text(report->time_us), report->tflops));
-  fact("L2 read hit rate", percent(report->l2_reads.hit_rate()));
+  fact("Cycles", fmt::format("{} at {:.0f} MHz", with_commas(report->cycles), report->clock_mhz));
+  fact("L2 read hit rate", hit_text(report->l2_reads));
   Box strip = reserve(0, px(20));
   for (int xcd = 0; xcd < std::ssize(report->xcds); ++xcd) {
     const Box cell = strip.column(xcd, static_cast<int>(report->xcds.size()));
     fill_cell(cell, xcd_color(xcd));
-    label_if_fits(cell, percent(report->xcds[xcd].l2_reads.hit_rate()),
-                  {ink_on(xcd_color(xcd)), Font::Small, Align::Center});
+    label_if_fits(cell, hit_text(report->xcds[xcd].l2_reads), {ink_on(xcd_color(xcd)), Font::Small, Align::Center});
   }
-  fact("Infinity Cache hit rate", percent(report->llc_reads.hit_rate()));
+  fact("Infinity Cache hit rate", hit_text(report->llc_reads));
   fact("Read from HBM", byte_size(report->hbm_read_bytes));
   fact("Idle CUs in the last round", std::to_string(report->idle_cus));
   for (const std::string& assumption : report->assumptions) paragraph(assumption, kDim, Font::Small);

@@ -116,7 +116,9 @@ void LdsPanel::draw_heatmap(const std::vector<BankRow>& rows, const char* name) 
 
 void LdsPanel::draw_over_time() const {
   const LdsProfile& lds = run().lds;
-  heading("Banks over time", "cycles on " + cu_name(workspace().timeline().cu()) + "; click to see an access");
+  const char* part = result().recording.truncated ? "the first " : "";
+  heading("Banks over time",
+          fmt::format("{}cycles on {}; click to see an access", part, cu_name(workspace().timeline().cu())));
   if (lds.over_time().empty()) return paragraph("No LDS address was recorded.", kDim);
   Box grid = canvas("banks over time", 0, 0);
   Box names = grid.cut_left(px(50));
@@ -170,7 +172,7 @@ void LdsPanel::draw_access() {
   }
   caption(recorded ? fmt::format("As run by {} at cycle {}", wave_name(result().recording.waves[selection().wave]),
                                  with_commas(event->issue()))
-                   : "Its worst execution; it did not run on the recorded CU");
+                   : "Its worst execution; the recording holds none");
   picture_.draw(explain_lds(*run().machine, run().timing[index].lds, *access), *access);
 }
 

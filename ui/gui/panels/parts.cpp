@@ -19,12 +19,16 @@ std::string title_of_kind(std::string kind) {
   return kind;
 }
 
-void finding_title(const Finding& finding, Cycle launch_cycles) {
+void finding_title(const Finding& finding, double launch_us) {
   Box box = reserve(0, line_height());
-  if (finding.cost >= 0) {
+  if (finding.cost > 0)
+    box.cut_right(label(box, counted(finding.cost, "cycle"), {kDim, Font::Small, Align::Right}) + px(8));
+  if (finding.cost_us > 0) {
     const std::string cost =
-        fmt::format("costs {} · {}", counted(finding.cost, "cycle"), fine_percent(share(finding.cost, launch_cycles)));
-    box.cut_right(label(box, cost, {finding.cost > 0 ? kWarning : kDim, Font::Strong, Align::Right}) + px(8));
+        fmt::format("costs {} · {}", time_text(finding.cost_us), fine_percent(share(finding.cost_us, launch_us)));
+    box.cut_right(label(box, cost, {kWarning, Font::Strong, Align::Right}) + px(8));
+  } else if (finding.cost_us == 0) {
+    box.cut_right(label(box, "costs no time beyond the noise", {kDim, Font::Text, Align::Right}) + px(8));
   }
   box.cut_left(label(box, title_of_kind(finding.kind), {kText, Font::Strong}) + px(8));
   label(box, name_of(finding.severity), {color_of(finding.severity), Font::Small});
@@ -55,7 +59,11 @@ void instruction_facts(const Run& run, InstructionIndex index) {
   const auto each = [&](double total) { return compact(share(total, stats.executions)); };
   paragraph(run.instruction(index).text, kText, Font::Mono);
   paragraph(run.program().where(index), kDim, Font::Small);
-  if (stats.executions == 0) return paragraph("It never ran.", kDim);
+  if (stats.executions == 0)
+    return paragraph(run.replayed  ? "No traced wave ran it."
+                     : run.preview ? "The first workgroup did not run it."
+                                   : "It never ran.",
+                     kDim);
   fact("Executions", with_commas(stats.executions));
   fact("Cycles for each", fmt::format("{}  ({} of all)", each(stats.cycles.total()),
                                       fine_percent(share(stats.cycles.total(), run.code.cycles))));
@@ -64,14 +72,20 @@ void instruction_facts(const Run& run, InstructionIndex index) {
   if (stats.lds_unaligned_cycles > 0)
     fact("LDS cycles lost to misalignment", each(stats.lds_unaligned_cycles) + " each", kBad);
   if (stats.unknown_addresses > 0) fact("Addresses unknown", counted(stats.unknown_addresses, "time"), kWarning);
-  if (stats.lines > 0) fact("Cache lines touched", each(stats.lines) + " each");
+  if (stats.lines > 0 && stats.unknown_addresses == 0) fact("Cache lines touched", each(stats.lines) + " each");
   cause_list(stats.cycles, run.timing[index].unit);
 }
 
-Score score_of(const Run& run) {
-  if (!run.schedule_report) return {run.result.time_us, time_text(run.result.time_us)};
-  const double cycles = run.schedule_report->timing.cycles_per_iteration;
-  return {cycles, with_commas(std::llround(cycles)) + " cycles a turn"};
+std::string verdict_text(const TimeChange& change) {
+  return change.verdict == TimeVerdict::Same ? "no different from the baseline" : change.text() + " than the baseline";
+}
+
+Color color_of(TimeVerdict verdict) {
+  return verdict == TimeVerdict::Same ? kDim : verdict == TimeVerdict::Faster ? kGood : kBad;
+}
+
+Color change_color(const Workspace& workspace, double before, double after) {
+  return workspace.time_change().verdict == TimeVerdict::Same ? kDim : change_color(before, after);
 }
 
 std::string wave_name(const WaveTrace& wave) { return fmt::format("workgroup {}, wave {}", wave.workgroup, wave.wave); }
@@ -80,7 +94,7 @@ std::string cu_name(CuId cu) { return fmt::format("XCD {} · CU {}", cu.xcd, cu.
 void finding_card(Workspace& workspace, const Finding& finding, int id) {
   ImGui::PushID(id);
   card(color_of(finding.severity), [&] {
-    finding_title(finding, workspace.run().result.cycles);
+    finding_title(finding, workspace.run().result.time_us);
     paragraph(finding.message);
     if (!finding.fix.empty()) paragraph(finding.fix, kDim);
     if (button("Show me", "Go to its place")) workspace.jump_to(finding);

@@ -14,12 +14,12 @@ bool instruction_row(int id, const Run& run, InstructionIndex index, std::string
 /// Where it came from, what it cost and why.
 void instruction_facts(const Run& run, InstructionIndex index);
 
-/// The one figure that runs are compared by: the time, or for a schedule the cycles of a turn. Lower is better.
-struct Score {
-  double value = 0;
-  std::string text;
-};
-Score score_of(const Run& run);
+/// "12% faster than the baseline", or "no different from the baseline".
+std::string verdict_text(const TimeChange& change);
+Color color_of(TimeVerdict verdict);
+
+/// Of a change in cycles from the baseline. Where the time is no different, that is neither gain nor loss.
+Color change_color(const Workspace& workspace, double before, double after);
 
 /// "workgroup 12, wave 3"
 std::string wave_name(const WaveTrace& wave);

@@ -88,17 +88,30 @@ void SchedulePanel::draw() {
       });
 }
 
-void SchedulePanel::draw_toolbar() {
+void SchedulePanel::draw_timing() const {
   const ScheduleTiming& timing = report().timing;
-  caption(fmt::format("{} cycles a turn · MFMA {:.1f}% busy", with_commas(std::llround(timing.cycles_per_iteration)),
-                      100 * timing.mfma_efficiency),
+  const ScheduleOptions& options = session().variant().source->schedule;
+  caption(fmt::format("{} cycles a turn {} · MFMA {:.1f}% busy", with_commas(std::llround(timing.cycles_per_iteration)),
+                      timing.time_us ? "in the whole launch" : "on one CU", 100 * timing.mfma_efficiency),
           kText, Font::Strong);
-  if (const Run* baseline = workspace().chosen_baseline(); baseline != nullptr && baseline->schedule_report) {
+  if (timing.time_us) return;  // The verdict on the time, above, says how that compares.
+  hint(fmt::format("The steady loop, with every load back after {} cycles. The stalls below are its.",
+                   with_commas(options.latency)));
+  const Run* baseline = workspace().chosen_baseline();
+  if (baseline != nullptr && baseline->schedule_report && !baseline->schedule_report->timing.time_us) {
     const double before = baseline->schedule_report->timing.cycles_per_iteration;
     ImGui::SameLine();
     caption(change_text(before, timing.cycles_per_iteration), change_color(before, timing.cycles_per_iteration),
             Font::Strong);
   }
+  if (run().preview || result().loops.empty()) return;
+  ImGui::SameLine();
+  caption(with_commas(std::llround(result().loops.front().cycles_per_iteration)) + " in the whole launch");
+  hint("Every workgroup runs, and loads go through the caches. The time and the other views are this launch's.");
+}
+
+void SchedulePanel::draw_toolbar() {
+  draw_timing();
   ImGui::SameLine();
   caption(report().clean() ? "no race found" : "has errors", report().clean() ? kGood : kBad, Font::Strong);
   ImGui::SameLine();
@@ -108,7 +121,7 @@ void SchedulePanel::draw_toolbar() {
     if (button(fmt::format("Path {}", path), "A move changes only the path on show", path == path_)) path_ = path;
   }
   same_line_if_fits(button_width("Copy as Python"));
-  if (button("Copy as Python")) ImGui::SetClipboardText(print_schedule(schedule()).c_str());
+  if (button("Copy as Python")) ImGui::SetClipboardText(print_commented_schedule(schedule()).c_str());
   same_line_if_fits(button_width("Export…"));
   if (button("Export…")) workspace().wanted_file = FilePurpose::Save;
   legend_entry("wait", color_of(Activity::Valu));

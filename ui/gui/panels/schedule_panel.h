@@ -18,6 +18,7 @@ class SchedulePanel : public Panel {
   const Schedule& schedule() const;
   const ScheduleReport& report() const { return *run().schedule_report; }
 
+  void draw_timing() const;
   void draw_toolbar();
   void draw_grid();
   void draw_stalls(const Box& row) const;

@@ -4,78 +4,14 @@
 
 #include <fmt/core.h>
 
-#include "sim/analysis/summary.h"
 #include "ui/gui/panels/parts.h"
+#include "ui/gui/state/conditions.h"
+#include "ui/gui/state/figures.h"
 
 namespace cdnasim::gui {
 namespace {
 
 constexpr std::size_t kListedHotSpots = 6;
-
-struct Figure {
-  std::string title, value, note;
-  double number = 0;  // Lower is better.
-};
-
-std::string_view resource_name(std::string_view resource) {
-  static const std::map<std::string_view, std::string_view> kNames{{"mfma", "Matrix units"},
-                                                                   {"valu", "Vector ALUs"},
-                                                                   {"lds", "LDS"},
-                                                                   {"l1", "L1"},
-                                                                   {"l2", "L2"},
-                                                                   {"hbm", "HBM"},
-                                                                   {"llc", "Infinity Cache"},
-                                                                   {"vgprs", "VGPRs"},
-                                                                   {"sgprs", "SGPRs"},
-                                                                   {"wave_slots", "wave slots"}};
-  const auto found = kNames.find(resource);
-  return found != kNames.end() ? found->second : resource;
-}
-
-Figure lds_figure(const Run& run) {
-  double lost = 0, busy = 0, unknown = 0;
-  for (const BankRow& row : run.lds.rows()) {
-    const InstructionStats& stats = run.result.instructions[row.instruction];
-    lost += stats.lds_conflict_cycles + stats.lds_unaligned_cycles;
-    busy += stats.busy_cycles;
-    unknown += row.banks == 0 || stats.unknown_addresses > 0;
-  }
-  if (run.lds.rows().empty()) return {"LDS conflicts", "none", "LDS is not used"};
-  if (unknown > 0 && lost == 0) return {"LDS conflicts", "unknown", "addresses are not known"};
-  if (lost == 0) return {"LDS conflicts", "none", "no LDS cycle is lost"};
-  return {"LDS conflicts", percent(share(lost, busy)), "of LDS cycles are lost", share(lost, busy)};
-}
-
-std::vector<Figure> figures_of(const Run& run) {
-  const Result& result = run.result;
-  const Occupancy& occupancy = result.occupancy;
-  const HitCounts l2 = summed_over_xcds(result).l2;
-  std::vector<Figure> figures{
-      {run.preview      ? "Time of the first workgroup"
-       : result.sampled ? "Time, extrapolated"
-                        : "Time",
-       time_text(result.time_us), fmt::format("{} at {:.0f} MHz", counted(result.cycles, "cycle"), result.clock_mhz),
-       result.time_us},
-      {"Occupancy", counted(occupancy.waves_per_simd, "wave"),
-       fmt::format("per SIMD, limited by {}", resource_name(occupancy.limit)), -1.0 * occupancy.waves_per_simd},
-      lds_figure(run),
-      {"L2 hit rate", l2.requests() > 0 ? percent(l2.hit_rate()) : "–",
-       byte_size(result.hbm_read_bytes) + " read from HBM", -l2.hit_rate()}};
-  if (run.measured) {  // A thread trace holds neither a kernel's resources nor the rest of its launch.
-    figures[0].title = "Predicted time of the traced waves";
-    figures[1] = {"Prediction against trace", change_text(1, 1 + run.measured->error), "in the mean wave's lifetime",
-                  std::abs(run.measured->error)};
-    figures.pop_back();
-  }
-  if (!result.loops.empty()) {
-    const Loop& loop = result.loops.front();
-    const std::string mfma =
-        loop.mfma_efficiency > 0 ? fmt::format(", MFMA {} busy", percent(loop.mfma_efficiency)) : "";
-    figures.push_back({"Hottest loop", with_commas(std::llround(loop.cycles_per_iteration)), "cycles a turn" + mfma,
-                       loop.cycles_per_iteration});
-  }
-  return figures;
-}
 
 /// The errors and warnings of `run` of a kind that `other` has none of.
 void list_findings_only_in(const Run& run, const Run& other, std::string_view prefix, Color color) {
@@ -89,14 +25,16 @@ void list_findings_only_in(const Run& run, const Run& other, std::string_view pr
   }
 }
 
-void draw_figure(Box box, const Figure& figure, const Figure* before) {
+void draw_figure(const Workspace& workspace, Box box, const Figure& figure, const Figure* before) {
   fill(box, kSurface, px(6));
   box = box.inset(px(14), px(9));
   label(box.cut_top(px(16)), figure.title, {kDim, Font::Small});
   label(box.cut_bottom(px(16)), figure.note, {kDim, Font::Small});
   box.cut_left(label(box, figure.value, {kText, Font::Large}) + px(10));
   if (before != nullptr && before->value != figure.value) {
-    label(box, "was " + before->value, {change_color(before->number, figure.number), Font::Strong});
+    const Color color = figure.noisy ? change_color(workspace, before->number, figure.number)
+                                     : change_color(before->number, figure.number);
+    label(box, "was " + before->value, {color, Font::Strong});
   }
 }
 
@@ -120,16 +58,18 @@ void SummaryPanel::draw_figures() const {
   const Box strip = reserve(0, px(86)).inset(-px(4), 0);
   for (int i = 0; i < std::ssize(figures); ++i) {
     const Box box = strip.column(i, static_cast<int>(figures.size())).inset(px(4), 0);
-    draw_figure(box, figures[i], i < std::ssize(before) ? &before[i] : nullptr);
+    const auto earlier = std::ranges::find(before, figures[i].kind, &Figure::kind);
+    draw_figure(workspace(), box, figures[i], earlier != before.end() ? &*earlier : nullptr);
   }
 }
 
 void SummaryPanel::draw_findings() const {
   heading("What limits it");
   paragraph(result().limiter);
+  if (const std::string note = coverage_note(run()); !note.empty()) paragraph(note, kDim, Font::Small);
   gap();
   draw_comparison();
-  heading("Findings", run().job ? "ranked by the cycles that a what-if run says they cost" : "");
+  heading("Findings", run().job && !run().schedule ? "ranked by the time that a what-if run says they cost" : "");
   if (run().findings.empty()) paragraph("Nothing stands out.", kDim);
   std::map<std::string_view, int> advised;
   std::vector<int> folded;
@@ -145,23 +85,24 @@ void SummaryPanel::draw_findings() const {
   gap();
   heading("What this rests on");
   for (const std::string& assumption : result().assumptions) paragraph(assumption, kDim, Font::Small);
-  paragraph(run().check_coverage, kDim, Font::Small);
+  if (!run().schedule) paragraph(run().reviewed ? run().check_coverage : "Not checked for races.", kDim, Font::Small);
 }
 
 void SummaryPanel::draw_comparison() const {
   const Run* baseline = workspace().baseline();
   if (baseline == nullptr) return;
   const Comparison& comparison = workspace().comparison();
-  const double before = baseline->result.time_us, after = result().time_us;
-  card(change_color(before, after), [&] {
-    const std::string verdict =
-        std::abs(after - before) <= before * 0.001
-            ? "As fast as the baseline"
-            : fmt::format("{} {} time than the baseline", fine_percent(std::abs(share(after, before) - 1)),
-                          after < before ? "less" : "more");
-    heading(verdict, fmt::format("{} on {}", baseline->title, baseline->result.gpu));
+  const TimeChange& change = workspace().time_change();
+  card(color_of(change.verdict), [&] {
+    std::string verdict = verdict_text(change);
+    verdict[0] = static_cast<char>(std::toupper(verdict[0]));
+    heading(verdict, change.noise > 0 ? "the noise is " + fine_percent(change.noise) : "");
+    paragraph("The baseline is " + described(*baseline) + ".", kDim, Font::Small);
+    for (const auto& [name, side] : {std::pair("Baseline", &baseline->result), {"Now", &result()}})
+      fact(name, fmt::format("{} · {}", time_text(side->time_us), cycles_text(*side)));
     list_findings_only_in(*baseline, run(), "Gone", kGood);
     list_findings_only_in(run(), *baseline, "New", kBad);
+    if (change.verdict == TimeVerdict::Same) return;  // There is nothing to explain.
     paragraph(fmt::format("The mean wave lives {} cycles; it was {}. What changed most, in cycles for each wave:",
                           with_commas(std::llround(comparison.wave_cycles.b)),
                           with_commas(std::llround(comparison.wave_cycles.a))),
@@ -197,9 +138,14 @@ void SummaryPanel::draw_breakdown() const {
   gap(2);
   cause_list(result().wave_cycles, Unit::Salu);
   gap();
-  if (run().measured) return;
+  if (run().replayed) return;
   heading("How busy each resource is", "share of the launch");
+  const bool knows_traffic = why_no_traffic(run()).empty();
   for (const Utilization& use : result().utilization) {
+    if (!knows_traffic && (use.resource == "l2" || use.resource == "llc" || use.resource == "hbm")) {
+      fact(resource_name(use.resource), "unknown");
+      continue;
+    }
     Box box = reserve(0, px(16));
     label(box.cut_right(px(48)), fine_percent(use.busy), {kText, Font::Text, Align::Right});
     meter(box.cut_right(box.width * 0.35F).inset(0, px(3)), use.busy, kAccent);
@@ -216,7 +162,7 @@ void SummaryPanel::draw_hot_spots() const {
     if (instruction_row(static_cast<int>(i), run(), index, fine_percent(part))) workspace().jump_to(index);
   }
   gap();
-  if (run().measured) return;
+  if (run().replayed) return;
   heading("Launch");
   const WorkgroupResources& resources = result().resources;
   fact("Workgroups", fmt::format("{} of {}", with_commas(result().workgroups), counted(resources.waves, "wave")));

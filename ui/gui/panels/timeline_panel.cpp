@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "ui/gui/panels/parts.h"
+#include "ui/gui/state/conditions.h"
+#include "ui/gui/state/figures.h"
 #include "ui/gui/widgets/keys.h"
 
 namespace cdnasim::gui {
@@ -107,6 +109,7 @@ void TimelinePanel::draw_toolbar() {
   wave_legend();
   same_line_if_fits(px(100));
   legend({Activity::Conflict});
+  if (const std::string_view note = recording_note(run()); !note.empty()) paragraph(note, kWarning, Font::Small);
 }
 
 void TimelinePanel::draw_cu_picker() {
@@ -139,7 +142,7 @@ void TimelinePanel::draw_cu_picker() {
   if (const WorkgroupSpan* span = number ? run().device.find(*number) : nullptr) {
     workspace().show_cu({span->xcd, span->cu}, span->workgroup);
   } else {
-    session().set_error(fmt::format("Workgroup '{}' was not simulated; the launch has {}.", workgroup_,
+    session().set_error(fmt::format("Where workgroup '{}' ran is not known; the launch has {}.", workgroup_,
                                     counted(result().workgroups, "workgroup")));
   }
   ImGui::CloseCurrentPopup();
@@ -153,7 +156,8 @@ void TimelinePanel::draw_canvases() {
   const Run* baseline = shown_baseline();
   if (baseline == nullptr) return own();
   divide("baseline timeline", Axis::Stacked, 0.5F, own, [&] {
-    heading("Baseline", fmt::format("{} on {}", baseline->title, baseline->result.gpu));
+    heading("Baseline", fmt::format("{} · {} · {}", time_text(baseline->result.time_us), cycles_text(baseline->result),
+                                    described(*baseline)));
     const Timeline& timeline = baseline->timeline(workspace().timeline().cu());
     const auto clicked =
         baseline_canvas_.draw({*baseline, timeline, whole(), {.cursor = selection().cursor}}, workspace().range);
@@ -198,7 +202,7 @@ void TimelinePanel::draw_selected_wave() const {
   }
   if (status.outstanding.size() > kListedOutstanding)
     paragraph(fmt::format("and {} more", status.outstanding.size() - kListedOutstanding), kDim, Font::Small);
-  if (wave.truncated) paragraph("The recording reached its limit before this wave ended.", kWarning, Font::Small);
+  if (wave.truncated) paragraph("The recording stops before this wave ends.", kWarning, Font::Small);
 }
 
 void TimelinePanel::draw_all_waves() const {

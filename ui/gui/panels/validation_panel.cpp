@@ -25,6 +25,8 @@ void ValidationPanel::draw() {
     });
   }
   request_outcome();
+  if (!workspace().launches && run().edited)
+    paragraph("This validates the code on disk, which is what was measured, and not the edits.", kWarning);
   const Outcome* outcome = outcome_.current();
   if (outcome == nullptr) {
     return empty_state("Validation", workspace().validation.against.string(), [&] {

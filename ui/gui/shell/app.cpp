@@ -7,14 +7,13 @@
 #include "ui/gui/panels/changes_panel.h"
 #include "ui/gui/panels/code_panel.h"
 #include "ui/gui/panels/device_panel.h"
-#include "ui/gui/panels/file_chooser.h"
 #include "ui/gui/panels/launch_form.h"
 #include "ui/gui/panels/lds_panel.h"
-#include "ui/gui/panels/parts.h"
 #include "ui/gui/panels/schedule_panel.h"
 #include "ui/gui/panels/summary_panel.h"
 #include "ui/gui/panels/timeline_panel.h"
 #include "ui/gui/panels/validation_panel.h"
+#include "ui/gui/shell/bars.h"
 #include "ui/gui/widgets/keys.h"
 
 namespace cdnasim::gui {
@@ -74,13 +73,31 @@ bool message_bar(const char* name, std::string_view text, Color color, const Dra
   return dismissed;
 }
 
+void ask_about_edits(Workspace& workspace) {
+  EditGuard& guard = workspace.session.guard();
+  bool open = true, discards = false;
+  dialog("unsaved edits", open, {520, 112}, [&] {
+    paragraph(fmt::format("Save the edits before {}?", guard.held()), kText, Font::Strong);
+    paragraph(
+        workspace.run().schedule ? "The edited schedule is in no file yet." : "The edited assembly is in no file yet.",
+        kDim);
+    gap();
+    if (button("Save first…", {}, true)) workspace.wanted_file = FilePurpose::Save;
+    ImGui::SameLine();
+    discards = button("Discard the edits");
+    ImGui::SameLine();
+    open = !button("Keep editing") && !discards;
+  });
+  if (!open) discards ? guard.proceed() : guard.stay();
+}
+
 }  // namespace
 
 App::App(Workspace& workspace)
     : Panel(workspace),
       changes_(std::make_unique<ChangesPanel>(workspace)),
-      file_chooser_(std::make_unique<FileChooser>(workspace)),
       launch_form_(std::make_unique<LaunchForm>(workspace)),
+      file_chooser_(workspace),
       examples_(find_examples(data_folder() / "kernels")),
       products_(product_names()) {
   std::ranges::transform(kTabs, views_.begin(), [&](const Tab& tab) { return tab.make(workspace); });
@@ -97,6 +114,7 @@ void App::draw() {
   follow_keys();
   draw_top_bar();
   draw_tabs();
+  draw_conditions(workspace());
   draw_messages();
   if (ImGui::BeginChild("view", {0, -px(24)}, false, ImGuiWindowFlags_NoScrollbar)) {
     if (shows_changes() != 0 && workspace().has_run()) {
@@ -106,14 +124,21 @@ void App::draw() {
     }
   }
   ImGui::EndChild();
-  draw_status_bar();
-  file_chooser_->draw();
+  draw_status_bar(workspace());
+  draw_dialogs();
+  ImGui::End();
+}
+
+void App::draw_dialogs() {
+  // The close button works while another dialog is open, and its question then takes that one's place.
+  if (!session().guard().held().empty())
+    return file_chooser_.saves() ? file_chooser_.draw() : ask_about_edits(workspace());
+  file_chooser_.draw();
   launch_form_->draw();
   dialog("help", shows_help_, {960, 580}, [&] {
     draw_help();
     if (button("Close")) shows_help_ = false;
   });
-  ImGui::End();
 }
 
 void App::follow_keys() {
@@ -126,7 +151,7 @@ void App::follow_keys() {
   if (pressed(Key::Redo)) session().redo();
   if (pressed(Key::Changes)) shows_changes() = shows_changes() == 0;
   if (pressed(Key::Help)) shows_help_ = true;
-  if (pressed(Key::Quit)) quits_ = true;
+  if (pressed(Key::Quit)) workspace().quit();
   if (pressed(Key::Cancel)) session().error().empty() ? workspace().cancel() : session().set_error({});
   if (const int direction = pressed(Key::Conflict); direction != 0 && workspace().has_run())
     workspace().select_next_conflict(direction);
@@ -222,25 +247,8 @@ void App::draw_tabs() const {
   }
   const Box rest = reserve(0, px(28));
   if (!workspace().has_run()) return;
-  draw_headline(rest.inset(px(4), 0));
+  draw_headline(workspace(), rest.inset(px(4), 0));
   if (text_width(run().program().name) > rest.width / 2) hint(run().program().name);
-}
-
-void App::draw_headline(Box box) const {
-  const auto put = [&](std::string_view text, Color color, Font font) {
-    box.cut_right(label(box, text, {color, font, Align::Right}) + px(12));
-  };
-  if (const auto errors = std::ranges::count(run().findings, Severity::Error, &Finding::severity)) {
-    put(counted(errors, "error"), kBad, Font::Strong);
-  }
-  if (const Run* baseline = workspace().baseline()) {
-    const double before = score_of(*baseline).value, after = score_of(run()).value;
-    put(fmt::format("{} vs baseline", change_text(before, after)), change_color(before, after), Font::Strong);
-  }
-  run().preview ? put("first workgroup only", kWarning, Font::Strong) : put(score_of(run()).text, kText, Font::Strong);
-  const bool edited = session().variant().listing || session().variant().schedule;
-  put(run().title + (edited ? " (edited)" : ""), kDim, Font::Text);
-  put(run().program().name, kText, Font::Text);
 }
 
 void App::draw_messages() {
@@ -263,31 +271,6 @@ void App::draw_view() const {
   empty_state("Open a kernel",
               "Drop a launch file, HIP source, assembly, a code object, a Triton cache folder or a trace on this "
               "window, or pick an example above.");
-}
-
-void App::draw_status_bar() const {
-  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {px(9), px(2)});
-  const Worker::Status status = workspace().status();
-  const float progress_room = status.busy ? px(430) : 0;
-  Box box = reserve(std::max(ImGui::GetContentRegionAvail().x - progress_room, 1.0F), ImGui::GetFrameHeight());
-  if (workspace().has_run() && selection().instruction != kNoInstruction) {
-    const std::string wave =
-        selection().wave == kNoWave ? "" : " · " + wave_name(result().recording.waves[selection().wave]);
-    const std::string place = fmt::format("{}{} · cycle {}", run().program().where(selection().instruction), wave,
-                                          with_commas(selection().cursor));
-    box.cut_left(label(box, place, {kDim, Font::Small}) + px(12));
-    assembly_label(box, run().instruction(selection().instruction).text, run().timing[selection().instruction].unit,
-                   Font::SmallMono);
-  }
-  if (status.busy) {
-    ImGui::SameLine();
-    Box progress = reserve(progress_room - button_width("Cancel") - px(16), ImGui::GetFrameHeight());
-    meter(progress.cut_right(px(110)).inset(0, px(6)), status.fraction, kAccent);
-    label(progress.inset(px(8), 0), status.stage, {kText, Font::Small, Align::Right});
-    ImGui::SameLine();
-    if (button("Cancel", "Esc")) workspace().cancel();
-  }
-  ImGui::PopStyleVar();
 }
 
 }  // namespace cdnasim::gui

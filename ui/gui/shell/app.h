@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ui/gui/panels/panel.h"
+#include "ui/gui/panels/file_chooser.h"
 #include "ui/gui/state/browse.h"
 
 namespace cdnasim::gui {
@@ -20,26 +20,24 @@ class App : public Panel {
 
   /// Shown until it is dismissed.
   void notify(std::string notice) { notice_ = std::move(notice); }
-  bool wants_to_quit() const { return quits_; }
 
  private:
   void follow_keys();
   void draw_top_bar();
   void draw_examples() const;
   void draw_tabs() const;
-  void draw_headline(Box box) const;
   void draw_messages();
   void draw_view() const;
-  void draw_status_bar() const;
+  void draw_dialogs();
   float& shows_changes() const { return workspace().preferences.number("show changes", 0); }
 
   std::array<std::unique_ptr<Panel>, kViewNames.size()> views_;
-  std::unique_ptr<Panel> changes_, file_chooser_, launch_form_;
+  std::unique_ptr<Panel> changes_, launch_form_;
+  FileChooser file_chooser_;
   std::vector<Example> examples_;
   std::vector<std::string> products_;
   std::string notice_;
   bool shows_help_ = false;
-  bool quits_ = false;
 };
 
 }  // namespace cdnasim::gui

@@ -12,7 +12,7 @@ namespace cdnasim::gui {
 namespace {
 
 // Dear ImGui takes a few frames to settle sizes and scrolling after anything happens.
-constexpr int kSettlingFrames = 3;
+constexpr int kSettlingFrames = 4;
 constexpr double kIdleSeconds = 0.5;  // Between looks at the watched files.
 constexpr double kBusySeconds = 0.2;
 constexpr double kPlayingSeconds = 1.0 / 120;
@@ -52,7 +52,7 @@ void run_window(Window& window, Workspace& workspace, const SittingOptions& opti
   open_input(workspace, options);
   float scale = 0;
   std::string state;
-  for (int owed = kSettlingFrames; !window.closing() && !app.wants_to_quit(); owed = std::max(owed - 1, 0)) {
+  for (int owed = kSettlingFrames; !workspace.quits(); owed = std::max(owed - 1, 0)) {
     const float zoom = std::clamp(workspace.preferences.number("zoom", 1), 0.5F, 3.0F);
     if (const float wanted = zoom * (options.scale > 0 ? options.scale : window.content_scale()); wanted != scale) {
       app.notify(window.set_scale(scale = wanted));
@@ -62,8 +62,9 @@ void run_window(Window& window, Workspace& workspace, const SittingOptions& opti
     const bool busy = workspace.status().busy, moving = workspace.playing || held;
     bool due = window.wait(owed > 0 ? 0 : moving ? kPlayingSeconds : busy ? kBusySeconds : kIdleSeconds);
     const bool was_idle = !due && owed == 0 && !moving;
+    if (window.take_close_request()) workspace.quit();
     if (const auto dropped = window.take_dropped()) workspace.open(*dropped);
-    due |= was_idle && workspace.session.reload_if_changed();
+    due |= was_idle && workspace.session.follow_files();
     due |= workspace.update();
     if (due) owed = kSettlingFrames;
     if (owed == 0 && !moving && !workspace.status().busy) continue;
@@ -78,6 +79,8 @@ void run_window(Window& window, Workspace& workspace, const SittingOptions& opti
 }  // namespace
 
 void run_sitting(const SittingOptions& options) {
+  check_output("--screenshot", options.screenshot, "\x89PNG");
+  check_output("--state-file", options.state_file, "format=");
   if (!options.screenshot.empty()) return take_screenshot(options);
   std::filesystem::path file = Preferences::default_file();
   Preferences preferences;

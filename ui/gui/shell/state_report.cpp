@@ -1,6 +1,6 @@
 #include "ui/gui/shell/state_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ui/gui/widgets/widgets.h"
 
@@ -18,6 +18,7 @@ std::string state_report(const Workspace& workspace) {
   put("busy", workspace.status().busy);
   put("error", workspace.session.error());
   put("typing", ImGui::GetIO().WantTextInput);
+  put("asking", workspace.session.guard().held());
   if (workspace.has_run()) {
     const Run& run = workspace.run();
     const Selection& selection = workspace.selection;
@@ -25,6 +26,11 @@ std::string state_report(const Workspace& workspace) {
     put("kernel", run.program().name);
     put("gpu", run.result.gpu);
     put("step", workspace.session.position());
+    put("unsaved", workspace.session.has_unsaved_edits());
+    put("stale", workspace.session.why_stale());
+    put("changes", fmt::format("{}", fmt::join(run.changes, "; ")));
+    put("time_us", run.result.time_us);
+    put("verdict", workspace.baseline() != nullptr ? name_of(workspace.time_change().verdict) : "");
     put("cycles", run.result.cycles);
     put("baseline_cycles", workspace.baseline() != nullptr ? workspace.baseline()->result.cycles : 0);
     put("conflicting_instructions", run.code.conflicts.size());

@@ -92,6 +92,7 @@ void Window::listen() {
   glfwSetFramebufferSizeCallback(window_, [](GLFWwindow* window, int, int) { owner(window).damaged_ = true; });
   glfwSetDropCallback(window_, [](GLFWwindow* window, int count, const char** paths) {
     if (count > 0) owner(window).dropped_ = paths[0];
+    owner(window).damaged_ = true;
   });
 }
 
@@ -119,7 +120,12 @@ ImVec2 Window::size() const {
   return point(width, height);
 }
 
-bool Window::closing() const { return glfwWindowShouldClose(window_) != 0; }
+bool Window::take_close_request() {
+  const bool asked = glfwWindowShouldClose(window_) != 0;
+  glfwSetWindowShouldClose(window_, GLFW_FALSE);
+  damaged_ |= asked;
+  return asked;
+}
 
 bool Window::wait(double seconds) {
   seconds > 0 && inputs_.empty() && !damaged_ ? glfwWaitEventsTimeout(seconds) : glfwPollEvents();

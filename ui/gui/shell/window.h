@@ -28,7 +28,9 @@ class Window {
   std::string set_scale(float scale);
   void set_title(const std::string& title);
   ImVec2 size() const;
-  bool closing() const;
+
+  /// True once for each press of the close button.
+  bool take_close_request();
 
   /// Sleeps until there is input, a worker has news, or `seconds` have passed. Returns whether a frame is due.
   bool wait(double seconds);

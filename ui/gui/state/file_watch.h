@@ -16,14 +16,14 @@ class FileWatch {
     stamps_ = std::move(stamps);
   }
 
-  /// True once for each change. A file that is gone counts only when it is back.
-  bool changed() {
-    bool any = false;
+  /// A file that has changed, once for each change, or else an empty path. One that is gone counts when it is back.
+  std::filesystem::path changed() {
+    std::filesystem::path any;
     for (auto& [file, stamp] : stamps_) {
       const Stamp now = stamp_of(file);
       if (now == stamp || now == Stamp::min()) continue;
       stamp = now;
-      any = true;
+      any = file;
     }
     return any;
   }

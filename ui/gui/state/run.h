@@ -47,6 +47,9 @@ struct Run {
   std::vector<Timeline> timelines;
 
   std::string title;
+  std::vector<std::string> changes;  ///< The what-ifs, machine values and defines that it ran with.
+  bool edited = false;
+  bool replayed = false;        ///< Only a trace's waves ran.
   bool preview = false;         ///< Only the first workgroup ran.
   std::optional<Job> job;       ///< Absent for a trace.
   std::optional<Job> prepared;  ///< `job` before the user's settings and edits.

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "model/machine_file.h"
-#include "sim/generate/schedule/schedule_text.h"
 #include "sim/support/files.h"
 
 namespace cdnasim::gui {
@@ -18,13 +19,6 @@ std::size_t bytes_held(const Run& run) {
                       result.instructions.size() * (sizeof(InstructionStats) + sizeof(Instruction));
   for (const WaveTrace& wave : result.recording.waves) bytes += wave.events.size() * sizeof(Event);
   return run.measured ? 2 * bytes : bytes;
-}
-
-/// Adds NAME=VALUE, in place of any earlier value of that name.
-void assign(std::vector<std::string>& assignments, const std::string& assignment) {
-  const std::string name = assignment.substr(0, assignment.find('=') + 1);
-  std::erase_if(assignments, [&](const std::string& earlier) { return !name.empty() && earlier.starts_with(name); });
-  assignments.push_back(assignment);
 }
 
 }  // namespace
@@ -42,19 +36,42 @@ void Session::show(std::shared_ptr<Run> run) {
 }
 
 void Session::reload() {
-  if (unopened_) return open(*unopened_->source);
-  change("Reload", [](Variant& variant) {
-    variant.source = std::make_shared<const Source>(*variant.source);
-    variant.listing = nullptr;
-    variant.schedule = nullptr;
-    return true;
+  leave("reloading", [this] {
+    if (unopened_) return open(*unopened_->source);
+    change("Reload", [](Variant& variant) {
+      variant.source = std::make_shared<const Source>(*variant.source);
+      variant.listing = nullptr;
+      variant.schedule = nullptr;
+      variant.changed_file.clear();
+      return true;
+    });
   });
 }
 
-bool Session::reload_if_changed() {
-  if (opening_ || !watch_.changed()) return false;
-  reload();
+bool Session::follow_files() {
+  if (opening_) return false;
+  const std::filesystem::path file = (unopened_ ? unopened_watch_ : watch_).changed();
+  if (file.empty()) return false;
+  if (!unopened_) {
+    const std::filesystem::path input = variant().source->request.input;
+    for (Step& step : steps_) {
+      if (step.variant.source->request.input == input) step.variant.changed_file = title_of(file);
+    }
+    if (pending_) pending_->changed_file = title_of(file);
+  }
+  if (!has_unsaved_edits()) reload();
   return true;
+}
+
+void Session::leave(std::string action, std::function<void()> proceed) {
+  has_unsaved_edits() ? guard_.hold(std::move(action), std::move(proceed)) : proceed();
+}
+
+std::string Session::why_stale() const {
+  if (!run()) return {};
+  if (pending_ && outdates_) return fmt::format("“{}” is still running", pending_->description);
+  if (!error_.empty() && !failed_.empty()) return fmt::format("“{}” failed", failed_);
+  return variant().changed_file.empty() ? "" : variant().changed_file + " has changed on disk; F5 reloads";
 }
 
 void Session::change(const std::string& description, const std::function<bool(Variant&)>& apply) {
@@ -66,6 +83,7 @@ void Session::change(const std::string& description, const std::function<bool(Va
     if (apply(next)) start(std::move(next), std::nullopt, true);
   } catch (const InputError& error) {
     error_ = error.what();
+    failed_ = description;
   }
 }
 
@@ -76,10 +94,15 @@ void Session::change_source(const std::string& description, const std::function<
     // Edits belong to the assembly that they were made in, which another define or target replaces.
     const std::string& gpu = source.request.gpu;
     const bool same_target = gpu.empty() || load_machine(gpu).target == run()->machine->target;
-    if (!same_target || source.request.defines != variant.source->request.defines) variant.listing = nullptr;
+    const bool drops_edits =
+        variant.listing && (!same_target || source.request.defines != variant.source->request.defines);
+    if (drops_edits) variant.listing = nullptr;
+    if (!variant.listing && !variant.schedule) variant.changed_file.clear();
     if (gpu != variant.source->request.gpu) variant.cu = {};
     variant.source = std::make_shared<const Source>(std::move(source));
-    return true;
+    if (drops_edits)
+      leave("this change replaces the assembly", [this, variant] { start(variant, std::nullopt, true); });
+    return !drops_edits;
   });
 }
 
@@ -141,6 +164,7 @@ void Session::go_to(int step) {
   if (step < 0 || step >= std::ssize(steps_)) return;
   cancel();
   error_.clear();
+  failed_.clear();
   unopened_.reset();
   if (steps_[step].run) position_ = step;
   watch_files();
@@ -160,6 +184,7 @@ void Session::set_baseline(std::shared_ptr<const Run> baseline) {
 
 void Session::set_error(std::string message) {
   error_ = std::move(message);
+  failed_.clear();
   unopened_.reset();
   watch_files();
 }
@@ -170,21 +195,14 @@ void Session::cancel() {
   opening_ = false;
 }
 
-void Session::save(const std::filesystem::path& path) {
-  try {
-    write_file(path, run()->schedule ? print_schedule(*run()->schedule) : run()->program().listing);
-  } catch (const InputError& error) {
-    error_ = error.what();
-  }
+std::vector<SavedFile> Session::files_for(const std::filesystem::path& path) const {
+  return files_to_save(*run(), newest_edit(), path);
 }
 
-std::filesystem::path Session::default_save_path() const {
-  std::filesystem::path input = variant().source->request.input;
-  if (run()->schedule) return input.replace_extension(".edited.py");
-  std::error_code missing;
-  if (run()->job && run()->program().listing_is_input && is_regular_file(run()->job->launch.code, missing))
-    return run()->job->launch.code;
-  return input.parent_path() / std::filesystem::path(title_of(input)).replace_extension(".edited.s");
+void Session::save(const std::vector<SavedFile>& files) {
+  for (const SavedFile& file : files) write_file(file.path, file.text);
+  guard_.note_saved(newest_edit(), files.front().path);
+  guard_.proceed();
 }
 
 void Session::start(Variant variant, std::optional<int> slot, bool preview) {
@@ -192,7 +210,9 @@ void Session::start(Variant variant, std::optional<int> slot, bool preview) {
   if (run() && variant.source == this->variant().source) order.prepared = run()->prepared;
   pending_ = std::move(variant);
   opening_ = false;
+  outdates_ = slot != position_;
   error_.clear();
+  failed_.clear();
   unopened_.reset();
 
   const auto task = [this, order, slot](const Worker::Context& context) {
@@ -206,6 +226,7 @@ void Session::start(Variant variant, std::optional<int> slot, bool preview) {
   };
   worker_.start(task, [this](const std::string& message) {
     error_ = message;
+    if (pending_ && outdates_) failed_ = pending_->description;
     if (opening_) unopened_ = pending_;
     cancel();
     watch_files();
@@ -214,11 +235,14 @@ void Session::start(Variant variant, std::optional<int> slot, bool preview) {
 
 std::shared_ptr<const Run> Session::baseline_for(const Run& next) const {
   if (!run()) return nullptr;
-  if (!opening_) return baseline() || run()->preview ? baseline() : run();
+  const bool keeps = baseline() && baseline()->replayed == run()->replayed;
+  if (!opening_) return keeps || run()->preview ? baseline() : run();
   return !run()->preview && run()->program().name == next.program().name ? run() : nullptr;
 }
 
 void Session::accept(const Variant& variant, std::shared_ptr<Run> run, std::optional<int> slot) {
+  // A file may have changed while it ran.
+  const std::string changed_file = pending_ ? pending_->changed_file : slot ? steps_[*slot].variant.changed_file : "";
   if (!slot) {
     Step step{.baseline = baseline_for(*run)};
     steps_.resize(steps_.empty() ? 0 : position_ + 1);
@@ -226,6 +250,7 @@ void Session::accept(const Variant& variant, std::shared_ptr<Run> run, std::opti
   }
   position_ = slot.value_or(static_cast<int>(steps_.size()) - 1);
   steps_[position_].variant = variant;
+  steps_[position_].variant.changed_file = changed_file;
   steps_[position_].run = std::move(run);
   pending_.reset();
   opening_ = false;
@@ -247,9 +272,8 @@ void Session::release_old_runs() {
 
 void Session::watch_files() {
   std::vector<std::filesystem::path> files;
-  if (unopened_) {
-    files.push_back(unopened_->source->request.input);
-  } else if (run()) {
+  if (unopened_) unopened_watch_.watch({unopened_->source->request.input});
+  if (run()) {
     files = {variant().source->request.input, variant().source->request.gpu};
     if (run()->prepared) {
       files.push_back(run()->prepared->launch.code);

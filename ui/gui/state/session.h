@@ -8,8 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "ui/gui/state/edit_guard.h"
 #include "ui/gui/state/file_watch.h"
-#include "ui/gui/state/variant.h"
+#include "ui/gui/state/saving.h"
 
 namespace cdnasim::gui {
 
@@ -24,14 +25,17 @@ class Session {
   explicit Session(RunOptions options = {}) : options_(std::move(options)) {}
 
   /// The run on show stays as the baseline if the new input has a kernel of the same name.
+  /// It does not ask about unsaved edits; Workspace::open does.
   void open(Source source);
 
   /// Shows a run that was made elsewhere.
   void show(std::shared_ptr<Run> run);
 
-  /// Reads the files again. Unsaved edits stay one undo away.
+  /// Reads the files again, once the user has answered for any unsaved edits.
   void reload();
-  bool reload_if_changed();
+
+  /// Marks the runs of a file that has changed as stale, and reloads unless that would drop edits.
+  bool follow_files();
 
   // Each change is one step of undo. One that fails sets error() and leaves the last good run.
   void set_gpu(const std::string& gpu);
@@ -52,9 +56,19 @@ class Session {
   void set_baseline(std::shared_ptr<const Run> baseline);
   void cancel();
 
-  /// Writes the edited assembly or schedule. Nothing else ever writes the user's files.
-  void save(const std::filesystem::path& path);
-  std::filesystem::path default_save_path() const;
+  /// What saving as `path` would write. Both throw InputError. Saving lets go what the guard holds back.
+  std::vector<SavedFile> files_for(const std::filesystem::path& path) const;
+  void save(const std::vector<SavedFile>& files);
+
+  bool has_unsaved_edits() const { return run() && !guard_.is_saved(newest_edit()); }
+
+  /// Calls `proceed` now, or hands it to the guard if there are unsaved edits.
+  void leave(std::string action, std::function<void()> proceed);
+  EditGuard& guard() { return guard_; }
+  const EditGuard& guard() const { return guard_; }
+
+  /// Why the run on show is not that of the files and the last change, or empty if it is.
+  std::string why_stale() const;
 
   /// Takes in what the worker has finished, and says whether there was anything.
   bool poll() { return worker_.poll(); }
@@ -85,6 +99,9 @@ class Session {
 
  private:
   const Variant& latest() const { return pending_ ? *pending_ : variant(); }
+  const Variant& newest_edit() const {
+    return pending_ && pending_->source == variant().source ? *pending_ : variant();
+  }
   void change(const std::string& description, const std::function<bool(Variant&)>& apply);
   void change_source(const std::string& description, const std::function<void(Source&)>& apply);
 
@@ -99,10 +116,13 @@ class Session {
   std::vector<Step> steps_;
   int position_ = 0;
   std::optional<Variant> pending_;
-  bool opening_ = false;  // The pending variant is another input, not a change.
+  bool opening_ = false;   // The pending variant is another input, not a change.
+  bool outdates_ = false;  // The pending variant differs from the one on show.
   std::optional<Variant> unopened_;
   std::string error_;
-  FileWatch watch_;
+  std::string failed_;  // The change that error_ is about.
+  EditGuard guard_;
+  FileWatch watch_, unopened_watch_;
   Worker worker_;
 };
 

@@ -11,30 +11,32 @@
 #include "sim/support/text.h"
 #include "sim/trace/saved/saved_trace.h"
 #include "sim/trace/thread_trace/thread_trace.h"
+#include "ui/gui/state/conditions.h"
 
 namespace cdnasim::gui {
 namespace {
 
 using Deliver = std::function<void(std::shared_ptr<Run>)>;
 
-std::vector<std::string> joined(std::vector<std::string> first, const std::vector<std::string>& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 std::shared_ptr<Run> indexed(Result result) {
   auto machine = std::make_shared<const Machine>(load_machine(result.gpu_argument, result.settings));
   return std::make_shared<Run>(std::move(result), std::move(machine));
 }
 
+/// Only a kernel's code can be rewritten.
+void refuse_code_what_ifs(const Request& request) {
+  for (const std::string& name : request.what_ifs) what_if_named(name);
+}
+
 std::shared_ptr<Run> run_trace(const RunOrder& order, const Worker::Context& context) {
   const Source& source = *order.variant.source;
   const Request& request = source.request;
-  const std::vector<std::string> settings = joined(request.settings, order.variant.settings);
-  const bool as_saved = request.gpu.empty() && settings.empty() && request.what_ifs.empty();
+  refuse_code_what_ifs(request);
+  const std::vector<std::string> settings = settings_of(request, order.variant.settings);
+  const bool as_saved = request.gpu.empty() && settings.empty();
   if (as_saved && is_saved_trace(request.input)) return indexed(load_trace(request.input));
-  return run_replay({request.input, request.gpu, settings, request.what_ifs, source.memory, source.launch},
-                    order.options.engine, context);
+  return run_replay({request.input, request.gpu, settings, {}, source.memory, source.launch}, order.options.engine,
+                    context);
 }
 
 std::shared_ptr<Run> simulated(const Job& job, const RunOrder& order, bool preview, const Worker::Context& context) {
@@ -68,7 +70,8 @@ std::shared_ptr<Run> run_schedule(const RunOrder& order, const Worker::Context& 
   auto schedule = variant.schedule;
   if (!schedule) schedule = std::make_shared<const Schedule>(read_schedule(request.input, variant.source->loop));
   ScheduleOptions options = variant.source->schedule;
-  options.settings = joined(request.settings, variant.settings);
+  refuse_code_what_ifs(request);
+  options.settings = settings_of(request, variant.settings);
   options.progress = context.progress();
   if (!request.gpu.empty()) options.gpu = request.gpu;
   context.stage("Checking the schedule");
@@ -83,7 +86,8 @@ Job with_listing(Job job, const Listing& listing) {
   const Program& original = listing.original();
   const std::string name = original.listing_is_input ? title_of(original.file) : "listing";
   const std::string kernel = original.descriptor.present ? original.symbol : "";
-  Program edited = load_assembly(listing.text(), name, {.target = job.machine->target, .kernel = kernel});
+  const Defines defines = original.listing_is_input ? job.launch.defines : Defines{};
+  Program edited = load_assembly(listing.text(), name, {job.machine->target, kernel, defines});
   listing.restore_sources(edited);
   job.program = std::make_shared<const Program>(std::move(edited));
   return job;
@@ -98,6 +102,22 @@ std::shared_ptr<Run> run_kernel(const RunOrder& order, const Worker::Context& co
 }
 
 }  // namespace
+
+void assign(std::vector<std::string>& assignments, const std::string& assignment) {
+  const std::string name = assignment.substr(0, assignment.find('=') + 1);
+  std::erase_if(assignments, [&](const std::string& earlier) { return !name.empty() && earlier.starts_with(name); });
+  assignments.push_back(assignment);
+}
+
+std::vector<std::string> settings_of(const Request& request, const std::vector<std::string>& more) {
+  std::vector<std::string> settings = request.settings;
+  for (const std::string& name : request.what_ifs) {
+    const auto what_if = std::ranges::find(what_ifs(), lower_case(name), &WhatIf::name);
+    if (what_if != what_ifs().end()) std::ranges::copy(what_if->settings, std::back_inserter(settings));
+  }
+  std::ranges::copy(more, std::back_inserter(settings));
+  return settings;
+}
 
 InputKind kind_of(const std::filesystem::path& input) {
   if (lower_case(input.extension().string()) == ".py") return InputKind::Schedule;
@@ -116,9 +136,14 @@ std::string title_of(const std::filesystem::path& input) {
 }
 
 std::shared_ptr<Run> run_variant(const RunOrder& order, const Worker::Context& context, const Deliver& deliver) {
-  const std::filesystem::path& input = order.variant.source->request.input;
+  const Variant& variant = order.variant;
+  const std::filesystem::path& input = variant.source->request.input;
   const Deliver deliver_titled = [&](const std::shared_ptr<Run>& run) {
     run->title = title_of(input);
+    run->edited = variant.listing || variant.schedule;
+    // The replay of a thread trace adds settings of its own, which are among its assumptions.
+    run->changes = changes_of(
+        *variant.source, run->measured ? settings_of(variant.source->request, variant.settings) : run->result.settings);
     deliver(run);
   };
   context.stage("Loading " + title_of(input));
@@ -136,6 +161,7 @@ std::shared_ptr<Run> run_replay(const ReplayRequest& request, EngineOptions opti
   Replay both = replay(request, options);
   Comparison difference = compare(both.measured, both.predicted);
   auto run = indexed(std::move(both.predicted));
+  run->replayed = true;
   if (is_thread_trace(request.trace)) {  // A saved trace is our own prediction, and no measurement.
     auto measured = std::make_shared<const Run>(std::move(both.measured), run->machine);
     run->measured = {std::move(measured), std::move(difference), both.error, both.overlap};
@@ -147,6 +173,8 @@ void review(const std::shared_ptr<Run>& run, const RunOptions& options, const Wo
   if (!run->job || run->schedule) return;
   const Result& result = run->result;
   Result priced{.cycles = result.cycles,
+                .time_us = result.time_us,
+                .noise = result.noise,
                 .sampled = result.sampled,
                 .instructions = result.instructions,
                 .findings = result.findings};
@@ -167,8 +195,9 @@ void review(const std::shared_ptr<Run>& run, const RunOptions& options, const Wo
   } catch (const KernelFault& fault) {
     coverage = std::string("Not checked for races: ") + fault.what();
   }
-  rank_by(findings,
-          [](const Finding& finding) { return std::pair(finding.severity == Severity::Error, finding.cost); });
+  rank_by(findings, [](const Finding& finding) {
+    return std::tuple(finding.severity == Severity::Error, finding.cost_us, finding.cost);
+  });
   context.post([run, findings, coverage] {
     run->findings = findings;
     run->check_coverage = coverage;

@@ -28,10 +28,17 @@ struct Variant {
   std::vector<std::string> settings;         ///< KEY=VALUE, after those of the request.
   std::shared_ptr<const Listing> listing;    ///< Set once the assembly is edited.
   std::shared_ptr<const Schedule> schedule;  ///< Set once a schedule is edited.
+  std::string changed_file;                  ///< One that has changed on disk since it was read.
   CuId cu;                                   ///< The one to record.
   std::string description;                   ///< Of the change that made it.
   int focus_line = 0;                        ///< The line of the listing that the change was about.
 };
+
+/// Adds NAME=VALUE, in place of any earlier value of that name.
+void assign(std::vector<std::string>& assignments, const std::string& assignment);
+
+/// Those of the request, of its what-ifs that change the machine, and then `more`.
+std::vector<std::string> settings_of(const Request& request, const std::vector<std::string>& more);
 
 enum class InputKind : std::uint8_t { Kernel, SavedTrace, ThreadTrace, Schedule };
 

@@ -1,10 +1,10 @@
 #include "ui/gui/state/worker.h"
 
 #include <atomic>
+#include <chrono>
 #include <utility>
 
 #include "sim/support/error.h"
-#include "ui/gui/logic/words.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -19,17 +19,18 @@ void Worker::Context::stage(std::string name) const {
   const std::lock_guard lock(worker_->mutex_);
   if (ticket_ != worker_->ticket_) throw Cancelled();
   worker_->status_ = {true, std::move(name)};
-}
-
-bool Worker::Context::report(double fraction) const {
-  const std::lock_guard lock(worker_->mutex_);
-  if (ticket_ != worker_->ticket_) return false;
-  worker_->status_.fraction = static_cast<float>(fraction);
-  return true;
+  worker_->time_left_ = {};
 }
 
 ProgressCallback Worker::Context::progress() const {
-  return [context = *this](const Progress& now) { return context.report(share(now.workgroups_done, now.workgroups)); };
+  return [worker = worker_, ticket = ticket_](const Progress& progress) {
+    const std::chrono::duration<double> now = std::chrono::steady_clock::now().time_since_epoch();
+    const std::lock_guard lock(worker->mutex_);
+    if (ticket != worker->ticket_) return false;
+    worker->status_.fraction = progress.done > 0 ? static_cast<float>(progress.done) : -1;
+    worker->status_.seconds_left = worker->time_left_.after(progress.done, now.count());
+    return true;
+  };
 }
 
 void Worker::Context::post(std::function<void()> deliver) const {

@@ -4,11 +4,13 @@
 #include <condition_variable>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "sim/engine/engine.h"
+#include "ui/gui/logic/time_left.h"
 
 namespace cdnasim::gui {
 
@@ -18,6 +20,7 @@ class Worker {
     bool busy = false;
     std::string stage;
     float fraction = -1;  ///< Negative if unknown.
+    std::optional<double> seconds_left;
   };
 
   /// A task's way back to the window.
@@ -25,7 +28,6 @@ class Worker {
    public:
     /// Throws Cancelled if the task is no longer wanted.
     void stage(std::string name) const;
-    bool report(double fraction) const;
     ProgressCallback progress() const;
 
     /// `deliver` runs in Worker::poll, unless the task has been cancelled by then.
@@ -70,6 +72,7 @@ class Worker {
   OnError on_error_;
   std::vector<std::function<void()>> deliveries_;
   Status status_;
+  TimeLeft time_left_;
   bool closing_ = false;
   std::thread thread_;
 };

@@ -29,12 +29,20 @@ View view_named(std::string_view name) {
 }
 
 void Workspace::open(Source source, ValidationOptions measurement) {
-  validation = std::move(measurement);
-  launches = nullptr;
-  may_ask_ = true;
-  if (!is_launch_folder(source.request.input)) return session.open(std::move(source));
-  launches = std::make_shared<const Source>(std::move(source));
-  view = View::Validation;
+  const std::string action = "opening " + title_of(source.request.input);
+  source.request.input = with_saved_launch(source.request.input);
+  session.leave(action, [this, source = std::move(source), measurement = std::move(measurement)] {
+    validation = measurement;
+    launches = nullptr;
+    may_ask_ = true;
+    if (!is_launch_folder(source.request.input)) return session.open(source);
+    launches = std::make_shared<const Source>(source);
+    view = View::Validation;
+  });
+}
+
+void Workspace::quit() {
+  session.leave("quitting", [this] { quits_ = true; });
 }
 
 void Workspace::open(const std::filesystem::path& input) {
@@ -109,7 +117,12 @@ void Workspace::adopt(std::shared_ptr<const Run> run) {
   selection = at_instruction(*timeline_, at_moment(*timeline_, {}, cursor), instruction);
 }
 
+const Run* Workspace::baseline() const {
+  return baseline_ && !run_->preview && run_->replayed == baseline_->replayed ? baseline_.get() : nullptr;
+}
+
 void Workspace::compare_with_baseline() {
+  time_change_ = baseline() != nullptr ? cdnasim::time_change(baseline_->result, run_->result) : TimeChange{};
   comparison_ = baseline() != nullptr ? compare(baseline_->result, run_->result) : Comparison{};
   differences_.assign(run_->program().instructions.size(), nullptr);
   for (const LineDifference& line : comparison_.lines) {

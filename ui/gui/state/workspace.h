@@ -7,6 +7,7 @@
 #include <optional>
 #include <string_view>
 
+#include "sim/analysis/time_change.h"
 #include "sim/analysis/validation/validation.h"
 #include "ui/gui/logic/selection.h"
 #include "ui/gui/state/preferences.h"
@@ -33,11 +34,15 @@ class Workspace {
   /// Follows the session to its present run, and carries the selection over. Between two calls the run stays the same.
   bool update();
 
-  /// A folder of launch files has no run of its own, and is only validated.
+  /// Asks first about unsaved edits. A folder of launch files has no run of its own, and is only validated.
   void open(Source source, ValidationOptions measurement = {});
 
   /// Opens another input with the machine options of the command line.
   void open(const std::filesystem::path& input);
+
+  /// Asks first about unsaved edits.
+  void quit();
+  bool quits() const { return quits_; }
 
   /// For a panel's own work. update() delivers its results.
   Worker& add_worker() { return workers_.emplace_back(); }
@@ -53,8 +58,9 @@ class Workspace {
 
   const Run* chosen_baseline() const { return baseline_.get(); }
 
-  /// The chosen one if figures can be compared with it, as those of a preview cannot; or else null.
-  const Run* baseline() const { return run_ && !run_->preview ? baseline_.get() : nullptr; }
+  /// The chosen one if figures can be compared with it, which needs both to cover the same part of the launch.
+  const Run* baseline() const;
+  const TimeChange& time_change() const { return time_change_; }
   const Comparison& comparison() const { return comparison_; }
 
   /// The baseline's counterpart of an instruction, or null.
@@ -105,10 +111,12 @@ class Workspace {
 
   std::shared_ptr<const Run> run_, baseline_;
   const Timeline* timeline_ = nullptr;
+  TimeChange time_change_;
   Comparison comparison_;
   std::vector<const LineDifference*> differences_;
   std::optional<std::uint64_t> wanted_workgroup_;
   bool may_ask_ = false;  // For what the last input lacks, if it does not open.
+  bool quits_ = false;
   std::deque<Worker> workers_;
 };
 

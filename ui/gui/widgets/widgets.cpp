@@ -323,6 +323,7 @@ void dialog(const char* name, bool& open, ImVec2 size, const Draw& content) {
   ImGui::PopStyleVar();
   if (!visible) return;
   content();
+  if (ImGui::IsWindowAppearing()) landmarks().clear();  // It is not in its place until the next frame.
   if (ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Escape))) open = false;
   if (!open) ImGui::CloseCurrentPopup();
   ImGui::EndPopup();

@@ -1,0 +1,97 @@
+#include "ui/gui/shell/bars.h"
+
+#include <fmt/core.h>
+
+#include "ui/gui/panels/parts.h"
+#include "ui/gui/state/conditions.h"
+#include "ui/gui/state/figures.h"
+
+namespace cdnasim::gui {
+namespace {
+
+/// Tags in a row, which wraps so that none is hidden.
+class TagRow {
+ public:
+  void add(std::string_view text, Color color, std::string_view meaning = {}) {
+    const float width = text_width(text, Font::Small) + px(17);
+    if (std::exchange(begun_, true)) same_line_if_fits(width);
+    const Box box = reserve(std::min(width, ImGui::GetContentRegionAvail().x), px(18));
+    fill(box, faded(color, 0.14F), px(9));
+    label(box.inset(px(8), 0), text, {color, Font::Small});
+    hint(meaning);
+  }
+
+ private:
+  bool begun_ = false;
+};
+
+}  // namespace
+
+void draw_headline(const Workspace& workspace, Box box) {
+  const Run& run = workspace.run();
+  const auto put = [&](std::string_view text, Color color, Font font) {
+    box.cut_right(label(box, text, {color, font, Align::Right}) + px(12));
+  };
+  const bool stale = !workspace.session.why_stale().empty();
+  if (const auto errors = std::ranges::count(run.findings, Severity::Error, &Finding::severity)) {
+    put(counted(errors, "error"), kBad, Font::Strong);
+  }
+  if (workspace.baseline() != nullptr) {
+    const TimeChange& change = workspace.time_change();
+    put(verdict_text(change), stale ? kFaint : color_of(change.verdict), Font::Strong);
+  }
+  if (run.preview) {
+    put("first workgroup only", kWarning, Font::Strong);
+  } else {
+    put(time_text(run.result.time_us) + (stale ? " (stale)" : ""), stale ? kWarning : kText, Font::Strong);
+  }
+  put(run.title + (run.edited ? " (edited)" : ""), kDim, Font::Text);
+  put(run.program().name, kText, Font::Text);
+}
+
+void draw_conditions(const Workspace& workspace) {
+  TagRow row;
+  if (const auto& folder = workspace.launches; folder && workspace.view == View::Validation) {
+    for (const std::string& change : changes_of(*folder, settings_of(folder->request, {}))) row.add(change, kAccent);
+    return;
+  }
+  if (!workspace.has_run()) return;
+  const Run& run = workspace.run();
+  if (const std::string why = workspace.session.why_stale(); !why.empty())
+    row.add("Stale: " + why, kWarning, "What is shown is the result from before.");
+  row.add(cache_text(run.result.cache_state), kDim, "What the L2 and the Infinity Cache held when the launch began");
+  if (run.result.sampled) row.add("sampled", kDim, coverage_note(run));
+  if (run.replayed) row.add("traced waves only", kDim, coverage_note(run));
+  for (const std::string& change : run.changes) row.add(change, kAccent, "The result on show ran with this.");
+  if (workspace.session.has_unsaved_edits()) row.add("unsaved edits", kWarning, "Ctrl+S saves them.");
+}
+
+void draw_status_bar(Workspace& workspace) {
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {px(9), px(2)});
+  const Worker::Status status = workspace.status();
+  const float progress_room = status.busy ? px(490) : 0;
+  Box box = reserve(std::max(ImGui::GetContentRegionAvail().x - progress_room, 1.0F), ImGui::GetFrameHeight());
+  if (workspace.has_run() && workspace.selection.instruction != kNoInstruction) {
+    const Run& run = workspace.run();
+    const Selection& selection = workspace.selection;
+    const std::string wave =
+        selection.wave == kNoWave ? "" : " · " + wave_name(run.result.recording.waves[selection.wave]);
+    const std::string place =
+        fmt::format("{}{} · cycle {}", run.program().where(selection.instruction), wave, with_commas(selection.cursor));
+    box.cut_left(label(box, place, {kDim, Font::Small}) + px(12));
+    assembly_label(box, run.instruction(selection.instruction).text, run.timing[selection.instruction].unit,
+                   Font::SmallMono);
+  }
+  if (status.busy) {
+    ImGui::SameLine();
+    Box progress = reserve(progress_room - button_width("Cancel") - px(16), ImGui::GetFrameHeight());
+    if (status.fraction >= 0) meter(progress.cut_right(px(110)).inset(0, px(6)), status.fraction, kAccent);
+    const std::string left = status.seconds_left ? " · " + time_left_text(*status.seconds_left) : "…";
+    label(progress.inset(px(8), 0), status.stage + left, {kText, Font::Small, Align::Right});
+    ImGui::SameLine();
+    if (button("Cancel", "Esc")) workspace.cancel();
+  }
+  ImGui::PopStyleVar();
+}
+
+}  // namespace cdnasim::gui

@@ -1,0 +1,133 @@
+#include "ui/gui/state/figures.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "sim/analysis/schedule/schedule_report.h"
+#include "sim/analysis/summary.h"
+#include "ui/gui/logic/words.h"
+
+namespace cdnasim::gui {
+namespace {
+
+Figure time_figure(const Run& run) {
+  const char* title = run.preview          ? "Time of the first workgroup"
+                      : run.replayed       ? "Predicted time of the traced waves"
+                      : run.result.sampled ? "Time, partly estimated"
+                                           : "Time";
+  return {"time", title, time_text(run.result.time_us), cycles_text(run.result), run.result.time_us, true};
+}
+
+Figure lds_figure(const Run& run) {
+  double lost = 0, busy = 0, unknown = 0;
+  for (const BankRow& row : run.lds.rows()) {
+    const InstructionStats& stats = run.result.instructions[row.instruction];
+    lost += stats.lds_conflict_cycles + stats.lds_unaligned_cycles;
+    busy += stats.busy_cycles;
+    unknown += row.banks == 0 || stats.unknown_addresses > 0;
+  }
+  if (run.lds.rows().empty()) return {"lds", "LDS conflicts", "none", "LDS is not used"};
+  if (unknown > 0 && lost == 0) return {"lds", "LDS conflicts", "unknown", "addresses are not known"};
+  if (lost == 0) return {"lds", "LDS conflicts", "none", "no LDS cycle is lost"};
+  return {"lds", "LDS conflicts", percent(share(lost, busy)), "of LDS cycles are lost", share(lost, busy)};
+}
+
+Figure l2_figure(const Run& run) {
+  if (!why_no_traffic(run).empty()) return {"unknown l2", "L2 hit rate", "unknown", "addresses are not known"};
+  const HitCounts l2 = summed_over_xcds(run.result).l2;
+  return {"l2",           "L2 hit rate", hit_text(l2), byte_size(run.result.hbm_read_bytes) + " read from HBM",
+          -l2.hit_rate(), true};
+}
+
+Figure loop_figure(const Run& run) {
+  const Loop& loop = run.result.loops.front();
+  const double cycles = cycles_a_turn(run, loop);
+  const std::string mfma = loop.mfma_efficiency > 0 ? fmt::format(", MFMA {} busy", percent(loop.mfma_efficiency)) : "";
+  const char* title = !run.schedule ? "Hottest loop"
+                      : run.preview ? "Main loop, first workgroup"
+                                    : "Main loop, whole launch";
+  return {"loop", title, with_commas(std::llround(cycles)), "cycles a turn" + mfma, cycles, true};
+}
+
+}  // namespace
+
+std::vector<Figure> figures_of(const Run& run) {
+  std::vector<Figure> figures{time_figure(run)};
+  if (run.measured) {  // A thread trace does not hold a kernel's resources.
+    figures.push_back({"error", "Prediction against trace", change_text(1, 1 + run.measured->error),
+                       "in the mean wave's lifetime", std::abs(run.measured->error), true});
+  } else {
+    const Occupancy& occupancy = run.result.occupancy;
+    figures.push_back({"occupancy", "Occupancy", counted(occupancy.waves_per_simd, "wave"),
+                       fmt::format("per SIMD, limited by {}", resource_name(occupancy.limit)),
+                       -1.0 * occupancy.waves_per_simd});
+  }
+  figures.push_back(lds_figure(run));
+  if (!run.replayed) figures.push_back(l2_figure(run));
+  if (!run.result.loops.empty()) figures.push_back(loop_figure(run));
+  return figures;
+}
+
+double cycles_a_turn(const Run& run, const Loop& loop) {
+  // A schedule has a loop for each code path, and its own timing of the whole launch is their mean.
+  const bool has_own = run.schedule_report && run.schedule_report->timing.time_us && !run.preview;
+  return has_own ? run.schedule_report->timing.cycles_per_iteration : loop.cycles_per_iteration;
+}
+
+std::string_view why_no_traffic(const Run& run) {
+  for (InstructionIndex index = 0; index < run.timing.size(); ++index) {
+    if (run.timing[index].unit != Unit::Vmem || run.result.instructions[index].unknown_addresses == 0) continue;
+    return run.measured ? "A thread trace holds no addresses. Give the kernel's launch file with --launch."
+                        : "The addresses of some loads or stores are not known.";
+  }
+  if (run.replayed && summed_over_xcds(run.result).l1_reads.requests() == 0)
+    return "No load of the traced waves went through the simulated caches.";
+  return {};
+}
+
+std::string coverage_note(const Run& run) {
+  const Result& result = run.result;
+  if (run.preview) return "Only the first workgroup has run.";
+  if (run.replayed) return "Only the traced waves are known. What the other CUs did, and their traffic, is not.";
+  if (!result.sampled) return {};
+  return "The launch was sampled: every workgroup was executed, on all XCDs, so the counts are real. Only the times "
+         "of the stretches that were skipped are estimated.";
+}
+
+std::string_view recording_note(const Run& run) {
+  if (!run.result.recording.truncated) return {};
+  return run.result.sampled ? "The launch was sampled, so the recording covers only the first stretch that was timed. "
+                              "Waves end at that cut. --full records the whole launch."
+                            : "The recording reached its limit before the launch ended. Waves end at that cut.";
+}
+
+std::string_view absence_text(const Run& run) {
+  if (run.replayed) return "not traced";
+  if (run.preview) return "not simulated";
+  return run.result.workgroup_spans.size() < run.result.workgroups ? "idle, or not listed" : "idle";
+}
+
+std::string hit_text(const HitCounts& hits) { return hits.requests() > 0 ? percent(hits.hit_rate()) : "–"; }
+
+std::string cycles_text(const Result& result) {
+  return fmt::format("{} at {:.0f} MHz", counted(result.cycles, "cycle"), result.clock_mhz);
+}
+
+std::string_view resource_name(std::string_view resource) {
+  static const std::map<std::string_view, std::string_view> kNames{{"mfma", "Matrix units"},
+                                                                   {"valu", "Vector ALUs"},
+                                                                   {"lds", "LDS"},
+                                                                   {"l1", "L1"},
+                                                                   {"l2", "L2"},
+                                                                   {"hbm", "HBM"},
+                                                                   {"llc", "Infinity Cache"},
+                                                                   {"vgprs", "VGPRs"},
+                                                                   {"sgprs", "SGPRs"},
+                                                                   {"wave_slots", "wave slots"}};
+  const auto found = kNames.find(resource);
+  return found != kNames.end() ? found->second : resource;
+}
+
+}  // namespace cdnasim::gui

@@ -1,0 +1,30 @@
+// What saving writes, and where it may. Nothing else in the visualizer writes a user's source.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "ui/gui/state/variant.h"
+
+namespace cdnasim::gui {
+
+struct SavedFile {
+  std::filesystem::path path;
+  std::string text;
+  bool replaces = false;
+};
+
+/// The schedule of `variant`, or its assembly and the launch of `run`. A name with no ending gets the usual one.
+/// Throws InputError if `path` names another kind of file.
+std::vector<SavedFile> files_to_save(const Run& run, const Variant& variant, std::filesystem::path path);
+
+std::filesystem::path suggested_save_path(const Run& run, const Variant& variant);
+
+/// The launch file that was saved with this assembly, or else `input` itself.
+std::filesystem::path with_saved_launch(const std::filesystem::path& input);
+
+/// For a file that `option` names. Throws InputError if it holds something that does not start with `signature`.
+void check_output(std::string_view option, const std::filesystem::path& path, std::string_view signature);
+
+}  // namespace cdnasim::gui
