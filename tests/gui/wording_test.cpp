@@ -1,4 +1,7 @@
 // What the window says about a result: what it ran with, how it compares, and what it does not know.
+#include <fmt/core.h>
+
+#include "model/machine_file.h"
 #include "sim/trace/saved/saved_trace.h"
 #include "tests/gui/inputs.h"
 #include "tests/gui/screen.h"
@@ -177,6 +180,49 @@ TEST_CASE("a sampled launch says what is real, what is estimated and where its r
   show_altered(window.workspace, [](Result& result) { result.sampled = result.recording.truncated = true; });
   for (const View view : {View::Device, View::Summary}) CHECK(shows_in(window, view, "every workgroup was executed"));
   CHECK(shows_in(window, View::Timeline, "only the first stretch that was timed"));
+}
+
+TEST_CASE("a saved sample that left workgroups out does not claim that all ran") {
+  Headless window(kWide);
+  const Snippet snippet(window.workspace);
+  show_altered(window.workspace, [](Result& result) {
+    result.sampled = true;
+    result.workgroups = 8;
+    std::ranges::fill(result.xcd_stats, XcdStats{.workgroups = 1, .l2 = {.hits = 3, .misses = 1}});
+  });
+  CHECK(shows_in(window, View::Device, "only some workgroups ran"));
+  CHECK(shows_in(window, View::Device, "XCD 0 75% of 4 hit"));
+  CHECK_FALSE(shows_in(window, View::Device, "XCD 1 75%"));
+}
+
+TEST_CASE("a layout's gain is a time") {
+  Headless window(kWide);
+  window.workspace.open(small("transpose.toml"));
+  settle(window.workspace);
+  window.workspace.wants_layout = true;
+  shows_in(window, View::Lds, "");
+  settle(window.workspace);
+  CHECK(shows(window, "Now " + time_text(window.workspace.run().result.time_us)));
+  CHECK(shows(window, "% faster."));
+}
+
+TEST_CASE("a profiler's file is set beside a cold and a warm prediction") {
+  Headless window(kWide);
+  const testing::ScratchFolder folder;
+  const auto profile = folder.write("1_kernel_trace.csv",
+                                    "Kernel_Name,Dispatch_Id,Start_Timestamp,End_Timestamp\ntranspose,1,1000,4000\n");
+  window.workspace.open(small("transpose.toml"), {.against = profile});
+  settle(window.workspace);
+  const std::string cold = fmt::format("{:.2f}", window.workspace.run().result.time_us);
+  window.workspace.session.set_values(what_if_named("warm-caches").settings, "");
+  settle(window.workspace);
+  const std::string warm = fmt::format("{:.2f}", window.workspace.run().result.time_us);
+  REQUIRE(cold != warm);
+  window.workspace.session.undo();
+  shows_in(window, View::Validation, "");
+  settle(window.workspace);
+  CHECK(shows(window, "measured warm cold"));  // A line is drawn from its right end.
+  CHECK(shows(window, warm + cold + "time_us"));
 }
 
 TEST_CASE("the progress bar follows the share that is done, and nothing else") {

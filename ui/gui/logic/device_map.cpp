@@ -11,6 +11,7 @@ DeviceMap::DeviceMap(const Result& result) : result_(&result), cus_(result.xcds 
     cu.begins.push_back(span.begin);
     cu.ends.push_back(span.end);
     cu.spans.push_back(&span);
+    ++workgroups_;
   }
   for (Cu& cu : cus_) {
     std::ranges::sort(cu.begins);

@@ -27,6 +27,9 @@ class DeviceMap {
   bool is_used(CuId cu) const { return !of(cu).spans.empty(); }
   bool is_used(int xcd) const;
 
+  /// Those whose place and time are known.
+  std::uint64_t workgroups() const { return workgroups_; }
+
   /// Null if it was not simulated.
   const WorkgroupSpan* find(std::uint64_t workgroup) const;
 
@@ -43,6 +46,7 @@ class DeviceMap {
 
   const Result* result_ = nullptr;
   std::vector<Cu> cus_;
+  std::uint64_t workgroups_ = 0;
 };
 
 }  // namespace cdnasim::gui

@@ -57,8 +57,8 @@ void DevicePanel::draw_cus() {
   heading("Workgroups on each CU", "brighter holds more; click one to see its timeline");
   if (result().workgroup_spans.empty()) return paragraph("This result does not say where workgroups ran.", kDim);
   if (const std::string note = coverage_note(run()); !note.empty()) paragraph(note, kWarning, Font::Small);
-  if (const std::size_t listed = result().workgroup_spans.size(); !run().preview && listed < result().workgroups)
-    paragraph(fmt::format("Only the first {} are drawn.", counted(listed, "workgroup")), kWarning, Font::Small);
+  if (const std::uint64_t listed = run().device.workgroups(); !run().preview && listed < result().workgroups)
+    paragraph(fmt::format("Only {} are drawn.", counted(listed, "workgroup")), kWarning, Font::Small);
   const TimeRange whole{0, std::max<double>(result().cycles, TimeRange::kNarrowest)};
   if (std::get<0>(prepared_for_) != run().id) range_ = whole;
   navigator_.follow_keys(range_, whole, range_.at(0.5));
@@ -140,15 +140,17 @@ void DevicePanel::draw_caches() const {
   const float height = std::clamp(std::floor(room) - px(6), px(32), px(80));
   for (int xcd = 0; const XcdStats& stats : result().xcd_stats) {
     Box box = reserve(0, height);
-    draw_slices(box.cut_right(std::round(box.width * 0.45F)), stats, busiest);
+    const Box slices = box.cut_right(std::round(box.width * 0.45F));
+    const bool ran = run().device.is_used(xcd) || (run().job && stats.workgroups > 0);
+    if (ran) draw_slices(slices, stats, busiest);
     box = box.inset(0, (height - px(32)) / 2);
     Box title = box.cut_top(px(16));
     label(title.cut_left(px(52)), fmt::format("XCD {}", xcd), {xcd_color(xcd), Font::Strong});
-    if (stats.l2.requests() > 0) {
+    if (ran && stats.l2.requests() > 0) {
       label(title, fmt::format("{} of {} hit", hit_text(stats.l2), compact(stats.l2.requests())));
       label(box, both(stats.fabric_read_bytes, stats.fabric_write_bytes), {kDim, Font::Small});
     } else {
-      label(title, run().device.is_used(xcd) ? "no requests" : absence_text(run()), {kDim});
+      label(title, ran ? "no requests" : absence_text(run()), {kDim});
     }
     ++xcd;
   }

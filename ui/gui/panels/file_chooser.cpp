@@ -24,7 +24,7 @@ fs::file_type type_of(const fs::path& path) {
 
 void FileChooser::draw() {
   if (workspace().wanted_file) begin();
-  dialog("file", open_, {760, 520}, [&] {
+  dialog("file", open_, {760, to_write_.empty() ? 520.0F : 170}, [&] {
     if (!to_write_.empty()) return draw_question();
     const Wording& wording = kWordings[static_cast<int>(purpose_)];
     heading(wording.title, wording.accepts);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "ui/gui/state/conditions.h"
 #include "ui/gui/state/figures.h"
 
 namespace cdnasim::gui {
@@ -103,6 +104,7 @@ void GridPanel::draw_figures() {
   if (report == nullptr) return;
   fact("Time", fmt::format("{} · {:.0f} TFLOP/s", time_text(report->time_us), report->tflops));
   fact("Cycles", fmt::format("{} at {:.0f} MHz", with_commas(report->cycles), report->clock_mhz));
+  fact("Began with", cache_text(report->cache_state));
   fact("L2 read hit rate", hit_text(report->l2_reads));
   Box strip = reserve(0, px(20));
   for (int xcd = 0; xcd < std::ssize(report->xcds); ++xcd) {
@@ -128,6 +130,9 @@ void GridPanel::draw_ranking() {
     const GridReport& report = (*ranking)[i];
     Box box;
     if (row_button(static_cast<int>(i), report.order.text() == form_.order.text(), box)) form_.order = report.order;
+    hint(time_text({.time_us = report.time_us, .cycles = report.cycles, .clock_mhz = report.clock_mhz}));
+    const std::string change = i == 0 ? "first" : time_change(ranking->front().time(), report.time()).short_text();
+    label(box.cut_right(px(46)), change, {kDim, Font::Small, Align::Right});
     box.cut_right(label(box, time_text(report.time_us), {kText, Font::Text, Align::Right}));
     label(box, report.order.text(), {kDim, Font::SmallMono});
   }

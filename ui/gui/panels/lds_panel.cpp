@@ -4,6 +4,7 @@
 
 #include "ui/gui/panels/assembly_table.h"
 #include "ui/gui/panels/parts.h"
+#include "ui/gui/state/figures.h"
 #include "ui/gui/widgets/keys.h"
 #include "ui/gui/widgets/time_axis.h"
 
@@ -45,8 +46,12 @@ void draw_proposal(const LayoutProposal& proposal, const LayoutAdvice& advice) {
        fmt::format("{} → {}", with_commas(proposal.conflict_cycles_now), with_commas(proposal.conflict_cycles)), kGood);
   fact("LDS", fmt::format("{} → {}", byte_size(advice.lds_bytes), byte_size(proposal.lds_bytes)));
   if (gpu.waves_per_simd) fact("Waves per SIMD", std::to_string(*gpu.waves_per_simd));
-  if (gpu.cycles_saved)
-    fact("Predicted gain", counted(*gpu.cycles_saved, "cycle"), *gpu.cycles_saved > 0 ? kGood : kText);
+  const std::optional<LaunchTime>& now = advice.gpus.front().time;
+  if (!now || !gpu.time) return;
+  const TimeChange change = time_change(*now, *gpu.time);
+  fact("Now", time_text(*now));
+  fact("With this layout", time_text(*gpu.time));
+  paragraph("The launch is " + change.text() + ".", color_of(change.verdict), Font::Strong);
 }
 
 }  // namespace
@@ -176,9 +181,10 @@ void LdsPanel::draw_access() {
   picture_.draw(explain_lds(*run().machine, run().timing[index].lds, *access), *access);
 }
 
-LdsPanel::Advice LdsPanel::advise(const Run& run, const Worker::Context& context) {
+LdsPanel::Advice LdsPanel::advise(const Run& run, EngineOptions engine, const Worker::Context& context) {
   context.stage("Searching for a layout");
-  Advice advice{advise_layout({*run.job}, {.engine = {.progress = context.progress()}})};
+  engine.progress = context.progress();
+  Advice advice{advise_layout({*run.job}, {.engine = engine})};
   for (BankRow row : run.lds.rows()) {
     const LdsAccess* access = run.lds_access(row.instruction, nullptr);
     if (access != nullptr &&
@@ -193,8 +199,8 @@ LdsPanel::Advice LdsPanel::advise(const Run& run, const Worker::Context& context
 void LdsPanel::draw_advice() {
   if (run().code.conflicts.empty()) return paragraph("No conflict is known, so there is nothing to fix.", kDim);
   if (!run().job) return paragraph("The search runs the kernel: open its launch file in place of the trace.", kDim);
-  advice_.want(run().id,
-               [run = workspace().shared_run()](const Worker::Context& context) { return advise(*run, context); });
+  advice_.want(run().id, [run = workspace().shared_run(), engine = session().options().engine](
+                             const Worker::Context& context) { return advise(*run, engine, context); });
   const Advice* advice = awaited(advice_, "Searching paddings and swizzles…");
   if (advice == nullptr) return;
   const LayoutAdvice& layout = advice->layout;

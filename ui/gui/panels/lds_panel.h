@@ -21,7 +21,7 @@ class LdsPanel : public Panel {
     std::vector<BankRow> rows;  // As they would be.
   };
 
-  static Advice advise(const Run& run, const Worker::Context& context);
+  static Advice advise(const Run& run, EngineOptions engine, const Worker::Context& context);
 
   void follow_selection();
   void draw_heatmap(const std::vector<BankRow>& rows, const char* name);

@@ -85,7 +85,7 @@ Color color_of(TimeVerdict verdict) {
 }
 
 Color change_color(const Workspace& workspace, double before, double after) {
-  return workspace.time_change().verdict == TimeVerdict::Same ? kDim : change_color(before, after);
+  return workspace.comparison().time.verdict == TimeVerdict::Same ? kDim : change_color(before, after);
 }
 
 std::string wave_name(const WaveTrace& wave) { return fmt::format("workgroup {}, wave {}", wave.workgroup, wave.wave); }

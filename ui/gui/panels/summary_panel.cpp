@@ -92,14 +92,14 @@ void SummaryPanel::draw_comparison() const {
   const Run* baseline = workspace().baseline();
   if (baseline == nullptr) return;
   const Comparison& comparison = workspace().comparison();
-  const TimeChange& change = workspace().time_change();
+  const TimeChange& change = workspace().comparison().time;
   card(color_of(change.verdict), [&] {
     std::string verdict = verdict_text(change);
     verdict[0] = static_cast<char>(std::toupper(verdict[0]));
     heading(verdict, change.noise > 0 ? "the noise is " + fine_percent(change.noise) : "");
     paragraph("The baseline is " + described(*baseline) + ".", kDim, Font::Small);
     for (const auto& [name, side] : {std::pair("Baseline", &baseline->result), {"Now", &result()}})
-      fact(name, fmt::format("{} · {}", time_text(side->time_us), cycles_text(*side)));
+      fact(name, time_text(launch_time(*side)));
     list_findings_only_in(*baseline, run(), "Gone", kGood);
     list_findings_only_in(run(), *baseline, "New", kBad);
     if (change.verdict == TimeVerdict::Same) return;  // There is nothing to explain.

@@ -156,8 +156,7 @@ void TimelinePanel::draw_canvases() {
   const Run* baseline = shown_baseline();
   if (baseline == nullptr) return own();
   divide("baseline timeline", Axis::Stacked, 0.5F, own, [&] {
-    heading("Baseline", fmt::format("{} · {} · {}", time_text(baseline->result.time_us), cycles_text(baseline->result),
-                                    described(*baseline)));
+    heading("Baseline", time_text(launch_time(baseline->result)) + " · " + described(*baseline));
     const Timeline& timeline = baseline->timeline(workspace().timeline().cu());
     const auto clicked =
         baseline_canvas_.draw({*baseline, timeline, whole(), {.cursor = selection().cursor}}, workspace().range);

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "ui/gui/logic/words.h"
+#include "ui/gui/state/conditions.h"
 #include "ui/gui/widgets/widgets.h"
 
 namespace cdnasim::gui {
@@ -19,22 +20,36 @@ std::string number_text(double value) {
 }
 
 /// The name takes what the other columns leave.
-void table_line(std::string_view name, std::array<std::string, 4> cells, Color last, Color rest = kText) {
+void table_line(std::string_view name, const std::vector<std::string>& cells, Color last, Color rest = kText) {
   Box box = reserve(0, px(16));
-  const float width = std::min(px(104), std::round(box.width / 5.5F));
-  label(box.cut_right(width * 0.6F), cells[3], {last, Font::Small, Align::Right});
-  for (int i = 2; i >= 0; --i)
-    label(box.cut_right(i == 2 ? width * 0.7F : width), cells[i], {rest, Font::Small, Align::Right});
+  const int count = static_cast<int>(cells.size());
+  const float width = std::min(px(104), std::round(box.width / (static_cast<float>(count) + 1.5F)));
+  label(box.cut_right(width * 0.6F), cells.back(), {last, Font::Small, Align::Right});
+  for (int i = count - 2; i >= 0; --i)
+    label(box.cut_right(i == count - 2 ? width * 0.7F : width), cells[i], {rest, Font::Small, Align::Right});
   label(box, name, {rest, Font::SmallMono});
 }
 
+void draw_row_titles(const Validation& validation) {
+  if (!validation.rows.front().predicted_warm) {
+    paragraph(fmt::format("Prediction: {}.", cache_text(validation.cache_state)), kDim);
+    return table_line("", {"predicted", "measured", "error", "verdict"}, kDim, kDim);
+  }
+  paragraph(fmt::format(
+                "The file does not say how the caches began, so both are predicted. The {} one is judged and plotted.",
+                name_of(validation.cache_state)),
+            kDim);
+  table_line("", {"cold", "warm", "measured", "error", "verdict"}, kDim, kDim);
+}
+
 void draw_rows(const Validation& validation) {
-  if (!validation.rows.empty()) table_line("", {"predicted", "measured", "error", "verdict"}, kDim, kDim);
+  if (!validation.rows.empty()) draw_row_titles(validation);
   for (const ValidationRow& row : validation.rows) {
-    const std::string error = change_text(row.measured, row.predicted);
-    table_line(row.name,
-               {number_text(row.predicted), number_text(row.measured), error, std::string(name_of(row.verdict))},
-               verdict_color(row.verdict));
+    const std::string error = row.measured == 0 && row.predicted != 0 ? "–" : change_text(row.measured, row.predicted);
+    std::vector cells{number_text(row.predicted_cold.value_or(row.predicted)), number_text(row.measured), error,
+                      std::string(name_of(row.verdict))};
+    if (row.predicted_warm) cells.insert(cells.begin() + 1, number_text(*row.predicted_warm));
+    table_line(row.name, cells, verdict_color(row.verdict));
     hint(fmt::format("{}, in {}. Tolerance {}. {}, from {} to {}.", row.name, row.unit, percent(row.tolerance),
                      counted(row.samples, "sample"), number_text(row.lowest), number_text(row.highest)));
   }

@@ -37,7 +37,7 @@ void draw_headline(const Workspace& workspace, Box box) {
     put(counted(errors, "error"), kBad, Font::Strong);
   }
   if (workspace.baseline() != nullptr) {
-    const TimeChange& change = workspace.time_change();
+    const TimeChange& change = workspace.comparison().time;
     put(verdict_text(change), stale ? kFaint : color_of(change.verdict), Font::Strong);
   }
   if (run.preview) {

@@ -30,7 +30,7 @@ std::string state_report(const Workspace& workspace) {
     put("stale", workspace.session.why_stale());
     put("changes", fmt::format("{}", fmt::join(run.changes, "; ")));
     put("time_us", run.result.time_us);
-    put("verdict", workspace.baseline() != nullptr ? name_of(workspace.time_change().verdict) : "");
+    put("verdict", workspace.baseline() != nullptr ? name_of(workspace.comparison().time.verdict) : "");
     put("cycles", run.result.cycles);
     put("baseline_cycles", workspace.baseline() != nullptr ? workspace.baseline()->result.cycles : 0);
     put("conflicting_instructions", run.code.conflicts.size());

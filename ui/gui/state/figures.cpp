@@ -12,12 +12,18 @@
 namespace cdnasim::gui {
 namespace {
 
+constexpr std::uint64_t kListedWorkgroups = 1'000'000;  // In Result::workgroup_spans.
+
+std::string cycles_text(const LaunchTime& time) {
+  return fmt::format("{} at {:.0f} MHz", counted(time.cycles, "cycle"), time.clock_mhz);
+}
+
 Figure time_figure(const Run& run) {
   const char* title = run.preview          ? "Time of the first workgroup"
                       : run.replayed       ? "Predicted time of the traced waves"
                       : run.result.sampled ? "Time, partly estimated"
                                            : "Time";
-  return {"time", title, time_text(run.result.time_us), cycles_text(run.result), run.result.time_us, true};
+  return {"time", title, time_text(run.result.time_us), cycles_text(launch_time(run.result)), run.result.time_us, true};
 }
 
 Figure lds_figure(const Run& run) {
@@ -49,6 +55,11 @@ Figure loop_figure(const Run& run) {
                       : run.preview ? "Main loop, first workgroup"
                                     : "Main loop, whole launch";
   return {"loop", title, with_commas(std::llround(cycles)), "cycles a turn" + mfma, cycles, true};
+}
+
+/// Saved traces of format 1 may hold a sample that left workgroups out.
+bool is_extrapolated(const Run& run) {
+  return run.result.sampled && !run.job && run.device.workgroups() < std::min(run.result.workgroups, kListedWorkgroups);
 }
 
 }  // namespace
@@ -92,6 +103,8 @@ std::string coverage_note(const Run& run) {
   if (run.preview) return "Only the first workgroup has run.";
   if (run.replayed) return "Only the traced waves are known. What the other CUs did, and their traffic, is not.";
   if (!result.sampled) return {};
+  if (is_extrapolated(run))
+    return "When this was saved, only some workgroups ran. All figures are extrapolated from them.";
   return "The launch was sampled: every workgroup was executed, on all XCDs, so the counts are real. Only the times "
          "of the stretches that were skipped are estimated.";
 }
@@ -105,15 +118,13 @@ std::string_view recording_note(const Run& run) {
 
 std::string_view absence_text(const Run& run) {
   if (run.replayed) return "not traced";
-  if (run.preview) return "not simulated";
+  if (run.preview || is_extrapolated(run)) return "not simulated";
   return run.result.workgroup_spans.size() < run.result.workgroups ? "idle, or not listed" : "idle";
 }
 
 std::string hit_text(const HitCounts& hits) { return hits.requests() > 0 ? percent(hits.hit_rate()) : "–"; }
 
-std::string cycles_text(const Result& result) {
-  return fmt::format("{} at {:.0f} MHz", counted(result.cycles, "cycle"), result.clock_mhz);
-}
+std::string time_text(const LaunchTime& time) { return time_text(time.time_us) + " · " + cycles_text(time); }
 
 std::string_view resource_name(std::string_view resource) {
   static const std::map<std::string_view, std::string_view> kNames{{"mfma", "Matrix units"},

@@ -37,8 +37,8 @@ std::string_view absence_text(const Run& run);
 /// "35%", or a dash if nothing was asked of the cache.
 std::string hit_text(const HitCounts& hits);
 
-/// "89,210 cycles at 2100 MHz"
-std::string cycles_text(const Result& result);
+/// "42.5 µs · 89,210 cycles at 2100 MHz"
+std::string time_text(const LaunchTime& time);
 
 std::string_view resource_name(std::string_view resource);
 

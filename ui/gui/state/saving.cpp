@@ -61,7 +61,7 @@ fs::path launch_beside(fs::path assembly) { return assembly += ".toml"; }
 /// Nothing if `file` is no launch file, or one for other code.
 std::optional<Launch> launch_of(const fs::path& code, const fs::path& file) {
   try {
-    Launch launch = read_launch(file);
+    Launch launch = read_unchecked_launch(file);
     if (fs::weakly_canonical(fs::absolute(launch.code)) == fs::weakly_canonical(fs::absolute(code))) return launch;
     return std::nullopt;
   } catch (const std::runtime_error&) {

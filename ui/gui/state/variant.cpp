@@ -176,6 +176,7 @@ void review(const std::shared_ptr<Run>& run, const RunOptions& options, const Wo
                 .time_us = result.time_us,
                 .noise = result.noise,
                 .sampled = result.sampled,
+                .utilization = result.utilization,
                 .instructions = result.instructions,
                 .findings = result.findings};
   RunOptions pricing = options;

@@ -122,7 +122,6 @@ const Run* Workspace::baseline() const {
 }
 
 void Workspace::compare_with_baseline() {
-  time_change_ = baseline() != nullptr ? cdnasim::time_change(baseline_->result, run_->result) : TimeChange{};
   comparison_ = baseline() != nullptr ? compare(baseline_->result, run_->result) : Comparison{};
   differences_.assign(run_->program().instructions.size(), nullptr);
   for (const LineDifference& line : comparison_.lines) {

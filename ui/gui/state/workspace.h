@@ -7,7 +7,6 @@
 #include <optional>
 #include <string_view>
 
-#include "sim/analysis/time_change.h"
 #include "sim/analysis/validation/validation.h"
 #include "ui/gui/logic/selection.h"
 #include "ui/gui/state/preferences.h"
@@ -60,7 +59,6 @@ class Workspace {
 
   /// The chosen one if figures can be compared with it, which needs both to cover the same part of the launch.
   const Run* baseline() const;
-  const TimeChange& time_change() const { return time_change_; }
   const Comparison& comparison() const { return comparison_; }
 
   /// The baseline's counterpart of an instruction, or null.
@@ -111,7 +109,6 @@ class Workspace {
 
   std::shared_ptr<const Run> run_, baseline_;
   const Timeline* timeline_ = nullptr;
-  TimeChange time_change_;
   Comparison comparison_;
   std::vector<const LineDifference*> differences_;
   std::optional<std::uint64_t> wanted_workgroup_;
