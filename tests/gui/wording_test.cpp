@@ -210,7 +210,8 @@ TEST_CASE("a profiler's file is set beside a cold and a warm prediction") {
   Headless window(kWide);
   const testing::ScratchFolder folder;
   const auto profile = folder.write("1_kernel_trace.csv",
-                                    "Kernel_Name,Dispatch_Id,Start_Timestamp,End_Timestamp\ntranspose,1,1000,4000\n");
+                                    "Kernel_Name,Dispatch_Id,Grid_Size,Workgroup_Size,Start_Timestamp,End_Timestamp\n"
+                                    "transpose,1,16384,1024,1000,4000\n");
   window.workspace.open(small("transpose.toml"), {.against = profile});
   settle(window.workspace);
   const std::string cold = fmt::format("{:.2f}", window.workspace.run().result.time_us);

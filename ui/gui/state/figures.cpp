@@ -12,7 +12,7 @@
 namespace cdnasim::gui {
 namespace {
 
-constexpr std::uint64_t kListedWorkgroups = 1'000'000;  // In Result::workgroup_spans.
+constexpr std::uint64_t kListedWorkgroups = 125'000;  // Result::workgroup_spans has room for at least these.
 
 std::string cycles_text(const LaunchTime& time) {
   return fmt::format("{} at {:.0f} MHz", counted(time.cycles, "cycle"), time.clock_mhz);
