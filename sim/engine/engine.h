@@ -19,6 +19,10 @@ struct EngineOptions {
   std::uint64_t first_workgroups = 0;
   RecordOptions record;
   ProgressCallback progress;
+
+  /// The cost of timing a launch is the sum of its wave instructions, its cache lines and a share of its waves'
+  /// cycles. This much takes a few seconds; below it, sampling saves too little.
+  double least_sampled_cost = 30e6;
 };
 
 /// Times every wave of `source` on `machine`, from cold caches. Leaves Result::program, gpu_argument, settings and what

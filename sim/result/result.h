@@ -117,7 +117,7 @@ struct Result {
   std::vector<InstructionStats> instructions;  ///< One for each of the program's.
   std::vector<WaitEdge> waits;
   std::vector<WorstLdsAccess> worst_lds;       ///< One for each LDS instruction that ran with known addresses.
-  std::vector<WorkgroupSpan> workgroup_spans;  ///< The first million, by workgroup.
+  std::vector<WorkgroupSpan> workgroup_spans;  ///< By workgroup: the first 125,000 to end on each XCD.
   Recording recording;
 
   // Added by analysis.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/exec/untimed/pass.h"
+#include "sim/support/error.h"
 
 namespace cdnasim {
 namespace {
@@ -13,10 +14,10 @@ constexpr std::int64_t kSuspiciouslyLongWave = 20'000;
 /// A workgroup is run ahead only once the run has taken this many times as many instructions as its wave.
 constexpr std::int64_t kRunOverWave = 64;
 
-// In wave instructions. After the first, making another source costs little beside the run; after the second, the
-// user has waited for seconds.
-constexpr std::int64_t kWorthOneAhead = 500'000;
-constexpr std::int64_t kWorthAllAhead = 20'000'000;
+// The instructions run so far, as shares of what is worth sampling. After the first, making another source costs little
+// beside the run; after the second, the user has waited for seconds.
+constexpr double kWorthOneAhead = 1.0 / 60;
+constexpr double kWorthAllAhead = 0.5;
 
 double resident_workgroups(const LaunchContext& launch) {
   const auto room = static_cast<std::uint64_t>(launch.occupancy.workgroups_per_cu) * launch.machine.cus();
@@ -31,15 +32,16 @@ Forecast::Forecast(const LaunchContext& launch, const Device& device, const Sour
 void Forecast::update() {
   if (++meetings_ % kMeetingsPerLook != 0 || launch_->dispatch.workgroups == 1) return;
   const Progress progress = device_->progress();
+  const double waited = static_cast<double>(progress.wave_instructions) / launch_->options.least_sampled_cost;
   const bool in_first_round = static_cast<double>(progress.workgroups_done) < resident_workgroups(*launch_);
   if (!independent_) {
-    const bool wanted = launch_->options.progress && in_first_round && launch_length_ == 0;
-    if (wanted && progress.wave_instructions > kWorthAllAhead) run_all_ahead();
+    const bool wanted = launch_->options.progress && in_first_round && !ran_all_ahead_;
+    if (wanted && waited > kWorthAllAhead) run_all_ahead();
     return;
   }
   const Wave* longest = device_->liveness().longest;
   if (longest == nullptr) return;
-  const bool unknown = in_first_round && workgroup_length_ == 0 && progress.wave_instructions > kWorthOneAhead;
+  const bool unknown = in_first_round && workgroup_length_ == 0 && waited > kWorthOneAhead;
   const bool suspicious =
       longest->executed >= suspicious_length_ && progress.wave_instructions >= kRunOverWave * longest->executed;
   if (unknown || suspicious) run_one_ahead(*longest);
@@ -57,13 +59,19 @@ void Forecast::run_one_ahead(const Wave& wave) {
 }
 
 void Forecast::run_all_ahead() {
+  ran_all_ahead_ = true;
   const EngineOptions& options = launch_->options;
-  launch_length_ = static_cast<double>(run_untimed_pass(launch_->machine, *(*fresh_source_)(),
-                                                        {.threads = options.threads,
-                                                         .max_instructions = options.max_instructions,
-                                                         .first_workgroups = options.first_workgroups,
-                                                         .progress = options.progress})
-                                           .wave_instructions);
+  try {
+    launch_length_ = static_cast<double>(run_untimed_pass(launch_->machine, *(*fresh_source_)(),
+                                                          {.threads = options.threads,
+                                                           .max_instructions = options.max_instructions,
+                                                           .first_workgroups = options.first_workgroups,
+                                                           .progress = options.progress})
+                                             .wave_instructions);
+  } catch (const KernelFault&) {
+    // In another order there may be no fault, so only the timed run can tell.
+    launch_length_ = 0;
+  }
 }
 
 double Forecast::done() const {

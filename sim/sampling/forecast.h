@@ -31,6 +31,7 @@ class Forecast {
   double workgroup_length_ = 0;     ///< Of the first that was run ahead.
   double launch_length_ = 0;        ///< If all were.
   bool independent_ = true;
+  bool ran_all_ahead_ = false;
 };
 
 }  // namespace cdnasim

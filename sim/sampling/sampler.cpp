@@ -48,8 +48,8 @@ double doubt_of(double cycles, double distance) { return cycles * kDoubtPerDista
 
 }  // namespace
 
-Sampler::Sampler(LaunchContext& launch, Device& device, const Forecast& forecast, double least_cost)
-    : launch_(&launch), device_(&device), forecast_(&forecast), least_cost_(least_cost), most_chunks_(kFewestChunks) {}
+Sampler::Sampler(LaunchContext& launch, Device& device, const Forecast& forecast)
+    : launch_(&launch), device_(&device), forecast_(&forecast), most_chunks_(kFewestChunks) {}
 
 /// What all that has been executed would have cost to time.
 double Sampler::cost() const {
@@ -105,8 +105,9 @@ void Sampler::at_meeting() {
   if (phase_ == Phase::Timing) return end_interval();
   if (phase_ == Phase::Waiting) {
     phase_end_ = device_->now() + static_cast<Cycle>(kShortestInterval);
-    if (cost() < kLargestInterval * least_cost_ || expected_cost() - cost() < least_cost_ / 2 ||
-        expected_cost() < least_cost_)
+    const double least_cost = launch_->options.least_sampled_cost;
+    if (cost() < kLargestInterval * least_cost || expected_cost() - cost() < least_cost / 2 ||
+        expected_cost() < least_cost)
       return;
     book_.emplace(*launch_, Interval::so_far(*launch_, *device_));
     if (depends_on_timing(book_->overall().timed())) return give_up();

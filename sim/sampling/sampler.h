@@ -17,7 +17,7 @@ namespace cdnasim {
 
 class Sampler {
  public:
-  Sampler(LaunchContext& launch, Device& device, const Forecast& forecast, double least_cost);
+  Sampler(LaunchContext& launch, Device& device, const Forecast& forecast);
 
   /// Throws SamplingFailed, as does finish.
   void at_meeting();
@@ -46,7 +46,6 @@ class Sampler {
   LaunchContext* launch_;
   Device* device_;
   const Forecast* forecast_;
-  double least_cost_;
   std::optional<UntimedCode> code_;
 
   Phase phase_ = Phase::Waiting;

@@ -18,14 +18,13 @@ struct Turn {
 /// One run of the launch on a device of its own.
 class Run {
  public:
-  Run(const LaunchContext& launch, WaveSource& source, const SourceMaker& fresh_source, double least_cost, Turn turn)
+  Run(const LaunchContext& launch, WaveSource& source, const SourceMaker& fresh_source, Turn turn)
       : options_(launch.options),
         launch_{launch.machine,        source, options_, launch.dispatch, launch.occupancy, launch.ops,
                 launch.code_fits_cache},
         device_(launch_),
         forecast_(launch_, device_, fresh_source) {
-    if (options_.allow_sampling && source.program().descriptor.present)
-      sampler_.emplace(launch_, device_, forecast_, least_cost);
+    if (options_.allow_sampling && source.program().descriptor.present) sampler_.emplace(launch_, device_, forecast_);
     if (!launch.options.progress) return;
     // Passes that run ahead report through this too. They add nothing, but the user can stop them.
     options_.progress = [this, turn, &report = launch.options.progress](const Progress&) {
@@ -59,16 +58,16 @@ class Run {
 }  // namespace
 
 Result time_launch(const Machine& machine, WaveSource& source, const SourceMaker& fresh_source,
-                   const EngineOptions& options, double least_cost) {
+                   const EngineOptions& options) {
   const LaunchContext launch = prepare_launch(machine, source, options);
   if (!machine.memory.l2.starts_warm && !machine.memory.llc.starts_warm)
-    return Run(launch, source, fresh_source, least_cost, {}).run();
+    return Run(launch, source, fresh_source, {}).run();
 
-  Run run(launch, source, fresh_source, least_cost, {1, 2});
+  Run run(launch, source, fresh_source, {1, 2});
   std::int64_t warming = 0;
   {
     const auto earlier_source = fresh_source();
-    Run earlier(launch, *earlier_source, fresh_source, least_cost, {0, 2});
+    Run earlier(launch, *earlier_source, fresh_source, {0, 2});
     warming = earlier.run().wave_instructions;
     run.device().inherit(earlier.device());
   }

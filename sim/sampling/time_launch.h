@@ -15,13 +15,9 @@ using SourceMaker = std::function<std::unique_ptr<WaveSource>()>;
 /// What was skipped turned out not to be like what was timed. Run again, with a new source and no sampling.
 struct SamplingFailed : std::exception {};
 
-/// The cost of timing a launch is the sum of its wave instructions, its cache lines and a share of its waves' cycles.
-/// This much takes a few seconds; below it, sampling saves too little.
-inline constexpr double kLeastCostToSample = 30e6;
-
 /// As run_engine. It first runs the launch once more if the machine's caches start warm. If `options` allow it and the
-/// launch costs at least `least_cost`, only some of its instructions are timed; all are executed and counted.
+/// launch costs enough, only some of its instructions are timed; all are executed and counted.
 Result time_launch(const Machine& machine, WaveSource& source, const SourceMaker& fresh_source,
-                   const EngineOptions& options, double least_cost = kLeastCostToSample);
+                   const EngineOptions& options);
 
 }  // namespace cdnasim

@@ -1,4 +1,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(cdnasim-accuracy ${sources})
+add_executable(cdnasim-accuracy ${sources} ../sampling/launches.cpp)
 target_link_libraries(cdnasim-accuracy PRIVATE cdnasim_cli)
-set_source_files_properties(noise.cpp PROPERTIES COMPILE_DEFINITIONS PROJECT_FOLDER="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(cdnasim-accuracy PRIVATE PROJECT_FOLDER="${PROJECT_SOURCE_DIR}")

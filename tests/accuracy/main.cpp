@@ -13,17 +13,27 @@ double median(std::vector<double> values) {
 
 namespace {
 
-constexpr std::pair<std::string_view, bool (*)(const Inputs&)> kTables[] = {
-    {"traces", print_thread_traces}, {"executed", print_executed_traces}, {"levels", print_memory_levels},
-    {"noise", print_noise},          {"grid", print_grid_orders},         {"aiter", print_kernel_times}};
+struct Table {
+  std::string_view name;
+  bool (*print)(const Inputs&);
+  bool needs_data;
+};
+
+constexpr Table kTables[] = {{"traces", print_thread_traces, true},  {"executed", print_executed_traces, true},
+                             {"levels", print_memory_levels, false}, {"grid", print_grid_orders, true},
+                             {"aiter", print_kernel_times, true},    {"noise", print_noise, false},
+                             {"sampling", print_sampling, false}};
 
 cli::ExitStatus print_tables(const Inputs& inputs) {
-  if (!std::filesystem::is_directory(inputs.folder)) throw InputError(inputs.folder, 0, "no such folder");
+  const bool has_folder = !inputs.folder.empty();
+  if (has_folder && !std::filesystem::is_directory(inputs.folder)) throw InputError(inputs.folder, 0, "no such folder");
   bool found = false;
-  for (const auto& [name, print] : kTables) {
-    if (inputs.table.empty() || inputs.table == name) found |= print(inputs);
+  for (const auto& [name, print, needs_data] : kTables) {
+    if ((inputs.table.empty() || inputs.table == name) && (has_folder || !needs_data)) found |= print(inputs);
   }
-  if (!found) throw InputError(inputs.folder, 0, "holds none of the data that docs/accuracy.md lists");
+  if (!found && has_folder)
+    throw InputError(inputs.folder, 0, "holds no data for that table; docs/accuracy.md lists it");
+  if (!found) throw InputError("without DIR there are only the tables levels, noise and sampling");
   return cli::ExitStatus::Done;
 }
 
@@ -34,9 +44,9 @@ int main(int argc, char** argv) {
   std::string folder;
   cdnasim::accuracy::Inputs inputs;
   const auto define = [&](cdnasim::cli::Command& root) {
-    root.required("DIR", folder, "The data that docs/accuracy.md lists");
+    root.option("DIR", "", folder, "The data that docs/accuracy.md lists; without it, only the tables that need none");
     root.option("--set", "KEY=VALUE", inputs.settings, "Change a machine value");
-    root.option("--table", "NAME", inputs.table, "Only traces, executed, levels, noise, grid or aiter");
+    root.option("--table", "NAME", inputs.table, "Only traces, executed, levels, grid, aiter, noise or sampling");
     root.flag("--full", inputs.full, "Execute the traced GEMMs without sampling");
     root.flag("--fitted-rows", inputs.fitted_rows_only, "Leave out the AITER code objects that no fit may see");
     root.action([&] {

@@ -22,6 +22,7 @@ bool print_grid_orders(const Inputs& inputs);
 bool print_kernel_times(const Inputs& inputs);
 bool print_memory_levels(const Inputs& inputs);
 bool print_noise(const Inputs& inputs);
+bool print_sampling(const Inputs& inputs);
 
 /// The mean of the middle two for an even count. `values` must not be empty.
 double median(std::vector<double> values);

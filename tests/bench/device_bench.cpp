@@ -27,9 +27,12 @@ void compare_sampled_with_full() {
     const nlohmann::json::json_pointer key(pointer);
     return sampled.json()[key].get<double>() / full.json()[key].get<double>();
   };
-  print_row("8192-cubed GEMM: --full, and sampled", fmt::format("{:.1f} s, {:.1f} s", full.seconds, sampled.seconds));
-  print_row("sampled: share of the instructions stepped",
-            fmt::format("{:.1f}%", 100 * ratio("/simulated/wave_instructions")), "10%");
+  print_row("8192-cubed GEMM: --full", fmt::format("{:.1f} s", full.seconds));
+  print_row("by default, and --full over that",
+            fmt::format("{:.1f} s, {:.1f} times", sampled.seconds, full.seconds / sampled.seconds), "5 s or less");
+  print_row("by default: peak memory", megabytes(sampled), "under 300");
+  print_row("sampled: share of the instructions timed",
+            fmt::format("{:.1f}%", 100 * ratio("/simulated/wave_instructions")));
   print_row("sampled: error in cycles, and in time",
             fmt::format("{:+.1f}%, {:+.1f}%", 100 * (ratio("/cycles") - 1), 100 * (ratio("/time_us") - 1)),
             "within 3%");

@@ -123,7 +123,10 @@ TEST_CASE("progress tells the share that is done while no workgroup has ended") 
       if (progress.workgroups_done == 0 && progress.done > 0) reports.push_back(progress);
       return true;
     };
-    const Result result = simulate(job, {.engine = {.allow_sampling = false, .progress = keep}});
+    RunOptions options = sampling_options(GpuSize::Small);
+    options.engine.allow_sampling = false;
+    options.engine.progress = keep;
+    const Result result = simulate(job, options);
     REQUIRE(!reports.empty());
     double worst = 0;
     for (const Progress& report : reports)

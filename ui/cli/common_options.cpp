@@ -90,7 +90,7 @@ void add_launch_options(Command& command, CommonOptions& options) {
 
 void add_run_options(Command& command, CommonOptions& options) {
   command.flag("--values", options.run.values, "Compute all data, not only what timing needs");
-  command.switched("--full", [&] { options.run.engine.allow_sampling = false; }, "Step every wave: no sampling");
+  command.switched("--full", [&] { options.run.engine.allow_sampling = false; }, "Time every instruction: no sampling");
   command.option("--what-if", "NAME", options.request.what_ifs, fmt::format("{}", fmt::join(what_if_names(), ", ")));
   command.suggest("--what-if", what_if_names());
   command.option("--max-instructions", options.run.engine.max_instructions, 1, std::numeric_limits<std::int64_t>::max(),

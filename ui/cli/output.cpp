@@ -15,6 +15,7 @@ namespace cdnasim::cli {
 namespace {
 
 constexpr std::size_t kColumns = 100;
+constexpr int kBarColumns = 16;
 constexpr double kProgressDelay = 1.0;
 constexpr double kProgressInterval = 0.1;
 constexpr const char* kEraseLine = "\r\033[K";
@@ -92,11 +93,19 @@ void ProgressLine::show(std::string_view text) {
 }
 
 ProgressCallback ProgressLine::callback() {
+  if (!is_terminal(STDERR_FILENO)) return {};
   return [this](const Progress& progress) {
-    if (seconds_now() < next_update_) return true;
-    show(fmt::format("{} of {} workgroups done, cycle {}, {:.1f} million wave instructions",
-                     with_commas(progress.workgroups_done), with_commas(progress.workgroups),
-                     with_commas(progress.cycle), progress.wave_instructions / 1e6));
+    const double now = seconds_now();
+    const std::optional<double> left = time_left_.after(progress.done, now);
+    if (now < next_update_) return true;
+    const std::string estimate =
+        left ? fmt::format(
+                   "[{:<{}}] {:.0f}%, {}: ", std::string(static_cast<std::size_t>(progress.done * kBarColumns), '#'),
+                   kBarColumns, 100 * progress.done, time_left_text(*left))
+             : "";
+    const std::string cycle = left ? "" : ", cycle " + with_commas(progress.cycle);
+    show(fmt::format("{}{} of {} workgroups done{}", estimate, with_commas(progress.workgroups_done),
+                     with_commas(progress.workgroups), cycle));
     return true;
   };
 }

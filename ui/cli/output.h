@@ -7,6 +7,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "sim/engine/engine.h"
+#include "sim/support/time_left.h"
 
 namespace cdnasim::cli {
 
@@ -37,11 +38,14 @@ class ProgressLine {
   ProgressLine& operator=(const ProgressLine&) = delete;
 
   void show(std::string_view text);
+
+  /// Empty unless there is a terminal to show it on.
   ProgressCallback callback();
 
  private:
   double next_update_;
   bool shown_ = false;
+  TimeLeft time_left_;
 };
 
 }  // namespace cdnasim::cli

@@ -8,6 +8,7 @@
 
 #include "sim/analysis/check/wait_advice.h"
 #include "sim/analysis/check/workgroup_run.h"
+#include "sim/analysis/wording.h"
 #include "sim/exec/start/unset_reads.h"
 #include "sim/support/ranking.h"
 #include "sim/support/text.h"
@@ -55,7 +56,8 @@ class LaunchRun {
         if (started_.size() >= 2 && session_.coverage.wave_instructions > kEnoughInstructions) break;
         if (!started_.contains(workgroup)) run_from(workgroup);
         const Progress progress{session_.coverage.workgroups.size(), chosen_.size(), 0,
-                                session_.coverage.wave_instructions};
+                                session_.coverage.wave_instructions,
+                                share(session_.coverage.workgroups.size(), chosen_.size())};
         if (session_.options.progress && !session_.options.progress(progress)) throw Cancelled();
       }
     } catch (const KernelFault& fault) {

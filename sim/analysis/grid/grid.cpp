@@ -143,9 +143,11 @@ std::vector<GridReport> search_grid(const Machine& machine, const GridRequest& r
   GridRequest trial = request;
   trial.progress = [&](const Progress& progress) {
     return !request.progress ||
-           request.progress({.workgroups_done = reports.size() * progress.workgroups + progress.workgroups_done,
-                             .workgroups = orders.size() * progress.workgroups,
-                             .cycle = progress.cycle});
+           request.progress(
+               {.workgroups_done = reports.size() * progress.workgroups + progress.workgroups_done,
+                .workgroups = orders.size() * progress.workgroups,
+                .cycle = progress.cycle,
+                .done = (static_cast<double>(reports.size()) + progress.done) / static_cast<double>(orders.size())});
   };
   for (const TileOrder& order : orders) {
     trial.order = order;

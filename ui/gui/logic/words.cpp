@@ -31,11 +31,6 @@ std::string time_text(double microseconds) {
   return microseconds < 999.5 ? three_digits(microseconds) + " µs" : three_digits(microseconds / 1000) + " ms";
 }
 
-std::string time_left_text(double seconds) {
-  if (seconds < 90) return fmt::format("{:.0f} s left", std::max(std::ceil(seconds), 1.0));
-  return fmt::format("{:.0f} min left", seconds / 60);
-}
-
 std::string change_text(double before, double after) {
   if (before == after) return "same";
   if (before == 0) return "new";

@@ -13,9 +13,6 @@ std::string compact(double value);
 
 std::string time_text(double microseconds);
 
-/// "8 s left" or "3 min left".
-std::string time_left_text(double seconds);
-
 /// "+12%", "−3.4%" or "same".
 std::string change_text(double before, double after);
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "sim/engine/engine.h"
-#include "ui/gui/logic/time_left.h"
+#include "sim/support/time_left.h"
 
 namespace cdnasim::gui {
 

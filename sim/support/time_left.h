@@ -1,8 +1,13 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <optional>
+#include <string>
 
-namespace cdnasim::gui {
+#include <fmt/core.h>
+
+namespace cdnasim {
 
 /// Estimates how long a run still takes, from the pace of its progress.
 class TimeLeft {
@@ -24,4 +29,9 @@ class TimeLeft {
   double first_done_ = 0, first_time_ = 0, last_done_ = 0;
 };
 
-}  // namespace cdnasim::gui
+inline std::string time_left_text(double seconds) {
+  if (seconds < 90) return fmt::format("{:.0f} s left", std::max(std::ceil(seconds), 1.0));
+  return fmt::format("{:.0f} min left", seconds / 60);
+}
+
+}  // namespace cdnasim
