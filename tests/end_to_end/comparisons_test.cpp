@@ -34,6 +34,14 @@ TEST_CASE_FIXTURE(TwoLoops, "compare answers in time, for launches and for saved
   }
 }
 
+TEST_CASE_FIXTURE(TwoLoops, "of two GPUs, compare gives the first to A and the second to B") {
+  const nlohmann::json said = cdnasim_json({"compare", a, a, "--gpu", "mi300x", "--gpu", "mi355x"});
+  CHECK(said["a"]["gpu"] == "mi300x");
+  CHECK(said["b"]["gpu"] == "mi355x");
+  CHECK(said["verdict"] == "faster");  // The same cycles, at 2,400 MHz in place of 2,100.
+  CHECK(cdnasim_output({"compare", a, a, "--gpu", "mi300x,mi325x,mi355x"}).status == 2);
+}
+
 TEST_CASE_FIXTURE(ScratchFolder, "compare does not explain a difference within the noise, unless asked") {
   const std::string loop = "top:\ns_nop 15\ns_branch top\n";
   Arguments command{"compare", write("a.s", loop), write("b.s", "s_nop 0\n" + loop), "--trips", "100"};

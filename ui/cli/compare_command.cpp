@@ -172,6 +172,7 @@ void print_lines(const Result& a, const Result& b, const Comparison& comparison,
 Result result_of(const CompareOptions& options, int side) {
   Request request = options.common.request;
   request.input = options.inputs[side];
+  if (const auto& gpus = options.common.gpus; !gpus.empty()) request.gpu = side == 0 ? gpus.front() : gpus.back();
   if (side == 1) {
     if (!options.b_only.gpu.empty()) request.gpu = options.b_only.gpu;
     for (const auto list : {&Request::settings, &Request::what_ifs, &Request::defines}) {
@@ -185,6 +186,8 @@ Result result_of(const CompareOptions& options, int side) {
 }
 
 ExitStatus run_compare(const CompareOptions& options) {
+  if (options.common.gpus.size() > (options.b_only.gpu.empty() ? 2 : 1))
+    throw InputError("compare takes at most two GPUs: one for A and one for B");
   const Result a = result_of(options, 0);
   const Result b = result_of(options, 1);
   Comparison comparison = compare(a, b);
@@ -226,7 +229,7 @@ void add_compare_command(Command& root) {
                        "  cdnasim compare kernels/transpose.toml kernels/transpose.toml --b-define PITCH=33");
   command.required("A", options->inputs[0], "Anything that run takes, a saved trace or a thread-trace folder");
   command.required("B", options->inputs[1], "The same");
-  add_common_options(command, options->common);
+  add_common_options(command, options->common, GpuCount::Several);
   add_launch_options(command, options->common);
   add_run_options(command, options->common);
   command.option("--b-gpu", "GPU", options->b_only.gpu, "As --gpu, for B alone");

@@ -115,7 +115,7 @@ std::string gpu_text(const LayoutAdvice::Gpu& now, const LayoutProposal::OnGpu& 
     parts.push_back(fmt::format("{}{} per SIMD{}", same ? "still " : "", counted(*then.waves_per_simd, "wave"),
                                 same ? "" : fmt::format(" instead of {}", *now.waves_per_simd)));
   }
-  const std::string text = parts.empty() ? "" : wrapped("   ", fmt::format("{}: {}", now.name, fmt::join(parts, ", ")));
+  std::string text = parts.empty() ? "" : wrapped("   ", fmt::format("{}: {}", now.name, fmt::join(parts, ", ")));
   if (!now.time || !then.time) return text;
   return text + wrapped("     ", fmt::format("{}: {}", time_change(*now.time, *then.time).text(), then.time->text()));
 }
