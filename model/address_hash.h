@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 
@@ -25,10 +26,17 @@ class AddressHash {
   std::uint32_t place(PhysicalLine line) const {
     const auto number = static_cast<std::uint64_t>(line);
     if (!power_of_two_) return (number + hash_bits(number / places_, 32)) % places_;
-    std::uint64_t place = (number ^ hash_bits(number >> place_bits_, place_bits_)) & (places_ - 1);
-    // The low bits choose the channel, so all the others are folded onto them.
-    for (const int times : {1, 2, 4}) place ^= place >> times * channel_bits_;
-    return place;
+    return folded(static_cast<std::uint32_t>(line));
+  }
+
+  /// Of each request's `line`, in a loop that the host's vectors can run.
+  template <class Requests>
+  [[gnu::always_inline]] void place_all(const Requests& requests, std::uint32_t* __restrict places) const {
+    if (!power_of_two_) {
+      for (std::size_t i = 0; i < requests.size(); ++i) places[i] = place(requests[i].line);
+      return;
+    }
+    for (std::size_t i = 0; i < requests.size(); ++i) places[i] = folded(static_cast<std::uint32_t>(requests[i].line));
   }
 
   std::uint32_t channel(std::uint32_t place) const {
@@ -36,6 +44,14 @@ class AddressHash {
   }
 
  private:
+  std::uint32_t folded(std::uint32_t line) const {
+    std::uint32_t place =
+        (line ^ static_cast<std::uint32_t>(hash_bits(line >> place_bits_, place_bits_))) & (places_ - 1);
+    // The low bits choose the channel, so all the others are folded onto them.
+    for (const int times : {1, 2, 4}) place ^= place >> std::min(times * channel_bits_, 31);
+    return place;
+  }
+
   std::uint32_t channels_, places_;
   bool power_of_two_;
   int channel_bits_, place_bits_;

@@ -68,6 +68,7 @@ CDNASIM_VECTORIZED void Fabric::serve_ordered() {
 
 CDNASIM_VECTORIZED void Fabric::touch(std::span<FabricMessage> messages) {
   for (std::size_t i = 0; i < messages.size(); ++i) {
+    if (i + 2 * kLookAhead < messages.size()) __builtin_prefetch(&messages[i + 2 * kLookAhead]);
     if (i + kLookAhead < messages.size()) tags_.prefetch(hash_.place(messages[i + kLookAhead].line));
     serve<Timed::No>(messages[i]);
   }

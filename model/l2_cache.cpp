@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace cdnasim {
 namespace {
@@ -19,7 +20,8 @@ L2Cache::L2Cache(const MemoryValues::L2& values, int xcd, int requests_in_flight
       half_write_cycles_(kHalfLineBytes / values.write_bytes_per_cycle),
       tags_(hash_.places(), values.ways, TagArray::Kind::WithState),
       channels_(values.channels),
-      arrivals_(std::bit_ceil(2U * requests_in_flight)) {
+      arrivals_(std::bit_ceil(2U * requests_in_flight)),
+      plain_hits_(values.channels) {
   stats_.channels.resize(values.channels);
 }
 
@@ -144,12 +146,41 @@ CDNASIM_VECTORIZED void L2Cache::serve_ordered() {
   }
 }
 
-CDNASIM_VECTORIZED void L2Cache::touch(L2Requests& requests) {
-  for (L2Request& request : requests) {
-    request.place = hash_.place(request.line);
-    tags_.prefetch(request.place);
+CDNASIM_VECTORIZED void L2Cache::touch(std::span<const LineRequest> requests) {
+  if (requests.empty()) return;
+  // Copies, which stay in registers although the loops store words.
+  const AddressHash hash = hash_;
+  const TagArray::View tags = tags_.view();
+  std::uint32_t* const plain_hits = plain_hits_.data();
+  places_.resize(std::max(places_.size(), requests.size() + kLookAhead));
+  std::uint32_t* const places = places_.data();
+  hash.place_all(requests, places);
+  for (std::size_t i = 0; i < kLookAhead / 2; ++i) tags.prefetch(places[i]);
+
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    tags.prefetch(places[i + kLookAhead / 2]);
+    const LineRequest request = requests[i];
+    // Most are reads that hit, for which read() does no more than this.
+    if (request.op == MemoryOp::Load && request.vector && !request.sc1 && !request.nt) {
+      const TagArray::Set set = tags[places[i]];
+      const int way = set.find(request.line);
+      if (way >= 0 && (request.halves & ~std::bit_cast<LineState>(set.state(way)).valid) == 0) {
+        set.renew(way, request.line, set.state(way));
+        ++plain_hits[hash.channel(places[i])];
+        continue;
+      }
+    }
+    L2Request whole{.place = places[i]};
+    request.fill(whole);
+    serve<Timed::No>(whole);
   }
-  for (L2Request& request : requests) serve<Timed::No>(request);
+  for (int channel = 0; channel < values_.channels; ++channel) {
+    const std::uint32_t hits = std::exchange(plain_hits[channel], 0);
+    channels_[channel].occupy<Timed::No>(0, hits * read_cycles_);
+    stats_.reads += hits;
+    stats_.channels[channel].hits += hits;
+    stats_.vector_reads.hits += hits;
+  }
 }
 
 void L2Cache::serve(L2Requests& requests, Window window) {

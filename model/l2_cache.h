@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "model/address_hash.h"
@@ -36,7 +37,7 @@ class L2Cache {
   void complete(L2Requests& requests);
 
   /// Looks up untimed requests in their order. What goes further is added to untimed_messages().
-  CDNASIM_VECTORIZED void touch(L2Requests& requests);
+  CDNASIM_VECTORIZED void touch(std::span<const LineRequest> requests);
 
   std::vector<FabricMessage>& untimed_messages() { return untimed_messages_; }
 
@@ -88,6 +89,8 @@ class L2Cache {
   std::uint32_t next_message_ = 0;
   std::vector<Cycle> arrivals_;  ///< At a CU, of the latest messages, by their numbers.
   std::vector<Waiting> write_backs_;
+  std::vector<std::uint32_t> places_;      ///< Of the untimed requests at hand.
+  std::vector<std::uint32_t> plain_hits_;  ///< Of those, by channel.
   std::vector<L2Request*> ordered_;
   std::vector<std::uint32_t> slot_starts_;
   Stats stats_;

@@ -19,6 +19,27 @@ struct L2Request {
   bool sc0 : 1 = false, sc1 : 1 = false, nt : 1 = false;
 };
 
+/// The same without times, in a quarter of the room: one that waits in a CU's queue, or is not timed at all.
+struct LineRequest {
+  PhysicalLine line{};
+  std::uint8_t halves = 0;
+  MemoryOp op = MemoryOp::Load;
+  bool vector = true;
+  bool sc0 : 1 = false, sc1 : 1 = false, nt : 1 = false;
+
+  /// Field by field: a copy would read them back as one vector, and stall.
+  void fill(L2Request& request) const {
+    request.line = line;
+    request.halves = halves;
+    request.op = op;
+    request.vector = vector;
+    request.sc0 = sc0;
+    request.sc1 = sc1;
+    request.nt = nt;
+  }
+};
+using LineRequests = std::vector<LineRequest>;
+
 constexpr int count_halves(unsigned halves) { return static_cast<int>(halves - halves / 2); }
 
 /// Those of one XCD since the last meeting.

@@ -46,7 +46,7 @@ Cycle ScalarCache::access(Line line, Cycle now, MemoryOp op, CachePolicy policy)
   return kNever;
 }
 
-void ScalarCache::touch(Line line, MemoryOp op, CachePolicy policy, L2Requests& requests) {
+void ScalarCache::touch(Line line, MemoryOp op, CachePolicy policy, LineRequests& requests) {
   if (!look_up(physical(line), op, policy, 0))
     requests.push_back({.line = physical(line), .halves = 1, .op = op, .vector = false});
 }

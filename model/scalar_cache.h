@@ -22,7 +22,7 @@ class ScalarCache {
   Cycle access(Line line, Cycle now, MemoryOp op = MemoryOp::Load, CachePolicy policy = {});
 
   /// An untimed access: its line is there at once, and what it asks of L2 is added to `requests`.
-  void touch(Line line, MemoryOp op, CachePolicy policy, L2Requests& requests);
+  void touch(Line line, MemoryOp op, CachePolicy policy, LineRequests& requests);
 
   /// As access, and also asks for the lines that follow.
   Cycle fetch(Line line, Cycle now);

@@ -90,12 +90,23 @@ class TagArray {
 
   TagArray(std::size_t sets, int ways, Kind kind);
 
-  Set operator[](std::size_t set) const { return {&words_[set * words_per_set_], ways_, vectors_}; }
+  /// All the sets, as a value that a loop can keep in registers.
+  struct View {
+    std::uint32_t* words;
+    int ways, vectors;
+    std::size_t words_per_set;
 
-  void prefetch(std::size_t set) const {
-    __builtin_prefetch(&words_[set * words_per_set_]);
-    __builtin_prefetch(&words_[(set + 1) * words_per_set_ - 1]);
-  }
+    Set operator[](std::size_t set) const { return {&words[set * words_per_set], ways, vectors}; }
+
+    void prefetch(std::size_t set) const {
+      __builtin_prefetch(&words[set * words_per_set]);
+      __builtin_prefetch(&words[(set + 1) * words_per_set - 1]);
+    }
+  };
+
+  View view() const { return {words_.get(), ways_, vectors_, words_per_set_}; }
+  Set operator[](std::size_t set) const { return view()[set]; }
+  void prefetch(std::size_t set) const { view().prefetch(set); }
 
  private:
   struct Free {

@@ -4,17 +4,6 @@
 
 namespace cdnasim {
 
-[[gnu::always_inline]] inline L2Request& VectorMemory::QueuedLine::add_to(L2Requests& requests) const {
-  L2Request& added = requests.emplace_back();
-  added.line = line;
-  added.halves = halves;
-  added.op = op;
-  added.sc0 = sc0;
-  added.sc1 = sc1;
-  added.nt = nt;
-  return added;
-}
-
 VectorMemory::VectorMemory(const MemoryValues::L1& values, L2Requests& requests, Stats& stats)
     : values_(values),
       requests_(&requests),
@@ -32,6 +21,7 @@ int VectorMemory::address_cycles(const MemoryValues::L1& values, int bytes_per_l
   // Anything wider than a dword goes four lanes at a time, as a dwordx4 does.
   const int lane_bytes = kLanes * (bytes_per_lane > 4 ? 16 : 4);
   int line_bytes = 0;
+  if (std::ssize(lines) * kLineBytes <= lane_bytes) lines = {};
   for (const LineTouch touch : lines) line_bytes += touch.half_count() * kHalfLineBytes;
   return divide_up(std::max(lane_bytes, line_bytes), values.bytes_per_cycle);
 }
@@ -101,8 +91,8 @@ template <class Visit>
     } else if (present) {
       set.remove(ways[i]);
     }
-    visit(QueuedLine{line, static_cast<std::uint8_t>(hit ? 0 : lines[i].halves()), op, policy.sc0, policy.sc1,
-                     policy.nt});
+    visit(LineRequest{line, static_cast<std::uint8_t>(hit ? 0 : lines[i].halves()), op, true, policy.sc0, policy.sc1,
+                      policy.nt});
     reads_by_set[set_number] += load ? 1 : 0;
     hits += hit ? 1 : 0;
     halves += lines[i].half_count();
@@ -112,29 +102,34 @@ template <class Visit>
 }
 
 CDNASIM_VECTORIZED void VectorMemory::queue_lines(const Access& access, std::span<const LineTouch> lines) {
-  look_up(access.op, access.policy, lines, [&](QueuedLine queued) { lines_.push(queued); });
+  look_up(access.op, access.policy, lines, [&](LineRequest queued) { lines_.push(queued); });
 }
 
 CDNASIM_VECTORIZED void VectorMemory::touch(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines,
-                                            L2Requests& requests) {
-  look_up(op, policy, lines, [&](QueuedLine queued) {
-    if (queued.halves != 0) queued.add_to(requests);
+                                            LineRequests& requests) {
+  const std::size_t before = requests.size();
+  requests.resize(before + lines.size());
+  LineRequest* end = requests.data() + before;
+  look_up(op, policy, lines, [&](LineRequest request) {
+    *end = request;
+    end += request.halves != 0 ? 1 : 0;
   });
+  requests.resize(end - requests.data());
 }
 
-L2Requests VectorMemory::queued_requests() {
-  L2Requests requests;
+LineRequests VectorMemory::queued_requests() {
+  LineRequests requests;
   for (std::uint64_t serial = lines_.first(); serial != lines_.end(); ++serial) {
-    if (lines_[serial].halves != 0) lines_[serial].add_to(requests);
+    if (lines_[serial].halves != 0) requests.push_back(lines_[serial]);
   }
   return requests;
 }
 
-void VectorMemory::replace_queued_requests(const L2Requests& requests) {
+void VectorMemory::replace_queued_requests(const LineRequests& requests) {
   std::uint64_t serial = lines_.first();
-  for (const L2Request& request : requests) {
+  for (const LineRequest request : requests) {
     while (lines_[serial].halves == 0) ++serial;
-    lines_[serial++] = {request.line, request.halves, request.op, request.sc0, request.sc1, request.nt};
+    lines_[serial++] = request;
   }
 }
 
@@ -157,13 +152,15 @@ bool VectorMemory::pass_lines(Operation& operation) {
   Sent sent{in_address_unit_, static_cast<std::uint32_t>(requests_->size()), in_flight_.position(), 0};
   int passed = 0;
   for (; passed < lines && time < static_cast<double>(window.end); ++passed, lines_.pop()) {
-    if (const QueuedLine queued = lines_.front(); queued.halves != 0) {
+    if (const LineRequest queued = lines_.front(); queued.halves != 0) {
       const Cycle vacancy = std::max(in_flight_.next_vacancy(), l2_places_.next_vacancy(window.end));
       if (vacancy >= window.end) break;
       time = std::max(time, static_cast<double>(vacancy));
       in_flight_.add(kNever);
       l2_places_.take();
-      queued.add_to(*requests_).sent = std::max(static_cast<Cycle>(time), window.begin);
+      L2Request& added = requests_->emplace_back();
+      queued.fill(added);
+      added.sent = std::max(static_cast<Cycle>(time), window.begin);
       ++sent.count;
     }
     time += cycles_per_line;

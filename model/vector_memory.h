@@ -63,13 +63,13 @@ class VectorMemory {
 
   /// Passes an untimed access through the L1's tags, and adds what it asks of L2 to `requests`.
   CDNASIM_VECTORIZED void touch(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines,
-                                L2Requests& requests);
+                                LineRequests& requests);
 
   /// What the queued instructions have yet to ask of L2, in order.
-  L2Requests queued_requests();
+  LineRequests queued_requests();
 
   /// Has them ask for as many other lines instead.
-  void replace_queued_requests(const L2Requests& requests);
+  void replace_queued_requests(const LineRequests& requests);
 
   /// For the host's caches: first the object itself, and then what it points to.
   void prefetch_self() const { prefetch_range(this, sizeof *this - RequestPool::kCalendarBytes); }
@@ -92,15 +92,6 @@ class VectorMemory {
     std::uint32_t first_request, first_in_flight, count;
   };
 
-  struct QueuedLine {
-    PhysicalLine line;
-    std::uint8_t halves;  ///< None if it hits.
-    MemoryOp op;
-    bool sc0 : 1, sc1 : 1, nt : 1;
-
-    L2Request& add_to(L2Requests& requests) const;
-  };
-
   void advance();
   template <class Visit>
   void look_up(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines, const Visit& visit);
@@ -119,7 +110,7 @@ class VectorMemory {
   History in_flight_;          ///< A miss holds a line of the L1 until its data has returned, in order.
   History assumed_in_flight_;  ///< Misses of unknown lines, which all take equally long.
   Ring<Operation> operations_;
-  Ring<QueuedLine> lines_;
+  Ring<LineRequest> lines_;  ///< One that hits has no halves.
   std::vector<Sent> sent_;
   std::uint64_t in_address_unit_ = 0;  ///< The first of operations_ that has not passed it.
   std::uint64_t next_to_return_ = 0;   ///< Every load before it has its time.

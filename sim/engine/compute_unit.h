@@ -60,7 +60,7 @@ class ComputeUnit {
   std::optional<StartedWorkgroup> take_back(std::size_t index, StartedWorkgroup successor);
 
   /// Passes an untimed access through the L1 or the scalar cache, and adds what it asks of L2 to `requests`.
-  void touch(const TimingClass& timing, std::span<const LineTouch> lines, L2Requests& requests);
+  void touch(const TimingClass& timing, std::span<const LineTouch> lines, LineRequests& requests);
 
   VectorMemory& vector_memory() { return memory_; }
 

@@ -95,15 +95,12 @@ void Device::meet(Window window) {
   launch_->source.meet();
 }
 
-void Device::for_each_xcd(const std::function<void(std::size_t)>& task) const {
-  run_each(xcds_.size(), threaded_, task);
-}
-
-void Device::meet_untimed() {
-  for (const auto& xcd : xcds_) {
-    fabric_.touch(xcd->l2().untimed_messages());
-    xcd->l2().untimed_messages().clear();
-  }
+void Device::run_untimed(const std::function<void(std::size_t)>& task) {
+  run_each_then(xcds_.size(), threaded_, task, [&](std::size_t number) {
+    std::vector<FabricMessage>& messages = xcds_[number]->l2().untimed_messages();
+    fabric_.touch(messages);
+    messages.clear();
+  });
   launch_->source.meet();
 }
 

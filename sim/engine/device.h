@@ -33,11 +33,9 @@ class Device {
   /// Throws Cancelled if the launch's progress callback says so.
   void report_progress() const;
 
-  /// Calls `task` with each index of xcds(), on the run's threads.
-  void for_each_xcd(const std::function<void(std::size_t)>& task) const;
-
-  /// Passes the L2s' untimed messages through the fabric, and has the source carry out its stores.
-  void meet_untimed();
+  /// Calls `task` with each index of xcds(), on the run's threads, to do untimed work there. Then the XCDs meet: the
+  /// L2s' untimed messages pass through the fabric, and the source carries out its stores.
+  void run_untimed(const std::function<void(std::size_t)>& task);
 
   /// Adds `cycles` to the launch's time, for work that the caller has done in the device's stead. The windows go on
   /// from where they were, so every queue is as it was.

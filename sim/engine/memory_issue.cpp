@@ -81,7 +81,7 @@ void ComputeUnit::issue_scalar_memory(Wave& wave, const TimedOp& op, Cycle now) 
   if (done == kNever) caches_->waiting.push_back({&done, lines.front().line(), lines.back().line()});
 }
 
-void ComputeUnit::touch(const TimingClass& timing, std::span<const LineTouch> lines, L2Requests& requests) {
+void ComputeUnit::touch(const TimingClass& timing, std::span<const LineTouch> lines, LineRequests& requests) {
   const MemoryShape& shape = timing.memory;
   if (timing.unit == Unit::Vmem) return memory_.touch(shape.op, shape.policy, lines, requests);
   for (const LineTouch touch : lines) caches_->scalar.touch(touch.line(), shape.op, shape.policy, requests);

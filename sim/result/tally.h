@@ -42,11 +42,11 @@ struct Tally {
                                          LdsCostCache& costs, bool keep_lanes) {
     if (opcode.addresses == 0 || effects.addresses_unknown) [[unlikely]]
       return add_lds_without_addresses(machine, site.instruction, opcode, costs);
-    const ShiftedLdsAccess shifted = effects.shifted_lds;
-    effects.shifted_lds.pattern = nullptr;
+    ShiftedLdsAccess& shifted = effects.shifted_lds;
     const LdsCost cost = shifted.pattern != nullptr ? costs.cost(opcode, shifted) : costs.cost(opcode, effects.lds);
     const bool is_worst = cost.lost_cycles() > worst[site.instruction].lost_cycles;
     if (shifted.pattern != nullptr && (keep_lanes || is_worst)) shifted.expand(opcode.addresses, effects.lds);
+    shifted.pattern = nullptr;
     if (is_worst) note_worst(site, cost, effects.lds);
     instructions[site.instruction].lds_conflict_cycles += cost.conflict_cycles;
     instructions[site.instruction].lds_unaligned_cycles += cost.unaligned_cycles;

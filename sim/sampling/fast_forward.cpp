@@ -159,7 +159,7 @@ class FastForward::XcdSeats : CacheTags {
 
   void run_cu(std::size_t cu) {
     if (std::ranges::none_of(seats_[cu], &Seat::due)) return;
-    L2Requests& queue = queues_[cu];
+    LineRequests& queue = queues_[cu];
     vector_requests_ = queue;
     for (Seat& seat : seats_[cu]) {
       if (std::exchange(seat.due, false)) take_turn(seat);
@@ -218,11 +218,11 @@ class FastForward::XcdSeats : CacheTags {
   std::vector<std::vector<Seat>> seats_;  ///< By CU.
   std::vector<Seat*> freed_;
   std::size_t lent_ = 0, taken_ = 0;
-  L2Requests vector_requests_, scalar_requests_;  ///< Of the CU whose turn it is.
+  LineRequests vector_requests_, scalar_requests_;  ///< Of the CU whose turn it is.
 
   /// By CU: its latest requests, as many as its queue held. They keep their order, since the old ones leave first and
   /// the engine gets the new ones in their place.
-  std::vector<L2Requests> queues_;
+  std::vector<LineRequests> queues_;
   double effort_of_starts_ = 0;
   bool seeking_ = false;
 };
@@ -242,9 +242,11 @@ bool FastForward::depended_on_timing() const {
   return std::ranges::any_of(xcds_, [](const auto& xcd) { return xcd->runner().depended_on_timing(); });
 }
 
-void FastForward::meet() {
-  device_->meet_untimed();
-  for (const auto& xcd : xcds_) xcd->resume();
+void FastForward::run(const std::function<void(XcdSeats&)>& task) {
+  device_->run_untimed([&](std::size_t xcd) {
+    xcds_[xcd]->resume();
+    task(*xcds_[xcd]);
+  });
   device_->report_progress();
 }
 
@@ -252,8 +254,7 @@ bool FastForward::advance(double cycles) {
   bool goes_on = true;
   for (auto left = static_cast<int>(std::ceil(cycles / kRoundCycles)); goes_on && left > 0;) {
     const int rounds = std::min(left, kRoundsPerMeeting);
-    device_->for_each_xcd([&](std::size_t xcd) { xcds_[xcd]->run_rounds(elapsed_, rounds); });
-    meet();
+    run([&](XcdSeats& xcd) { xcd.run_rounds(elapsed_, rounds); });
     elapsed_ += rounds * kRoundCycles;
     left -= rounds;
     goes_on = std::ranges::all_of(xcds_, &XcdSeats::goes_on);
@@ -268,8 +269,7 @@ void FastForward::seek() {
   const double end = elapsed_ + cycles;
   do {
     elapsed_ += kRoundCycles;
-    device_->for_each_xcd([&](std::size_t xcd) { xcds_[xcd]->take_turns(elapsed_, kRoundCycles); });
-    meet();
+    run([&](XcdSeats& xcd) { xcd.take_turns(elapsed_, kRoundCycles); });
   } while (elapsed_ < end && std::ranges::any_of(xcds_, &XcdSeats::is_seeking));
   for (const auto& xcd : xcds_) xcd->runner().flush();
 }

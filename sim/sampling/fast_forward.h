@@ -5,6 +5,7 @@
 // carries on with its queues as full as they were, so the timed intervals join up as one run with no warming between.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -36,7 +37,7 @@ class FastForward {
  private:
   class XcdSeats;
 
-  void meet();
+  void run(const std::function<void(XcdSeats&)>& task);
 
   Device* device_;
   const Pace* overall_;

@@ -27,7 +27,8 @@ constexpr double kWaveCyclesPerCost = 128;
 constexpr double kPaceTolerance = 0.03;
 constexpr double kStretchPerDisagreement = 1.1;
 constexpr int kFewestChunks = 2;
-constexpr int kMostChunks = 32;
+constexpr int kMostChunks = 36;
+constexpr int kGrowth = 3;
 
 /// Beyond this share of the launch's time, it is timed again in full.
 constexpr double kMostUncertainty = 0.02;
@@ -145,8 +146,9 @@ void Sampler::end_interval() {
   const PaceBook::Match known = book_->nearest(timed);
   const double error = known.distance <= 1 ? known.pace->cycles_of(timed) / timed.cycles - 1 : HUGE_VAL;
   const bool agrees = std::abs(error) <= kPaceTolerance;
-  if (!chunks_.empty() && known.distance <= 1)
-    most_chunks_ = agrees ? std::min(2 * most_chunks_, kMostChunks) : std::max(most_chunks_ / 2, kFewestChunks);
+  if (!chunks_.empty() && agrees) most_chunks_ = std::min(kGrowth * most_chunks_, kMostChunks);
+  if (known.distance <= 1 && std::abs(error) > 2 * kPaceTolerance)
+    most_chunks_ = std::max(most_chunks_ / kGrowth, kFewestChunks);
   if (!agrees && share < kLargestInterval / 4) stretch_ *= kStretchPerDisagreement;
   if (agrees) stretch_ = std::max(stretch_ / kStretchPerDisagreement, 1.0);
 

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <exception>
+#include <mutex>
 #include <vector>
 
 #include <oneapi/tbb/info.h>
@@ -20,6 +22,22 @@ void with_workers(int threads, std::size_t tasks, const Body& body) {
   tbb::task_arena(used).execute([&] { body(true); });
 }
 
+template <class Task>
+std::exception_ptr fault_of(const Task& task, std::size_t number) {
+  try {
+    task(number);
+    return nullptr;
+  } catch (...) {
+    return std::current_exception();
+  }
+}
+
+inline void rethrow_first(const std::vector<std::exception_ptr>& faults) {
+  for (const std::exception_ptr& fault : faults) {
+    if (fault) std::rethrow_exception(fault);
+  }
+}
+
 /// Calls `task` with each number below `tasks`. Of several exceptions it throws the first task's, as one thread would.
 template <class Task>
 void run_each(std::size_t tasks, bool threaded, const Task& task) {
@@ -28,17 +46,27 @@ void run_each(std::size_t tasks, bool threaded, const Task& task) {
     return;
   }
   std::vector<std::exception_ptr> faults(tasks);
-  const auto run_keeping_fault = [&](std::size_t number) {
-    try {
-      task(number);
-    } catch (...) {
-      faults[number] = std::current_exception();
-    }
-  };
-  tbb::parallel_for(std::size_t{0}, tasks, run_keeping_fault, tbb::static_partitioner());
-  for (const std::exception_ptr& fault : faults) {
-    if (fault) std::rethrow_exception(fault);
-  }
+  tbb::parallel_for(
+      std::size_t{0}, tasks, [&](std::size_t number) { faults[number] = fault_of(task, number); },
+      tbb::static_partitioner());
+  rethrow_first(faults);
+}
+
+/// As run_each, and also calls `then` with each number, in order and one at a time, while later tasks still run.
+template <class Task, class Then>
+void run_each_then(std::size_t tasks, bool threaded, const Task& task, const Then& then) {
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::exception_ptr> faults(tasks);
+  std::vector<bool> done(tasks);
+  std::size_t followed = 0;
+  std::mutex mutex;
+  run_each(tasks, threaded, [&](std::size_t) {
+    const std::size_t number = next++;
+    faults[number] = fault_of(task, number);
+    const std::scoped_lock lock(mutex);
+    for (done[number] = true; followed < tasks && done[followed]; ++followed) then(followed);
+  });
+  rethrow_first(faults);
 }
 
 }  // namespace cdnasim

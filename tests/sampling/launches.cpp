@@ -133,13 +133,13 @@ class Catalogue {
 
   void add_compute() {
     add("arithmetic", own("arithmetic", work(40'000), {floats(256 * work(40'000)), u32(800)}));
-    const std::uint64_t blocks = work(72'000), exchanges = work(48'000), queries = 64 * work(96);
+    const std::uint64_t blocks = work(72'000), exchanges = work(48'000), queries = work(6144);
     add("bands of compute and memory",
         own("bands", blocks,
             {floats(part(256 * kMi)), floats(256 * blocks), u32(part(256 * kMi) - 1), u32(blocks / 5)}));
     add("conflicts in the middle workgroups",
         own("exchange", exchanges, {floats(256 * exchanges), u32(exchanges * 2 / 5), u32(exchanges / 2)}));
-    add("causal attention", own("causal", queries, {floats(2048 * queries), floats(1024 * queries), u32(64)}));
+    add("causal attention", own("causal", queries, {floats(2048 * (queries + 64)), floats(1024 * queries), u32(64)}));
   }
 
   void add_gemms() {

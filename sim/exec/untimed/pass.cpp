@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <list>
 #include <memory>
+#include <utility>
 
 #include "model/machine.h"
 #include "sim/exec/untimed/runner.h"
@@ -169,7 +170,8 @@ class Pass {
 
     const auto unfinished = std::ranges::find_if_not(xcds_, &XcdPass::finished);
     const bool stuck = unfinished != xcds_.end() && std::ranges::all_of(xcds_, &XcdPass::stuck);
-    stuck_rounds_ = stuck ? stuck_rounds_ + 1 : 0;
+    const bool any_ended = std::exchange(workgroups_done_, state.workgroups_done) != state.workgroups_done;
+    stuck_rounds_ = stuck && !any_ended ? stuck_rounds_ + 1 : 0;
     if (stuck_rounds_ < kDeadlockRounds) return;
     const UntimedWorkgroup& workgroup = (*unfinished)->any_resident();
     const int wave = workgroup.stuck_wave();
@@ -193,6 +195,7 @@ class Pass {
 
   Launched launch_;
   std::vector<std::unique_ptr<XcdPass>> xcds_;
+  std::uint64_t workgroups_done_ = 0;
   int stuck_rounds_ = 0;
 };
 
