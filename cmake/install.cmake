@@ -19,7 +19,7 @@ install(FILES cmake/completion/zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vend
 
 # Laid out as in the checkout, so that the manual's links and commands work there.
 install(DIRECTORY configs docs examples kernels DESTINATION ${data} PATTERN runner EXCLUDE)
-install(FILES README.md LICENSE DESTINATION ${data})
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${data})
 if(CDNASIM_NVIDIA)
   install(DIRECTORY kernels/runner/nvidia DESTINATION ${data}/kernels/runner)
 endif()

@@ -20,6 +20,10 @@ constexpr double kMostEmptySeats = 0.02;
 /// A seat looks for the engine's positions for this many periods. Any longer would put it out of step with the others.
 constexpr double kPeriodsToSeek = 3;
 
+/// A workgroup that lives this many times as long as the mean has become the oldest on its CU, and may be going far
+/// faster than the others. It may also be what ends the launch, so its speed has to be measured.
+constexpr double kLongestLife = 2.5;
+
 struct Seat {
   UntimedWorkgroup workgroup;  ///< Without a stream once the seat is empty.
   std::vector<WavePosition> left_at;
@@ -46,13 +50,14 @@ Numbers effort_rates(const Pace& pace, const Pace& overall) {
 class FastForward::XcdSeats : CacheTags {
  public:
   XcdSeats(const LaunchContext& launch, Xcd& xcd, const UntimedCode& code, const Pace& pace, const Speeds& speeds,
-           Cycle begin, double effort_per_cycle)
+           Cycle begin, double effort_per_cycle, Cycle longest_life)
       : launch_(&launch),
         xcd_(&xcd),
         pace_(&pace),
         speeds_(&speeds),
         begin_(begin),
         effort_per_cycle_(effort_per_cycle),
+        longest_life_(longest_life),
         runner_(launch.machine, code, launch.options.max_instructions, xcd.tally(), xcd.context().lds_costs, this) {
     for (const auto& cu : xcd.cus()) {
       queues_.push_back(cu->vector_memory().queued_requests());
@@ -78,7 +83,7 @@ class FastForward::XcdSeats : CacheTags {
 
   bool goes_on() const {
     const bool full = static_cast<double>(taken_) >= (1 - kMostEmptySeats) * static_cast<double>(lent_);
-    return full && !runner_.met_infinite_effort() && !runner_.depended_on_timing();
+    return full && !has_straggler_ && !runner_.met_infinite_effort() && !runner_.depended_on_timing();
   }
 
   void begin_seeking(const Pace& overall, double cycles) {
@@ -144,7 +149,7 @@ class FastForward::XcdSeats : CacheTags {
     xcd_->cus()[cu]->touch(timing, lines, timing.unit == Unit::Vmem ? vector_requests_ : scalar_requests_);
   }
 
-  void set_speeds(std::vector<Seat>& seats) const {
+  void set_speeds(std::vector<Seat>& seats) {
     const auto age = [](const Seat& seat) { return std::pair(seat.workgroup.begin, seat.workgroup.number); };
     for (Seat& seat : seats) {
       Rank rank{.residents = 0};
@@ -153,7 +158,9 @@ class FastForward::XcdSeats : CacheTags {
         ++rank.residents;
         rank.older += age(other) < age(seat) ? 1 : 0;
       }
-      seat.speed = speeds_->of(seat.workgroup.number, rank);
+      const std::optional<double> speed = speeds_->of(seat.workgroup.number, rank);
+      seat.speed = speed.value_or(1);
+      has_straggler_ |= !speed && seat.workgroup.stream && time_of(seat) - seat.workgroup.begin > longest_life_;
     }
   }
 
@@ -214,6 +221,7 @@ class FastForward::XcdSeats : CacheTags {
   const Speeds* speeds_;
   Cycle begin_;
   double effort_per_cycle_;
+  Cycle longest_life_;
   UntimedRunner runner_;
   std::vector<std::vector<Seat>> seats_;  ///< By CU.
   std::vector<Seat*> freed_;
@@ -225,15 +233,18 @@ class FastForward::XcdSeats : CacheTags {
   std::vector<LineRequests> queues_;
   double effort_of_starts_ = 0;
   bool seeking_ = false;
+  bool has_straggler_ = false;
 };
 
 FastForward::FastForward(const LaunchContext& launch, Device& device, const UntimedCode& code, const Pace& pace,
                          const Pace& overall, const Speeds& speeds)
     : device_(&device), overall_(&overall) {
   const Numbers rates = effort_rates(pace, overall);
+  const std::size_t start = launch.ops.size();
+  const Cycle longest_life = overall.has_timed(start) ? std::llround(kLongestLife * overall.recurrence(start)) : kNever;
   for (const auto& xcd : device.xcds())
     xcds_.push_back(std::make_unique<XcdSeats>(launch, *xcd, code, pace, speeds, device.now() + device.skipped(),
-                                               rates[xcd->number()]));
+                                               rates[xcd->number()], longest_life));
 }
 
 FastForward::~FastForward() = default;

@@ -22,8 +22,8 @@ class FastForward {
               const Pace& overall, const Speeds& speeds);
   ~FastForward();
 
-  /// Does the work of about `cycles`. Returns false, maybe sooner, if the device is running out of workgroups or a
-  /// wave has come to an instruction of infinite effort.
+  /// Does the work of about `cycles`. Returns false, maybe sooner, if the device is running out of workgroups, a wave
+  /// has come to an instruction of infinite effort, or a workgroup of unknown speed outlives the others.
   bool advance(double cycles);
 
   /// Runs each seat on to where the engine left it, if that comes soon.

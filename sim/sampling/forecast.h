@@ -19,6 +19,9 @@ class Forecast {
   /// The share of the launch's instructions that has been executed, or 0 if that cannot be told yet.
   double done() const;
 
+  /// False once a workgroup that was run ahead has depended on timing.
+  bool independent() const { return independent_; }
+
  private:
   void run_one_ahead(const Wave& wave);
   void run_all_ahead();

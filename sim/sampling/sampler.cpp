@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "sim/sampling/fast_forward.h"
-#include "sim/support/text.h"
 
 namespace cdnasim {
 namespace {
@@ -22,21 +22,19 @@ constexpr double kSmallestInterval = 0.001;
 constexpr double kLargestInterval = 0.035;
 constexpr double kLongestFastForward = 0.125;
 
+/// What costs as much to simulate as one instruction.
 constexpr double kWaveCyclesPerCost = 128;
 
 constexpr double kPaceTolerance = 0.03;
 constexpr double kStretchPerDisagreement = 1.1;
+
+// Of one fast-forward.
 constexpr int kFewestChunks = 2;
 constexpr int kMostChunks = 36;
 constexpr int kGrowth = 3;
 
-/// Beyond this share of the launch's time, it is timed again in full.
-constexpr double kMostUncertainty = 0.02;
-constexpr double kMostHitRateError = 0.015;
+/// Timing the rest is cheaper than starting again, so sampling stops this far short of what finish refuses.
 constexpr double kMarginToStop = 1.5;
-
-/// How far a pace may be off, for each unit of distance beyond what it holds for.
-constexpr double kDoubtPerDistance = 0.04;
 
 /// A fast-forward may pass through a few chunks that are only roughly like a known pace, as between two rounds of
 /// workgroups, for as long as all such doubt stays under this share of the time.
@@ -45,12 +43,10 @@ constexpr double kFarthestChunk = 4;
 constexpr double kFarthestFirstChunk = 1.5;
 constexpr int kMostFarChunks = 4;
 
-double doubt_of(double cycles, double distance) { return cycles * kDoubtPerDistance * std::max(distance - 1, 0.0); }
-
 }  // namespace
 
 Sampler::Sampler(LaunchContext& launch, Device& device, const Forecast& forecast)
-    : launch_(&launch), device_(&device), forecast_(&forecast), most_chunks_(kFewestChunks) {}
+    : launch_(&launch), device_(&device), forecast_(&forecast), most_chunks_(kFewestChunks), skipped_(launch) {}
 
 /// What all that has been executed would have cost to time.
 double Sampler::cost() const {
@@ -78,6 +74,12 @@ double Sampler::expected_cost() const {
   return done > 0 ? cost() / done : cost();
 }
 
+/// Not before the first interval's worth has run, since a launch starts unlike it goes on.
+bool Sampler::is_worth_sampling() const {
+  const double least = launch_->options.least_sampled_cost;
+  return cost() >= kLargestInterval * least && expected_cost() >= least && expected_cost() - cost() >= least / 2;
+}
+
 bool Sampler::depends_on_timing(const Interval& interval) const {
   const std::vector<bool>& depends = launch_->dispatch.depends_on_timing;
   const Numbers executions = interval.total_executions();
@@ -87,14 +89,6 @@ bool Sampler::depends_on_timing(const Interval& interval) const {
   return device_->liveness().spinning != nullptr;
 }
 
-/// Untimed waves interleave a little differently, which some kernels' hit rates feel. `share` of the launch is done.
-bool Sampler::hit_rates_are_off(const Interval& so_far, double share) const {
-  for (int level = 0; level < Interval::Levels; ++level) {
-    if (std::abs(extra_misses_[level]) * share > kMostHitRateError * so_far.lookups[level]) return true;
-  }
-  return false;
-}
-
 void Sampler::give_up() {
   if (device_->skipped() > 0) throw SamplingFailed();
   phase_ = Phase::Off;
@@ -102,14 +96,12 @@ void Sampler::give_up() {
 
 void Sampler::at_meeting() {
   if (phase_ == Phase::Off || device_->now() < phase_end_) return;
+  if (!forecast_->independent()) return give_up();
   add_cost_of_waiting();
   if (phase_ == Phase::Timing) return end_interval();
   if (phase_ == Phase::Waiting) {
     phase_end_ = device_->now() + static_cast<Cycle>(kShortestInterval);
-    const double least_cost = launch_->options.least_sampled_cost;
-    if (cost() < kLargestInterval * least_cost || expected_cost() - cost() < least_cost / 2 ||
-        expected_cost() < least_cost)
-      return;
+    if (!is_worth_sampling()) return;
     book_.emplace(*launch_, Interval::so_far(*launch_, *device_));
     if (depends_on_timing(book_->overall().timed())) return give_up();
   }
@@ -129,6 +121,19 @@ void Sampler::begin_interval() {
                std::llround(period * std::round(stretch_ * std::max(kShortestInterval / period, kPeriodsPerInterval)));
 }
 
+/// Whether the interval went at a known pace. Sets how long the next ones and the next fast-forward may be.
+bool Sampler::judge(const Interval& timed, double share) {
+  const PaceBook::Match known = book_->nearest(timed);
+  const double error = known.distance <= 1 ? known.pace->cycles_of(timed) / timed.cycles - 1 : HUGE_VAL;
+  const bool agrees = std::abs(error) <= kPaceTolerance;
+  if (!chunks_.empty() && agrees) most_chunks_ = std::min(kGrowth * most_chunks_, kMostChunks);
+  if (known.distance <= 1 && std::abs(error) > 2 * kPaceTolerance)
+    most_chunks_ = std::max(most_chunks_ / kGrowth, kFewestChunks);
+  if (!agrees && share < kLargestInterval / 4) stretch_ *= kStretchPerDisagreement;
+  if (agrees) stretch_ = std::max(stretch_ / kStretchPerDisagreement, 1.0);
+  return agrees;
+}
+
 void Sampler::end_interval() {
   const double share = (cost() - cost_at_mark_) / expected_cost();
   if (share < kSmallestInterval) {
@@ -138,34 +143,24 @@ void Sampler::end_interval() {
   Interval timed = Interval::so_far(*launch_, *device_) - mark_;
   if (depends_on_timing(timed)) return give_up();
   const Census census(*device_);
-  if (census.workgroups.empty()) return begin_interval();
+  if (census.workgroups.empty() || timed.cycles <= 0) return begin_interval();
   timed.cu_cycles = timed.cycles * (census_->active_cus + census.active_cus) / 2;
   timed.workgroup_cycles =
       timed.cycles * static_cast<double>(census_->workgroups.size() + census.workgroups.size()) / 2;
 
-  const PaceBook::Match known = book_->nearest(timed);
-  const double error = known.distance <= 1 ? known.pace->cycles_of(timed) / timed.cycles - 1 : HUGE_VAL;
-  const bool agrees = std::abs(error) <= kPaceTolerance;
-  if (!chunks_.empty() && agrees) most_chunks_ = std::min(kGrowth * most_chunks_, kMostChunks);
-  if (known.distance <= 1 && std::abs(error) > 2 * kPaceTolerance)
-    most_chunks_ = std::max(most_chunks_ / kGrowth, kFewestChunks);
-  if (!agrees && share < kLargestInterval / 4) stretch_ *= kStretchPerDisagreement;
-  if (agrees) stretch_ = std::max(stretch_ / kStretchPerDisagreement, 1.0);
-
+  agreements_ = judge(timed, share) ? agreements_ + 1 : 0;
   const Numbers executions = timed.total_executions();
   const double effort = (executions * book_->overall().efforts()).sum();
   const double wave_cycles = (executions * Pace(*launch_, timed).efforts()).sum();
   speeds_.update(*census_, census, effort / wave_cycles);
   const Pace& pace = book_->add(timed);
-  price_skipped();
-  // Timing the rest is cheaper than starting again, so stop well short of what finish refuses.
-  const double share_done = kMarginToStop * forecast_->done();
-  if (hit_rates_are_off(mark_, share_done) ||
-      uncertainty() * share_done > kMostUncertainty * static_cast<double>(device_->now() + device_->skipped())) {
+  skipped_.add(std::exchange(chunks_, {}), *book_);
+  const auto elapsed = static_cast<double>(device_->now() + device_->skipped());
+  if (const double done = forecast_->done();
+      done > 0 && skipped_.is_unsound(mark_, elapsed, 1 / (kMarginToStop * done))) {
     phase_ = Phase::Off;
     return;
   }
-  agreements_ = agrees ? agreements_ + 1 : 0;
   if (agreements_ < agreements_wanted_ || share > kLargestInterval) return begin_interval();
 
   fast_forward(pace, timed, std::min(most_chunks_, static_cast<int>(kLongestFastForward / share)));
@@ -190,28 +185,23 @@ void Sampler::fast_forward(const Pace& pace, const Interval& timed, int most_chu
     work.workgroup_cycles = timed.workgroup_cycles;
     return work;
   };
-  const auto priced = [&](Interval work) {
-    const PaceBook::Match match = book_->nearest(work);
-    const double cycles = match.pace != nullptr ? match.pace->cycles_of(work) : 0;
-    return Chunk{std::move(work), cycles, match.distance};
-  };
 
   FastForward skip(*launch_, *device_, *code_, pace, book_->overall(), speeds_);
-  double doubt = doubtful_cycles_;
+  double doubt = skipped_.doubt();
   for (int far_chunks = 0; std::ssize(chunks_) < most_chunks && far_chunks < kMostFarChunks;) {
     const bool goes_on = skip.advance(timed.cycles);
     if (skip.depended_on_timing()) throw SamplingFailed();
-    const Chunk& chunk = chunks_.emplace_back(priced(take_work()));
+    const Chunk& chunk = chunks_.emplace_back(take_work(), *book_);
     // Hit rates that were steady and change with the very first skip hang on an order that only timing gives.
     const bool first = device_->skipped() == 0 && chunks_.size() == 1;
     if (first && goes_on && pace.interleaving_distance(chunk.work) > kFarthestFirstChunk) throw SamplingFailed();
-    doubt += doubt_of(chunk.cycles, chunk.distance);
+    doubt += chunk.doubt();
     far_chunks = chunk.distance > 1 ? far_chunks + 1 : 0;
     if (!goes_on || chunk.distance > kFarthestChunk || (far_chunks > 0 && doubt > kDoubtAllowed * elapsed)) break;
   }
   skip.seek();
   if (skip.depended_on_timing()) throw SamplingFailed();
-  chunks_.back() = priced(chunks_.back().work + take_work());
+  chunks_.back() = Chunk(chunks_.back().work + take_work(), *book_);
 
   // Work that changes as soon as it is skipped has phases too short for sampling.
   const bool fruitless = chunks_.size() <= kFewestChunks && chunks_.back().distance > 1;
@@ -223,58 +213,21 @@ void Sampler::fast_forward(const Pace& pace, const Interval& timed, int most_chu
   skip.finish(std::max<Cycle>(std::llround(cycles), 1));
 }
 
-/// Each chunk goes at the pace that it is most like, now that the interval after it is known too.
-void Sampler::price_skipped() {
-  if (skipped_stalls_.size() == 0) skipped_stalls_.resize(mark_.stalls.size());
-  double change = 0;
-  for (const Chunk& chunk : std::exchange(chunks_, {})) {
-    const PaceBook::Match match = book_->nearest(chunk.work);
-    if (match.pace == nullptr) continue;
-    const double cycles = match.pace->cycles_of(chunk.work);
-    skipped_cycles_ += cycles;
-    skipped_stalls_ += match.pace->stalls_of(chunk.work);
-    extra_misses_ += match.pace->extra_misses(chunk.work);
-    if (chunk.distance <= 1) change += cycles - chunk.cycles;
-    doubtful_cycles_ += doubt_of(cycles, match.distance);
-  }
-  variance_ += change * change;
-}
-
 void Sampler::finish() {
-  if (device_->skipped() == 0) return;
+  provisional_cycles_ = device_->skipped();
+  if (provisional_cycles_ == 0) return;
   const Interval all = Interval::so_far(*launch_, *device_);
-  price_skipped();
-  if (depends_on_timing(all) || hit_rates_are_off(all, 1)) throw SamplingFailed();
-  const auto timed_cycles = static_cast<double>(device_->now());
-  if (uncertainty() > kMostUncertainty * (timed_cycles + skipped_cycles_)) throw SamplingFailed();
-  provisional_cycles_ = static_cast<double>(device_->skipped());
-  device_->skip(std::llround(skipped_cycles_) - device_->skipped());
-
-  Tally total(launch_->ops.size());
-  for (const auto& xcd : device_->xcds()) total.add_instructions(xcd->tally());
-  Tally& tally = device_->xcds().front()->tally();
-  const auto skipped = [&](std::size_t step, Cause cause) {
-    return skipped_stalls_[step * kCauses + static_cast<int>(cause)];
-  };
-  for (InstructionIndex index = 0; index < launch_->ops.size(); ++index) {
-    double timed_waits = 0, skipped_waits = 0;
-    for (int cause = 0; cause < kCauses; ++cause)
-      tally.instructions[index].cycles[cause] += std::llround(skipped(index, static_cast<Cause>(cause)));
-    for (const Cause cause : {Cause::WaitLds, Cause::WaitVmem, Cause::WaitSmem}) {
-      timed_waits += static_cast<double>(total.instructions[index].cycles.of(cause));
-      skipped_waits += skipped(index, cause);
-    }
-    for (const WaitEdge& edge : total.waits[index])
-      tally.add_wait(index, edge.producer,
-                     std::llround(static_cast<double>(edge.cycles) * skipped_waits / std::max(timed_waits, 1.0)));
-  }
-  tally.start_cycles += std::llround(skipped(launch_->ops.size(), Cause::Start));
+  skipped_.add(std::exchange(chunks_, {}), *book_);
+  const double elapsed = static_cast<double>(device_->now()) + skipped_.cycles();
+  if (depends_on_timing(all) || skipped_.is_unsound(all, elapsed, 1)) throw SamplingFailed();
+  device_->skip(std::llround(skipped_.cycles()) - provisional_cycles_);
+  skipped_.add_stalls(*device_);
 }
 
 void Sampler::describe(Result& result) const {
   if (provisional_cycles_ == 0) return;
   const auto cycles = static_cast<double>(result.cycles);
-  const double scale = cycles / (cycles - skipped_cycles_ + provisional_cycles_);
+  const double scale = cycles / (cycles - skipped_.cycles() + static_cast<double>(provisional_cycles_));
   const auto scaled = [&](Cycle cycle) {
     return std::min<Cycle>(std::llround(static_cast<double>(cycle) * scale), result.cycles);
   };
@@ -283,7 +236,7 @@ void Sampler::describe(Result& result) const {
     span.end = scaled(span.end);
   }
   result.sampled = true;
-  result.noise = uncertainty() / cycles;
+  result.noise = skipped_.uncertainty() / cycles;
   result.assumptions.push_back(fmt::format(
       "Sampled: every instruction was executed and counted, and {:.0f}% of them were timed. The others take the time "
       "of timed ones that are like them. --full times all.",

@@ -1,16 +1,16 @@
-// Decides, as a launch runs, which intervals to time and which to fast-forward, and puts a time on the latter.
+// Decides, as a launch runs, which intervals to time and which to fast-forward.
 //
-// It times intervals until two in a row agree, and then fast-forwards for as long as the work stays like them. The
-// next timed interval checks the pace: the better that has held, the longer the next fast-forward may be.
+// It times intervals until they go at a pace that it knows, and then fast-forwards for as long as the work stays like
+// something that was timed. The next timed interval checks the pace: the better that has held, the longer the next
+// fast-forward may be.
 #pragma once
 
-#include <cmath>
 #include <optional>
 #include <vector>
 
 #include "sim/exec/untimed/code.h"
 #include "sim/sampling/forecast.h"
-#include "sim/sampling/pace_book.h"
+#include "sim/sampling/skipped_work.h"
 #include "sim/sampling/speeds.h"
 
 namespace cdnasim {
@@ -34,14 +34,13 @@ class Sampler {
   double cost() const;
   void add_cost_of_waiting();
   double expected_cost() const;
+  bool is_worth_sampling() const;
   bool depends_on_timing(const Interval& interval) const;
-  bool hit_rates_are_off(const Interval& so_far, double share) const;
-  double uncertainty() const { return std::sqrt(variance_) + doubtful_cycles_; }
   void give_up();
   void begin_interval();
   void end_interval();
+  bool judge(const Interval& timed, double share);
   void fast_forward(const Pace& pace, const Interval& timed, int most_chunks);
-  void price_skipped();
 
   LaunchContext* launch_;
   Device* device_;
@@ -57,24 +56,16 @@ class Sampler {
   double cost_of_waiting_ = 0;
   Cycle waited_until_ = 0;
 
-  Interval mark_;  ///< The counts at the start of the current interval.
+  // At the start of the current interval.
+  Interval mark_;
   double cost_at_mark_ = 0;
-  std::optional<Census> census_;  ///< Likewise.
+  std::optional<Census> census_;
+
   std::optional<PaceBook> book_;
   Speeds speeds_;
-
-  /// A part of the last fast-forward, and what the paces before it said of it.
-  struct Chunk {
-    Interval work;
-    double cycles = 0, distance = 0;
-  };
-  std::vector<Chunk> chunks_;
-
-  double skipped_cycles_ = 0;
-  Numbers skipped_stalls_;
-  Numbers extra_misses_ = Numbers(Interval::Levels);
-  double variance_ = 0, doubtful_cycles_ = 0;
-  double provisional_cycles_ = 0;
+  std::vector<Chunk> chunks_;  ///< Of the last fast-forward, until the interval after it has been timed.
+  SkippedWork skipped_;
+  Cycle provisional_cycles_ = 0;  ///< What the device was told as it ran.
 };
 
 }  // namespace cdnasim

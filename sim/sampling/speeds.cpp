@@ -69,10 +69,10 @@ void Speeds::discount_chance(const Census& census) {
   for (const auto& [number, lead] : leads_) own_[number] -= (1 - lasting) * lead;
 }
 
-double Speeds::of(std::uint64_t workgroup, Rank rank) const {
+std::optional<double> Speeds::of(std::uint64_t workgroup, Rank rank) const {
   if (const auto own = own_.find(workgroup); own != own_.end()) return own->second;
   const auto usual = by_rank_.find(rank);
-  return usual != by_rank_.end() ? usual->second : 1;
+  return usual != by_rank_.end() ? std::optional(usual->second) : std::nullopt;
 }
 
 }  // namespace cdnasim

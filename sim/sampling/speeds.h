@@ -3,7 +3,7 @@
 #pragma once
 
 #include <map>
-#include <vector>
+#include <optional>
 
 #include "sim/engine/device.h"
 
@@ -38,7 +38,8 @@ class Speeds {
   /// cycle.
   void update(const Census& before, const Census& after, double mean_effort);
 
-  double of(std::uint64_t workgroup, Rank rank) const;
+  /// Nothing if neither the workgroup nor others of its rank have been measured.
+  std::optional<double> of(std::uint64_t workgroup, Rank rank) const;
 
  private:
   void discount_chance(const Census& census);

@@ -73,7 +73,7 @@ Outcome run_row(const AiterRow& row, const Inputs& inputs) {
   try {
     Request request = aiter_request(row, inputs.folder / "aiter");
     request.settings = inputs.settings;
-    const Result result = simulate(prepare(request), {.engine = {.threads = 1, .allow_sampling = true}});
+    const Result result = simulate(prepare(request), {.engine = {.threads = 1}});
     outcome.error = result.time_us / row.us - 1;
     outcome.ran = true;
     detail = fmt::format("{:.2f} us ({:+.0f}%), {} cycles at {} MHz, {} {:.0f}%{}", result.time_us, 100 * outcome.error,

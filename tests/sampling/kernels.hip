@@ -119,7 +119,9 @@ KERNEL histogram(const unsigned* values, int* bins, unsigned mask) {
   add_atomically(&bins[values[thread()] & mask], 1);
 }
 
-KERNEL arithmetic(float* data, unsigned steps) { data[thread()] = churn(data[thread()], steps); }
+KERNEL arithmetic(float* data, unsigned steps, unsigned heavy, unsigned heavy_steps) {
+  data[thread()] = churn(data[thread()], blockIdx.x == heavy ? heavy_steps : steps);
+}
 
 // Bands of `band` workgroups compute and stream in turn.
 KERNEL bands(const float* table, float* out, unsigned mask, unsigned band) {

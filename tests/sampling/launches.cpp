@@ -132,7 +132,10 @@ class Catalogue {
   }
 
   void add_compute() {
-    add("arithmetic", own("arithmetic", work(40'000), {floats(256 * work(40'000)), u32(800)}));
+    add("arithmetic", own("arithmetic", work(40'000), {floats(256 * work(40'000)), u32(800), u32(kNone), u32(0)}));
+    const std::uint64_t count = work(160'000);
+    add("arithmetic with one long workgroup",
+        own("arithmetic", count, {floats(256 * count), u32(96), u32(count * 5 / 8), u32(count * share_ / 8)}));
     const std::uint64_t blocks = work(72'000), exchanges = work(48'000), queries = work(6144);
     add("bands of compute and memory",
         own("bands", blocks,

@@ -20,6 +20,12 @@ extern "C" __global__ void chain(int* flags) {
   if (threadIdx.x == 0) atomicAdd(&flags[blockIdx.x], blockIdx.x + 1 < gridDim.x ? peek(&flags[blockIdx.x + 1]) + 1 : 1);
 }
 
+extern "C" __global__ void grid_barrier(int* count) {
+  if (threadIdx.x > 0) return;
+  atomicAdd(count, 1);
+  while (atomicAdd(count + 1, 1) >= 0 && peek(count) < gridDim.x) {}
+}
+
 extern "C" __global__ void never(int* flags) {
   while (peek(flags) == 0) {}
 }
@@ -68,6 +74,11 @@ TEST_CASE("workgroups that wait for later ones get their values") {
       run_untimed(job_of("chain", 200), {.on_buffer = [&](int, const std::string& bytes) { flags = bytes; }});
   CHECK(result.depends_on_timing);
   for (int number = 0; number < 200; ++number) CHECK(static_cast<unsigned char>(flags.at(4 * number)) == 200 - number);
+}
+
+TEST_CASE("as many workgroups as the GPU holds can wait for each other") {
+  constexpr int kWaveSlots = 304 * 32;
+  CHECK(run_untimed(job_of("grid_barrier", kWaveSlots), {.engine = {.max_instructions = 3000}}).depends_on_timing);
 }
 
 TEST_CASE("a deadlock and an endless loop are faults") {

@@ -59,7 +59,7 @@ std::string time_text(const Result& result) {
   return fmt::format("{:.2f} us: {} cycles at {:.0f} MHz{}{}", result.time_us, with_commas(result.cycles),
                      result.clock_mhz,
                      launch_us > kNegligible ? fmt::format(", and {:.2f} us to launch and finish", launch_us) : "",
-                     result.sampled ? " (extrapolated from a sample)" : "");
+                     result.sampled ? " (sampled)" : "");
 }
 
 std::string caches_text(const Result& result) {

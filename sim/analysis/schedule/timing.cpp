@@ -133,8 +133,7 @@ ScheduleTiming time_steady_loop(const Schedule& schedule, const Expanded& kernel
 }
 
 ScheduleTiming time_launch(const Schedule& schedule, const Expanded& kernel, const ScheduleOptions& options) {
-  const Result result = simulate(
-      kernel.job, {.engine = {.threads = options.threads, .allow_sampling = true, .progress = options.progress}});
+  const Result result = simulate(kernel.job, {.engine = {.threads = options.threads, .progress = options.progress}});
   ScheduleTiming timing = timing_of(schedule, kernel, result.instructions);
   timing.time_us = result.time_us;
   timing.clock_mhz = result.clock_mhz;

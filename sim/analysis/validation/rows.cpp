@@ -111,7 +111,8 @@ void add_rows(const SampleTable& samples, const Result& result, const Validation
         "Counts that should repeat exactly differ between the dispatches, which may have had different arguments. "
         "Choose one with --dispatch.");
   }
-  if (result.sampled) validation.warnings.emplace_back("The prediction is sampled; --full counts every wave.");
+  if (result.sampled)
+    validation.warnings.emplace_back("The prediction's time is sampled; --full times every instruction.");
 }
 
 void check_names(const Result& result, const ValidationOptions& options, Validation& validation) {

@@ -20,6 +20,9 @@ constexpr double kEffortOfStore = 64;
 /// Short, so that a wave that waits for another of its workgroup soon lets that one run.
 constexpr double kEffortPerTurn = 512;
 
+/// This much of a wave's turn is free if it ends in a wait, or pollers would leave no round for those they wait for.
+constexpr double kEffortOfPoll = kEffortPerTurn;
+
 /// By then, whatever was stored before the spinning began has been seen.
 constexpr int kDeadlockRounds = 64;
 
@@ -49,17 +52,21 @@ class XcdPass {
   }
 
   void run_round() {
-    const double enough = runner_.effort() + kEffortPerRound;
+    double enough = runner_.effort() + kEffortPerRound;
     // Those that the round does not reach come first in the next.
     std::list<Resident> waiting;
     while (runner_.effort() < enough && (!resident_.empty() || start_next())) {
       UntimedWorkgroup& workgroup = resident_.front().workgroup;
       workgroup.resume();
+      const double before = runner_.effort();
       bool waits = false;
-      while (!waits && runner_.effort() < enough) waits = !take_turn(workgroup);
+      do waits = !take_turn(workgroup);
+      while (!waits && runner_.effort() < enough);
       if (workgroup.ended()) {
         end_first();
       } else {
+        if (waits)
+          enough += std::min(runner_.effort() - before, kEffortOfPoll * static_cast<double>(workgroup.waves.size()));
         waiting.splice(waiting.end(), resident_, resident_.begin());
       }
     }
@@ -101,13 +108,12 @@ class XcdPass {
     return true;
   }
 
-  /// Whether any wave got on.
+  /// Whether any wave can go on before the next meeting.
   bool take_turn(UntimedWorkgroup& workgroup) {
-    const std::int64_t before = tally_.stepped_untimed;
     const double level = workgroup.latest_clock();
     for (UntimedWorkgroup::Thread& thread : workgroup.threads) thread.clock = level;
     runner_.advance(workgroup, level + kEffortPerTurn);
-    return tally_.stepped_untimed > before;
+    return workgroup.can_go_on();
   }
 
   void end_first() {

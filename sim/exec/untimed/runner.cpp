@@ -41,6 +41,13 @@ bool UntimedWorkgroup::ended() const {
   return std::ranges::all_of(waves, [](const Wave& wave) { return wave.position == WavePosition{}; });
 }
 
+bool UntimedWorkgroup::can_go_on() const {
+  for (std::size_t index = 0; index < waves.size(); ++index) {
+    if (waves[index].position.can_run() && !threads[index].paused) return true;
+  }
+  return false;
+}
+
 double UntimedWorkgroup::latest_clock() const { return std::ranges::max_element(threads, {}, &Thread::clock)->clock; }
 
 std::int64_t UntimedWorkgroup::executed() const {

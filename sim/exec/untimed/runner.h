@@ -26,6 +26,7 @@ struct UntimedWorkgroup : StartedWorkgroup {
   UntimedWorkgroup(StartedWorkgroup started, double clock);
 
   bool ended() const;
+  bool can_go_on() const;  ///< Before the next meeting.
   double latest_clock() const;
   std::int64_t executed() const;
 
