@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "sim/support/hash.h"
+
 namespace cdnasim {
 namespace {
 
@@ -35,6 +37,30 @@ struct Seat {
   enum class State : std::uint8_t { Running, Seeking, InPlace } state = State::Running;
 };
 
+/// The effort of a wave's end.
+double mean_drain(const UntimedCode& code, const Pace& pace) {
+  const Numbers executions = pace.timed().total_executions();
+  double ends = 0, effort = 0;
+  for (std::size_t index = 0; index < code.timing().size(); ++index) {
+    if (code.timing()[index].kind != TimingKind::End) continue;
+    ends += executions[index];
+    effort += executions[index] * pace.efforts()[index];
+  }
+  return effort / std::max(ends, 1.0);
+}
+
+/// The engine left each wave some way into a stall. If all began theirs afresh, they would go on in step.
+void stagger(UntimedWorkgroup& workgroup, const UntimedCode& code, double drain) {
+  constexpr int kBits = 16;
+  const double behind = static_cast<double>(hash_bits(workgroup.number, kBits)) / (1 << kBits);
+  for (std::size_t index = 0; index < workgroup.waves.size(); ++index) {
+    const WavePosition position = workgroup.waves[index].position;
+    const double effort = position.can_run() ? code.runs()[position.next].effort_before : 0;
+    if (std::isfinite(effort))
+      workgroup.threads[index].clock = position.next == kNoInstruction ? (1 - behind) * drain : -behind * effort;
+  }
+}
+
 /// Of each XCD. One that is ahead by chance would end early and leave a false tail, so its share is that of the long
 /// run unless it has really changed.
 Numbers effort_rates(const Pace& pace, const Pace& overall) {
@@ -59,12 +85,14 @@ class FastForward::XcdSeats : CacheTags {
         effort_per_cycle_(effort_per_cycle),
         longest_life_(longest_life),
         runner_(launch.machine, code, launch.options.max_instructions, xcd.tally(), xcd.context().lds_costs, this) {
+    const double drain = mean_drain(code, pace);
     for (const auto& cu : xcd.cus()) {
       queues_.push_back(cu->vector_memory().queued_requests());
       std::vector<Seat>& seats = seats_.emplace_back();
       for (StartedWorkgroup& lent : cu->lend()) {
         Seat& seat = seats.emplace_back(Seat{.workgroup = {std::move(lent), 0}});
         for (const StartedWorkgroup::Wave& wave : seat.workgroup.waves) seat.left_at.push_back(wave.position);
+        stagger(seat.workgroup, code, drain);
         ++lent_;
       }
     }

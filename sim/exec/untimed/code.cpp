@@ -1,5 +1,7 @@
 #include "sim/exec/untimed/code.h"
 
+#include <cmath>
+
 #include "sim/isa/program.h"
 
 namespace cdnasim {
@@ -33,9 +35,12 @@ UntimedCode::UntimedCode(const Program& program, const Dispatch& dispatch)
 }
 
 void UntimedCode::set_efforts(std::span<const double> efforts) {
-  for (InstructionIndex index = runs_.size(); index-- > 0;)
-    runs_[index].effort =
-        static_cast<float>(efforts[index]) + (runs_[index].last == index ? 0 : runs_[index + 1].effort);
+  for (InstructionIndex index = runs_.size(); index-- > 0;) {
+    Run& run = runs_[index];
+    run.effort = static_cast<float>(efforts[index]) + (run.last == index ? 0 : runs_[index + 1].effort);
+    const bool ends = timing_[run.last].kind == TimingKind::End && std::isfinite(run.effort);
+    run.effort_before = run.effort - (ends ? static_cast<float>(efforts[run.last]) : 0);
+  }
 }
 
 }  // namespace cdnasim

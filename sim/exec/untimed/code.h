@@ -17,6 +17,7 @@ class UntimedCode {
   struct Run {
     InstructionIndex last = 0;
     float effort = 0;
+    float effort_before = 0;  ///< A wave stalls before it issues, but waits for its last accesses after it has ended.
     Action action = Action::None;
     bool stepped = false;  ///< The source has to carry out `last`.
     bool depends_on_timing = false;

@@ -33,6 +33,7 @@ struct Launched {
   Dispatch dispatch;
   UntimedCode code;
   std::vector<std::int64_t> lengths;
+  double turn = 0;
 };
 
 /// Runs each workgroup to its end before it starts the next, which keeps the host's caches warm and finds an endless
@@ -112,7 +113,7 @@ class XcdPass {
   bool take_turn(UntimedWorkgroup& workgroup) {
     const double level = workgroup.latest_clock();
     for (UntimedWorkgroup::Thread& thread : workgroup.threads) thread.clock = level;
-    runner_.advance(workgroup, level + kEffortPerTurn);
+    runner_.advance(workgroup, level + launch_->turn);
     return workgroup.can_go_on();
   }
 
@@ -144,6 +145,7 @@ class Pass {
     for (const TimingClass& timing : launch_.code.timing())
       efforts.push_back(timing.memory.op == MemoryOp::Load ? 1 : kEffortOfStore);
     launch_.code.set_efforts(efforts);
+    launch_.turn = kEffortPerTurn + std::ranges::max(launch_.code.runs(), {}, &UntimedCode::Run::effort).effort;
     if (options.only_workgroup) {
       xcds_.push_back(std::make_unique<XcdPass>(launch_, *options.only_workgroup % machine.device.xcds));
       return;

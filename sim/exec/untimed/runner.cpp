@@ -113,20 +113,21 @@ void UntimedRunner::run_wave(UntimedWorkgroup& workgroup, int index, double unti
   // The source orders stores by this, so it only has to rise.
   const Cycle now = tally_->stepped_untimed - executed;
   bool goes_on = wave.position.can_run() && !thread.paused;
-  while (goes_on && next != kNoInstruction && clock < until) {
+  while (goes_on && next != kNoInstruction) {
     const UntimedCode::Run& run = runs[next];
     if (kSeeks && next == target) break;
-    if (std::isinf(run.effort)) [[unlikely]] {
-      thread.paused = met_infinite_effort_ = true;
-      break;
-    }
-    ++entered_[next];
-    if (kSeeks && target - next <= run.last - next) {
+    if (kSeeks && target - next <= run.last - next && !std::isinf(run.effort)) {
+      ++entered_[next];
       --entered_[target];
       clock += run.effort - runs[target].effort;
       executed += target - std::exchange(next, target);
       break;
     }
+    if (clock + run.effort_before > until) {
+      met_infinite_effort_ |= std::isinf(run.effort);
+      break;
+    }
+    ++entered_[next];
     clock += run.effort;
     executed += run.last - next + 1;
     if (executed > max_instructions_) [[unlikely]]

@@ -53,7 +53,7 @@ class UntimedRunner {
   UntimedRunner(const Machine& machine, const UntimedCode& code, std::int64_t max_instructions, Tally& tally,
                 LdsCostCache& lds_costs, CacheTags* tags);
 
-  /// Runs until each wave's clock has reached `until`, or it has ended or must wait. Throws KernelFault.
+  /// Runs until each wave's clock would pass `until`, or it has ended or must wait. Throws KernelFault.
   void advance(UntimedWorkgroup& workgroup, double until);
 
   /// As advance, but stops if all waves stand at `targets` at once, and says whether they do.
