@@ -101,6 +101,10 @@ Numbers Pace::extra_misses(const Interval& work) const {
   return extra;
 }
 
+bool Pace::has_mix_of(const Interval& work) const {
+  return mix_distance(spent_, work.total_executions() * efforts_) <= 1;
+}
+
 double Pace::interleaving_distance(const Interval& work) const {
   return std::max(hit_rate_distance(timed_, work, Interval::L1), hit_rate_distance(timed_, work, Interval::L2));
 }

@@ -39,6 +39,8 @@ class Pace {
   /// By level: how many more misses `work` has than it would at this pace's hit rates.
   Numbers extra_misses(const Interval& work) const;
 
+  bool has_mix_of(const Interval& work) const;
+
   /// The part of `distance` that is about the L1 and L2, whose hit rates depend on how waves interleave.
   double interleaving_distance(const Interval& work) const;
 

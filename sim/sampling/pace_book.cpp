@@ -23,6 +23,14 @@ PaceBook::Match PaceBook::nearest(const Interval& work) const {
   return best;
 }
 
+double PaceBook::lost_hits(const Interval& work) const {
+  double most = 0;
+  for (const Pace& pace : paces_) {
+    if (const double lost = pace.extra_misses(work)[Interval::L2]; lost > most && pace.has_mix_of(work)) most = lost;
+  }
+  return most;
+}
+
 const Pace& PaceBook::add(const Interval& timed) {
   overall_ = Pace(*launch_, overall_.timed() * kOverallMemory + timed);
   const Match match = nearest(timed);

@@ -20,6 +20,9 @@ class PaceBook {
   /// The pace that is most like `work`. Null while no interval has been added.
   Match nearest(const Interval& work) const;
 
+  /// How many more L2 misses `work` has than the same instructions have had at their best.
+  double lost_hits(const Interval& work) const;
+
   /// Joins a timed interval to the pace that it is like, in which older intervals then count less; or starts a new one.
   /// Returns that pace.
   const Pace& add(const Interval& timed);

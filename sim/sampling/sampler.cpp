@@ -155,6 +155,7 @@ void Sampler::end_interval() {
   speeds_.update(*census_, census, effort / wave_cycles);
   const Pace& pace = book_->add(timed);
   skipped_.add(std::exchange(chunks_, {}), *book_);
+  if (skipped_.has_drifted()) throw SamplingFailed();
   const auto elapsed = static_cast<double>(device_->now() + device_->skipped());
   if (const double done = forecast_->done();
       done > 0 && skipped_.is_unsound(mark_, elapsed, 1 / (kMarginToStop * done))) {
@@ -209,7 +210,10 @@ void Sampler::fast_forward(const Pace& pace, const Interval& timed, int most_chu
   agreements_ = 0;
 
   double cycles = 0;
-  for (const Chunk& chunk : chunks_) cycles += chunk.cycles;
+  for (Chunk& chunk : chunks_) {
+    cycles += chunk.cycles;
+    chunk.can_drift = speeds_.are_long_lived();
+  }
   skip.finish(std::max<Cycle>(std::llround(cycles), 1));
 }
 
@@ -219,7 +223,7 @@ void Sampler::finish() {
   const Interval all = Interval::so_far(*launch_, *device_);
   skipped_.add(std::exchange(chunks_, {}), *book_);
   const double elapsed = static_cast<double>(device_->now()) + skipped_.cycles();
-  if (depends_on_timing(all) || skipped_.is_unsound(all, elapsed, 1)) throw SamplingFailed();
+  if (depends_on_timing(all) || skipped_.has_drifted() || skipped_.is_unsound(all, elapsed, 1)) throw SamplingFailed();
   device_->skip(std::llround(skipped_.cycles()) - provisional_cycles_);
   skipped_.add_stalls(*device_);
 }

@@ -12,6 +12,11 @@ constexpr double kDoubtPerDistance = 0.04;
 constexpr double kMostUncertainty = 0.02;  // Of the launch's time.
 constexpr double kMostHitRateError = 0.015;
 
+// Long-lived workgroups that share data lose L2 hits as they drift apart, and untimed they drift only roughly as they
+// would. The more they wait for memory, the more a leader is held back by its misses, which untimed it is not.
+constexpr double kMostDriftIfComputing = 0.08;
+constexpr double kMostDriftIfWaiting = 0.01;
+
 }  // namespace
 
 Chunk::Chunk(Interval done, const PaceBook& book) : work(std::move(done)) {
@@ -36,8 +41,19 @@ void SkippedWork::add(std::vector<Chunk> chunks, const PaceBook& book) {
     extra_misses_ += chunk.pace->extra_misses(chunk.work);
     if (before.distance <= 1) change += chunk.cycles - before.cycles;
     doubt_ += chunk.doubt();
+    effort_ += (chunk.work.total_executions() * chunk.pace->efforts()).sum();
+    l2_reads_ += chunk.work.lookups[Interval::L2];
+    if (before.can_drift) drift_misses_ += book.lost_hits(chunk.work);
   }
   variance_ += change * change;
+}
+
+bool SkippedWork::has_drifted() const {
+  if (drift_misses_ == 0) return false;
+  double waiting = 0;
+  for (std::size_t step = 0; step < instructions_; ++step)
+    waiting += stall(step, Cause::WaitVmem) + stall(step, Cause::MemoryQueue);
+  return drift_misses_ > std::lerp(kMostDriftIfComputing, kMostDriftIfWaiting, waiting / effort_) * l2_reads_;
 }
 
 double SkippedWork::uncertainty() const { return std::sqrt(variance_) + doubt_; }

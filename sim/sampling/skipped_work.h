@@ -15,6 +15,7 @@ struct Chunk {
   double doubt() const;
 
   Interval work;
+  bool can_drift = false;      ///< Its workgroups are long-lived.
   const Pace* pace = nullptr;  ///< Null if the chunk is empty. Good until the book changes.
   double cycles = 0;
   double distance = 0;
@@ -34,6 +35,9 @@ class SkippedWork {
   /// In cycles.
   double uncertainty() const;
 
+  /// Whether workgroups have drifted so far apart that the rest of the launch would start from a wrong state.
+  bool has_drifted() const;
+
   /// Whether the errors so far are too large for a launch of `times` the lookups of `so_far` and the cycles `elapsed`.
   bool is_unsound(const Interval& so_far, double elapsed, double times) const;
 
@@ -44,11 +48,12 @@ class SkippedWork {
   double stall(std::size_t step, Cause cause) const { return stalls_[step * kCauses + static_cast<int>(cause)]; }
 
   std::size_t instructions_;
-  double cycles_ = 0;
+  double cycles_ = 0, effort_ = 0;
   Numbers stalls_;                                    ///< By step and cause.
   Numbers extra_misses_ = Numbers(Interval::Levels);  ///< Untimed waves interleave a little differently.
   double variance_ = 0;                               ///< From how far the paces moved across each fast-forward.
   double doubt_ = 0;
+  double l2_reads_ = 0, drift_misses_ = 0;
 };
 
 }  // namespace cdnasim

@@ -41,6 +41,9 @@ class Speeds {
   /// Nothing if neither the workgroup nor others of its rank have been measured.
   std::optional<double> of(std::uint64_t workgroup, Rank rank) const;
 
+  /// Whether most workgroups outlast an interval, and so can drift apart.
+  bool are_long_lived() const { return !by_rank_.empty(); }
+
  private:
   void discount_chance(const Census& census);
 
