@@ -36,6 +36,9 @@ constexpr int kGrowth = 3;
 /// Timing the rest is cheaper than starting again, so sampling stops this far short of what finish refuses.
 constexpr double kMarginToStop = 1.5;
 
+/// What the seams may add to or take from the skipped time, unseen. From sampled runs beside full ones.
+constexpr double kBiasOfSkipping = 0.03;
+
 /// A fast-forward may pass through a few chunks that are only roughly like a known pace, as between two rounds of
 /// workgroups, for as long as all such doubt stays under this share of the time.
 constexpr double kDoubtAllowed = 0.0075;
@@ -155,10 +158,10 @@ void Sampler::end_interval() {
   speeds_.update(*census_, census, effort / wave_cycles);
   const Pace& pace = book_->add(timed);
   skipped_.add(std::exchange(chunks_, {}), *book_);
-  if (skipped_.has_drifted()) throw SamplingFailed();
   const auto elapsed = static_cast<double>(device_->now() + device_->skipped());
-  if (const double done = forecast_->done();
-      done > 0 && skipped_.is_unsound(mark_, elapsed, 1 / (kMarginToStop * done))) {
+  const double launch_over_elapsed = expected_cost() / cost();
+  if (skipped_.has_drifted() || skipped_.is_unsound(mark_, elapsed, launch_over_elapsed)) throw SamplingFailed();
+  if (skipped_.is_unsound(mark_, elapsed, launch_over_elapsed / kMarginToStop)) {
     phase_ = Phase::Off;
     return;
   }
@@ -240,7 +243,7 @@ void Sampler::describe(Result& result) const {
     span.end = scaled(span.end);
   }
   result.sampled = true;
-  result.noise = skipped_.uncertainty() / cycles;
+  result.noise = std::hypot(skipped_.uncertainty(), kBiasOfSkipping * skipped_.cycles()) / cycles;
   result.assumptions.push_back(fmt::format(
       "Sampled: every instruction was executed and counted, and {:.0f}% of them were timed. The others take the time "
       "of timed ones that are like them. --full times all.",
