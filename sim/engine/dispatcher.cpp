@@ -57,7 +57,7 @@ bool Dispatcher::start_one(ComputeUnit& cu, Cycle now) {
     free += interval;
   }
   if (resuming.empty()) {
-    cu.start(StartedWorkgroup::start(launch.source, workgroup_at(started_++), std::move(*placement)));
+    cu.start(StartedWorkgroup::start(launch.source, *take_next(), std::move(*placement)));
   } else {
     resuming.front().placement = std::move(*placement);
     cu.start(std::move(resuming.front()));

@@ -33,8 +33,8 @@ struct Seat {
   double speed = 1;
   double elapsed = 0;  ///< At its last turn.
   bool replaced = false;
-  bool due = false;  ///< For a turn in this round.
-  enum class State : std::uint8_t { Running, Seeking, InPlace } state = State::Running;
+  bool due = false;    ///< For a turn in this round.
+  bool seeks = false;  ///< For `left_at`.
 };
 
 /// The effort of a wave's end.
@@ -120,7 +120,7 @@ class FastForward::XcdSeats : CacheTags {
     };
     for (std::vector<Seat>& seats : seats_) {
       for (Seat& seat : seats) {
-        if (seat.workgroup.stream && std::ranges::all_of(seat.left_at, comes_soon)) seat.state = Seat::State::Seeking;
+        if (seat.workgroup.stream && std::ranges::all_of(seat.left_at, comes_soon)) seat.seeks = true;
       }
     }
     seeking_ = true;
@@ -130,7 +130,7 @@ class FastForward::XcdSeats : CacheTags {
     for (std::vector<Seat>& seats : seats_) {
       set_speeds(seats);
       for (Seat& seat : seats) {
-        seat.due = seat.workgroup.stream && (!seeking_ || seat.state == Seat::State::Seeking);
+        seat.due = seat.workgroup.stream && (!seeking_ || seat.seeks);
         if (!seat.due) continue;
         seat.until += turn * seat.speed;
         seat.elapsed = elapsed;
@@ -166,7 +166,7 @@ class FastForward::XcdSeats : CacheTags {
   }
 
   bool is_seeking() const {
-    const auto seeks = [](const Seat& seat) { return seat.state == Seat::State::Seeking && seat.workgroup.stream; };
+    const auto seeks = [](const Seat& seat) { return seat.seeks && seat.workgroup.stream; };
     return std::ranges::any_of(seats_, [&](const auto& seats) { return std::ranges::any_of(seats, seeks); });
   }
 
@@ -212,7 +212,7 @@ class FastForward::XcdSeats : CacheTags {
     if (!seeking_) {
       runner_.advance(workgroup, seat.until);
     } else if (runner_.seek(workgroup, seat.left_at, seat.until)) {
-      seat.state = Seat::State::InPlace;
+      seat.seeks = false;
       return;
     }
     if (workgroup.ended() && workgroup.latest_clock() <= seat.until) freed_.push_back(&seat);

@@ -39,9 +39,11 @@ void Forecast::update() {
     if (wanted && waited > kWorthAllAhead) run_all_ahead();
     return;
   }
+  const bool unknown = in_first_round && workgroup_length_ == 0 && waited > kWorthOneAhead;
+  // Finding the longest wave means looking at them all.
+  if (!unknown && progress.wave_instructions < kRunOverWave * suspicious_length_) return;
   const Wave* longest = device_->liveness().longest;
   if (longest == nullptr) return;
-  const bool unknown = in_first_round && workgroup_length_ == 0 && waited > kWorthOneAhead;
   const bool suspicious =
       longest->executed >= suspicious_length_ && progress.wave_instructions >= kRunOverWave * longest->executed;
   if (unknown || suspicious) run_one_ahead(*longest);

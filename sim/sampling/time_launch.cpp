@@ -15,11 +15,17 @@ struct Turn {
   int of = 1;
 };
 
+/// Only the last run's recording is kept.
+EngineOptions options_for(Turn turn, EngineOptions options) {
+  if (turn.number + 1 < turn.of) options.record = {};
+  return options;
+}
+
 /// One run of the launch on a device of its own.
 class Run {
  public:
   Run(const LaunchContext& launch, WaveSource& source, const SourceMaker& fresh_source, Turn turn)
-      : options_(launch.options),
+      : options_(options_for(turn, launch.options)),
         launch_{launch.machine,        source, options_, launch.dispatch, launch.occupancy, launch.ops,
                 launch.code_fits_cache},
         device_(launch_),
