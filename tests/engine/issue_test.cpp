@@ -1,4 +1,4 @@
-// Expected cycles are those measured in public rocprofv3 thread traces of MI325X and MI350X; see docs/timing.md.
+// Expected cycles are those measured in public rocprofv3 thread traces of MI325X and MI350X; see docs/model/timing.md.
 #include <doctest/doctest.h>
 
 #include "tests/engine/script.h"

@@ -11,7 +11,7 @@ data=$prefix/share/cdnasim
 PATH=$prefix/bin:$PATH
 
 [[ $(cd "$prefix/bin" && echo *) == "cdnasim cdnasim-gui cdnasim-measure" ]] || fail "bin/ holds $(ls "$prefix/bin")"
-for file in fonts/Inter-Regular.otf licences/llvm.txt docs/install.md; do
+for file in fonts/Inter-Regular.otf licences/llvm.txt docs/guide/install.md; do
   [[ -s $data/$file ]] || fail "$file is missing"
 done
 

@@ -1,4 +1,4 @@
-// Paddings and swizzles that remove a kernel's bank conflicts. docs/layout.md describes the search.
+// Paddings and swizzles that remove a kernel's bank conflicts. docs/guide/layout.md describes the search.
 #pragma once
 
 #include <optional>

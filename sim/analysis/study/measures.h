@@ -7,7 +7,7 @@
 
 namespace cdnasim {
 
-/// `name` is one of docs/studies.md, a stall cause or a counter. Throws InputError for any other.
+/// `name` is one of docs/guide/studies.md, a stall cause or a counter. Throws InputError for any other.
 Figure measure(const Result& result, const std::string& name);
 
 /// What a column of that measure is headed.

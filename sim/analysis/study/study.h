@@ -1,4 +1,4 @@
-// A study runs variants of a launch and tabulates what they measure. docs/studies.md describes the file.
+// A study runs variants of a launch and tabulates what they measure. docs/guide/studies.md describes the file.
 #pragma once
 
 #include <filesystem>

@@ -1,4 +1,4 @@
-// A whole Result in one compact file. docs/replay.md describes the format.
+// A whole Result in one compact file. docs/guide/replay.md describes the format.
 #pragma once
 
 #include <filesystem>

@@ -15,7 +15,7 @@ using Names = std::set<std::string>;
 
 /// The first column of the table in the manual, so that the two cannot drift apart.
 Names documented_as_unsupported() {
-  const std::string page = read_text("docs/instructions.md", kMiB);
+  const std::string page = read_text("docs/reference/instructions.md", kMiB);
   const std::string table = page.substr(page.find("| instructions | why |"));
   Names names;
   for (const std::string_view row : split(table, '\n')) {
