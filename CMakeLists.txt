@@ -17,7 +17,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(TBB REQUIRED)
 
-foreach(folder sim/support model sim/isa sim/launch sim/result sim/load sim/exec sim/trace sim/engine sim/sampling sim/generate sim/analysis ui/cli)
+foreach(folder sim/support model sim/isa sim/launch sim/result sim/load sim/exec sim/engine sim/sampling sim/formats
+    sim/analysis sim/run sim/tools ui/options ui/cli)
   add_subdirectory(${folder})
 endforeach()
 if(CDNASIM_GUI)
@@ -34,7 +35,8 @@ if(CDNASIM_TESTS)
 endif()
 
 # The build tree has the layout of an installation, so the programs find their data the same way in both.
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/cdnasim)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/cdnasim ${PROJECT_BINARY_DIR}/include)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/sim/api ${PROJECT_BINARY_DIR}/include/cdnasim SYMBOLIC)
 foreach(folder configs docs kernels)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/cdnasim/${folder} SYMBOLIC)
 endforeach()

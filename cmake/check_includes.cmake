@@ -1,9 +1,28 @@
-# Fails if a source under FOLDER includes a project header from outside the folders that VISIBLE matches.
-file(GLOB_RECURSE sources ${FOLDER}/*.cpp ${FOLDER}/*.h)
+# Fails if a source under ROOT/LAYER includes a project header that is neither in its own folder, nor in one that comes
+# earlier in FOLDERS, nor in one of the layers BELOW.
+cmake_minimum_required(VERSION 3.22)
+if(NOT FOLDERS)
+  set(FOLDERS .)
+endif()
+list(TRANSFORM FOLDERS PREPEND ${LAYER}/)
+list(TRANSFORM FOLDERS REPLACE "/\\.$" "")
+list(TRANSFORM BELOW APPEND /.+)
+
+file(GLOB_RECURSE sources RELATIVE ${ROOT} ${ROOT}/${LAYER}/*.cpp ${ROOT}/${LAYER}/*.h)
 foreach(source IN LISTS sources)
-  file(STRINGS ${source} includes REGEX "^#include \"(model|sim|ui|kernels|tests)/")
-  list(FILTER includes EXCLUDE REGEX "^#include \"(${VISIBLE})/")
+  get_filename_component(folder ${source} DIRECTORY)
+  list(FIND FOLDERS ${folder} position)
+  if(position EQUAL -1)
+    message(FATAL_ERROR "${folder} is not among the FOLDERS of ${LAYER}/CMakeLists.txt")
+  endif()
+  math(EXPR count "${position} + 1")
+  list(SUBLIST FOLDERS 0 ${count} visible)
+  list(TRANSFORM visible APPEND "/[^/]+")
+  string(JOIN "|" visible ${visible} ${BELOW})
+
+  file(STRINGS ${ROOT}/${source} includes REGEX "^#include \"")
+  list(FILTER includes EXCLUDE REGEX "^#include \"(${visible})\"")
   if(includes)
-    message(FATAL_ERROR "${source}: ${includes} goes against the layers of docs/architecture.md")
+    message(FATAL_ERROR "${source}: ${includes} goes against the order of folders in docs/architecture.md")
   endif()
 endforeach()

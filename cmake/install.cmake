@@ -18,7 +18,7 @@ install(TARGETS ${programs} RUNTIME_DEPENDENCY_SET libraries)
 install(FILES cmake/completion/zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions RENAME _cdnasim)
 
 # Laid out as in the checkout, so that the manual's links and commands work there.
-install(DIRECTORY configs docs examples kernels DESTINATION ${data} PATTERN runner EXCLUDE)
+install(DIRECTORY configs docs docs/examples kernels DESTINATION ${data} PATTERN runner EXCLUDE)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${data})
 if(CDNASIM_NVIDIA)
   install(DIRECTORY kernels/runner/nvidia DESTINATION ${data}/kernels/runner)
@@ -28,15 +28,15 @@ endif()
 add_library(cdnasim_library INTERFACE)
 add_library(cdnasim::cdnasim ALIAS cdnasim_library)
 set_target_properties(cdnasim_library PROPERTIES EXPORT_NAME cdnasim)
-target_link_libraries(cdnasim_library INTERFACE cdnasim_analysis)
+target_link_libraries(cdnasim_library INTERFACE cdnasim_tools)
 target_compile_features(cdnasim_library INTERFACE cxx_std_20)
 target_include_directories(cdnasim_library INTERFACE
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_definitions(cdnasim_library INTERFACE
   $<BUILD_INTERFACE:CDNASIM_DATA_FOLDER="${PROJECT_BINARY_DIR}/share/cdnasim">
   $<INSTALL_INTERFACE:CDNASIM_DATA_FOLDER="$<INSTALL_PREFIX>/${data}">)
 
-get_target_property(layers cdnasim_analysis CDNASIM_VISIBLE_FOLDERS)
+get_target_property(layers cdnasim_tools CDNASIM_VISIBLE_FOLDERS)
 list(TRANSFORM layers REPLACE "^(sim/)?(.+)" "cdnasim_\\2")
 install(TARGETS cdnasim_library cdnasim_llvm ${layers} EXPORT cdnasim ARCHIVE DESTINATION ${bundled_libraries})
 install(CODE "set(root [[${PROJECT_SOURCE_DIR}]])

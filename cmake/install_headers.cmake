@@ -1,9 +1,9 @@
 # Installs the public header and those that it reaches, from `root` by way of `staging` into `headers`. Their
 # includes gain the prefix cdnasim/, so that names such as model/ cannot collide with another project's.
-set(pending include/cdnasim/cdnasim.h)
+set(pending sim/api/cdnasim.h)
 while(pending)
   list(POP_FRONT pending header)
-  string(REPLACE "include/cdnasim/" "" installed ${header})
+  string(REPLACE "sim/api/" "" installed ${header})
   if(EXISTS ${staging}/${installed})
     continue()
   endif()

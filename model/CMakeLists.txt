@@ -1,1 +1,1 @@
-cdnasim_layer(model USES support LIBRARIES tomlplusplus::tomlplusplus)
+cdnasim_layer(model USES support FOLDERS machine core lds memory LIBRARIES tomlplusplus::tomlplusplus)

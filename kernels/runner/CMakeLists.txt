@@ -30,7 +30,7 @@ if(NOT CDNASIM_NVIDIA)
   endif()
 endif()
 
-cdnasim_layer(runner USES launch LIBRARIES ${CMAKE_DL_LIBS})
+cdnasim_layer(runner USES launch FOLDERS nvidia/hip . LIBRARIES ${CMAKE_DL_LIBS})
 add_executable(cdnasim-measure main.cpp)
 target_link_libraries(cdnasim-measure PRIVATE cdnasim_runner)
 

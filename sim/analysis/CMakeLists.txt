@@ -1,1 +1,1 @@
-cdnasim_layer(analysis USES sampling generate trace LIBRARIES TBB::tbb)
+cdnasim_layer(analysis USES exec FOLDERS . hazards chains findings)

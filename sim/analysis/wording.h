@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/basics.h"
+#include "model/machine/basics.h"
 
 namespace cdnasim {
 

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "model/lds_pipe.h"
-#include "model/vector_memory.h"
+#include "model/lds/lds_pipe.h"
+#include "model/memory/vector_memory.h"
 #include "sim/engine/context.h"
 #include "sim/engine/recorder.h"
 #include "sim/engine/shared_caches.h"

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "model/l2_request.h"
-#include "model/lds_cost_cache.h"
-#include "model/machine.h"
+#include "model/lds/lds_cost_cache.h"
+#include "model/machine/machine.h"
+#include "model/memory/l2_request.h"
 #include "sim/engine/engine.h"
 #include "sim/engine/issue_rules.h"
 #include "sim/result/tally.h"

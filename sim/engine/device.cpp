@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "model/clock.h"
+#include "model/core/clock.h"
 #include "sim/support/error.h"
 #include "sim/support/workers.h"
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "model/fabric.h"
+#include "model/memory/fabric.h"
 #include "sim/engine/xcd.h"
 
 namespace cdnasim {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/core_values.h"
+#include "model/machine/core_values.h"
 #include "sim/engine/issue_rules.h"
 
 namespace cdnasim {

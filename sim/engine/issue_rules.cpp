@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "model/lds_pipe.h"
-#include "model/machine.h"
+#include "model/lds/lds_pipe.h"
+#include "model/machine/machine.h"
 #include "sim/isa/register_use.h"
 
 namespace cdnasim {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "model/footprint.h"
+#include "model/memory/footprint.h"
 #include "sim/isa/program.h"
 #include "sim/isa/timing_class.h"
 #include "sim/result/cause.h"

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "model/clock.h"
+#include "model/core/clock.h"
 
 namespace cdnasim {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "model/scalar_cache.h"
+#include "model/memory/scalar_cache.h"
 
 namespace cdnasim {
 

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "model/vector_memory.h"
+#include "model/memory/vector_memory.h"
 #include "sim/isa/timing_class.h"
 
 namespace cdnasim {

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "model/basics.h"
+#include "model/machine/basics.h"
 #include "sim/isa/instruction.h"
 
 namespace cdnasim {

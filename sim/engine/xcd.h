@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "model/l2_cache.h"
+#include "model/memory/l2_cache.h"
 #include "sim/engine/compute_unit.h"
 #include "sim/engine/dispatcher.h"
 

@@ -1,1 +1,3 @@
-cdnasim_layer(exec USES result launch LIBRARIES TBB::tbb)
+cdnasim_layer(exec USES result launch
+  FOLDERS registers alu alu/rows matrix slice wave patterns memory start . untimed
+  LIBRARIES TBB::tbb)

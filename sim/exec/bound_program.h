@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "sim/exec/executor.h"
-#include "sim/exec/lookahead.h"
-#include "sim/exec/register_map.h"
+#include "sim/exec/registers/lookahead.h"
+#include "sim/exec/registers/register_map.h"
 #include "sim/exec/slice/slice.h"
-#include "sim/exec/wave.h"
+#include "sim/exec/wave/wave.h"
 
 namespace cdnasim {
 

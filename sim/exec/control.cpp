@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "sim/exec/executor.h"
 #include "sim/exec/memory/spaces.h"
+#include "sim/exec/wave/stores_needed.h"
 
 namespace cdnasim {
 namespace {

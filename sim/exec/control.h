@@ -1,12 +1,9 @@
 #pragma once
 
 #include "sim/exec/slice/flow_graph.h"
-#include "sim/exec/wave.h"
+#include "sim/exec/wave/wave.h"
 
 namespace cdnasim {
-
-/// The MODE bit that s_setvskip sets. While it is set, vector instructions do nothing.
-inline constexpr std::uint32_t kVectorSkipBit = 1U << 28;
 
 /// Branches, calls, s_getpc_b64, s_setvskip, s_trap and the end of the program; empty for anything else. With `graph`,
 /// a computed jump that the graph does not foresee throws StoresNeeded, naming itself.

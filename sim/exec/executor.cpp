@@ -8,11 +8,11 @@
 
 #include "sim/exec/bound_program.h"
 #include "sim/exec/memory/memory_port.h"
-#include "sim/exec/notes.h"
 #include "sim/exec/patterns/patterns.h"
 #include "sim/exec/start/initial_registers.h"
 #include "sim/exec/start/launch_fit.h"
 #include "sim/exec/start/launch_memory.h"
+#include "sim/exec/wave/notes.h"
 
 namespace cdnasim {
 namespace {

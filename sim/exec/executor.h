@@ -1,12 +1,13 @@
 // Runs a kernel's machine code lane by lane, as the engine asks for it.
 #pragma once
 
-#include <exception>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "sim/exec/wave_state.h"
+#include "sim/exec/registers/wave_state.h"
+#include "sim/exec/wave/stores_needed.h"
+#include "sim/exec/wave/unset_reads.h"
 #include "sim/isa/program.h"
 #include "sim/isa/register_use.h"
 #include "sim/isa/wave_source.h"
@@ -28,19 +29,6 @@ struct ExecutorOptions {
   int lds_granule = 512;
   int lds_size = 65536;
   double clock_mhz = 2100;  ///< Turns cycles into the 100 MHz ticks of s_memrealtime.
-};
-
-/// A load that timing depends on has read bytes whose store was skipped. Start again with these stores needed too.
-struct StoresNeeded : std::exception {
-  explicit StoresNeeded(std::vector<InstructionIndex> skipped) : stores(std::move(skipped)) {}
-  std::vector<InstructionIndex> stores;
-};
-
-/// Something odd that did not stop the kernel, such as a read just past a buffer.
-struct ExecutionWarning {
-  std::string kind;
-  InstructionIndex instruction = 0;
-  std::string message;
 };
 
 class Executor : public WaveSource {

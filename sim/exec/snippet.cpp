@@ -5,7 +5,7 @@
 #include "sim/exec/control.h"
 #include "sim/exec/memory/memory.h"
 #include "sim/exec/memory/spaces.h"
-#include "sim/exec/notes.h"
+#include "sim/exec/wave/notes.h"
 
 namespace cdnasim {
 namespace {
@@ -97,21 +97,6 @@ void count_loop(std::vector<Operation>& operations, const std::vector<Instructio
 }
 
 }  // namespace
-
-bool v0_is_address(const FlowGraph& graph) {
-  std::vector<bool> seen(graph.program().instructions.size());
-  std::vector<InstructionIndex> open{graph.program().entry};
-  while (!open.empty()) {
-    const InstructionIndex index = open.back();
-    open.pop_back();
-    if (index >= seen.size() || seen[index]) continue;
-    seen[index] = true;
-    if (graph.use(index).address[kFirstVectorBit]) return true;
-    if (graph.use(index).writes[kFirstVectorBit]) continue;
-    for (const InstructionIndex next : graph.successors(index)) open.push_back(next);
-  }
-  return false;
-}
 
 void adapt_to_snippet(std::vector<Operation>& operations, const FlowGraph& graph, const Slice& slice,
                       std::uint32_t trips) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/basics.h"
+#include "model/machine/basics.h"
 #include "sim/isa/instruction.h"
 
 namespace cdnasim {

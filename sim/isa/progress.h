@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "model/basics.h"
+#include "model/machine/basics.h"
 
 namespace cdnasim {
 

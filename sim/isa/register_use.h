@@ -1,6 +1,7 @@
 // Which registers an instruction reads and writes, the implicit ones included.
 #pragma once
 
+#include <bit>
 #include <bitset>
 
 #include "sim/isa/instruction.h"
@@ -26,5 +27,19 @@ RegisterSet registers_of(const Operand& operand);
 
 /// "v[4:7], s3, m0"
 std::string register_names(const RegisterSet& registers);
+
+/// Calls `action` with the number of each register in the set.
+template <class Action>
+void for_each_register(const RegisterSet& registers, const Action& action) {
+  const RegisterSet low_word = ~std::uint64_t{0};
+  RegisterSet rest = registers;
+  for (int first = 0; rest.any(); first += 64, rest >>= 64) {
+    for (std::uint64_t bits = (rest & low_word).to_ullong(); bits != 0; bits &= bits - 1) {
+      action(first + std::countr_zero(bits));
+    }
+  }
+}
+
+constexpr bool is_vector_bit(int bit) { return bit >= kFirstVectorBit && bit < kSccBit; }
 
 }  // namespace cdnasim

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string_view>
 
-#include "model/footprint.h"
-#include "model/lds_access.h"
+#include "model/lds/lds_access.h"
+#include "model/memory/footprint.h"
 #include "sim/isa/instruction.h"
 
 namespace cdnasim {

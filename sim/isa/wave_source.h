@@ -5,10 +5,10 @@
 #include <memory>
 #include <vector>
 
-#include "model/footprint.h"
-#include "model/lds_access.h"
-#include "model/occupancy.h"
-#include "model/shifted_lds_access.h"
+#include "model/core/occupancy.h"
+#include "model/lds/lds_access.h"
+#include "model/lds/shifted_lds_access.h"
+#include "model/memory/footprint.h"
 #include "sim/isa/instruction.h"
 
 namespace cdnasim {

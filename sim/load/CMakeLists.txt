@@ -2,7 +2,7 @@ find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(ZLIB REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 
-cdnasim_layer(load USES isa LIBRARIES nlohmann_json::nlohmann_json)
+cdnasim_layer(load USES isa FOLDERS object text mc hip . LIBRARIES nlohmann_json::nlohmann_json)
 
 # The static libraries start five times as fast as the shared one. They name libraries, such as Z3, that nothing here
 # calls, and that would cost start-up time too.

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "sim/load/code_unit.h"
-#include "sim/load/processor.h"
+#include "sim/load/object/processor.h"
 #include "sim/support/error.h"
 #include "sim/support/text.h"
 

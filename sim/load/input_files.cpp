@@ -7,7 +7,7 @@
 #include "sim/load/code_unit.h"
 #include "sim/load/hip/compile.h"
 #include "sim/load/object/bundle.h"
-#include "sim/load/processor.h"
+#include "sim/load/object/processor.h"
 #include "sim/load/triton_folder.h"
 #include "sim/support/error.h"
 #include "sim/support/files.h"

@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "sim/load/isolation.h"
 #include "sim/load/mc/disassembler.h"
+#include "sim/load/mc/isolation.h"
 #include "sim/support/archive.h"
 #include "sim/support/error.h"
 #include "sim/support/files.h"

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/basics.h"
+#include "model/machine/basics.h"
 #include "sim/isa/instruction.h"
 
 namespace cdnasim {

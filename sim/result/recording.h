@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "model/footprint.h"
-#include "model/lds_access.h"
+#include "model/lds/lds_access.h"
+#include "model/memory/footprint.h"
 #include "sim/isa/instruction.h"
 #include "sim/result/cause.h"
 

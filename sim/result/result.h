@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "model/hit_counts.h"
-#include "model/occupancy.h"
+#include "model/core/occupancy.h"
+#include "model/memory/hit_counts.h"
 #include "sim/isa/program.h"
 #include "sim/result/cause.h"
 #include "sim/result/finding.h"

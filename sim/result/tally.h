@@ -4,9 +4,9 @@
 #include <map>
 #include <vector>
 
-#include "model/lds_cost_cache.h"
-#include "model/machine.h"
-#include "model/vector_memory.h"
+#include "model/lds/lds_cost_cache.h"
+#include "model/machine/machine.h"
+#include "model/memory/vector_memory.h"
 #include "sim/isa/started_workgroup.h"
 #include "sim/isa/timing_class.h"
 #include "sim/result/result.h"

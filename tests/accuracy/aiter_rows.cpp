@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
+#include "sim/formats/counters/csv_table.h"
 #include "sim/load/load.h"
 #include "sim/support/text.h"
-#include "sim/trace/counters/csv_table.h"
 
 namespace cdnasim::accuracy {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/analysis/cdnasim.h"
+#include "sim/run/run.h"
 
 namespace cdnasim::accuracy {
 

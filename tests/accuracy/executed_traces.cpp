@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "sim/analysis/cdnasim.h"
-#include "sim/trace/thread_trace/thread_trace.h"
+#include "sim/formats/thread_trace/thread_trace.h"
+#include "sim/run/run.h"
 #include "tests/accuracy/tables.h"
 
 namespace cdnasim::accuracy {

@@ -3,10 +3,10 @@
 
 #include <fmt/core.h>
 
-#include "model/machine.h"
-#include "model/machine_file.h"
-#include "sim/analysis/grid/grid.h"
-#include "sim/trace/counters/csv_table.h"
+#include "model/machine/machine.h"
+#include "model/machine/machine_file.h"
+#include "sim/formats/counters/csv_table.h"
+#include "sim/tools/grid/grid.h"
 #include "tests/accuracy/tables.h"
 
 namespace cdnasim::accuracy {

@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "model/machine.h"
-#include "model/machine_file.h"
+#include "model/machine/machine.h"
+#include "model/machine/machine_file.h"
 #include "tests/accuracy/aiter_rows.h"
 #include "tests/accuracy/tables.h"
 

@@ -2,7 +2,7 @@
 
 #include "sim/support/error.h"
 #include "tests/accuracy/tables.h"
-#include "ui/cli/command.h"
+#include "ui/options/command.h"
 
 namespace cdnasim::accuracy {
 
@@ -24,7 +24,7 @@ constexpr Table kTables[] = {{"traces", print_thread_traces, true},  {"executed"
                              {"aiter", print_kernel_times, true},    {"noise", print_noise, false},
                              {"sampling", print_sampling, false}};
 
-cli::ExitStatus print_tables(const Inputs& inputs) {
+ui::ExitStatus print_tables(const Inputs& inputs) {
   const bool has_folder = !inputs.folder.empty();
   if (has_folder && !std::filesystem::is_directory(inputs.folder)) throw InputError(inputs.folder, 0, "no such folder");
   bool found = false;
@@ -34,7 +34,7 @@ cli::ExitStatus print_tables(const Inputs& inputs) {
   if (!found && has_folder)
     throw InputError(inputs.folder, 0, "holds no data for that table; docs/accuracy.md lists it");
   if (!found) throw InputError("without DIR there are only the tables levels, noise and sampling");
-  return cli::ExitStatus::Done;
+  return ui::ExitStatus::Done;
 }
 
 }  // namespace
@@ -43,7 +43,7 @@ cli::ExitStatus print_tables(const Inputs& inputs) {
 int main(int argc, char** argv) {
   std::string folder;
   cdnasim::accuracy::Inputs inputs;
-  const auto define = [&](cdnasim::cli::Command& root) {
+  const auto define = [&](cdnasim::ui::Command& root) {
     root.option("DIR", "", folder, "The data that docs/accuracy.md lists; without it, only the tables that need none");
     root.option("--set", "KEY=VALUE", inputs.settings, "Change a machine value");
     root.option("--table", "NAME", inputs.table, "Only traces, executed, levels, grid, aiter, noise or sampling");
@@ -54,6 +54,6 @@ int main(int argc, char** argv) {
       return cdnasim::accuracy::print_tables(inputs);
     });
   };
-  return cdnasim::cli::run_command_line("cdnasim-accuracy", "Sets predictions beside public measurements.", argc, argv,
-                                        define);
+  return cdnasim::ui::run_command_line("cdnasim-accuracy", "Sets predictions beside public measurements.", argc, argv,
+                                       define);
 }

@@ -1,7 +1,7 @@
 // Latency and bandwidth of each level of MI300X, by probe, beside RRZE-HPC/gpu-benches.
 #include <fmt/core.h>
 
-#include "sim/analysis/cdnasim.h"
+#include "sim/run/run.h"
 #include "sim/support/installation.h"
 #include "tests/accuracy/tables.h"
 

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "sim/analysis/cdnasim.h"
 #include "sim/analysis/time_change.h"
 #include "sim/load/load.h"
+#include "sim/run/run.h"
 #include "tests/accuracy/tables.h"
 
 namespace cdnasim::accuracy {

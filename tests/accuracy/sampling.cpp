@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "tests/accuracy/tables.h"
-#include "tests/sampling/launches.h"
+#include "tests/sim/sampling/launches.h"
 
 namespace cdnasim::accuracy {
 namespace {

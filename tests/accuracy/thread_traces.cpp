@@ -6,9 +6,9 @@
 
 #include <fmt/core.h>
 
-#include "sim/analysis/replay/replay.h"
+#include "sim/formats/thread_trace/thread_trace.h"
 #include "sim/support/text.h"
-#include "sim/trace/thread_trace/thread_trace.h"
+#include "sim/tools/replay/replay.h"
 #include "tests/accuracy/tables.h"
 
 namespace cdnasim::accuracy {

@@ -1,4 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(cdnasim-bench ${sources})
-target_link_libraries(cdnasim-bench PRIVATE cdnasim_analysis)
+cdnasim_compile_by_folder(cdnasim-bench)
+target_link_libraries(cdnasim-bench PRIVATE cdnasim_tools)
 add_dependencies(cdnasim-bench cdnasim)

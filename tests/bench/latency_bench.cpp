@@ -1,7 +1,7 @@
 // How long a user waits for a small answer. HIP comes from the compile cache in the median run.
 #include <fmt/core.h>
 
-#include "sim/analysis/cdnasim.h"
+#include "sim/run/run.h"
 #include "sim/support/files.h"
 #include "tests/bench/bench.h"
 

@@ -1,2 +1,2 @@
-cdnasim_tests(end_to_end cdnasim_analysis)
+cdnasim_tests(cdnasim_tools)
 add_dependencies(test_end_to_end cdnasim)

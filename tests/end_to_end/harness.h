@@ -7,7 +7,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "sim/analysis/cdnasim.h"
+#include "sim/run/run.h"
 #include "sim/support/process.h"
 
 namespace cdnasim::testing {

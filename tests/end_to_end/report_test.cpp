@@ -1,9 +1,9 @@
 // What `run` prints and writes.
 #include <nlohmann/json.hpp>
 
+#include "sim/formats/saved/saved_trace.h"
 #include "sim/launch/npy.h"
 #include "sim/support/text.h"
-#include "sim/trace/saved/saved_trace.h"
 #include "tests/end_to_end/harness.h"
 #include "tests/support/error_message.h"
 #include "tests/support/scratch_folder.h"

@@ -2,10 +2,10 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "sim/analysis/grid/grid.h"
-#include "sim/analysis/layout/advice.h"
-#include "sim/analysis/study/measures.h"
 #include "sim/support/minifloat.h"
+#include "sim/tools/grid/grid.h"
+#include "sim/tools/layout/advice.h"
+#include "sim/tools/study/measures.h"
 #include "tests/end_to_end/harness.h"
 #include "tests/support/error_message.h"
 #include "tests/support/scratch_folder.h"

@@ -1,7 +1,7 @@
 // A kernel that reads what nothing has set is told so.
 #include <doctest/doctest.h>
 
-#include "sim/analysis/check/check.h"
+#include "sim/tools/check/check.h"
 #include "tests/support/error_message.h"
 #include "tests/support/snippet.h"
 

@@ -8,15 +8,15 @@
 #include <llvm/Support/CrashRecoveryContext.h>
 #include <zstd.h>
 
-#include "sim/analysis/cdnasim.h"
+#include "sim/formats/saved/result_fields.h"
 #include "sim/launch/npy.h"
 #include "sim/load/code_unit.h"
 #include "sim/load/hip/compile.h"
 #include "sim/load/kernel_code.h"
 #include "sim/load/mc/disassembler.h"
+#include "sim/run/run.h"
 #include "sim/support/files.h"
-#include "sim/trace/saved/result_fields.h"
-#include "tests/isa/coverage/llvm_opcodes.h"
+#include "tests/sim/exec/coverage/llvm_opcodes.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): the leak sanitizer's names. They are null without it.
 extern "C" [[gnu::weak]] void __lsan_disable(), __lsan_enable();
@@ -99,7 +99,7 @@ Seeds launch_seeds() {
     seeds.push_back(as_file(file.stem() == "study" ? "study.toml" : "launch.toml", contents(file)));
   }
   for (const fs::path& file : files_under("configs")) seeds.push_back(as_file("machine.toml", contents(file)));
-  seeds.push_back(as_file("launch.toml", contents("tests/launch/format_1.toml")));
+  seeds.push_back(as_file("launch.toml", contents("tests/sim/launch/format_1.toml")));
   seeds.push_back(as_file("machine.toml", contents("tests/model/machine_format_1.toml")));
   seeds.push_back(as_file("study.toml", contents("tests/end_to_end/study_format_1.toml")));
   return seeds;
@@ -119,7 +119,7 @@ Seeds schedule_seeds() {
 
 Seeds instruction_seeds() {
   Seeds seeds = stored("instruction");
-  seeds.push_back(as_file("k.s", contents("tests/runner/stand_in/axpy.s")));
+  seeds.push_back(as_file("k.s", contents("tests/kernels/runner/stand_in/axpy.s")));
   const auto& examples = testing::llvm_opcodes(Target::Gfx950).examples;
   constexpr std::size_t kLinesInSeed = 16;
   for (std::size_t i = 0; i < examples.size(); ++i) {
@@ -130,7 +130,7 @@ Seeds instruction_seeds() {
 }
 
 Seeds bundle_seeds() {
-  const std::string object = assembled(contents("tests/runner/stand_in/axpy.s"), Target::Gfx942);
+  const std::string object = assembled(contents("tests/kernels/runner/stand_in/axpy.s"), Target::Gfx942);
   return {object, bundled(object), compressed(bundled(object)) + bundled(object),
           load::compile_hip("kernels/reduction.hip", Target::Gfx942, {}).object};
 }
@@ -147,7 +147,7 @@ Seeds npy_seeds() {
 
 Seeds profiler_seeds() {
   Seeds seeds = stored("profiler");
-  seeds.push_back(as_file("measurement.json", contents("tests/launch/measurement_1.json")));
+  seeds.push_back(as_file("measurement.json", contents("tests/sim/launch/measurement_1.json")));
   return seeds;
 }
 
@@ -160,7 +160,8 @@ Seeds saved_trace_seeds() {
                                  {.engine = {.record = {.cus = {{}}}}});
   ArchiveWriter fields;
   fields(*result.program, result);
-  return {contents("tests/replay/version_1.cdnatrace"), contents("tests/replay/version_2.cdnatrace"), fields.output()};
+  return {contents("tests/sim/formats/version_1.cdnatrace"), contents("tests/sim/formats/version_2.cdnatrace"),
+          fields.output()};
 }
 
 Seeds executor_seeds() {

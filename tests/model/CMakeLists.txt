@@ -1,1 +1,1 @@
-cdnasim_tests(model cdnasim_isa)
+cdnasim_tests(cdnasim_isa)

@@ -1,9 +1,9 @@
-#include "model/clock.h"
+#include "model/core/clock.h"
 
 #include <doctest/doctest.h>
 
-#include "model/machine.h"
-#include "model/machine_file.h"
+#include "model/machine/machine.h"
+#include "model/machine/machine_file.h"
 
 namespace cdnasim {
 namespace {

@@ -1,5 +1,5 @@
 // Hardware counter readings, rebuilt from the address patterns of their sources.
-#include "model/lds_banks.h"
+#include "model/lds/lds_banks.h"
 
 #include <algorithm>
 #include <functional>
@@ -7,9 +7,9 @@
 
 #include <doctest/doctest.h>
 
-#include "model/lds_cost_cache.h"
-#include "model/machine.h"
-#include "model/machine_file.h"
+#include "model/lds/lds_cost_cache.h"
+#include "model/machine/machine.h"
+#include "model/machine/machine_file.h"
 #include "sim/isa/timing_class.h"
 
 namespace cdnasim {

@@ -1,6 +1,6 @@
-#include "model/machine_file.h"
+#include "model/machine/machine_file.h"
 
-#include "model/machine.h"
+#include "model/machine/machine.h"
 #include "tests/support/error_message.h"
 #include "tests/support/scratch_folder.h"
 

@@ -1,7 +1,7 @@
-#include "model/occupancy.h"
+#include "model/core/occupancy.h"
 
-#include "model/machine.h"
-#include "model/machine_file.h"
+#include "model/machine/machine.h"
+#include "model/machine/machine_file.h"
 #include "tests/support/error_message.h"
 
 namespace cdnasim {

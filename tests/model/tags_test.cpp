@@ -5,9 +5,9 @@
 
 #include <doctest/doctest.h>
 
-#include "model/address_hash.h"
-#include "model/tag_array.h"
-#include "model/wide_sets.h"
+#include "model/memory/address_hash.h"
+#include "model/memory/tag_array.h"
+#include "model/memory/wide_sets.h"
 
 namespace cdnasim {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "sim/analysis/cdnasim.h"
+#include "sim/run/run.h"
 #include "tests/support/scratch_folder.h"
 
 namespace cdnasim::testing {

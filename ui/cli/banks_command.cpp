@@ -3,14 +3,14 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "model/lds_banks.h"
-#include "model/machine.h"
-#include "sim/analysis/lds_pattern.h"
+#include "model/lds/lds_banks.h"
+#include "model/machine/machine.h"
 #include "sim/analysis/wording.h"
-#include "ui/cli/common_options.h"
+#include "sim/tools/banks/lds_pattern.h"
 #include "ui/cli/output.h"
+#include "ui/options/common_options.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 namespace {
 
 struct Options : CommonOptions {
@@ -101,4 +101,4 @@ void add_banks_command(Command& root) {
   command.action([options] { return run(*options); });
 }
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

@@ -4,12 +4,12 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "model/machine.h"
-#include "sim/analysis/check/check.h"
-#include "ui/cli/common_options.h"
+#include "model/machine/machine.h"
+#include "sim/tools/check/check.h"
 #include "ui/cli/verdict.h"
+#include "ui/options/common_options.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 namespace {
 
 constexpr std::size_t kMostShown = 20;
@@ -128,4 +128,4 @@ void add_check_command(Command& root) {
   command.action([options] { return run_check(*options); });
 }
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

@@ -3,16 +3,16 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "model/machine_file.h"
-#include "sim/analysis/compare/compare.h"
-#include "sim/analysis/compare/compared_result.h"
+#include "model/machine/machine_file.h"
 #include "sim/analysis/wording.h"
-#include "sim/exec/start/unset_reads.h"
+#include "sim/exec/wave/unset_reads.h"
 #include "sim/support/text.h"
-#include "ui/cli/common_options.h"
+#include "sim/tools/compare/compare.h"
+#include "sim/tools/compare/compared_result.h"
 #include "ui/cli/output.h"
+#include "ui/options/common_options.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 namespace {
 
 constexpr std::size_t kLinesShown = 16;
@@ -242,4 +242,4 @@ void add_compare_command(Command& root) {
   command.action([options] { return run_compare(*options); });
 }
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

@@ -4,15 +4,15 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "model/machine.h"
-#include "sim/analysis/grid/grid.h"
+#include "model/machine/machine.h"
 #include "sim/analysis/wording.h"
 #include "sim/support/text.h"
-#include "ui/cli/common_options.h"
+#include "sim/tools/grid/grid.h"
 #include "ui/cli/output.h"
 #include "ui/cli/result_json.h"
+#include "ui/options/common_options.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 namespace {
 
 struct Options : CommonOptions {
@@ -152,4 +152,4 @@ void add_grid_command(Command& root) {
   command.action([options] { return run(*options); });
 }
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

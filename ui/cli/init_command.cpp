@@ -2,12 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "sim/analysis/inspect/launch_template.h"
 #include "sim/support/files.h"
-#include "ui/cli/common_options.h"
+#include "sim/tools/inspect/launch_template.h"
 #include "ui/cli/output.h"
+#include "ui/options/common_options.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 namespace {
 
 struct Options : CommonOptions {
@@ -51,4 +51,4 @@ void add_init_command(Command& root) {
   command.action([options] { return run(*options); });
 }
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

@@ -5,14 +5,14 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "model/machine.h"
-#include "sim/analysis/inspect/inspect.h"
+#include "model/machine/machine.h"
 #include "sim/analysis/wording.h"
 #include "sim/support/text.h"
-#include "ui/cli/common_options.h"
+#include "sim/tools/inspect/inspect.h"
 #include "ui/cli/output.h"
+#include "ui/options/common_options.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 namespace {
 
 /// More kernels than this get a row each.
@@ -185,4 +185,4 @@ void add_inspect_command(Command& root) {
   command.action([options] { return run(*options); });
 }
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

@@ -6,15 +6,15 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "model/machine_file.h"
-#include "sim/analysis/layout/advice.h"
+#include "model/machine/machine_file.h"
 #include "sim/analysis/wording.h"
 #include "sim/support/text.h"
-#include "ui/cli/common_options.h"
+#include "sim/tools/layout/advice.h"
 #include "ui/cli/output.h"
 #include "ui/cli/result_json.h"
+#include "ui/options/common_options.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 namespace {
 
 constexpr std::size_t kMaxAccesses = 1024;
@@ -221,4 +221,4 @@ void add_layout_command(Command& root) {
   command.action([options] { return run(*options); });
 }
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

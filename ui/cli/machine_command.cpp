@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "model/machine_file.h"
+#include "model/machine/machine_file.h"
 #include "sim/support/text.h"
-#include "ui/cli/common_options.h"
 #include "ui/cli/output.h"
+#include "ui/options/common_options.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 namespace {
 
 struct Options : CommonOptions {
@@ -51,4 +51,4 @@ void add_machine_command(Command& root) {
   command.action([options] { return run(*options); });
 }
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

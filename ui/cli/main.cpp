@@ -1,6 +1,6 @@
-#include "ui/cli/command.h"
+#include "ui/options/command.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 
 void add_run_command(Command& root);
 void add_banks_command(Command& root);
@@ -40,9 +40,9 @@ void add_commands(Command& root) {
 }
 
 }  // namespace
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui
 
 int main(int argc, char** argv) {
-  return cdnasim::cli::run_command_line("cdnasim", "Simulates kernels on AMD CDNA3 and CDNA4 GPUs.", argc, argv,
-                                        cdnasim::cli::add_commands);
+  return cdnasim::ui::run_command_line("cdnasim", "Simulates kernels on AMD CDNA3 and CDNA4 GPUs.", argc, argv,
+                                       cdnasim::ui::add_commands);
 }

@@ -11,7 +11,7 @@
 
 #include "sim/support/text.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 namespace {
 
 constexpr std::size_t kColumns = 100;
@@ -110,4 +110,4 @@ ProgressCallback ProgressLine::callback() {
   };
 }
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

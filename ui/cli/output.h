@@ -9,7 +9,7 @@
 #include "sim/engine/engine.h"
 #include "sim/support/time_left.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 
 using Json = nlohmann::ordered_json;
 
@@ -48,4 +48,4 @@ class ProgressLine {
   TimeLeft time_left_;
 };
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

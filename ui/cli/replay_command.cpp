@@ -3,16 +3,16 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "sim/analysis/replay/replay.h"
+#include "sim/formats/saved/perfetto.h"
+#include "sim/formats/saved/saved_trace.h"
 #include "sim/support/ranking.h"
 #include "sim/support/text.h"
-#include "sim/trace/saved/perfetto.h"
-#include "sim/trace/saved/saved_trace.h"
-#include "ui/cli/common_options.h"
-#include "ui/cli/memory_option.h"
+#include "sim/tools/replay/replay.h"
 #include "ui/cli/output.h"
+#include "ui/options/common_options.h"
+#include "ui/options/memory_option.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 namespace {
 
 constexpr std::size_t kRowsShown = 16;
@@ -147,4 +147,4 @@ void add_replay_command(Command& root) {
   command.action([options] { return run_replay(*options); });
 }
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

@@ -7,14 +7,14 @@
 
 #include <fmt/format.h>
 
-#include "sim/analysis/summary.h"
 #include "sim/analysis/time_change.h"
+#include "sim/analysis/totals.h"
 #include "sim/analysis/wording.h"
 #include "sim/support/ranking.h"
 #include "sim/support/text.h"
 #include "ui/cli/output.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 namespace {
 
 constexpr std::size_t kScreenLines = 40;
@@ -223,4 +223,4 @@ std::string annotated_listing(const Result& result) {
   return text + "Cycles and conflict cycles are for one execution.\n";
 }
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

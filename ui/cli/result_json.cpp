@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "sim/analysis/summary.h"
+#include "sim/analysis/totals.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 namespace {
 
 Json caches_json(const Result& result) {
@@ -120,4 +120,4 @@ Json result_json(const Result& result) {
           {"instructions", instructions_json(result)}};
 }
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

@@ -3,7 +3,7 @@
 #include "sim/analysis/time_change.h"
 #include "ui/cli/output.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 
 /// What `run --json` prints.
 Json result_json(const Result& result);
@@ -20,4 +20,4 @@ Json causes_json(const CauseCycles& cycles);
 /// {xcd, workgroups, l1_hit_rate, l2_hit_rate, ...} for each.
 Json xcds_json(const std::vector<XcdStats>& xcds);
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

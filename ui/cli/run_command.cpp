@@ -4,16 +4,16 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "model/machine.h"
-#include "sim/analysis/findings/pricing.h"
+#include "model/machine/machine.h"
+#include "sim/formats/saved/perfetto.h"
+#include "sim/formats/saved/saved_trace.h"
+#include "sim/run/pricing.h"
 #include "sim/support/text.h"
-#include "sim/trace/saved/perfetto.h"
-#include "sim/trace/saved/saved_trace.h"
-#include "ui/cli/common_options.h"
 #include "ui/cli/report.h"
 #include "ui/cli/result_json.h"
+#include "ui/options/common_options.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 namespace {
 
 struct Options : CommonOptions {
@@ -108,4 +108,4 @@ void add_run_command(Command& root) {
   command.action([options] { return run(*options); });
 }
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

@@ -5,15 +5,15 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "sim/analysis/schedule/optimizer.h"
-#include "sim/generate/schedule/schedule_text.h"
 #include "sim/support/files.h"
 #include "sim/support/ranking.h"
+#include "sim/tools/schedule/generate/schedule_text.h"
+#include "sim/tools/schedule/optimizer.h"
 #include "ui/cli/result_json.h"
-#include "ui/cli/schedule_options.h"
 #include "ui/cli/verdict.h"
+#include "ui/options/schedule_options.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 namespace {
 
 constexpr std::size_t kStallsShown = 5;
@@ -233,4 +233,4 @@ void add_schedule_command(Command& root) {
   command.action([options] { return run_schedule(*options); });
 }
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

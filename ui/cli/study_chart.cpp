@@ -6,7 +6,7 @@
 
 #include "sim/analysis/wording.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 namespace {
 
 constexpr int kWidth = 760;
@@ -84,4 +84,4 @@ std::string chart_svg(const FilledTable& table) {
       kWidth, y + kLineHeight, body);
 }
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "sim/analysis/study/study.h"
+#include "sim/tools/study/study.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 
 /// An SVG bar chart of the table's first measure: a group of bars for each row.
 std::string chart_svg(const FilledTable& table);
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

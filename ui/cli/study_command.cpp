@@ -4,16 +4,16 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "sim/analysis/study/study.h"
 #include "sim/analysis/wording.h"
 #include "sim/support/files.h"
 #include "sim/support/text.h"
-#include "ui/cli/common_options.h"
+#include "sim/tools/study/study.h"
 #include "ui/cli/output.h"
 #include "ui/cli/result_json.h"
 #include "ui/cli/study_chart.h"
+#include "ui/options/common_options.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 namespace {
 
 struct Options : CommonOptions {
@@ -130,4 +130,4 @@ void add_study_command(Command& root) {
   command.action([options] { return run(*options); });
 }
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

@@ -4,15 +4,15 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "sim/analysis/validation/validation.h"
 #include "sim/analysis/wording.h"
 #include "sim/support/files.h"
 #include "sim/support/text.h"
-#include "ui/cli/common_options.h"
+#include "sim/tools/validate/validation.h"
 #include "ui/cli/output.h"
-#include "ui/cli/validation_options.h"
+#include "ui/options/common_options.h"
+#include "ui/options/validation_options.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 namespace {
 
 constexpr std::size_t kUnmodelledShown = 8;
@@ -21,15 +21,6 @@ struct Options : CommonOptions {
   std::string input, machine_file;
   ValidationOptions validation;
 };
-
-void add_tolerance(const std::string& text, ValidationOptions& options) {
-  const auto parts = split(text, '=');
-  const auto fraction = parts.size() == 2 ? parse_real(trim(parts[1])) : std::nullopt;
-  if (!fraction || !std::isfinite(*fraction) || *fraction < 0) {
-    throw InputError(fmt::format("--tolerance: expected NAME=FRACTION, such as TCC_HIT=0.03, not '{}'", text));
-  }
-  options.tolerances[std::string(trim(parts[0]))] = *fraction;
-}
 
 Json with_verdict(Json object, Verdict verdict) {
   object["ok"] = verdict != Verdict::Fail;
@@ -231,23 +222,6 @@ ExitStatus run(const Options& options) {
 
 }  // namespace
 
-void add_validation_options(Command& command, ValidationOptions& options) {
-  command.parsed(
-      "--against", "PATH", [&](const std::string& text) { options.against = text; },
-      "A file or folder of cdnasim-measure, rocprofv3 or rocprof-compute, or a thread-trace folder");
-  command.parsed(
-      "--dispatch", "ID",
-      [&](const std::string& text) {
-        options.dispatch = parse_integer(text);
-        if (!options.dispatch) throw InputError(fmt::format("--dispatch: expected a number, not '{}'", text));
-      },
-      "The profiler's dispatch to compare with; by default all with the kernel's name and grid");
-  command.parsed(
-      "--tolerance", "NAME=FRACTION", [&](const std::string& text) { add_tolerance(text, options); },
-      "The error allowed in one row, or in `outputs`; NAME may end in *");
-  command.option("--ignore", "NAME", options.ignored, "Show a row without judging it; NAME may end in *");
-}
-
 void add_validate_command(Command& root) {
   Command command =
       root.add_command("validate", "Set a prediction beside a measurement",
@@ -264,4 +238,4 @@ void add_validate_command(Command& root) {
   command.action([options] { return run(*options); });
 }
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

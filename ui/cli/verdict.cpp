@@ -4,7 +4,7 @@
 
 #include "sim/analysis/wording.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 
 std::string verdict(std::size_t errors, std::size_t warnings) {
   if (errors + warnings == 0) return "no race or hazard found";
@@ -18,4 +18,4 @@ std::string finding_text(const std::string& where, Severity severity, const std:
          wrapped("  ", message) + wrapped("  fix: ", fix);
 }
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

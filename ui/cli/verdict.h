@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "sim/result/finding.h"
-#include "ui/cli/command.h"
 #include "ui/cli/output.h"
+#include "ui/options/command.h"
 
-namespace cdnasim::cli {
+namespace cdnasim::ui {
 
 /// "2 errors, 1 warning", or "no race or hazard found".
 std::string verdict(std::size_t errors, std::size_t warnings);
@@ -33,4 +33,4 @@ ExitStatus status_of(const std::vector<Item>& findings) {
   return count_of(findings, Severity::Error) > 0 ? ExitStatus::Findings : ExitStatus::Done;
 }
 
-}  // namespace cdnasim::cli
+}  // namespace cdnasim::ui

@@ -10,11 +10,9 @@ if(NOT (IMGUI_FOUND AND glfw3_FOUND AND OPENGL_FOUND))
   return()
 endif()
 find_package(Threads REQUIRED)
-cdnasim_layer(gui USES cli LIBRARIES PkgConfig::IMGUI glfw OpenGL::GL Threads::Threads ${CMAKE_DL_LIBS})
+cdnasim_layer(gui USES options FOLDERS logic state widgets panels shell .
+  LIBRARIES PkgConfig::IMGUI glfw OpenGL::GL Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(cdnasim_gui PUBLIC GL_GLEXT_PROTOTYPES)
-
-# Panels are small and share their headers, so compiling several at once takes half the time.
-set_target_properties(cdnasim_gui PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
 
 add_executable(cdnasim-gui main.cpp)
 target_link_libraries(cdnasim-gui PRIVATE cdnasim_gui)

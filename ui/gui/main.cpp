@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
 #include "sim/support/text.h"
-#include "ui/cli/common_options.h"
-#include "ui/cli/memory_option.h"
-#include "ui/cli/schedule_options.h"
-#include "ui/cli/validation_options.h"
 #include "ui/gui/shell/sitting.h"
+#include "ui/options/common_options.h"
+#include "ui/options/memory_option.h"
+#include "ui/options/schedule_options.h"
+#include "ui/options/validation_options.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -29,7 +29,7 @@ float parse_scale(const std::string& text) {
   throw InputError("--scale: expected a number from 0.5 to 4, not '" + text + "'");
 }
 
-void add_window_options(cli::Command& command, SittingOptions& options) {
+void add_window_options(ui::Command& command, SittingOptions& options) {
   const auto path = [&](const char* name, const char* placeholder, std::filesystem::path& value, const char* help) {
     command.parsed(name, placeholder, [&value](const std::string& text) { value = text; }, help);
   };
@@ -46,7 +46,7 @@ void add_window_options(cli::Command& command, SittingOptions& options) {
   path("--state-file", "FILE", options.state_file, "Keep the window's state in this file, for scripts");
   path("--launch", "FILE", options.source.launch, "For a thread trace: a launch file that supplies its addresses");
   command.parsed(
-      "--memory", "model|recorded", [&](const std::string& text) { options.source.memory = cli::memory_named(text); },
+      "--memory", "model|recorded", [&](const std::string& text) { options.source.memory = ui::memory_named(text); },
       "For a thread trace: where memory times come from");
   command.suggest("--memory", {"model", "recorded"});
 }
@@ -56,12 +56,12 @@ void add_window_options(cli::Command& command, SittingOptions& options) {
 
 int main(int argc, char** argv) {
   using namespace cdnasim;
-  cli::CommonOptions common;
+  ui::CommonOptions common;
   gui::SittingOptions options;
   std::string input;
-  return cli::run_command_line(
+  return ui::run_command_line(
       "cdnasim-gui", "Shows what an AMD CDNA3 or CDNA4 GPU would do with a kernel.", argc, argv,
-      [&](cli::Command& command) {
+      [&](ui::Command& command) {
         command.examples(
             "  cdnasim-gui kernels/gemm.toml --gpu mi355x -D SWIZZLE=0\n"
             "  cdnasim-gui kernels/schedules/nt_draft.py\n"
@@ -69,17 +69,17 @@ int main(int argc, char** argv) {
         command.option("INPUT", "", input,
                        "A launch file, code file, Triton cache folder, trace or schedule; an example by default");
         gui::add_window_options(command, options);
-        cli::add_common_options(command, common);
-        cli::add_launch_options(command, common);
-        cli::add_run_options(command, common);
-        cli::add_validation_options(command, options.validation);
-        cli::add_schedule_options(command, options.source.loop, options.source.schedule);
+        ui::add_common_options(command, common);
+        ui::add_launch_options(command, common);
+        ui::add_run_options(command, common);
+        ui::add_validation_options(command, options.validation);
+        ui::add_schedule_options(command, options.source.loop, options.source.schedule);
         command.action([&] {
           options.source.request = common.request;
           options.source.request.input = input;
           options.run = common.run;
           gui::run_sitting(options);
-          return cli::ExitStatus::Done;
+          return ui::ExitStatus::Done;
         });
       });
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/analysis/check/instruction_facts.h"
+#include "sim/analysis/hazards/instruction_facts.h"
 
 namespace cdnasim::chains {
 

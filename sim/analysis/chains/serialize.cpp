@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "sim/analysis/chains/region.h"
-#include "sim/analysis/check/missing_wait_states.h"
+#include "sim/analysis/hazards/missing_wait_states.h"
 #include "sim/analysis/wording.h"
 #include "sim/support/error.h"
 

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "model/lds_banks.h"
+#include "model/lds/lds_banks.h"
 #include "sim/analysis/findings/rules.h"
 #include "sim/analysis/wording.h"
 #include "sim/support/text.h"

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "sim/analysis/findings/rules.h"
-#include "sim/analysis/summary.h"
+#include "sim/analysis/totals.h"
 #include "sim/analysis/wording.h"
 
 namespace cdnasim {

@@ -3,9 +3,9 @@
 
 #include <fmt/core.h>
 
-#include "model/machine.h"
+#include "model/machine/machine.h"
 #include "sim/analysis/findings/rules.h"
-#include "sim/analysis/summary.h"
+#include "sim/analysis/totals.h"
 #include "sim/analysis/wording.h"
 
 namespace cdnasim {

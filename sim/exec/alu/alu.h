@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "sim/exec/wave_state.h"
+#include "sim/exec/registers/wave_state.h"
 
 namespace cdnasim {
 

@@ -1,7 +1,7 @@
 // Vector instructions that move dwords between lanes or swap registers.
 #include "sim/exec/alu/families.h"
 #include "sim/exec/alu/operands.h"
-#include "sim/exec/lanes.h"
+#include "sim/exec/registers/lanes.h"
 
 namespace cdnasim::alu {
 namespace {

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "sim/exec/alu/operands.h"
-#include "sim/exec/lanes.h"
+#include "sim/exec/registers/lanes.h"
 
 namespace cdnasim::alu {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "model/basics.h"
+#include "model/machine/basics.h"
 #include "sim/exec/alu/numbers.h"
 #include "sim/isa/instruction.h"
 

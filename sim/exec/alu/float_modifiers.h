@@ -1,7 +1,7 @@
 // What MODE and the output modifiers do to floats. Each function changes every element of a value in place.
 #pragma once
 
-#include "model/basics.h"
+#include "model/machine/basics.h"
 #include "sim/exec/alu/mode.h"
 
 namespace cdnasim::alu {

@@ -4,7 +4,7 @@
 #include <exception>
 
 #include "sim/exec/alu/mode.h"
-#include "sim/exec/wave_state.h"
+#include "sim/exec/registers/wave_state.h"
 
 namespace cdnasim::alu {
 

@@ -4,7 +4,6 @@
 
 #include "sim/exec/alu/families.h"
 #include "sim/exec/alu/operands.h"
-#include "sim/exec/control.h"
 #include "sim/support/error.h"
 #include "sim/support/text.h"
 

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "model/basics.h"
+#include "model/machine/basics.h"
 #include "sim/exec/alu/mode.h"
 
 namespace cdnasim::alu {

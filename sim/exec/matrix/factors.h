@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "sim/exec/wave_state.h"
+#include "sim/exec/registers/wave_state.h"
 
 namespace cdnasim {
 

@@ -1,7 +1,7 @@
 // Where the elements of a matrix instruction's operands lie (CDNA4 ISA guide, 7.1.4).
 #pragma once
 
-#include "model/basics.h"
+#include "model/machine/basics.h"
 #include "sim/isa/timing_class.h"
 
 namespace cdnasim {

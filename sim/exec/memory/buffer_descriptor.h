@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "sim/exec/wave_state.h"
+#include "sim/exec/registers/wave_state.h"
 
 namespace cdnasim {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "sim/exec/memory/access.h"
+#include "sim/exec/wave/access.h"
 
 namespace cdnasim {
 

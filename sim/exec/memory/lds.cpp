@@ -6,8 +6,8 @@
 
 #include "sim/exec/memory/memory.h"
 #include "sim/exec/memory/spaces.h"
-#include "sim/exec/notes.h"
 #include "sim/exec/patterns/shortcuts.h"
+#include "sim/exec/wave/notes.h"
 #include "sim/support/vectorized.h"
 
 namespace cdnasim {

@@ -1,8 +1,8 @@
 // Exchanges between lanes through the LDS crossbar. An inactive lane gives zero.
 #include <bit>
 
-#include "sim/exec/memory/access.h"
 #include "sim/exec/memory/memory.h"
+#include "sim/exec/wave/access.h"
 
 namespace cdnasim {
 namespace {

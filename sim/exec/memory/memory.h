@@ -1,7 +1,7 @@
 // The families of memory instructions. Each function returns an empty Operation for what it has no semantics for.
 #pragma once
 
-#include "sim/exec/wave.h"
+#include "sim/exec/wave/wave.h"
 
 namespace cdnasim {
 

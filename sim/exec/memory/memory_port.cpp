@@ -6,7 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "sim/exec/notes.h"
+#include "sim/exec/wave/notes.h"
+#include "sim/exec/wave/stores_needed.h"
 #include "sim/support/vectorized.h"
 
 namespace cdnasim {

@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "sim/exec/memory/access.h"
 #include "sim/exec/memory/device_memory.h"
-#include "sim/exec/wave.h"
+#include "sim/exec/wave/access.h"
+#include "sim/exec/wave/wave.h"
 
 namespace cdnasim {
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/exec/patterns/patterns.h"
 #include "sim/support/vectorized.h"
 
 namespace cdnasim {
@@ -81,6 +82,20 @@ CDNASIM_VECTORIZED Extent add_offsets(std::uint64_t base, const Lanes& offsets, 
     addresses[lane] = base + offset;
   }
   return {low, high};
+}
+
+bool reach_by_pattern(const Transfer& transfer, const Patterned& offsets, std::uint64_t address, Wave& wave,
+                      Footprint& footprint) {
+  const Workgroup& workgroup = *wave.workgroup;
+  const Extent extent{address + offsets.pattern->lowest, address + offsets.pattern->highest};
+  const bool poisons_lds = transfer.destination == Transfer::Destination::Lds && workgroup.lds.tracks_poison();
+  if (transfer.channels > 0 || poisons_lds || workgroup.port->holder(extent, transfer.bytes) == nullptr) return false;
+  workgroup.patterns->find_lines(offsets, address, transfer.bytes, footprint);
+  if (transfer.op != MemoryOp::Load) {
+    Access access(transfer, kAllLanes);
+    workgroup.port->check(access, extent, DataUse::Skipped, wave);
+  }
+  return true;
 }
 
 }  // namespace cdnasim

@@ -1,14 +1,19 @@
 // What happens to an access once its addresses are known, in each of the three address spaces.
 #pragma once
 
-#include "sim/exec/memory/access.h"
 #include "sim/exec/memory/memory_port.h"
-#include "sim/exec/wave.h"
+#include "sim/exec/wave/access.h"
+#include "sim/exec/wave/wave.h"
 
 namespace cdnasim {
 
 /// `footprint` holds the access's lines. A store or an atomic has captured its data, if `use` moves any.
 void reach_global(Access& access, Extent extent, const Footprint& footprint, DataUse use, Wave& wave);
+
+/// Does all that an access without data has to, with lane 0 at `address` and the others as `offsets` are from theirs.
+/// False, having done nothing, if its lanes have to be looked at one by one.
+bool reach_by_pattern(const Transfer& transfer, const Patterned& offsets, std::uint64_t address, Wave& wave,
+                      Footprint& footprint);
 
 /// The addresses are offsets in each lane's private memory. Adds the lines that they stand for to `footprint`.
 void reach_scratch(Access& access, Footprint& footprint, DataUse use, Wave& wave);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/shifted_lds_access.h"
+#include "model/lds/shifted_lds_access.h"
 #include "sim/support/vectorized.h"
 
 namespace cdnasim {
@@ -19,33 +19,14 @@ CDNASIM_VECTORIZED bool has_distances(const Lanes& lanes, const Lanes& distances
   return difference == 0;
 }
 
-CDNASIM_VECTORIZED void shift_lanes(const Lanes& __restrict from, std::uint32_t shift, Lanes& __restrict to) {
-  for (int lane = 0; lane < kLanes; ++lane) to[lane] = from[lane] + shift;
-}
-
-Pattern pattern_of(const Lanes& lanes) {
-  Pattern pattern;
-  shift_lanes(lanes, -lanes[0], pattern.distances);
-  for (const std::uint32_t distance : pattern.distances) {
-    pattern.lowest = std::min(pattern.lowest, static_cast<std::int32_t>(distance));
-    pattern.highest = std::max(pattern.highest, static_cast<std::int32_t>(distance));
-  }
-  return pattern;
-}
-
 }  // namespace
-
-void Patterned::write_out(Lanes& lanes) {
-  shift_lanes(pattern->distances, shift, lanes);
-  unwritten = false;
-}
 
 Patterned Patterns::find(const Lanes& lanes) {
   const std::uint64_t hash = hash_bits(layout_hash(lanes, lanes[0]), kPatternBits);
   for (int probe = 0; probe < kProbes; ++probe) {
     Patterned& known = by_hash_[(hash + probe) % by_hash_.size()];
     if (known.pattern == nullptr) {
-      known.pattern = &patterns_.emplace_back(pattern_of(lanes));
+      known.pattern = &patterns_.emplace_back(lanes);
       known.number = patterns_.size();
     }
     if (has_distances(lanes, known.pattern->distances)) return {known.pattern, lanes[0], known.number};

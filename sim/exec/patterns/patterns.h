@@ -6,8 +6,8 @@
 #include <deque>
 #include <vector>
 
-#include "model/footprint.h"
-#include "sim/exec/patterns/pattern.h"
+#include "model/memory/footprint.h"
+#include "sim/exec/registers/pattern.h"
 #include "sim/isa/instruction.h"
 #include "sim/support/hash.h"
 

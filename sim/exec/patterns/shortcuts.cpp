@@ -4,9 +4,6 @@
 #include <optional>
 #include <vector>
 
-#include "sim/exec/memory/memory_port.h"
-#include "sim/exec/slice/flow_graph.h"
-
 namespace cdnasim {
 namespace {
 
@@ -129,20 +126,6 @@ const Patterned* look_for_pattern(Wave& wave, int vgpr) {
     patterns.note_miss(wave.current);
   }
   return found.pattern != nullptr ? &found : nullptr;
-}
-
-bool reach_by_pattern(const Transfer& transfer, const Patterned& offsets, std::uint64_t address, Wave& wave,
-                      Footprint& footprint) {
-  const Workgroup& workgroup = *wave.workgroup;
-  const Extent extent{address + offsets.pattern->lowest, address + offsets.pattern->highest};
-  const bool poisons_lds = transfer.destination == Transfer::Destination::Lds && workgroup.lds.tracks_poison();
-  if (transfer.channels > 0 || poisons_lds || workgroup.port->holder(extent, transfer.bytes) == nullptr) return false;
-  workgroup.patterns->find_lines(offsets, address, transfer.bytes, footprint);
-  if (transfer.op != MemoryOp::Load) {
-    Access access(transfer, kAllLanes);
-    workgroup.port->check(access, extent, DataUse::Skipped, wave);
-  }
-  return true;
 }
 
 }  // namespace cdnasim

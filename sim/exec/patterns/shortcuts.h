@@ -3,10 +3,9 @@
 
 #include <cstdint>
 
-#include "sim/exec/memory/transfer.h"
 #include "sim/exec/patterns/patterns.h"
-#include "sim/exec/register_map.h"
-#include "sim/exec/wave.h"
+#include "sim/exec/registers/register_map.h"
+#include "sim/exec/wave/wave.h"
 
 namespace cdnasim {
 
@@ -28,10 +27,5 @@ inline bool stays_below(const Patterned& values, std::uint32_t addend, std::int6
   const std::int64_t first = values.shift + addend;
   return first + values.pattern->lowest >= 0 && first + values.pattern->highest < end;
 }
-
-/// Does all that an access without data has to, with lane 0 at `address` and the others as `offsets` are from theirs.
-/// False, having done nothing, if its lanes have to be looked at one by one.
-bool reach_by_pattern(const Transfer& transfer, const Patterned& offsets, std::uint64_t address, Wave& wave,
-                      Footprint& footprint);
 
 }  // namespace cdnasim

@@ -1,7 +1,6 @@
 // A program's basic blocks, and where each can lead.
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <map>
 #include <vector>
@@ -49,19 +48,5 @@ class FlowGraph {
   std::vector<Block> blocks_;
   std::vector<int> block_of_;
 };
-
-/// Calls `action` with the number of each register in the set.
-template <class Action>
-void for_each_register(const RegisterSet& registers, const Action& action) {
-  const RegisterSet low_word = ~std::uint64_t{0};
-  RegisterSet rest = registers;
-  for (int first = 0; rest.any(); first += 64, rest >>= 64) {
-    for (std::uint64_t bits = (rest & low_word).to_ullong(); bits != 0; bits &= bits - 1) {
-      action(first + std::countr_zero(bits));
-    }
-  }
-}
-
-constexpr bool is_vector_bit(int bit) { return bit >= kFirstVectorBit && bit < kSccBit; }
 
 }  // namespace cdnasim

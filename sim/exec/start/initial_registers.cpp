@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "sim/exec/lanes.h"
-#include "sim/exec/snippet.h"
+#include "sim/exec/registers/lanes.h"
+#include "sim/exec/slice/flow_graph.h"
 #include "sim/exec/start/launch_fit.h"
 #include "sim/exec/start/launch_memory.h"
 #include "sim/launch/launch_checks.h"
@@ -65,6 +65,22 @@ Operand register_named(const std::string& name) {
   if (!is_register || parsed.operands[0].count > 2)
     throw InputError("expected one register or a pair, such as v1 or s[4:5]");
   return parsed.operands[0];
+}
+
+/// Whether the value that v0 starts with is itself an address operand. It is then not the thread's number.
+bool v0_is_address(const FlowGraph& graph) {
+  std::vector<bool> seen(graph.program().instructions.size());
+  std::vector<InstructionIndex> open{graph.program().entry};
+  while (!open.empty()) {
+    const InstructionIndex index = open.back();
+    open.pop_back();
+    if (index >= seen.size() || seen[index]) continue;
+    seen[index] = true;
+    if (graph.use(index).address[kFirstVectorBit]) return true;
+    if (graph.use(index).writes[kFirstVectorBit]) continue;
+    for (const InstructionIndex next : graph.successors(index)) open.push_back(next);
+  }
+  return false;
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "sim/exec/memory/device_memory.h"
-#include "sim/exec/wave.h"
+#include "sim/exec/wave/wave.h"
 #include "sim/isa/program.h"
 #include "sim/launch/launch.h"
 

@@ -1,7 +1,7 @@
 // Whether a launch suits a kernel, and what each of its workgroups takes.
 #pragma once
 
-#include "model/occupancy.h"
+#include "model/core/occupancy.h"
 #include "sim/isa/program.h"
 #include "sim/launch/launch.h"
 

@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "sim/exec/registers/wave_state.h"
 #include "sim/exec/start/launch_fit.h"
-#include "sim/exec/wave_state.h"
 #include "sim/launch/argument_layout.h"
 #include "sim/launch/buffer_contents.h"
 #include "sim/launch/launch_checks.h"

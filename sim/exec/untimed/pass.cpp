@@ -5,7 +5,7 @@
 #include <memory>
 #include <utility>
 
-#include "model/machine.h"
+#include "model/machine/machine.h"
 #include "sim/exec/untimed/runner.h"
 #include "sim/support/error.h"
 #include "sim/support/workers.h"

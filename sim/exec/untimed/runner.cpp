@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "model/machine.h"
+#include "model/machine/machine.h"
 
 namespace cdnasim {
 namespace {

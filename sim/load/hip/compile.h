@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "model/basics.h"
+#include "model/machine/basics.h"
 
 namespace cdnasim::load {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/basics.h"
+#include "model/machine/basics.h"
 
 namespace cdnasim::load {
 

@@ -17,7 +17,7 @@
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
-#include "sim/load/isolation.h"
+#include "sim/load/mc/isolation.h"
 #include "sim/load/mc/mc_target.h"
 #include "sim/support/archive.h"
 #include "sim/support/error.h"

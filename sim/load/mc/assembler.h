@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/basics.h"
+#include "model/machine/basics.h"
 #include "sim/isa/instruction.h"
 #include "sim/load/text/assembly_text.h"
 

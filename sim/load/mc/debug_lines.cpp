@@ -5,7 +5,7 @@
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/Object/ObjectFile.h>
 
-#include "sim/load/isolation.h"
+#include "sim/load/mc/isolation.h"
 #include "sim/support/archive.h"
 #include "sim/support/error.h"
 #include "sim/support/files.h"

@@ -10,7 +10,7 @@
 #include <llvm/MC/MCTargetOptions.h>
 #include <llvm/MC/TargetRegistry.h>
 
-#include "model/basics.h"
+#include "model/machine/basics.h"
 
 namespace cdnasim::load {
 

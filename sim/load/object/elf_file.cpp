@@ -4,7 +4,7 @@
 
 #include <llvm/Object/ELFObjectFile.h>
 
-#include "sim/load/processor.h"
+#include "sim/load/object/processor.h"
 #include "sim/support/error.h"
 
 namespace cdnasim::load {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/load/processor.h"
+#include "sim/load/object/processor.h"
 #include "sim/load/text/objdump_text.h"
 #include "sim/support/text.h"
 

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "model/lds_banks.h"
+#include "model/lds/lds_banks.h"
 #include "sim/isa/timing_class.h"
 #include "sim/result/result.h"
 #include "ui/gui/logic/time_range.h"

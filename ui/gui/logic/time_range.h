@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/basics.h"
+#include "model/machine/basics.h"
 
 namespace cdnasim::gui {
 

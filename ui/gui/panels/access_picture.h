@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/lds_banks.h"
+#include "model/lds/lds_banks.h"
 #include "ui/gui/widgets/widgets.h"
 
 namespace cdnasim::gui {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/machine_file.h"
+#include "model/machine/machine_file.h"
 #include "ui/gui/panels/panel.h"
 
 namespace cdnasim::gui {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/analysis/summary.h"
+#include "sim/analysis/totals.h"
 #include "ui/gui/panels/parts.h"
 #include "ui/gui/state/figures.h"
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/analysis/grid/grid.h"
+#include "sim/tools/grid/grid.h"
 #include "ui/gui/panels/panel.h"
 
 namespace cdnasim::gui {

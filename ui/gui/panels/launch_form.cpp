@@ -2,7 +2,7 @@
 
 #include <imgui_stdlib.h>
 
-#include "model/machine_file.h"
+#include "model/machine/machine_file.h"
 
 namespace cdnasim::gui {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sim/analysis/layout/advice.h"
+#include "sim/tools/layout/advice.h"
 #include "ui/gui/panels/access_picture.h"
 #include "ui/gui/panels/scratch_pad.h"
 

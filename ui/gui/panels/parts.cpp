@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "model/machine_file.h"
+#include "model/machine/machine_file.h"
 
 namespace cdnasim::gui {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/generate/schedule/schedule_text.h"
+#include "sim/tools/schedule/generate/schedule_text.h"
 #include "ui/gui/widgets/keys.h"
 
 namespace cdnasim::gui {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "sim/analysis/schedule/schedule_report.h"
+#include "sim/tools/schedule/schedule_report.h"
 #include "ui/gui/panels/panel.h"
 
 namespace cdnasim::gui {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sim/analysis/lds_pattern.h"
+#include "sim/tools/banks/lds_pattern.h"
 #include "ui/gui/panels/access_picture.h"
 #include "ui/gui/panels/panel.h"
 

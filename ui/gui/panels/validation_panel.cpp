@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/trace/thread_trace/thread_trace.h"
+#include "sim/formats/thread_trace/thread_trace.h"
 #include "ui/gui/panels/parts.h"
 #include "ui/gui/panels/validation_parts.h"
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "sim/analysis/validation/validation.h"
+#include "sim/tools/validate/validation.h"
 #include "ui/gui/panels/panel.h"
 #include "ui/gui/panels/timeline_canvas.h"
 

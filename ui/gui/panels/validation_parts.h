@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/analysis/validation/validation.h"
+#include "sim/tools/validate/validation.h"
 
 namespace cdnasim::gui {
 

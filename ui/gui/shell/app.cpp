@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "model/machine_file.h"
+#include "model/machine/machine_file.h"
 #include "sim/support/installation.h"
 #include "ui/gui/panels/changes_panel.h"
 #include "ui/gui/panels/code_panel.h"

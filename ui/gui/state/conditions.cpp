@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "model/machine_file.h"
+#include "model/machine/machine_file.h"
 #include "sim/support/text.h"
 
 namespace cdnasim::gui {

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "sim/analysis/schedule/schedule_report.h"
-#include "sim/analysis/summary.h"
+#include "sim/analysis/totals.h"
+#include "sim/tools/schedule/schedule_report.h"
 #include "ui/gui/logic/words.h"
 
 namespace cdnasim::gui {

@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "model/machine.h"
-#include "model/machine_file.h"
-#include "sim/analysis/inspect/arguments.h"
+#include "model/machine/machine.h"
+#include "model/machine/machine_file.h"
 #include "sim/load/catalog.h"
+#include "sim/tools/inspect/arguments.h"
 
 namespace cdnasim::gui {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/analysis/cdnasim.h"
+#include "sim/run/run.h"
 
 namespace cdnasim::gui {
 

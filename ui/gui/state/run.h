@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "model/machine.h"
-#include "sim/analysis/cdnasim.h"
-#include "sim/analysis/compare/compare.h"
+#include "model/machine/machine.h"
+#include "sim/run/run.h"
+#include "sim/tools/compare/compare.h"
 #include "ui/gui/logic/code_profile.h"
 #include "ui/gui/logic/device_map.h"
 #include "ui/gui/logic/timeline.h"

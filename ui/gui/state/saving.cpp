@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
-#include "sim/generate/schedule/schedule_text.h"
 #include "sim/launch/launch_text.h"
 #include "sim/support/files.h"
 #include "sim/support/text.h"
+#include "sim/tools/schedule/generate/schedule_text.h"
 
 namespace cdnasim::gui {
 namespace {

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "model/machine_file.h"
-#include "sim/analysis/check/check.h"
-#include "sim/analysis/findings/pricing.h"
-#include "sim/generate/schedule/schedule_text.h"
+#include "model/machine/machine_file.h"
+#include "sim/formats/saved/saved_trace.h"
+#include "sim/formats/thread_trace/thread_trace.h"
 #include "sim/load/load.h"
+#include "sim/run/pricing.h"
 #include "sim/support/ranking.h"
 #include "sim/support/text.h"
-#include "sim/trace/saved/saved_trace.h"
-#include "sim/trace/thread_trace/thread_trace.h"
+#include "sim/tools/check/check.h"
+#include "sim/tools/schedule/generate/schedule_text.h"
 #include "ui/gui/state/conditions.h"
 
 namespace cdnasim::gui {

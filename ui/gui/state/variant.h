@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/analysis/replay/replay.h"
-#include "sim/analysis/schedule/schedule_report.h"
+#include "sim/tools/replay/replay.h"
+#include "sim/tools/schedule/schedule_report.h"
 #include "ui/gui/logic/listing.h"
 #include "ui/gui/state/run.h"
 #include "ui/gui/state/worker.h"

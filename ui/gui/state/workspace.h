@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-#include "sim/analysis/validation/validation.h"
+#include "sim/tools/validate/validation.h"
 #include "ui/gui/logic/selection.h"
 #include "ui/gui/state/preferences.h"
 #include "ui/gui/state/session.h"

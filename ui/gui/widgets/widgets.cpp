@@ -4,7 +4,7 @@
 
 #include <imgui_stdlib.h>
 
-#include "sim/analysis/summary.h"
+#include "sim/analysis/totals.h"
 #include "ui/gui/logic/words.h"
 
 namespace cdnasim::gui {

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "model/machine/basics.h"
+#include "sim/support/prefetch.h"
+
+namespace cdnasim {
+
+/// When each of the last `capacity` users of a queue leaves it. The next may enter once the oldest has left.
+class History {
+ public:
+  explicit History(int capacity) : leaves_(capacity) {}
+
+  Cycle next_vacancy() const { return leaves_[next_]; }
+
+  /// Returns the new user's entry, which stays valid until it is the oldest.
+  Cycle& add(Cycle leaves) {
+    Cycle& entry = leaves_[next_] = leaves;
+    if (++next_ == leaves_.size()) next_ = 0;
+    return entry;
+  }
+
+  /// Where the next user goes. Those after it follow on, and can be found again by `at`.
+  std::uint32_t position() const { return next_; }
+  Cycle& at(std::uint32_t position) {
+    return leaves_[position < leaves_.size() ? position : position - leaves_.size()];
+  }
+
+  /// The last `users`, and the places of as many more.
+  void prefetch(std::size_t users) const {
+    const std::size_t first = next_ - std::min<std::size_t>(next_, users);
+    prefetch_range(&leaves_[first], sizeof(Cycle) * std::min(2 * users, leaves_.size() - first));
+  }
+
+ private:
+  std::vector<Cycle> leaves_;
+  std::uint32_t next_ = 0;
+};
+
+}  // namespace cdnasim

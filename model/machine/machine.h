@@ -1,0 +1,46 @@
+// The values that describe one GPU. configs/ gives each its unit, source and grade.
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "model/machine/basics.h"
+#include "model/machine/core_values.h"
+#include "model/machine/memory_values.h"
+
+namespace cdnasim {
+
+/// Which lanes the LDS serves together.
+enum class LaneGrouping : std::uint8_t { Whole, Halves, Quarters, Eighths, CrossedQuarters, CrossedEighths };
+
+struct LdsBanking {
+  LaneGrouping groups = LaneGrouping::Halves;
+  int banks = 32;
+  bool measured = false;  ///< False if the groups are an assumption.
+};
+
+struct Machine {
+  std::string name;  ///< As in --gpu: "mi300x".
+  Target target = Target::Gfx942;
+
+  struct Device {
+    int xcds, cus_per_xcd, shader_engines;
+  } device{};
+
+  struct Cu {
+    int wave_slots, vgprs, vgpr_granule, sgprs_for_all_slots;
+  } cu{};
+
+  struct Lds {
+    int size, granule, conflict_cycles, misaligned_cycles;
+    bool merges_narrow_writes;
+    std::array<LdsBanking, kLdsClasses> banking;
+  } lds{};
+
+  CoreValues core{};
+  MemoryValues memory{};
+
+  int cus() const { return device.xcds * device.cus_per_xcd; }
+};
+
+}  // namespace cdnasim

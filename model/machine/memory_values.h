@@ -1,0 +1,55 @@
+// The caches, memory and clock. Latencies are unloaded, in cycles, from a load's issue to the end of its wait.
+// configs/cdna3.toml explains each value.
+#pragma once
+
+namespace cdnasim {
+
+inline constexpr int kMostL1Ways = 128;
+
+struct MemoryValues {
+  struct L1 {
+    int sets, ways, latency, bytes_per_cycle, queue, misses_in_flight;
+  } l1;
+
+  struct ScalarCache {
+    int size, latency, prefetch_lines;
+    bool always_hits;
+  } scalar_cache, instruction_cache;
+
+  struct L2 {
+    int channels, sets, ways, latency, store_latency, dirty_bytes;
+    double read_bytes_per_cycle, write_bytes_per_cycle, atomic_cycles;
+    bool always_hits, starts_warm;
+  } l2;
+
+  struct Fabric {
+    double read_gb_per_s, write_gb_per_s;
+  } fabric;
+
+  struct Llc {
+    int channels, sets, ways;
+    double latency_ns, gb_per_s;
+    bool starts_warm;
+  } llc;
+
+  struct Hbm {
+    double latency_ns, peak_gb_per_s, efficiency;
+  } hbm;
+
+  struct Clock {
+    double peak_mhz, mhz, launch_us, write_back_us_per_mb, longest_write_back_us;
+  } clock;
+
+  struct Power {
+    double budget_w;
+    double product_pj_32_bit, product_pj_16_bit, product_pj_8_bit, product_pj_4_bit;
+    double lds_pj_per_byte, l2_pj_per_byte, hbm_pj_per_byte;
+  } power;
+
+  /// load_machine has already divided the other values by these.
+  struct Partition {
+    int compute, memory;
+  } partition;
+};
+
+}  // namespace cdnasim

@@ -1,0 +1,68 @@
+#include "model/memory/footprint.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "sim/support/vectorized.h"
+
+namespace cdnasim {
+namespace {
+
+/// The lanes that may add something: those whose bytes are not all in the half line of the lane before.
+CDNASIM_VECTORIZED LaneMask lanes_leaving_half_line(const LaneAddresses& addresses, int bytes) {
+  LaneMask leaving = 1;
+  for (int lane = 1; lane < kLanes; ++lane) {
+    const std::uint64_t previous = addresses[lane - 1];
+    const std::uint64_t moved = (addresses[lane] ^ previous) | ((addresses[lane] + bytes - 1) ^ previous);
+    leaving |= LaneMask{moved / kHalfLineBytes != 0} << lane;
+  }
+  return leaving;
+}
+
+class FootprintBuilder {
+ public:
+  explicit FootprintBuilder(Footprint& footprint) : footprint_(footprint) {
+    for (const LineTouch touch : footprint.touches()) highest_ = std::max(highest_, touch.line());
+  }
+
+  void add(std::uint64_t address, int bytes) {
+    const std::uint64_t first = address / kHalfLineBytes;
+    const std::uint64_t last = (address + bytes - 1) / kHalfLineBytes;
+    add_half(first);
+    if (last != first) add_half(last);
+  }
+
+ private:
+  void add_half(std::uint64_t half) {
+    const Line line{half / 2};
+    const unsigned bit = 1U << half % 2;
+    // Rising addresses, the usual case, need no search.
+    for (int i = line <= highest_ ? footprint_.count - 1 : -1; i >= 0; --i) {
+      LineTouch& touch = footprint_.lines[i];
+      if (touch.line() != line) continue;
+      touch = {line, touch.halves() | bit};
+      return;
+    }
+    if (footprint_.count < Footprint::kMaxLines) footprint_.lines[footprint_.count++] = {line, bit};
+    highest_ = std::max(highest_, line);
+  }
+
+  Footprint& footprint_;
+  Line highest_{};
+};
+
+}  // namespace
+
+void Footprint::add(std::uint64_t address, int bytes) { FootprintBuilder(*this).add(address, bytes); }
+
+void coalesce(const LaneAddresses& addresses, LaneMask active, int bytes, Footprint& footprint) {
+  footprint.count = 0;
+  FootprintBuilder builder(footprint);
+  const LaneMask after_inactive = ~(active << 1);
+  for (LaneMask lanes = active & (lanes_leaving_half_line(addresses, bytes) | after_inactive); lanes != 0;
+       lanes &= lanes - 1) {
+    builder.add(addresses[std::countr_zero(lanes)], bytes);
+  }
+}
+
+}  // namespace cdnasim

@@ -1,0 +1,62 @@
+// What one memory instruction asks of the caches.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "model/machine/basics.h"
+
+namespace cdnasim {
+
+/// The number of a cache line: its byte address over kLineBytes.
+enum class Line : std::uint64_t {};
+
+/// A line, and which of its 64-byte halves are touched.
+class LineTouch {
+ public:
+  static constexpr unsigned kBothHalves = 3;
+
+  LineTouch() = default;
+  constexpr LineTouch(Line line, unsigned halves) : bits_(static_cast<std::uint64_t>(line) << 2 | halves) {}
+  static constexpr LineTouch whole(std::uint64_t address) { return {Line{address / kLineBytes}, kBothHalves}; }
+
+  constexpr Line line() const { return Line{bits_ >> 2}; }
+  constexpr unsigned halves() const { return bits_ & kBothHalves; }
+  constexpr int half_count() const { return halves() == kBothHalves ? 2 : 1; }
+  constexpr std::uint64_t address() const { return (bits_ >> 2) * kLineBytes; }
+  constexpr LineTouch moved(std::uint64_t lines) const { return {Line{(bits_ >> 2) + lines}, halves()}; }
+  friend bool operator==(LineTouch, LineTouch) = default;
+
+ private:
+  std::uint64_t bits_;
+};
+
+/// The distinct lines of one instruction, in the order of the first lane that touches each.
+struct Footprint {
+  static constexpr int kMaxLines = 4 * kLanes;
+
+  int count = 0;
+  std::array<LineTouch, kMaxLines> lines;
+
+  std::span<const LineTouch> touches() const { return {lines.data(), static_cast<std::size_t>(count)}; }
+
+  /// Adds `bytes`, at most 64, from `address`.
+  void add(std::uint64_t address, int bytes);
+};
+
+using LaneAddresses = std::array<std::uint64_t, kLanes>;
+
+/// Replaces `footprint` with the lines that the active lanes touch, `bytes` from each address.
+void coalesce(const LaneAddresses& addresses, LaneMask active, int bytes, Footprint& footprint);
+
+/// The sc0, sc1 and nt bits.
+struct CachePolicy {
+  bool sc0 = false;
+  bool sc1 = false;
+  bool nt = false;
+};
+
+enum class MemoryOp : std::uint8_t { Load, Store, Atomic };
+
+}  // namespace cdnasim

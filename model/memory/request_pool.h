@@ -1,0 +1,60 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <utility>
+
+#include "model/machine/basics.h"
+
+namespace cdnasim {
+
+/// A limited number of requests in flight, each of which frees its place when it is answered, in any order.
+class RequestPool {
+ public:
+  static constexpr std::size_t kCalendarBytes = 1024;
+
+  explicit RequestPool(int places) : free_(places) {}
+
+  /// When the next place is free, or kNever if not before `limit`.
+  Cycle next_vacancy(Cycle limit) {
+    while (free_ == 0) {
+      if (next_step_ * kStep >= limit) return kNever;
+      advance();
+    }
+    return freed_at_;
+  }
+
+  void take() { --free_; }
+
+  /// Call before giving back places that were taken before `now`.
+  void catch_up(Cycle now) {
+    next_step_ = std::max(next_step_, (now / kStep) - kSteps);
+    while (next_step_ * kStep < now - kStep) advance();
+  }
+
+  void give_back(Cycle when) {
+    const auto step = static_cast<Cycle>(static_cast<std::uint64_t>(when + kStep / 2) / kStep);
+    ++answers_[std::clamp(step, next_step_, next_step_ + kSteps - 1) & (kSteps - 1)];
+  }
+
+  void prefetch() const {
+    for (const Cycle ahead : {0, 32, 64}) __builtin_prefetch(&answers_[(next_step_ + ahead) % kSteps]);
+  }
+
+ private:
+  static constexpr Cycle kStep = 16;
+  static constexpr Cycle kSteps = kCalendarBytes / sizeof(std::uint16_t);
+
+  void advance() {
+    free_ += std::exchange(answers_[next_step_ & (kSteps - 1)], 0);
+    freed_at_ = next_step_++ * kStep;
+  }
+
+  int free_;
+  Cycle freed_at_ = 0;
+  Cycle next_step_ = 0;
+  std::array<std::uint16_t, kSteps> answers_{};  ///< A calendar, from `next_step_` on.
+};
+
+}  // namespace cdnasim

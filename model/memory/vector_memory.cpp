@@ -1,0 +1,224 @@
+#include "model/memory/vector_memory.h"
+
+#include <algorithm>
+
+namespace cdnasim {
+
+VectorMemory::VectorMemory(const MemoryValues::L1& values, L2Requests& requests, Stats& stats)
+    : values_(values),
+      requests_(&requests),
+      stats_(&stats),
+      tags_(values.sets, values.ways),
+      set_of_(values.sets),
+      queue_(values.queue),
+      in_flight_(values.sets * values.ways),
+      assumed_in_flight_(values.misses_in_flight),
+      l2_places_(values.misses_in_flight) {
+  stats.reads_by_set.resize(values.sets);
+}
+
+int VectorMemory::address_cycles(const MemoryValues::L1& values, int bytes_per_lane, std::span<const LineTouch> lines) {
+  // Anything wider than a dword goes four lanes at a time, as a dwordx4 does.
+  const int lane_bytes = kLanes * (bytes_per_lane > 4 ? 16 : 4);
+  int line_bytes = 0;
+  if (std::ssize(lines) * kLineBytes <= lane_bytes) lines = {};
+  for (const LineTouch touch : lines) line_bytes += touch.half_count() * kHalfLineBytes;
+  return divide_up(std::max(lane_bytes, line_bytes), values.bytes_per_cycle);
+}
+
+void VectorMemory::prefetch() const {
+  if (idle()) return;
+  // About what a busy CU gets through in a window.
+  constexpr int kOperations = 4;
+  constexpr int kLines = 32;
+  __builtin_prefetch(sent_.data());
+  operations_.prefetch(operations_.first(), 2 * kOperations);
+  operations_.prefetch(in_address_unit_ - kOperations, 2 * kOperations);
+  operations_.prefetch(operations_.end(), kOperations);
+  lines_.prefetch(lines_.first(), kLines);
+  lines_.prefetch(lines_.end(), kLines);
+  in_flight_.prefetch(kLines);
+  queue_.prefetch(kOperations);
+  l2_places_.prefetch();
+  tags_.prefetch();
+}
+
+void VectorMemory::collect(std::span<const Cycle> answers) {
+  if (!sent_.empty()) l2_places_.catch_up(window_.end);
+  for (const Sent& sent : sent_) {
+    Operation& operation = operations_[sent.operation];
+    Cycle ready = operation.ready;
+    for (std::uint32_t i = 0; i < sent.count; ++i) {
+      const Cycle done = answers[sent.first_request + i];
+      in_flight_.at(sent.first_in_flight + i) = done;
+      l2_places_.give_back(done);
+      ready = std::max(ready, done);
+    }
+    operation.ready = ready;
+    operation.unanswered -= sent.count;
+  }
+  sent_.clear();
+}
+
+/// Calls `visit` with each line, and the halves that it has to ask L2 for.
+template <class Visit>
+[[gnu::always_inline]] inline void VectorMemory::look_up(MemoryOp op, CachePolicy policy,
+                                                         std::span<const LineTouch> lines, const Visit& visit) {
+  const bool load = op == MemoryOp::Load;
+  const bool cached = load && !policy.sc1 && !policy.nt;
+  std::int64_t hits = 0, halves = 0;
+  // The lines are distinct, so all can be searched before any is added. A search just after a store would stall.
+  std::array<std::int16_t, Footprint::kMaxLines> ways;
+  std::array<PhysicalLine, Footprint::kMaxLines> placed;
+  // Copies, which stay in registers although the loops store bytes.
+  const Modulus set_of = set_of_;
+  WideSets::Set* const sets = &tags_[0];
+  std::int64_t* const reads_by_set = stats_->reads_by_set.data();
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const PhysicalLine line = placed[i] = physical(lines[i].line());
+    ways[i] = static_cast<std::int16_t>(sets[set_of.of(static_cast<std::uint32_t>(line))].find(line));
+  }
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const PhysicalLine line = placed[i];
+    const std::uint32_t set_number = set_of.of(static_cast<std::uint32_t>(line));
+    WideSets::Set& set = sets[set_number];
+    const bool present = set.holds(ways[i], line);
+    const bool hit = cached && present;
+    if (hit) {
+      set.renew(ways[i]);
+    } else if (cached) {
+      set.add(line);
+    } else if (present) {
+      set.remove(ways[i]);
+    }
+    visit(LineRequest{line, static_cast<std::uint8_t>(hit ? 0 : lines[i].halves()), op, true, policy.sc0, policy.sc1,
+                      policy.nt});
+    reads_by_set[set_number] += load ? 1 : 0;
+    hits += hit ? 1 : 0;
+    halves += lines[i].half_count();
+  }
+  if (load) stats_->reads += {.hits = hits, .misses = std::ssize(lines) - hits};
+  if (!load) (op == MemoryOp::Store ? stats_->write_requests : stats_->atomic_requests) += halves;
+}
+
+CDNASIM_VECTORIZED void VectorMemory::queue_lines(const Access& access, std::span<const LineTouch> lines) {
+  look_up(access.op, access.policy, lines, [&](LineRequest queued) { lines_.push(queued); });
+}
+
+CDNASIM_VECTORIZED void VectorMemory::touch(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines,
+                                            LineRequests& requests) {
+  const std::size_t before = requests.size();
+  requests.resize(before + lines.size());
+  LineRequest* end = requests.data() + before;
+  look_up(op, policy, lines, [&](LineRequest request) {
+    *end = request;
+    end += request.halves != 0 ? 1 : 0;
+  });
+  requests.resize(end - requests.data());
+}
+
+LineRequests VectorMemory::queued_requests() {
+  LineRequests requests;
+  for (std::uint64_t serial = lines_.first(); serial != lines_.end(); ++serial) {
+    if (lines_[serial].halves != 0) requests.push_back(lines_[serial]);
+  }
+  return requests;
+}
+
+void VectorMemory::replace_queued_requests(const LineRequests& requests) {
+  std::uint64_t serial = lines_.first();
+  for (const LineRequest request : requests) {
+    while (lines_[serial].halves == 0) ++serial;
+    lines_[serial++] = request;
+  }
+}
+
+void VectorMemory::send(const Access& access, std::span<const LineTouch> lines) {
+  port_free_ = access.issued + kIssueSlot;
+  queue_lines(access, lines);
+  Operation& operation = operations_.push({access});
+  operation.lines = lines.size();
+  operation.leaves_queue = &queue_.add(kNever);
+  advance();
+}
+
+bool VectorMemory::pass_lines(Operation& operation) {
+  const Window window = window_;
+  double time = address_time_;
+  if (time >= static_cast<double>(window.end)) return false;
+  const Access& access = operation;
+  const double cycles_per_line = static_cast<double>(access.cycles) / operation.lines;
+  const int lines = operation.lines - operation.next_line;
+  Sent sent{in_address_unit_, static_cast<std::uint32_t>(requests_->size()), in_flight_.position(), 0};
+  int passed = 0;
+  for (; passed < lines && time < static_cast<double>(window.end); ++passed, lines_.pop()) {
+    if (const LineRequest queued = lines_.front(); queued.halves != 0) {
+      const Cycle vacancy = std::max(in_flight_.next_vacancy(), l2_places_.next_vacancy(window.end));
+      if (vacancy >= window.end) break;
+      time = std::max(time, static_cast<double>(vacancy));
+      in_flight_.add(kNever);
+      l2_places_.take();
+      L2Request& added = requests_->emplace_back();
+      queued.fill(added);
+      added.sent = std::max(static_cast<Cycle>(time), window.begin);
+      ++sent.count;
+    }
+    time += cycles_per_line;
+  }
+  address_time_ = time;
+  operation.next_line += passed;
+  operation.unanswered += sent.count;
+  if (sent.count > 0) sent_.push_back(sent);
+  return passed == lines;
+}
+
+void VectorMemory::advance() {
+  for (; in_address_unit_ != operations_.end(); ++in_address_unit_) {
+    Operation& operation = operations_[in_address_unit_];
+    address_time_ = std::max(address_time_, static_cast<double>(operation.issued));
+    if (operation.lines == 0) {
+      pass_unknown_lines(operation);
+    } else if (!pass_lines(operation)) {
+      break;
+    }
+    const auto left = static_cast<Cycle>(address_time_ + 1e-6);
+    *operation.leaves_queue = left;
+    // Latencies are those of a dword load, which is in the address unit for one slot.
+    operation.ready =
+        std::max(operation.ready, left - kIssueSlot + std::max(values_.latency, operation.assumed_latency));
+  }
+  complete_ready();
+}
+
+void VectorMemory::pass_unknown_lines(Operation& operation) {
+  const Access& access = operation;
+  if (access.assumed_misses == 0) address_time_ += access.cycles;
+  for (; operation.next_line < access.assumed_misses; ++operation.next_line) {
+    address_time_ = std::max(address_time_, static_cast<double>(assumed_in_flight_.next_vacancy()));
+    assumed_in_flight_.add(static_cast<Cycle>(address_time_) + access.assumed_latency);
+    address_time_ += static_cast<double>(access.cycles) / access.assumed_misses;
+  }
+  address_time_ = std::max(address_time_, static_cast<double>(access.issued + access.queued));
+}
+
+void VectorMemory::complete_ready() {
+  // Stores are acknowledged apart from the loads' data, so loads overtake those that are still unanswered.
+  for (std::uint64_t serial = next_to_return_; serial != in_address_unit_; next_to_return_ = ++serial) {
+    Operation& operation = operations_[serial];
+    if (operation.op != MemoryOp::Load) continue;
+    if (operation.unanswered > 0) break;
+    operation.ready = last_return_ = std::max(operation.ready, last_return_ + operation.cycles);
+    report(operation);
+  }
+  for (; operations_.first() != next_to_return_ && operations_.front().unanswered == 0; operations_.pop()) {
+    if (operations_.front().op != MemoryOp::Load) report(operations_.front());
+  }
+}
+
+void VectorMemory::report(const Operation& operation) {
+  for (Cycle* counter : operation.counters) {
+    if (counter != nullptr) *counter = operation.ready;
+  }
+}
+
+}  // namespace cdnasim

@@ -1,0 +1,124 @@
+// The vector memory path of one CU: a queue of instructions, the address unit and the L1.
+//
+// Instructions pass the address unit in order, line by line, and loads return in order too: a hit waits behind an
+// earlier miss. The L1 therefore needs only tags and no fill times, and can be looked up as an instruction issues.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "model/core/history.h"
+#include "model/machine/memory_values.h"
+#include "model/memory/hit_counts.h"
+#include "model/memory/l2_request.h"
+#include "model/memory/request_pool.h"
+#include "model/memory/ring.h"
+#include "model/memory/wide_sets.h"
+#include "sim/support/vectorized.h"
+
+namespace cdnasim {
+
+class VectorMemory {
+ public:
+  struct Access {
+    Cycle issued = 0;
+    MemoryOp op = MemoryOp::Load;
+    CachePolicy policy;
+    int cycles = 0;           ///< In the address unit; see address_cycles.
+    int assumed_latency = 0;  ///< For an access whose lines are unknown.
+    int queued = 0;           ///< It stays in the queue for at least this long.
+
+    /// Each that is not null gets the time of completion, once that is known.
+    std::array<Cycle*, 2> counters{};
+    std::int16_t assumed_misses = 0;  ///< Its unknown lines, each in flight for `assumed_latency`.
+  };
+
+  struct Stats {
+    HitCounts reads;
+    std::vector<std::int64_t> reads_by_set;
+    std::int64_t write_requests = 0;
+    std::int64_t atomic_requests = 0;
+  };
+
+  VectorMemory(const MemoryValues::L1& values, L2Requests& requests, Stats& stats);
+
+  /// How long an instruction holds the address unit: by its lanes' data or by its lines, whichever is more.
+  static int address_cycles(const MemoryValues::L1& values, int bytes_per_lane, std::span<const LineTouch> lines);
+
+  /// Takes the answers to the last window's requests: when each of the XCD's was done.
+  void collect(std::span<const Cycle> answers);
+
+  /// Goes on with queued instructions, up to the end of a new window.
+  void open(Window window) {
+    window_ = window;
+    if (!idle()) advance();
+  }
+
+  /// The CU sends one instruction in a slot. kNever if the queue stays full for the rest of the window.
+  Cycle accepts_at() const { return std::max(port_free_, queue_.next_vacancy()); }
+
+  void send(const Access& access, std::span<const LineTouch> lines);
+
+  /// Passes an untimed access through the L1's tags, and adds what it asks of L2 to `requests`.
+  CDNASIM_VECTORIZED void touch(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines,
+                                LineRequests& requests);
+
+  /// What the queued instructions have yet to ask of L2, in order.
+  LineRequests queued_requests();
+
+  /// Has them ask for as many other lines instead.
+  void replace_queued_requests(const LineRequests& requests);
+
+  /// For the host's caches: first the object itself, and then what it points to.
+  void prefetch_self() const { prefetch_range(this, sizeof *this - RequestPool::kCalendarBytes); }
+  void prefetch() const;
+
+  bool idle() const { return operations_.empty(); }
+
+ private:
+  struct alignas(kHostLineBytes) Operation : Access {
+    std::int16_t lines = 0;
+    std::int16_t next_line = 0;
+    std::int16_t unanswered = 0;
+    Cycle ready = 0;  ///< The latest of its lines so far.
+    Cycle* leaves_queue = nullptr;
+  };
+
+  /// Consecutive requests of one operation, which have consecutive places in flight.
+  struct Sent {
+    std::uint64_t operation;
+    std::uint32_t first_request, first_in_flight, count;
+  };
+
+  void advance();
+  template <class Visit>
+  void look_up(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines, const Visit& visit);
+  CDNASIM_VECTORIZED void queue_lines(const Access& access, std::span<const LineTouch> lines);
+  bool pass_lines(Operation& operation);
+  void pass_unknown_lines(Operation& operation);
+  void complete_ready();
+  static void report(const Operation& operation);
+
+  MemoryValues::L1 values_;
+  L2Requests* requests_;
+  Stats* stats_;
+  WideSets tags_;
+  Modulus set_of_;
+  History queue_;
+  History in_flight_;          ///< A miss holds a line of the L1 until its data has returned, in order.
+  History assumed_in_flight_;  ///< Misses of unknown lines, which all take equally long.
+  Ring<Operation> operations_;
+  Ring<LineRequest> lines_;  ///< One that hits has no halves.
+  std::vector<Sent> sent_;
+  std::uint64_t in_address_unit_ = 0;  ///< The first of operations_ that has not passed it.
+  std::uint64_t next_to_return_ = 0;   ///< Every load before it has its time.
+  Window window_;
+  double address_time_ = 0;
+  Cycle last_return_ = 0;
+  Cycle port_free_ = 0;
+  RequestPool l2_places_;  ///< Last, for prefetch_self.
+};
+
+}  // namespace cdnasim

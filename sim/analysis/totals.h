@@ -1,0 +1,22 @@
+// Sums and rankings over a result, which findings and reports share.
+#pragma once
+
+#include <vector>
+
+#include "sim/result/result.h"
+
+namespace cdnasim {
+
+/// The share of the time that a saturated resource is in use for.
+inline constexpr double kSaturated = 0.6;
+
+/// Whether some resource is so busy that it, and not latency, limits the launch.
+bool is_saturated(const Result& result);
+
+/// The whole device's figures; the lists by channel are left empty.
+XcdStats summed_over_xcds(const Result& result);
+
+/// The causes that have any cycles, largest first.
+std::vector<Cause> ranked_causes(const CauseCycles& cycles);
+
+}  // namespace cdnasim

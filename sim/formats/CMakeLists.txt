@@ -1,0 +1,2 @@
+find_package(simdjson REQUIRED)
+cdnasim_layer(formats USES result load launch FOLDERS saved counters thread_trace LIBRARIES csv z simdjson::simdjson zstd)

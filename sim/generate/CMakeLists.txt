@@ -1,1 +1,0 @@
-cdnasim_layer(generate USES isa)

@@ -1,0 +1,1 @@
+cdnasim_layer(run USES load sampling analysis)

@@ -1,0 +1,144 @@
+// Runs a job: the executor feeds the engine, and the summary explains the result.
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "model/machine/machine.h"
+#include "sim/analysis/findings/summary.h"
+#include "sim/exec/executor.h"
+#include "sim/exec/untimed/pass.h"
+#include "sim/launch/launch_checks.h"
+#include "sim/launch/npy.h"
+#include "sim/run/run.h"
+#include "sim/sampling/time_launch.h"
+
+namespace cdnasim {
+namespace {
+
+bool asks_to_save(const LaunchArgument& argument) { return argument.buffer && !argument.buffer->save.empty(); }
+
+/// The engine would refuse too, but cannot name the launch file's line.
+void check_fit(const Job& job, const WorkgroupResources& resources) {
+  const Occupancy fit = occupancy(*job.machine, resources);
+  if (fit.workgroups_per_cu > 0) return;
+  const Launch& launch = job.launch;
+  const char* key = fit.limit != "lds" ? "block" : launch.dynamic_lds > 0 ? "dynamic_lds" : "code";
+
+  const std::string cause =
+      fmt::format("a workgroup of {} does not fit a CU of {}: {}", job.program->name, job.machine->name, fit.next_step);
+  throw launch.file.empty() ? InputError(job.program->file, 0, cause) : launch_error(launch, key, cause);
+}
+
+/// To a Result or an UntimedResult.
+void add_notes(const Executor& executor, auto& result) {
+  for (const ExecutionWarning& warning : executor.warnings()) {
+    result.findings.push_back({.kind = warning.kind,
+                               .severity = Severity::Warning,
+                               .instructions = {warning.instruction},
+                               .message = warning.message});
+  }
+  std::ranges::copy(executor.assumptions(), std::back_inserter(result.assumptions));
+}
+
+void deliver_buffers(const Job& job, const RunOptions& options, const Executor& executor) {
+  for (int index = 0; const LaunchArgument& argument : job.launch.arguments) {
+    const bool save = options.save && asks_to_save(argument);
+    if (save || (argument.buffer && options.on_buffer)) {
+      const std::string bytes = executor.buffer_bytes(index);
+      if (save) write_npy(argument.buffer->save, argument.buffer->type, bytes);
+      if (options.on_buffer) options.on_buffer(index, bytes);
+    }
+    ++index;
+  }
+}
+
+void restart_until_done(const Job& job, ExecutorOptions& options, const std::function<void(Executor&)>& work) {
+  while (true) {
+    const auto executor = make_executor(*job.program, job.launch, options);
+    check_fit(job, executor->dispatch().resources);
+    try {
+      work(*executor);
+      return;
+    } catch (const StoresNeeded& needed) {
+      const std::size_t before = options.needed_stores.size();
+      for (const InstructionIndex store : needed.stores) {
+        if (std::ranges::count(options.needed_stores, store) == 0) options.needed_stores.push_back(store);
+      }
+      // Without a new store to go on, computing everything ends the restarts.
+      if (options.needed_stores.size() == before && std::exchange(options.values, true)) throw;
+    }
+  }
+}
+
+/// Has `run` take the launch from its source to a result, and adds what only the executor knows.
+template <class Run>
+auto execute(const Job& job, RunOptions options, const Run& run) {
+  // Part of a launch must not overwrite a file with half its values.
+  options.save = options.save && options.engine.first_workgroups == 0;
+  ExecutorOptions execution = executor_options(job);
+  execution.values =
+      options.values || options.on_buffer || (options.save && std::ranges::any_of(job.launch.arguments, asks_to_save));
+  execution.engine_only = !options.plain_effects;
+  const SourceMaker fresh_source = [&] { return make_executor(*job.program, job.launch, execution); };
+
+  std::invoke_result_t<Run, WaveSource&, SourceMaker, bool> result;
+  restart_until_done(job, execution, [&](Executor& executor) {
+    const auto wrapped = options.wrap_source ? options.wrap_source(executor) : nullptr;
+    result = run(wrapped ? *wrapped : executor, fresh_source, execution.values);
+    deliver_buffers(job, options, executor);
+    add_notes(executor, result);
+  });
+  return result;
+}
+
+}  // namespace
+
+ExecutorOptions executor_options(const Job& job) {
+  const Machine& machine = *job.machine;
+  const MemoryValues::Clock& clock = machine.memory.clock;
+  ExecutorOptions options{
+      .xcds = machine.device.xcds, .lds_granule = machine.lds.granule, .lds_size = machine.lds.size};
+  options.clock_mhz = clock.mhz > 0 ? clock.mhz : clock.peak_mhz;
+  return options;
+}
+
+void with_executor(const Job& job, bool values, const std::function<void(Executor&)>& work) {
+  ExecutorOptions options = executor_options(job);
+  options.values = values;
+  restart_until_done(job, options, work);
+}
+
+UntimedResult run_untimed(const Job& job, const RunOptions& options) {
+  const EngineOptions& engine = options.engine;
+  return execute(job, options, [&](WaveSource& source, const SourceMaker&, bool) {
+    return run_untimed_pass(*job.machine, source,
+                            {.threads = engine.threads,
+                             .max_instructions = engine.max_instructions,
+                             .first_workgroups = engine.first_workgroups,
+                             .progress = engine.progress});
+  });
+}
+
+Result simulate(const Job& job, const RunOptions& options) {
+  EngineOptions engine = options.engine;
+  const auto time = [&](WaveSource& source, const SourceMaker& fresh_source, bool values) {
+    // Computing every lane takes far longer than timing it, so sampling would save next to nothing.
+    engine.allow_sampling = engine.allow_sampling && !values;
+    return time_launch(*job.machine, source, fresh_source, engine);
+  };
+  Result result;
+  try {
+    result = execute(job, options, time);
+  } catch (const SamplingFailed&) {
+    engine.allow_sampling = false;
+    result = execute(job, options, time);
+  }
+  result.program = job.program;
+  result.gpu_argument = job.gpu;
+  result.settings = job.settings;
+  summarize(*job.machine, result);
+  return result;
+}
+
+}  // namespace cdnasim

@@ -1,0 +1,2 @@
+cdnasim_layer(tools USES run formats
+  FOLDERS banks check inspect layout replay compare validate study grid schedule/python schedule/generate schedule)

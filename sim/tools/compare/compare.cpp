@@ -1,0 +1,60 @@
+#include "sim/tools/compare/compare.h"
+
+#include <cmath>
+
+#include "sim/support/ranking.h"
+
+namespace cdnasim {
+namespace {
+
+double waves_of(const Result& result) {
+  const auto counted = result.counters.find("SQ_WAVES");
+  return counted == result.counters.end() || counted->second < 1 ? 1 : static_cast<double>(counted->second);
+}
+
+/// Turns sums over all waves into the cycles of the mean wave.
+class PerWave {
+ public:
+  PerWave(const Result& a, const Result& b) : a_waves_(waves_of(a)), b_waves_(waves_of(b)) {}
+
+  CyclePair operator()(Cycle a, Cycle b) const {
+    return {static_cast<double>(a) / a_waves_, static_cast<double>(b) / b_waves_};
+  }
+
+  std::vector<CauseDifference> by_cause(const CauseCycles& a, const CauseCycles& b) const {
+    std::vector<CauseDifference> causes;
+    for (int i = 0; i < kCauses; ++i) {
+      if (a[i] != 0 || b[i] != 0) causes.push_back({static_cast<Cause>(i), (*this)(a[i], b[i])});
+    }
+    rank_by(causes, [](const CauseDifference& cause) { return std::abs(cause.cycles.change()); });
+    return causes;
+  }
+
+ private:
+  double a_waves_;
+  double b_waves_;
+};
+
+CauseCycles cycles_of(const Result& result, InstructionIndex index) {
+  return index == kNoInstruction ? CauseCycles{} : result.instructions[index].cycles;
+}
+
+}  // namespace
+
+Comparison compare(const Result& a, const Result& b) {
+  const PerWave per_wave(a, b);
+  Comparison comparison{.time = time_change(a, b),
+                        .wave_cycles = per_wave(a.wave_cycles.total(), b.wave_cycles.total()),
+                        .causes = per_wave.by_cause(a.wave_cycles, b.wave_cycles)};
+  for (const LineMatch& match : match_lines(*a.program, *b.program)) {
+    const CauseCycles in_a = cycles_of(a, match.a);
+    const CauseCycles in_b = cycles_of(b, match.b);
+    const std::vector<CauseDifference> causes = per_wave.by_cause(in_a, in_b);
+    if (!causes.empty())
+      comparison.lines.push_back({match, per_wave(in_a.total(), in_b.total()), causes.front().cause});
+  }
+  rank_by(comparison.lines, [](const LineDifference& line) { return std::abs(line.cycles.change()); });
+  return comparison;
+}
+
+}  // namespace cdnasim

@@ -1,0 +1,39 @@
+// Judges and explains the difference between two results. Cycles are those of the mean wave, so that the causes, and
+// the lines, each add up to the difference in a wave's lifetime even if the launches have different sizes.
+#pragma once
+
+#include <vector>
+
+#include "sim/analysis/match_lines.h"
+#include "sim/analysis/time_change.h"
+
+namespace cdnasim {
+
+struct CyclePair {
+  double a = 0;
+  double b = 0;
+
+  double change() const { return b - a; }
+};
+
+struct CauseDifference {
+  Cause cause = Cause::Issue;
+  CyclePair cycles;
+};
+
+struct LineDifference : LineMatch {
+  CyclePair cycles;
+  Cause cause = Cause::Issue;  ///< The one that changed most.
+};
+
+struct Comparison {
+  TimeChange time;  ///< Where it finds no difference, the causes and lines describe noise.
+  CyclePair wave_cycles;
+  std::vector<CauseDifference> causes;  ///< Those that occur, largest change first.
+  std::vector<LineDifference> lines;    ///< Those that ran in either, largest change first.
+};
+
+/// Either may be a simulation, a saved trace or a thread trace's measurement.
+Comparison compare(const Result& a, const Result& b);
+
+}  // namespace cdnasim

@@ -1,0 +1,68 @@
+// Where a schedule's kernel keeps things: in registers, in LDS and in memory.
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "sim/tools/schedule/generate/loop_shape.h"
+
+namespace cdnasim {
+
+/// How one operand's tile lies in an LDS buffer. Load j of wave w fills block 4j + w.
+///
+/// An operand whose K is contiguous is kept as groups of 8 rows, each K step apart, with a swizzle that frees it of
+/// conflicts. The other kind is kept as rows of one k each, in TensileLite's order and with its padding. A lane's
+/// address must be a register plus a constant, which padding allows only if the rows are a power of two long.
+struct TileLayout {
+  static constexpr int kPaddedBlock = 1024;
+
+  int start = 0;          ///< In the buffer.
+  int row_bytes = 0;      ///< Of the second kind.
+  int pad = 0;            ///< After each kPaddedBlock bytes.
+  int interleave = 1;     ///< Neighbouring values of k lie 32 / interleave rows apart.
+  bool swizzled = false;  ///< Stands in for padding: bit 3 of k flips the 32-byte column.
+
+  int padded(int offset) const { return offset + offset / kPaddedBlock * pad; }
+  int row_of(int k) const;
+};
+
+class KernelPlan {
+ public:
+  /// Throws InputError if the registers or the LDS do not hold the tile, or the tile does not divide the product.
+  KernelPlan(const LoopShape& shape, const GemmShape& product);
+
+  const LoopShape& shape() const { return shape_; }
+  const GemmShape& product() const { return product_; }
+  const TileLayout& layout(Side side) const { return layouts_[side]; }
+  int buffer_bytes() const { return buffer_bytes_; }
+  int lds_bytes() const { return buffer_bytes_ * shape_.buffers; }
+
+  /// Bytes from one row of the operand in memory to the next, along the dimension that is not contiguous.
+  std::int64_t stride(Side side) const;
+  std::int64_t matrix_bytes(Side side) const;
+
+  /// The constant part of an LDS read's address.
+  int read_offset(Side side, int read) const;
+
+  // Vector registers. v0 is the thread's number, and those below kFirstLoadOffset have fixed jobs.
+  static constexpr int kFirstLoadOffset = 12;
+  int load_offset_register(Side side, int load) const;
+  int fragment_register(Side side, Fragment fragment) const;
+  int vgprs() const;
+  int agprs() const;
+
+  /// The register file and the first of four registers: {'a', 12}. VGPRs take what the AGPRs cannot.
+  std::pair<char, int> accumulator(int tile_a, int tile_b) const;
+
+ private:
+  int first_fragment_register() const;
+  int end_of_fragments() const;
+  int accumulator_registers() const { return 4 * shape_.tiles(kSideA) * shape_.tiles(kSideB); }
+
+  LoopShape shape_;
+  GemmShape product_;
+  std::array<TileLayout, 2> layouts_;
+  int buffer_bytes_ = 0;
+};
+
+}  // namespace cdnasim

@@ -1,0 +1,165 @@
+// Random drafts, then hill climbing from the best few, which dwindle to one. Each candidate has a generator of its own,
+// and a round's results are taken in order, so threads do not change the outcome.
+#include "sim/tools/schedule/optimizer.h"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include "sim/support/ranking.h"
+#include "sim/tools/schedule/mutation.h"
+#include "sim/tools/schedule/rules.h"
+#include "sim/tools/schedule/timing.h"
+
+namespace cdnasim {
+namespace {
+
+using schedule::Candidate;
+
+constexpr int kRound = 16;
+constexpr int kClimbers = 8;
+constexpr double kShareOfDrafts = 0.25;
+
+constexpr double kShareOfTrading = 0.7;
+constexpr int kTriesForClean = 200;
+
+/// A change that is this much slower at the first latency is not timed at the others.
+constexpr double kHopeless = 1.005;
+
+struct Scored {
+  Candidate candidate;
+  std::array<double, 3> cycles{};
+
+  double score() const {
+    return std::accumulate(cycles.begin(), cycles.end(), cycles[0]) / static_cast<double>(cycles.size() + 1);
+  }
+};
+
+class Search {
+ public:
+  Search(const Schedule& start, const ScheduleOptions& options, const OptimizeOptions& search)
+      : start_(start), search_(search), product_(schedule::product_for_loop(start.shape, options)) {
+    for (std::size_t i = 0; i < kLatencyFactors.size(); ++i) {
+      latencies_[i] = static_cast<int>(options.latency * kLatencyFactors[i]);
+      machines_[i] = schedule::one_cu_for(options, latencies_[i]);
+    }
+  }
+
+  OptimizedSchedule run() {
+    if (Candidate own = schedule::candidate_of(start_); schedule::settle(own)) climbers_.push_back(*time(own));
+    for (bool wanted = true; wanted && timed_ < search_.candidates;) {
+      timed_ < search_.candidates* kShareOfDrafts || climbers_.empty() ? draft() : climb();
+      timed_ += kRound;
+      rank_by<std::less<>>(climbers_, &Scored::score);
+      const auto left =
+          static_cast<std::size_t>(std::max(1, kClimbers - 3 * kClimbers * timed_ / (2 * search_.candidates)));
+      climbers_.resize(std::min(climbers_.size(), left));
+      wanted = !search_.progress || search_.progress(timed_, climbers_.empty() ? 0 : climbers_.front().score());
+    }
+    return choose();
+  }
+
+ private:
+  /// Nothing if it is hopeless against `rival`.
+  std::optional<Scored> time(const Candidate& candidate, const Scored* rival = nullptr) const {
+    Scored scored{candidate};
+    schedule::Expanded kernel =
+        schedule::expand(machines_[0], candidate.schedule, product_, schedule::kTimedIterations);
+    for (std::size_t i = 0; i < machines_.size(); ++i) {
+      kernel.job.machine = machines_[i].machine;
+      scored.cycles[i] = schedule::time_steady_loop(candidate.schedule, kernel).cycles_per_iteration;
+      if (rival != nullptr && scored.cycles[0] > rival->cycles[0] * kHopeless) return std::nullopt;
+    }
+    return scored;
+  }
+
+  /// Times, for each slot of a round, the first clean candidate that `propose` makes.
+  template <class Propose, class Rival>
+  std::array<std::optional<Scored>, kRound> play_round(const Propose& propose, const Rival& rival) const {
+    std::array<std::optional<Scored>, kRound> results;
+    tbb::parallel_for(0, kRound, [&](int slot) {
+      std::seed_seq seeds{search_.seed, search_.seed >> 32, static_cast<std::uint64_t>(timed_ + slot)};
+      std::mt19937_64 random(seeds);
+      for (int tries = 0; tries < kTriesForClean; ++tries) {
+        Candidate candidate = propose(slot, random);
+        if (!schedule::settle(candidate)) continue;
+        results[slot] = time(candidate, rival(slot));
+        return;
+      }
+    });
+    return results;
+  }
+
+  void draft() {
+    const Candidate blank = schedule::candidate_of(start_);
+    const auto propose = [&](int /*slot*/, std::mt19937_64& random) {
+      return schedule::random_candidate(blank, random);
+    };
+    const auto worst = [&](int /*slot*/) { return climbers_.size() > 1 ? &climbers_.back() : nullptr; };
+    for (std::optional<Scored>& result : play_round(propose, worst)) {
+      if (result) climbers_.push_back(std::move(*result));
+    }
+  }
+
+  /// Equal scores move on too, to cross the plateaus. Towards the end, nothing is traded against the first latency,
+  /// which is the one that is reported.
+  bool accepts(const Scored& climber, const Scored& changed) const {
+    const bool ending = timed_ > search_.candidates * kShareOfTrading;
+    if (ending && changed.cycles[0] != climber.cycles[0]) {
+      return changed.cycles[0] < climber.cycles[0] && changed.score() < climber.score() * kHopeless;
+    }
+    return changed.score() <= climber.score();
+  }
+
+  void climb() {
+    const auto propose = [&](int slot, std::mt19937_64& random) {
+      Candidate candidate = climbers_[slot % climbers_.size()].candidate;
+      do {
+        schedule::mutate(candidate, random);
+      } while (random() % 2 == 0);
+      return candidate;
+    };
+    const auto parent = [&](int slot) { return &climbers_[slot % climbers_.size()]; };
+    for (std::size_t slot = 0; std::optional<Scored>& result : play_round(propose, parent)) {
+      Scored& climber = climbers_[slot++ % climbers_.size()];
+      if (result && accepts(climber, *result)) climber = std::move(*result);
+    }
+  }
+
+  OptimizedSchedule choose() const {
+    std::optional<Scored> given;
+    if (schedule::check_order(start_).empty() && schedule::check_waits(start_).empty()) {
+      given = time({start_});
+    }
+    const Scored* found = climbers_.empty() ? nullptr : &climbers_.front();
+    if (found == nullptr && !given)
+      throw InputError(start_.file, 0, "the search found no clean schedule for this kernel");
+    const bool improved =
+        found != nullptr && (!given || (found->score() < given->score() && found->cycles[0] <= given->cycles[0]));
+    const Scored& best = improved ? *found : *given;
+    return {best.candidate.schedule, improved, latencies_, best.cycles};
+  }
+
+  const Schedule& start_;
+  const OptimizeOptions& search_;
+  GemmShape product_;
+  std::array<int, 3> latencies_{};
+  std::array<Job, 3> machines_;
+  std::vector<Scored> climbers_;  ///< Best first.
+
+  int timed_ = 0;
+};
+
+}  // namespace
+
+OptimizedSchedule optimize_schedule(const Schedule& schedule, const ScheduleOptions& options,
+                                    const OptimizeOptions& search) {
+  validate(schedule);
+  tbb::task_arena arena(options.threads > 0 ? options.threads : tbb::task_arena::automatic);
+  return arena.execute([&] { return Search(schedule, options, search).run(); });
+}
+
+}  // namespace cdnasim

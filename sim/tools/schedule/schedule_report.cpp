@@ -1,0 +1,99 @@
+#include "sim/tools/schedule/schedule_report.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "model/machine/machine.h"
+#include "sim/tools/check/check.h"
+#include "sim/tools/schedule/pipeline.h"
+#include "sim/tools/schedule/rules.h"
+#include "sim/tools/schedule/timing.h"
+
+namespace cdnasim {
+namespace {
+
+void append(std::vector<ScheduleFinding>& findings, std::vector<ScheduleFinding> more) {
+  std::ranges::move(more, std::back_inserter(findings));
+}
+
+/// What the general checker finds in one workgroup of the kernel, which knows nothing of the rules.
+std::vector<ScheduleFinding> check_expanded(const Schedule& schedule, const Job& machine) {
+  const GemmShape& tile = schedule.shape.tile;
+  const auto kernel = schedule::expand(machine, schedule, {tile.m, tile.n, (schedule::kUnrolled + 2) * tile.k});
+  std::vector<ScheduleFinding> findings;
+  for (const Finding& found : check_kernel(kernel.job, {.advice = false}).findings) {
+    if (found.severity != Severity::Error) continue;
+    ScheduleFinding finding{.kind = found.kind, .fix = found.fix};
+    std::string steps;
+    for (const InstructionIndex index : {found.instructions[0], found.instructions[1]}) {
+      const StepOrigin* origin = kernel.origin_of(index);
+      if (origin == nullptr) continue;
+      finding.places.push_back({origin->path, origin->step});
+      steps += (steps.empty() ? " at " : " and ") + schedule.describe(origin->step);
+    }
+    finding.message = fmt::format("In the expanded kernel{}: {}", steps, found.message);
+    findings.push_back(schedule::with_lines(schedule, finding));
+  }
+  return findings;
+}
+
+/// A spoilt LCC never ends the loop, and a spoilt GRInc points outside the matrices. Either is timed in one piece.
+Schedule runnable(Schedule schedule, ScheduleReport& report) {
+  for (const Stream stream : {Stream::GrIncA, Stream::GrIncB, Stream::Lcc}) {
+    const auto spoils = [&](const ScheduleFinding& finding) {
+      return finding.others.front().step.stream == stream && finding.kind != "late_increment";
+    };
+    if (std::ranges::none_of(report.findings, spoils)) continue;
+    StreamPlan plan = *schedule.find(stream);
+    const int index = stream == Stream::Lcc ? schedule.shape.mfmas() - 1 : plan.on(0).front();
+    plan.lists = {std::vector(schedule.length_of(stream), index)};
+    std::erase_if(schedule.streams, [&](const StreamPlan& other) { return other.stream == stream; });
+    schedule.streams.push_back(plan);
+    report.assumptions.push_back(fmt::format("The loop cannot run as written, so it is timed with all of {} at {}.",
+                                             schedule.name_of(stream), index));
+  }
+  return schedule;
+}
+
+}  // namespace
+
+Job schedule_job(const Schedule& schedule, const ScheduleOptions& options) {
+  const GemmShape product = schedule::product_for(schedule.shape, options);
+  return schedule::expand(schedule::machine_for(options), schedule, product).job;
+}
+
+ScheduleReport evaluate_schedule(const Schedule& schedule, const ScheduleOptions& options) {
+  validate(schedule);
+  ScheduleReport report{.findings = schedule::check_order(schedule)};
+  const Schedule timed = runnable(schedule, report);
+  append(report.findings, schedule::check_waits(schedule));
+
+  const Job machine =
+      options.whole_launch ? schedule::machine_for(options) : schedule::one_cu_for(options, options.latency);
+  if (report.findings.empty()) append(report.findings, check_expanded(schedule, machine));
+  if (options.whole_launch) {
+    const GemmShape product = schedule::product_for(schedule.shape, options);
+    report.timing = schedule::time_launch(timed, schedule::expand(machine, timed, product), options);
+    report.assumptions.push_back(
+        fmt::format("The whole {} launch runs through the caches of {}, with tiles in plain order and an assumed clock "
+                    "of {:.0f} MHz (--set clock.mhz).",
+                    product.text(), machine.machine->name, report.timing.clock_mhz));
+  } else {
+    const auto kernel = schedule::expand(machine, timed, schedule::product_for_loop(schedule.shape, options),
+                                         schedule::kTimedIterations);
+    report.timing = schedule::time_steady_loop(timed, kernel);
+    report.assumptions.push_back(
+        fmt::format("One CU runs with warm caches, and a load's round trip is {} cycles, as under a full GEMM "
+                    "(--latency). --whole-launch runs "
+                    "every workgroup through the caches instead.",
+                    options.latency));
+  }
+  report.assumptions.emplace_back(
+      "The kernel is expanded from the schedule's rules, not by TensileLite. A load counts as touching its operand's "
+      "whole tile. No finding does not prove the schedule correct.");
+  if (report.findings.empty()) append(report.findings, schedule::advise_on_sync(schedule, report.timing));
+  return report;
+}
+
+}  // namespace cdnasim

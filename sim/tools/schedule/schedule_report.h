@@ -1,0 +1,83 @@
+// Checks and times a schedule.
+//
+//   Schedule schedule = read_schedule("nt.py", {.tile = "256x96x64", .layout = "NT", .buffers = 3});
+//   move_instruction(schedule, Stream::GrB, 0, 27);
+//   const ScheduleReport report = evaluate_schedule(schedule);
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/run/run.h"
+#include "sim/tools/schedule/generate/schedule.h"
+
+namespace cdnasim {
+
+/// An instruction of one code path.
+struct SchedulePlace {
+  int path = 0;
+  Step step;
+  friend bool operator==(SchedulePlace, SchedulePlace) = default;
+};
+
+struct ScheduleFinding {
+  std::string kind;
+  Severity severity = Severity::Error;
+  std::vector<SchedulePlace> places;  ///< The instructions or MFMAs that go wrong.
+  std::vector<SchedulePlace> others;  ///< Those that they clash with.
+  std::vector<int> lines;             ///< In the schedule's file.
+  std::string message;
+  std::string fix;
+};
+
+/// Means over the iterations and waves that were timed.
+struct StepTiming {
+  Step step;
+  double cycles = 0;           ///< From its first attempt to the next instruction's.
+  double stall = 0;            ///< The part of `cycles` in which it did not issue.
+  Cause cause = Cause::Issue;  ///< Of most of the stall.
+};
+
+struct ScheduleTiming {
+  double cycles_per_iteration = 0;
+  double mfma_efficiency = 0;
+  std::vector<std::vector<StepTiming>> paths;  ///< Each follows Schedule::body.
+  std::optional<double> time_us;               ///< With ScheduleOptions::whole_launch.
+  double clock_mhz = 0;                        ///< That `time_us` rests on.
+  double noise = 0;                            ///< Of `time_us`.
+  CacheState cache_state = CacheState::Warm;   ///< One CU is timed in the steady state, where every load hits L2.
+};
+
+/// The round trip of a load, in cycles, while every CU runs a GEMM (ROCm/gfx950-gluon-tutorials,
+/// docs/tcp_bound_tile_model.md).
+inline constexpr int kLoadedLatency = 1000;
+
+struct ScheduleOptions {
+  std::string gpu = "mi355x";
+  std::vector<std::string> settings;  ///< KEY=VALUE
+
+  std::optional<GemmShape> gemm;  ///< The product; by default 16 by 16 tiles and a K of 8192.
+
+  /// Whether all of it runs through the caches. Otherwise one CU runs, and loads take `latency`.
+  bool whole_launch = false;
+  std::int64_t latency = kLoadedLatency;
+  int threads = 0;
+  ProgressCallback progress;
+};
+
+struct ScheduleReport {
+  std::vector<ScheduleFinding> findings;  ///< Errors first.
+  ScheduleTiming timing;
+  std::vector<std::string> assumptions;
+
+  bool clean() const { return findings.empty() || findings.front().severity != Severity::Error; }
+};
+
+/// About a tenth of a second without `whole_launch`. Throws InputError.
+ScheduleReport evaluate_schedule(const Schedule& schedule, const ScheduleOptions& options = {});
+
+/// The schedule's complete GEMM, to simulate or check like any other kernel.
+Job schedule_job(const Schedule& schedule, const ScheduleOptions& options = {});
+
+}  // namespace cdnasim

@@ -1,1 +1,0 @@
-cdnasim_tests(inspect cdnasim_analysis)

@@ -1,1 +1,0 @@
-cdnasim_tests(layout cdnasim_analysis)

@@ -1,1 +1,0 @@
-cdnasim_tests(summary cdnasim_analysis)

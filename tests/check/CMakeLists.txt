@@ -1,1 +1,0 @@
-cdnasim_tests(check cdnasim_analysis)

@@ -1,1 +1,0 @@
-cdnasim_tests(counters cdnasim_trace)

@@ -1,1 +1,0 @@
-cdnasim_tests(device cdnasim_analysis)

@@ -1,1 +1,0 @@
-cdnasim_tests(differential cdnasim_analysis)

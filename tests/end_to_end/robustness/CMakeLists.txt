@@ -1,0 +1,2 @@
+cdnasim_tests(cdnasim_tools)
+add_dependencies(test_robustness cdnasim)

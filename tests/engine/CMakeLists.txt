@@ -1,1 +1,0 @@
-cdnasim_tests(engine cdnasim_engine)

@@ -1,1 +1,0 @@
-cdnasim_tests(exec cdnasim_exec cdnasim_load)

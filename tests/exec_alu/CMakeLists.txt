@@ -1,1 +1,0 @@
-cdnasim_tests(exec_alu cdnasim_exec)

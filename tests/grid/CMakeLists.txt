@@ -1,1 +1,0 @@
-cdnasim_tests(grid cdnasim_analysis)

@@ -1,1 +1,0 @@
-cdnasim_tests(coverage cdnasim_exec cdnasim_load cdnasim_llvm)

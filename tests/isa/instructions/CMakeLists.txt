@@ -1,1 +1,0 @@
-cdnasim_tests(instructions cdnasim_isa)

@@ -1,1 +1,0 @@
-cdnasim_tests(launch cdnasim_launch)

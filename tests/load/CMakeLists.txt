@@ -1,2 +1,0 @@
-find_package(ZLIB REQUIRED)
-cdnasim_tests(load cdnasim_load ZLIB::ZLIB ${ZSTD_LIBRARY})

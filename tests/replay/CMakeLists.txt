@@ -1,1 +1,0 @@
-cdnasim_tests(replay cdnasim_analysis)

@@ -1,2 +1,0 @@
-cdnasim_tests(robustness cdnasim_analysis)
-add_dependencies(test_robustness cdnasim)

@@ -1,1 +1,0 @@
-cdnasim_tests(schedule cdnasim_analysis)

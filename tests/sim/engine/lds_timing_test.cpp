@@ -1,0 +1,104 @@
+// Expected cycles are from tingqli/pyhip, docs/mem_latency.md; ROCm/gfx950-gluon-tutorials,
+// experiments/lds_throughput_validation; and public thread traces.
+#include <doctest/doctest.h>
+
+#include "tests/sim/engine/script.h"
+
+namespace cdnasim::testing {
+namespace {
+
+const std::string kRead32 = "ds_read_b32 v0, v8";
+const std::string kRead64 = "ds_read_b64 v[0:1], v8";
+const std::string kRead128 = "ds_read_b128 v[0:3], v8";
+
+/// From the issue to the end of the wait.
+Cycle latency(const std::string& gpu, const std::string& access) {
+  return issues(gpu, {access, "s_waitcnt lgkmcnt(0)", "s_nop 0"})[2];
+}
+
+/// The steady cycles for each access, with every wave issuing them back to back.
+Cycle steady_interval(Script script, const std::string& access) {
+  const auto finish = [&](int accesses) {
+    script.code = {Lines{"s_barrier"} + repeat({access}, accesses) + Lines{"s_waitcnt lgkmcnt(0)"}};
+    return run(script).cycles;
+  };
+  const Cycle shorter = finish(32);
+  return (finish(64) - shorter) / 32;
+}
+
+TEST_CASE("an access without conflicts has its measured latency") {
+  CHECK(latency("mi300x", kRead32) == 52);
+  CHECK(latency("mi300x", kRead64) == 56);
+  CHECK(latency("mi300x", kRead128) == 64);
+  CHECK(latency("mi300x", "ds_write_b64 v8, v[0:1]") == 60);
+  CHECK(latency("mi355x", kRead32) == 48);
+  CHECK(latency("mi355x", kRead64) == 48);
+  CHECK(latency("mi355x", kRead128) == 52);
+  CHECK(latency("mi355x", "ds_write_b32 v8, v0") == 56);
+  CHECK(latency("mi355x", "ds_write_b128 v8, v[0:3]") == 72);
+}
+
+TEST_CASE("a write holds its wave for 4 cycles and 4 more for each dword") {
+  CHECK(issues("mi355x", {"ds_write_b32 v8, v0", "ds_write_b64 v8, v[0:1]", "ds_write_b128 v8, v[0:3]", "s_nop 0"}) ==
+        Cycles{0, 8, 20, 40});
+}
+
+TEST_CASE("ports and banks set the rate on gfx942") {
+  CHECK(steady_interval({}, kRead32) == 4);
+  CHECK(steady_interval({}, kRead128) == 16);
+  CHECK(steady_interval({.waves = 4}, kRead64) == 16);
+  CHECK(steady_interval({.waves = 4}, "ds_write_b64 v8, v[0:1]") == 24);
+  CHECK(steady_interval({.address = [](Position at) { return 32 * at.lane; }}, kRead32) == 16);
+  CHECK(steady_interval({.address = [](Position at) { return 128 * at.lane; }}, kRead32) == 64);
+}
+
+TEST_CASE("the padding sweep of ds_read_b128 on gfx950 has its measured intervals") {
+  struct Row {
+    int padding;
+    bool two_level;
+    Cycle one_wave, four_waves;
+  };
+  const Row rows[] = {{16, true, 8, 16},    {16, false, 8, 32},    {32, false, 8, 32}, {64, false, 8, 32},
+                      {128, false, 16, 64}, {256, false, 32, 128}, {4, false, 64, 256}};
+  for (const Row& row : rows) {
+    INFO("padding " << row.padding);
+    const auto address = [&](Position at) {
+      const int line = at.lane % 16;
+      return (1024 + row.padding) * line + 32 * (at.lane / 16) + (row.two_level ? 32 * (line / 2) : 0);
+    };
+    CHECK(steady_interval({.gpu = "mi355x", .address = address}, kRead128) == row.one_wave);
+    CHECK(steady_interval({.waves = 4, .gpu = "mi355x", .address = address}, kRead128) == row.four_waves);
+  }
+}
+
+TEST_CASE("eight accesses fit the queue, and the ninth waits for the first") {
+  const Result result = run({.code = {repeat({kRead32}, 9)}, .address = [](Position at) { return 128 * at.lane; }});
+  CHECK(issues(result) == Cycles{0, 4, 8, 12, 16, 20, 24, 28, 84});
+  CHECK(result.instructions[8].cycles.of(Cause::LdsQueue) == 52);
+}
+
+TEST_CASE("the two SIMDs of a pair take turns at its port") {
+  const Result result = run({.code = {Lines{"s_barrier"} + repeat({"ds_write_b64 v8, v[0:1]"}, 3)}, .waves = 2});
+  CHECK(issues(result, 1)[1] == issues(result, 0)[1] + 12);
+  CHECK(gap(result, 1) == 24);
+  CHECK(gap(result, 2, 1, 1) == 24);
+}
+
+TEST_CASE("with four SIMDs reading on gfx942, the last ds_read_b64 of a burst takes 92 cycles") {
+  const Result result =
+      run({.code = {Lines{"s_barrier"} + repeat({kRead64}, 24) + Lines{"s_waitcnt lgkmcnt(0)"}}, .waves = 4});
+  CHECK(gap(result, 23) == 16);
+  CHECK(result.recording.waves[0].events[24].latency == 92);
+}
+
+TEST_CASE("a counted wait waits for the right access, and knows which") {
+  const Result result = run({.code = {{kRead128, kRead128, kRead128, "s_waitcnt lgkmcnt(1)"}}});
+  CHECK(result.recording.waves[0].events[3].end() - result.recording.waves[0].events[0].issue() == 80);
+  CHECK(result.recording.waves[0].events[3].link == 1);
+  REQUIRE(result.waits.size() == 1);
+  CHECK(result.waits[0].producer == 1);
+  CHECK(result.waits[0].cycles == 64);
+}
+
+}  // namespace
+}  // namespace cdnasim::testing

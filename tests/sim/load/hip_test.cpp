@@ -1,0 +1,126 @@
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include "sim/support/text.h"
+#include "tests/sim/load/fixtures.h"
+
+namespace cdnasim::testing {
+namespace {
+
+/// Sets an environment variable for the life of the object.
+class Variable {
+ public:
+  Variable(const char* name, const std::string& value) : name_(name) {
+    if (const char* before = std::getenv(name)) before_ = before;
+    setenv(name, value.c_str(), 1);
+  }
+  ~Variable() { before_ ? setenv(name_, before_->c_str(), 1) : unsetenv(name_); }
+
+ private:
+  const char* name_;
+  std::optional<std::string> before_;
+};
+
+InstructionIndex find(const Program& program, std::string_view part) {
+  const auto found =
+      std::ranges::find_if(program.instructions, [&](const Instruction& item) { return contains(item.text, part); });
+  return found != program.instructions.end() ? found - program.instructions.begin() : kNoInstruction;
+}
+
+bool holds(const Program& program, std::uint32_t first, std::uint32_t second) {
+  const std::uint32_t words[] = {first, second};
+  const std::string_view bytes(reinterpret_cast<const char*>(words), sizeof words);
+  return std::ranges::any_of(program.segments, [&](const Segment& segment) { return contains(segment.bytes, bytes); });
+}
+
+}  // namespace
+
+TEST_CASE("HIP compiles with its calls, constants, arguments and the user's own source lines") {
+  const ScratchFolder folder;
+  const Variable cache("XDG_CACHE_HOME", folder.path());
+  const auto source = folder.write("k.hip", R"(#include <hip/hip_fp16.h>
+#include <hip/hip_runtime.h>
+__device__ const unsigned kTable[] = {0x11223344, 0x55667788, 5, 9, 2};
+__device__ __noinline__ unsigned look_up(unsigned i) { return kTable[i % 5]; }
+__device__ __noinline__ unsigned twice(unsigned i) { return i * 2; }
+__device__ unsigned (*chosen)(unsigned) = twice;
+__device__ void count(unsigned* total) {
+  atomicAdd(total + threadIdx.x, 1);
+}
+__global__ void __launch_bounds__(128) scatter(unsigned* out, __half* h, int n) {
+  __shared__ unsigned tile[WIDTH];
+  tile[threadIdx.x] = look_up(n + threadIdx.x) + chosen(blockDim.x);
+  __syncthreads();
+  count(out + tile[n]);
+  h[n] = hrcp(h[n]);
+}
+)");
+  const auto [program, hints] = load_kernel(source, {.target = Target::Gfx950, .defines = {{"WIDTH", "128"}}});
+  CHECK(program.name == "scatter");
+  CHECK(program.target == Target::Gfx950);
+  CHECK(program.descriptor.lds_bytes == 512);
+  CHECK(program.descriptor.max_workgroup_size == 128);
+  CHECK(program.arguments[2].offset == 16);
+  CHECK(program.arguments[3].kind == "hidden_block_count_x");
+  CHECK(hints.parameters[1].type == "__half*");
+  CHECK(program.source_of(find(program, "s_barrier")) == "k.hip:13");
+  CHECK(program.source_of(find(program, "_atomic_add")) == "k.hip:8");
+  CHECK(std::ranges::count(program.instructions, "s_setpc_b64", &Instruction::mnemonic) == 2);
+  CHECK_CONTAINS(program.source_files[0].text, "scatter");
+  CHECK_CONTAINS(program.assumptions[0], "Compiled at -O3 by");
+
+  check_listing(program);
+  CHECK(holds(program, 0x11223344, 0x55667788));
+  CHECK(holds(load_assembly(program.listing, "k.s"), 0x11223344, 0x55667788));
+}
+
+TEST_CASE("the cache answers until the source, a header or a define changes") {
+  const ScratchFolder folder;
+  const Variable cache("XDG_CACHE_HOME", folder.path() / "cache");
+  folder.write("value.h", "#define VALUE 0x1111\n");
+  const auto source = folder.write("k.hip", "#include \"value.h\"\n__global__ void k(int* p) { *p = VALUE + MORE; }\n");
+  const auto stores = [&](const std::string& more, std::string_view value) {
+    return find(load_kernel(source, {.defines = {{"MORE", more}}}).program, value) != kNoInstruction;
+  };
+  CHECK(stores("0", "0x1111"));
+  const auto entry = *std::filesystem::directory_iterator(folder.path() / "cache/cdnasim/hip-1");
+  const auto written = std::filesystem::last_write_time(entry.path());
+  CHECK(stores("0", "0x1111"));
+  CHECK(std::filesystem::last_write_time(entry.path()) == written);
+
+  folder.write("value.h", "#define VALUE 0x2222\n");
+  CHECK(stores("0", "0x2222"));
+  CHECK(stores("1", "0x2223"));
+  std::filesystem::resize_file(entry.path(), std::filesystem::file_size(entry.path()) - 100);
+  CHECK(stores("0", "0x2222"));
+
+  const Variable unwritable("XDG_CACHE_HOME", source);
+  CHECK(stores("0", "0x2222"));
+}
+
+TEST_CASE("a compiler's error names the file and the line, and a missing compiler what to install") {
+  const ScratchFolder folder;
+  const Variable cache("XDG_CACHE_HOME", folder.path());
+  const auto source = folder.write("bad.hip", "__global__ void k(int* p) {\n  *p = missing;\n}\n");
+  CHECK_CONTAINS(load_error(source), "bad.hip:2:8: error: use of undeclared identifier");
+  CHECK_CONTAINS(load_error(folder.write("host.hip", "int main() {}\n")), "no kernel");
+
+  const Variable no_rocm("ROCM_PATH", folder.path());
+  const Variable no_clang("PATH", folder.path());
+  CHECK_CONTAINS(load_error(source), "apt install clang-22");
+}
+
+TEST_CASE("the user's ROCm is preferred") {
+  const ScratchFolder folder;
+  const Variable cache("XDG_CACHE_HOME", folder.path());
+  const Variable rocm("ROCM_PATH", folder.path() / "rocm");
+  folder.write("rocm/include/hip/hip_runtime.h", "");
+  const auto compiler = folder.write("rocm/llvm/bin/clang++", "#!/bin/sh\necho \"$@\" >&2\nexit 7\n");
+  std::filesystem::permissions(compiler, std::filesystem::perms::owner_all);
+  const std::string error = load_error(folder.write("k.hip", "\n"));
+  CHECK_CONTAINS(error, "status 7");
+  CHECK_CONTAINS(error, "--rocm-path=" + (folder.path() / "rocm").string());
+}
+
+}  // namespace cdnasim::testing

@@ -1,0 +1,2 @@
+cdnasim_tests(cdnasim_tools)
+target_compile_definitions(test_sampling PRIVATE PROJECT_FOLDER="${PROJECT_SOURCE_DIR}")

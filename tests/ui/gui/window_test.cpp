@@ -1,0 +1,289 @@
+// The real program under Xvfb, driven by xdotool and watched through --state-file.
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <stb_image.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "sim/support/installation.h"
+#include "sim/support/process.h"
+#include "sim/support/text.h"
+#include "tests/support/error_message.h"
+#include "tests/support/scratch_folder.h"
+#include "tests/ui/gui/close_button.h"
+
+namespace cdnasim::gui {
+namespace {
+
+using Command = std::vector<std::string>;
+
+Command operator+(Command first, const Command& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+template <class Condition>
+bool eventually(const Condition& holds) {
+  for (int tries = 0; tries < 1500 && !holds(); ++tries) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  return holds();
+}
+
+std::string text_or_nothing(const std::filesystem::path& file) { return exists(file) ? read_file(file, kMiB) : ""; }
+
+/// A program that runs beside the test, and is ended with the object.
+class Child {
+ public:
+  Child(Command command, const std::filesystem::path& output) {
+    std::vector<char*> arguments;
+    for (std::string& argument : command) arguments.push_back(argument.data());
+    arguments.push_back(nullptr);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT, 0600);
+    REQUIRE_MESSAGE(posix_spawnp(&id_, arguments[0], &actions, nullptr, arguments.data(), environ) == 0, command[0]);
+    posix_spawn_file_actions_destroy(&actions);
+  }
+  ~Child() {
+    if (id_ != 0 && kill(id_, SIGTERM) == 0) waitpid(id_, nullptr, 0);
+  }
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+
+  bool exits_cleanly() {
+    int status = -1;
+    eventually([&] { return id_ == 0 || (waitpid(id_, &status, WNOHANG) == id_ && (id_ = 0, true)); });
+    return status == 0;
+  }
+
+ private:
+  pid_t id_ = 0;
+};
+
+const std::string kProgram = program_folder() / "cdnasim-gui";
+
+/// A private display, with a private place for the remembered layout.
+struct Desktop {
+  Desktop() {
+    REQUIRE(eventually([&] { return text_or_nothing(folder.path() / "display").ends_with('\n'); }));
+    display = ":" + std::string(trim(text_or_nothing(folder.path() / "display")));
+    environment = {"env", "DISPLAY=" + display, "XDG_CONFIG_HOME=" + folder.path().string()};
+  }
+
+  testing::ScratchFolder folder;
+  Child server{{"Xvfb", "-displayfd", "1", "-screen", "0", "1280x1000x24", "-nolisten", "tcp", "-noreset"},
+               folder.path() / "display"};
+  std::string display;
+  Command environment;
+};
+
+class Driver {
+ public:
+  Driver(const Desktop& desktop, const Command& arguments)
+      : desktop_(desktop),
+        program_(desktop.environment +
+                     Command{kProgram, "--size", "1280x1000", "--scale", "1", "--state-file", state_file()} + arguments,
+                 folder_.path() / "out") {
+    expect("busy", "false");
+    xdotool({"search", "--name", "cdnasim", "windowmove", "0", "0", "windowfocus", "--sync"});
+  }
+
+  std::string get(const std::string& name) const {
+    const std::string state = "\n" + text_or_nothing(state_file());
+    const std::size_t at = state.find("\n" + name + "=");
+    if (at == std::string::npos) return {};
+    const std::size_t begin = at + name.size() + 2;
+    return state.substr(begin, state.find('\n', begin) - begin);
+  }
+  std::int64_t number(const std::string& name) const { return parse_integer(get(name)).value_or(-1); }
+
+  void expect(const std::string& name, const std::string& value) const {
+    eventually([&] { return get(name) == value; });
+    REQUIRE_MESSAGE(get(name) == value, name, " in\n", text_or_nothing(state_file()));
+  }
+
+  void xdotool(const Command& arguments) const {
+    REQUIRE(run_process(desktop_.environment + Command{"xdotool"} + arguments).status == 0);
+  }
+  void key(const std::string& chord) const { xdotool({"key", chord}); }
+
+  /// Replaces the text of the field that has just been opened, and presses Enter.
+  void enter(const std::string& text) const {
+    type(text);
+    expect("typing", "false");
+  }
+  void type(const std::string& text) const {
+    expect("typing", "true");
+    key("ctrl+a");
+    xdotool({"type", "--delay", "2", text});
+    key("Return");
+  }
+
+  void point_at(const std::string& landmark) const {
+    REQUIRE_MESSAGE(eventually([&] { return !get("at " + landmark).empty(); }), landmark);
+    const std::string place = get("at " + landmark);
+    xdotool({"mousemove", place.substr(0, place.find(' ')), place.substr(place.find(' ') + 1)});
+  }
+  void click(const std::string& landmark) const {
+    point_at(landmark);
+    xdotool({"click", "1"});
+  }
+
+  bool quits() {
+    xdotool({"keydown", "ctrl", "key", "q", "keyup", "ctrl"});
+    return exits();
+  }
+  bool exits() { return program_.exits_cleanly(); }
+
+ private:
+  std::string state_file() const { return folder_.path() / "state"; }
+
+  const Desktop& desktop_;
+  testing::ScratchFolder folder_;
+  Child program_;
+};
+
+std::string small_transpose(const testing::ScratchFolder& folder) {
+  return folder.write("small.toml", "format = 1\ncode = '" + (data_folder() / "kernels/transpose.hip").string() + R"('
+grid = [2, 2, 1]
+block = [32, 32, 1]
+args = [{ buffer = "f32", count = 4096 }, { buffer = "f32", count = 4096 }, { u32 = 64 }]
+)");
+}
+
+TEST_CASE("a user opens a file, selects its conflict, steps, edits, runs again and undoes") {
+  const Desktop desktop;
+  Driver window(desktop, {desktop.folder.path() / "absent.toml"});
+  CHECK_CONTAINS(window.get("error"), "absent.toml");
+
+  window.key("ctrl+o");
+  window.enter(small_transpose(desktop.folder));
+  window.expect("kernel", "transpose");
+  window.expect("busy", "false");
+  const std::int64_t cycles = window.number("cycles");
+
+  window.click("show lds_bank_conflict");
+  window.expect("view", "lds");
+  const std::string read = window.get("instruction"), line = window.get("line");
+  CHECK_CONTAINS(read, "ds_read_b32");
+  window.click("bank row 0");
+  CHECK(eventually([&] { return window.get("instruction").starts_with("ds_write_b32"); }));
+  window.key("n");
+  window.expect("instruction", read);
+
+  window.click("view timeline");
+  window.expect("view", "timeline");
+  const std::int64_t cursor = window.number("cursor"), visible = window.number("visible_cycles");
+  window.key("shift+Right");
+  window.expect("cursor", std::to_string(cursor + 1));
+  window.key("Right");
+  CHECK(eventually([&] { return window.get("instruction") != read; }));
+  window.key("Left");
+  window.expect("cursor", std::to_string(cursor));
+  window.point_at("tracks");
+  window.xdotool({"click", "4"});
+  CHECK(eventually([&] { return window.number("visible_cycles") < visible; }));
+
+  window.key("2");
+  window.expect("view", "code");
+  window.key("Return");
+  window.enter("s_nop 0");
+  window.expect("step", "1");
+  window.expect("busy", "false");
+  CHECK(window.get("line") == line);
+  CHECK(window.number("conflicting_instructions") == 0);
+  CHECK(window.number("baseline_cycles") == cycles);
+  CHECK(window.number("cycles") < cycles);
+
+  window.key("ctrl+z");
+  window.expect("cycles", std::to_string(cycles));
+  window.key("t");
+  window.click("new define");
+  window.enter("PITCH=33");
+  window.expect("conflicting_instructions", "0");
+
+  window.point_at("changes");
+  window.xdotool({"mousedown", "1", "mousemove", "640", "300", "mouseup", "1"});
+  CHECK(window.quits());
+  CHECK_CONTAINS(text_or_nothing(desktop.folder.path() / "cdnasim/gui.ini"), "\nchanges = 0.5\n");
+}
+
+TEST_CASE("Ctrl+S spares the HIP source and asks before replacing, and neither way of quitting drops an edit") {
+  const Desktop desktop;
+  const std::string source = "#include <hip/hip_runtime.h>\n__global__ void mine() { __syncthreads(); }\n";
+  const auto hip = desktop.folder.write("mine.hip", source), assembly = desktop.folder.write("mine.s", "s_nop 1\n");
+  Driver window(desktop, {hip, "--view", "code"});
+  window.expect("kernel", "mine");
+  window.key("ctrl+d");
+  window.expect("step", "1");
+  window.expect("unsaved", "true");
+
+  window.key("ctrl+s");
+  window.type("mine.hip");
+  window.point_at("problem");
+  CHECK(text_or_nothing(hip) == source);
+  window.type("mine.s");
+  window.point_at("Replace");
+  window.key("Return");
+  window.key("Escape");
+  window.expect("at Replace", "");
+  CHECK(text_or_nothing(assembly) == "s_nop 1\n");
+
+  window.key("ctrl+q");
+  window.expect("asking", "quitting");
+  window.click("Keep editing");
+  window.expect("asking", "");
+  window.key("F1");
+  window.point_at("Close");
+  press_close_button(desktop.display);
+  window.expect("asking", "quitting");
+  window.click("Save first…");
+  window.type("mine.s");
+  window.click("Replace");
+  CHECK(window.exits());
+  CHECK_CONTAINS(text_or_nothing(assembly), ".amdhsa_kernel");
+}
+
+TEST_CASE("an option that names a file to write spares a file of another kind") {
+  const testing::ScratchFolder folder;
+  const auto hip = folder.write("mine.hip", "// Mine.\n");
+  for (const char* option : {"--screenshot", "--state-file"}) {
+    const ProcessOutput output = run_process({"env", "-u", "DISPLAY", kProgram, option, hip});
+    CHECK(output.status == 2);
+    CHECK_CONTAINS(output.err, "another kind of file");
+  }
+}
+
+TEST_CASE("a screenshot has the size asked for, also with no fonts") {
+  const Desktop desktop;
+  const std::string png = desktop.folder.path() / "lds.png";
+  desktop.folder.write("Inter-Regular.otf", "OTTO is not enough");
+  const ProcessOutput output =
+      run_process(desktop.environment + Command{"CDNASIM_FONTS=" + desktop.folder.path().string(), kProgram,
+                                                small_transpose(desktop.folder), "--view", "lds", "--size", "1400x800",
+                                                "--screenshot", png});
+  CHECK(output.status == 0);
+  CHECK_CONTAINS(output.err, "is missing or damaged");
+  int width = 0, height = 0, channels = 0;
+  unsigned char* pixels = stbi_load(png.c_str(), &width, &height, &channels, 3);
+  REQUIRE(pixels != nullptr);
+  CHECK(width == 1400);
+  CHECK(height == 800);
+  int hot = 0;
+  for (int i = 0; i < width * height; ++i) hot += pixels[3 * i] > 200 && pixels[3 * i + 2] < 100;
+  stbi_image_free(pixels);
+  CHECK(hot > 2000);  // The tower of colliding lanes.
+}
+
+TEST_CASE("no display, or a view that does not exist, gives a message") {
+  const ProcessOutput blind = run_process({"env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", kProgram});
+  CHECK(blind.status == 2);
+  CHECK_CONTAINS(blind.err, "cannot open a display");
+  CHECK_CONTAINS(run_process({kProgram, "--view", "banks"}).err, "the views are summary, code");
+}
+
+}  // namespace
+}  // namespace cdnasim::gui

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "sim/tools/validate/validation.h"
+#include "ui/options/command.h"
+
+namespace cdnasim::ui {
+
+/// --against, --dispatch, --tolerance and --ignore.
+void add_validation_options(Command& command, ValidationOptions& options);
+
+}  // namespace cdnasim::ui
