@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Counters that a block can collect at once, from rocprofiler-compute's description of gfx942.
+/// Counters that a block can collect at once, from rocprofiler-compute's description of the MI300.
 const std::map<std::string, std::size_t> kCountersAtOnce{{"SQ", 8},  {"TA", 2},  {"TD", 2},  {"TCP", 4}, {"TCC", 4},
                                                          {"CPC", 2}, {"CPF", 2}, {"SPI", 2}, {"GRBM", 2}};
 

@@ -1,4 +1,4 @@
-// Sources: AMD's CDNA4 ISA guide, 4.5 and 7.6, and LLVM's GCNHazardRecognizer.cpp, which also covers gfx942.
+// Sources: AMD's CDNA4 ISA guide, 4.5 and 7.6, and LLVM's GCNHazardRecognizer.cpp, which also covers CDNA3.
 #include "model/core/wait_states.h"
 
 #include <algorithm>
@@ -12,15 +12,15 @@ namespace {
 struct MfmaRule {
   Hazard hazard;
   std::string_view description;
-  std::array<int, 4> xdl_gfx942, xdl_gfx950, sgemm;
-  std::array<int, 2> dgemm_gfx942, dgemm_gfx950;
+  std::array<int, 4> xdl_cdna3, xdl_cdna4, sgemm;
+  std::array<int, 2> dgemm_cdna3, dgemm_cdna4;
 };
 
 /// The errors of each target start below its `certain` count.
 struct Rule {
   Hazard hazard;
   std::string_view description;
-  int required, certain_gfx942, certain_gfx950;
+  int required, certain_cdna3, certain_cdna4;
 };
 
 // clang-format off
@@ -64,7 +64,7 @@ constexpr Rule kRules[] = {
     {Hazard::M0ToBufferLoad,           "loads into LDS at the M0 that a scalar instruction wrote",     1, 0, 0},
     {Hazard::SetRegisterToUse,         "uses the hardware register that s_setreg wrote",               2, 2, 2},
     {Hazard::StoreDataOverwritten,     "overwrites the data of a wide store",                          2, 2, 2},
-    // The ISA guide exempts these stores, but on gfx950 they were seen to need one (llvm-project pull request 197267).
+    // The ISA guide exempts these stores, but on CDNA4 they were seen to need one (llvm-project pull request 197267).
     {Hazard::OffsetStoreDataOverwritten, "overwrites the data of a wide store with an SGPR offset",    2, 0, 1},
 };
 // clang-format on
@@ -80,15 +80,17 @@ const MfmaRule* mfma_rule(Hazard hazard) {
 
 const Rule& plain_rule(Hazard hazard) { return *std::ranges::find(kRules, hazard, &Rule::hazard); }
 
+bool is_cdna4(Target target) { return traits_of(target).hazards == HazardTable::Cdna4; }
+
 int after_mfma(const MfmaRule& rule, Target target, MatrixPipe pipe, int passes) {
-  const bool gfx950 = target == Target::Gfx950;
+  const bool cdna4 = is_cdna4(target);
   if (pipe == MatrixPipe::Dgemm) {
-    const int passes_of_large_shape = gfx950 ? 16 : 8;
-    return (gfx950 ? rule.dgemm_gfx950 : rule.dgemm_gfx942)[passes >= passes_of_large_shape ? 1 : 0];
+    const int passes_of_large_shape = cdna4 ? 16 : 8;
+    return (cdna4 ? rule.dgemm_cdna4 : rule.dgemm_cdna3)[passes >= passes_of_large_shape ? 1 : 0];
   }
   const int column = std::clamp(static_cast<int>(std::bit_width(static_cast<unsigned>(passes))) - 2, 0, 3);
   if (pipe == MatrixPipe::Sgemm) return rule.sgemm[column];
-  return (gfx950 ? rule.xdl_gfx950 : rule.xdl_gfx942)[column];
+  return (cdna4 ? rule.xdl_cdna4 : rule.xdl_cdna3)[column];
 }
 
 }  // namespace
@@ -100,7 +102,7 @@ WaitStates wait_states(Hazard hazard, Target target, MatrixPipe pipe, int passes
     return {required, reported ? std::min(required, kReportedForOtherRate) : required};
   }
   const Rule& rule = plain_rule(hazard);
-  return {rule.required, target == Target::Gfx950 ? rule.certain_gfx950 : rule.certain_gfx942};
+  return {rule.required, is_cdna4(target) ? rule.certain_cdna4 : rule.certain_cdna3};
 }
 
 std::string_view describe(Hazard hazard) {

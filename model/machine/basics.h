@@ -3,8 +3,8 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
-#include <string_view>
+
+#include "model/machine/target.h"
 
 namespace cdnasim {
 
@@ -28,17 +28,6 @@ inline constexpr int kHalfLineBytes = 64;
 
 /// The arbiter visits each SIMD once in this many cycles.
 inline constexpr Cycle kIssueSlot = 4;
-
-enum class Target : std::uint8_t { Gfx942, Gfx950 };
-
-constexpr std::string_view name_of(Target target) { return target == Target::Gfx942 ? "gfx942" : "gfx950"; }
-
-constexpr std::optional<Target> target_named(std::string_view name) {
-  for (const Target target : {Target::Gfx942, Target::Gfx950}) {
-    if (name == name_of(target)) return target;
-  }
-  return std::nullopt;
-}
 
 template <class Integer>
 constexpr Integer divide_up(Integer value, Integer divisor) {

@@ -21,7 +21,7 @@ struct LdsBanking {
 
 struct Machine {
   std::string name;  ///< As in --gpu: "mi300x".
-  Target target = Target::Gfx942;
+  Target target = kDefaultTarget;
 
   struct Device {
     int xcds, cus_per_xcd, shader_engines;

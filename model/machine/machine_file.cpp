@@ -116,7 +116,7 @@ class MachineReader {
     }
     if (const toml::node* target = table.get("target")) {
       const auto known = target_named(lower_case(text_of(*target)));
-      if (!known) throw InputError(file, target->source().begin.line, "target must be gfx942 or gfx950");
+      if (!known) throw InputError(file, target->source().begin.line, "target must be " + target_list("or"));
       machine_.target = *known;
     }
     for (const char* key : {"format", "base", "target"}) table.erase(key);
@@ -219,6 +219,6 @@ std::vector<std::string> product_names() {
   return names;
 }
 
-std::string default_product(Target target) { return target == Target::Gfx942 ? "mi300x" : "mi355x"; }
+std::string default_product(Target target) { return std::string(traits_of(target).product); }
 
 }  // namespace cdnasim

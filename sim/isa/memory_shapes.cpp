@@ -75,7 +75,7 @@ LdsOpcode lds_opcode_of_flat(const MemoryShape& shape) {
   return plain_access(shape.op == MemoryOp::Store, shape.bytes, 1);
 }
 
-std::optional<LdsOpcode> lds_opcode(std::string_view mnemonic, Target target) {
+std::optional<LdsOpcode> lds_opcode(std::string_view mnemonic) {
   const auto words = split(mnemonic, '_');
   if (words.size() < 2 || words[0] != "ds") return std::nullopt;
   const std::string_view verb = words[1];
@@ -94,7 +94,6 @@ std::optional<LdsOpcode> lds_opcode(std::string_view mnemonic, Target target) {
   if (verb == "read" || verb == "read2" || verb == "read2st64") {
     LdsOpcode opcode = plain_access(false, bytes, addresses);
     const bool transposed = contains(mnemonic, "_tr_");
-    if (transposed && target != Target::Gfx950) return std::nullopt;
     if (bytes == 8 && transposed) opcode.kind = LdsClass::ReadTransposedB64;
     if (bytes == 8 && two) opcode.kind = LdsClass::Read2B64;
     return opcode;

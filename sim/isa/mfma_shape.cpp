@@ -10,7 +10,7 @@ namespace {
 struct InputType {
   std::string_view name;
   int bits;
-  int products_per_pass;  ///< Of the dense one-block shapes that gfx942 has.
+  int products_per_pass;  ///< Of the dense one-block shapes that CDNA3 has.
 };
 
 constexpr InputType kInputTypes[] = {
@@ -50,7 +50,7 @@ MfmaShape mfma_shape(const Instruction& instruction, Target target) {
   int passes = products / type->products_per_pass;
   if (type->name == "f64") {
     shape.pipe = MfmaShape::Pipe::Dgemm;
-    passes = std::max(passes, 4) * (target == Target::Gfx950 ? 2 : 1);
+    passes = std::max(passes, 4) * traits_of(target).f64_pass_factor;
   } else if (type->name == "f32") {
     shape.pipe = MfmaShape::Pipe::Sgemm;
   } else if (shape.blocks > 1) {

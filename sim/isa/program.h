@@ -66,7 +66,7 @@ struct Program {
   std::string name;    ///< Demangled, without parameters.
   std::string symbol;  ///< As in the code object.
   std::string file;    ///< What the user gave.
-  Target target = Target::Gfx942;
+  Target target = kDefaultTarget;
 
   /// The kernel and the functions that it can call, by address.
   std::vector<Instruction> instructions;

@@ -111,7 +111,7 @@ TimingClass timing_class(const Instruction& instruction, Target target) {
     case TimingKind::Valu: timing.pairing = pairing_of(instruction); break;
     case TimingKind::Mfma: timing.mfma = mfma_shape(instruction, target); break;
     case TimingKind::Lds:
-      timing.lds = lds_opcode(instruction.mnemonic, Target::Gfx950).value_or(LdsOpcode{.addresses = 0});
+      timing.lds = lds_opcode(instruction.mnemonic).value_or(LdsOpcode{.addresses = 0});
       break;
     case TimingKind::Vmem:
     case TimingKind::Smem:

@@ -53,7 +53,7 @@ struct MfmaShape {
   std::uint8_t input_bits = 0;  ///< Of the wider of A and B.
   bool sparse = false;
   bool scaled = false;
-  bool double_rate = false;  ///< The shapes that gfx950 adds.
+  bool double_rate = false;  ///< The shapes that CDNA4 adds.
 };
 
 struct MemoryShape {

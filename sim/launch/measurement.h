@@ -15,7 +15,7 @@ enum class Platform : std::uint8_t { Amd, Nvidia, StandIn };
 
 struct DeviceDescription {
   std::string name;
-  std::string target;  ///< "gfx942" or "sm_90"; empty if unknown.
+  std::string target;  ///< As the compiler names it, such as "sm_90"; empty if unknown.
   int cus = 0;
   double clock_mhz = 0;  ///< The highest that the device reports, not what it ran at.
 };

@@ -29,18 +29,23 @@ Assembled assemble_for_likely_target(const AssemblyText& text, const std::string
   } catch (const InputError& error) {
     const bool unknown_here = contains(error.what(), "not supported on this GPU");
     if (!text.processor.empty() || !(unknown_here || contains(error.what(), "operand"))) throw;
-    const Target other = unit.target == Target::Gfx942 ? Target::Gfx950 : Target::Gfx942;
-    Assembled assembled;
-    try {
-      assembled = assemble(text, file, other, symbols);
-    } catch (const InputError&) {
-      if (options.target || !unknown_here) throw error;
-      throw;
+    std::optional<InputError> on_other;
+    for (const Target other : all_targets()) {
+      if (other == unit.target) continue;
+      Assembled assembled;
+      try {
+        assembled = assemble(text, file, other, symbols);
+      } catch (const InputError& other_error) {
+        on_other = other_error;
+        continue;
+      }
+      if (options.target)
+        throw InputError(fmt::format("{}\n{}", error.what(), wrong_gpu(name_of(other), options.target)));
+      unit.target = other;
+      return assembled;
     }
-    if (options.target)
-      throw InputError(fmt::format("{}\n{}", error.what(), wrong_gpu(name_of(other), options.target)));
-    unit.target = other;
-    return assembled;
+    if (options.target || !unknown_here) throw;
+    throw InputError(on_other.value_or(error));
   }
 }
 
@@ -49,7 +54,7 @@ Assembled assemble_for_likely_target(const AssemblyText& text, const std::string
 CodeUnit assembly_unit(std::string_view text, const std::string& file, const LoadOptions& options) {
   const auto input = std::make_shared<AssemblyInput>(plain_text(text));
   const AssemblyText prepared = prepare_assembly(input->text);
-  CodeUnit unit{.assembly = input, .target = options.target.value_or(Target::Gfx942)};
+  CodeUnit unit{.assembly = input, .target = options.target.value_or(kDefaultTarget)};
   if (!prepared.processor.empty()) {
     const std::optional<Target> target = target_running(prepared.processor, options.target);
     if (!target) throw InputError(file, prepared.processor_line, wrong_gpu(prepared.processor, options.target));

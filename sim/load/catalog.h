@@ -16,7 +16,7 @@ struct ListedKernel {
   std::string symbol;
   std::string variant;   ///< Its folder in a Triton cache, or its number from 2 among those with one symbol.
   std::string selector;  ///< With `target`, the LoadOptions::kernel that loads this one.
-  Target target = Target::Gfx942;
+  Target target = kDefaultTarget;
   const KernelDescriptor& descriptor;
   const std::vector<KernelArgument>& arguments;
   LaunchHints hints;

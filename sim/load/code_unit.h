@@ -23,7 +23,7 @@ struct CodeUnit {
   SharedBytes bytes;  ///< What `object` points into.
   std::shared_ptr<const CodeObject> object;
   std::shared_ptr<const AssemblyInput> assembly;  ///< Null unless the input was assembly.
-  Target target = Target::Gfx942;
+  Target target = kDefaultTarget;
   std::vector<std::string> assumptions;
 
   // From a Triton cache folder.

@@ -78,7 +78,7 @@ class InputReader {
     }
     refuse_other_formats(bytes.view, path);
     if (is_hip_source(path)) {
-      CompiledHip compiled = compile_hip(path, options_.target.value_or(Target::Gfx942), options_.defines);
+      CompiledHip compiled = compile_hip(path, options_.target.value_or(kDefaultTarget), options_.defines);
       known.assumptions.push_back(compiled.note);
       return read_binary(share(std::move(compiled.object)), path, known);
     }

@@ -93,9 +93,10 @@ FoundKernel KernelSearch::only_match() const {
   }
   FoundKernel found = group.first;
   std::vector<std::string>& assumptions = found.unit.assumptions;
-  if (key.second == Target::Gfx942 && groups_.contains({key.first, Target::Gfx950})) {
-    assumptions.push_back(fmt::format("There is code for both targets; that for gfx942 is used ({} takes the other).",
-                                      gpu_option(Target::Gfx950)));
+  for (const Target other : all_targets()) {
+    if (other == key.second || !groups_.contains({key.first, other})) continue;
+    assumptions.push_back(fmt::format("There is code for {0} too; that for {1} is used (--gpu {2} takes the other).",
+                                      name_of(other), name_of(key.second), traits_of(other).product));
   }
   const auto copies = copies_.find({key.second, found.kernel->symbol});
   if (variant_.empty() && copies != copies_.end() && copies->second > 1) {

@@ -35,7 +35,7 @@ class KernelSearch {
   /// Throws InputError, listing what there is, if nothing has matched.
   void require_match() const;
 
-  /// A whole name beats a part, gfx942 beats gfx950, and a kernel beats its copies. Throws InputError unless that
+  /// A whole name beats a part, an older target a newer, and a kernel beats its copies. Throws InputError unless that
   /// leaves one.
   FoundKernel only_match() const;
 

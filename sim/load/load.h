@@ -13,7 +13,7 @@
 namespace cdnasim {
 
 struct LoadOptions {
-  /// What to compile or assemble for, and what a code object must be. If absent: what the file says, else gfx942.
+  /// What to compile or assemble for, and what a code object must be. If absent: what the file says, else the default.
   std::optional<Target> target;
   std::string kernel;  ///< Any unique part of a plain or mangled name. May be empty if there is one kernel.
   std::map<std::string, std::string> defines;

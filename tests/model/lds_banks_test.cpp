@@ -33,7 +33,7 @@ LdsAccess access_at(const std::function<int(int)>& address, LaneMask active = kA
 
 LdsCost cost(const Machine& machine, const char* mnemonic, const std::function<int(int)>& address,
              LaneMask active = kAllLanes) {
-  return lds_cost(machine, *lds_opcode(mnemonic, machine.target), access_at(address, active));
+  return lds_cost(machine, *lds_opcode(mnemonic), access_at(address, active));
 }
 
 auto stride(int bytes) {
@@ -136,7 +136,7 @@ TEST_CASE("reads of one address are broadcast, but atomics take turns") {
 }
 
 TEST_CASE("the explanation names the lanes that collide") {
-  const auto explained = explain_lds(mi300x(), *lds_opcode("ds_read_b32", Target::Gfx942), access_at(stride(64)));
+  const auto explained = explain_lds(mi300x(), *lds_opcode("ds_read_b32"), access_at(stride(64)));
   REQUIRE(explained.groups.size() == 2);
   CHECK(explained.groups[0].passes == 16);
   CHECK(explained.groups[0].colliding == 0x55555555);

@@ -1,5 +1,5 @@
 # Compiled here only so that clang-tidy knows its flags; package_test.sh builds it against an installation.
-add_library(autotuner_example OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/autotuner/autotuner.cpp)
+add_library(autotuner_example OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/docs/examples/autotuner/autotuner.cpp)
 target_link_libraries(autotuner_example PRIVATE cdnasim::cdnasim)
 
 if(NOT TARGET cdnasim-gui OR NOT TARGET cdnasim-measure OR CDNASIM_NVIDIA OR CDNASIM_SANITIZE)

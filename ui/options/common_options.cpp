@@ -33,7 +33,7 @@ Dimensions parse_dimensions(std::string_view option, std::string_view text) {
 }  // namespace
 
 std::string chosen_gpu(const CommonOptions& options) {
-  return options.request.gpu.empty() ? default_product(Target::Gfx942) : options.request.gpu;
+  return options.request.gpu.empty() ? default_product(kDefaultTarget) : options.request.gpu;
 }
 
 Machine chosen_machine(const CommonOptions& options) {

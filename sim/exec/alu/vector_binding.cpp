@@ -38,7 +38,7 @@ class VectorBinder {
 
   VectorInstruction bind(Target target) {
     bound_.operation = &operation_;
-    bound_.context = {.control = control(), .clamp = instruction_.has("clamp"), .fnuz = target == Target::Gfx942};
+    bound_.context = {.control = control(), .clamp = instruction_.has("clamp"), .fnuz = traits_of(target).fnuz_fp8};
     const bool saturates = bound_.context.clamp && operation_.saturating_kernel != nullptr;
     bound_.kernel = saturates ? operation_.saturating_kernel : operation_.kernel;
     bound_.output_exponent = instruction_.has("div") ? -1 : std::min<I64>(instruction_.modifier("mul") / 2, 2);

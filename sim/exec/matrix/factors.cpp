@@ -68,7 +68,7 @@ CDNASIM_VECTORIZED void decode(const Lanes* __restrict registers, const ItemForm
 }  // namespace
 
 std::optional<ItemFormat> item_format(std::string_view name, Target target) {
-  const bool fnuz = target == Target::Gfx942;
+  const bool fnuz = traits_of(target).fnuz_fp8;
   if (name == "f32") return ItemFormat{F32, 32};
   if (name == "xf32") return ItemFormat{Xf32, 32};
   if (name == "f16") return ItemFormat{F16, 16};

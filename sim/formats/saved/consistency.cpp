@@ -17,7 +17,7 @@ void require(bool holds, const char* what) {
 bool below(int value, int limit) { return value >= 0 && value < limit; }
 
 void check_program(const Program& program) {
-  require(program.target <= Target::Gfx950, "the target");
+  require(program.target <= all_targets().back(), "the target");
   require(program.entry < program.instructions.size(), "the entry point");
   for (const Instruction& instruction : program.instructions) {
     require(instruction.branch_target < program.instructions.size() || instruction.branch_target == kNoInstruction,

@@ -14,34 +14,6 @@ namespace {
 constexpr std::uint64_t kCodeObjectSpacing = std::uint64_t{1} << 40;
 constexpr std::uint64_t kLongestInstruction = 16;
 
-/// Parts of the mnemonics that gfx950 adds.
-constexpr std::array<std::string_view, 21> kGfx950Only{"_f8f6f4",
-                                                       "mfma_f32_16x16x32_f16",
-                                                       "mfma_f32_16x16x32_bf16",
-                                                       "mfma_f32_32x32x16_f16",
-                                                       "mfma_f32_32x32x16_bf16",
-                                                       "mfma_i32_16x16x64_i8",
-                                                       "mfma_i32_32x32x32_i8",
-                                                       "v_permlane",
-                                                       "v_bitop3",
-                                                       "v_cvt_pk_bf16_f32",
-                                                       "v_cvt_pk_f16_f32",
-                                                       "v_cvt_f32_bf16",
-                                                       "v_cvt_scalef32",
-                                                       "maximum3",
-                                                       "minimum3",
-                                                       "v_prng",
-                                                       "v_ashr_pk",
-                                                       "v_dot2_f32_bf16",
-                                                       "v_dot2c_f32_bf16",
-                                                       "_tr_b",
-                                                       "load_lds_dwordx"};
-
-bool needs_gfx950(const Instruction& instruction) {
-  if (instruction.has("lds") && contains(instruction.mnemonic, "dwordx")) return true;
-  return std::ranges::any_of(kGfx950Only, [&](std::string_view part) { return contains(instruction.mnemonic, part); });
-}
-
 bool is_relative_branch(const Instruction& instruction) {
   return (instruction.mnemonic == "s_branch" || instruction.mnemonic.starts_with("s_cbranch") ||
           instruction.mnemonic == "s_call_b64") &&
@@ -112,8 +84,10 @@ void Listing::link_instructions() {
   }
 }
 
-const Instruction* Listing::gfx950_instruction() const {
-  const auto found = std::ranges::find_if(program_.instructions, needs_gfx950);
+const Instruction* Listing::first_lacked_by(Target target) const {
+  const auto found = std::ranges::find_if(program_.instructions, [&](const Instruction& instruction) {
+    return !has_opcode(target, instruction.mnemonic + (instruction.has("lds") ? "_lds" : ""));
+  });
   return found == program_.instructions.end() ? nullptr : &*found;
 }
 

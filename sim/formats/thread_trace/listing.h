@@ -16,8 +16,8 @@ class Listing {
     return line >= 0 && static_cast<std::size_t>(line) < index_of_line_.size() ? index_of_line_[line] : kNoInstruction;
   }
 
-  /// An instruction that gfx942 lacks, or null.
-  const Instruction* gfx950_instruction() const;
+  /// Null if the target has every instruction.
+  const Instruction* first_lacked_by(Target target) const;
 
   /// Names the program after the kernel that holds `entry`.
   void set_entry(InstructionIndex entry);

@@ -106,17 +106,21 @@ class FolderReader {
   }
 
   Target choose_target(const Listing& listing, std::optional<Target> given) {
-    const Instruction* newer = listing.gfx950_instruction();
-    if (given == Target::Gfx942 && newer != nullptr) {
+    const Target tried = given.value_or(kDefaultTarget);
+    const Instruction* lacked = listing.first_lacked_by(tried);
+    Target target = tried;
+    for (const Target other : all_targets()) {
+      if (listing.first_lacked_by(target) != nullptr) target = other;
+    }
+    if (given && lacked != nullptr) {
       throw InputError(folder_ / "code.json", 0,
-                       fmt::format("line {} is {}, which gfx942 lacks; the trace is from a gfx950 such as --gpu mi355x",
-                                   newer->line, newer->mnemonic));
+                       fmt::format("line {} is {}, which {} lacks; the trace is from a {} such as --gpu {}", lacked->line,
+                                   lacked->mnemonic, name_of(tried), name_of(target), traits_of(target).product));
     }
     if (given) return *given;
-    notes_.push_back(newer != nullptr
-                         ? fmt::format("The trace does not name its GPU; {} implies gfx950 (--gpu).", newer->mnemonic)
-                         : "The trace does not name its GPU; no instruction needs gfx950, so gfx942 is taken (--gpu).");
-    return newer != nullptr ? Target::Gfx950 : Target::Gfx942;
+    const std::string reason = lacked != nullptr ? lacked->mnemonic + " implies" : "its instructions suit";
+    notes_.push_back(fmt::format("The trace does not name its GPU; {} {} (--gpu).", reason, name_of(target)));
+    return target;
   }
 
   std::vector<TimingClass> classify(const Program& program) const {

@@ -12,7 +12,7 @@ namespace cdnasim::load {
 
 bool is_bundle(std::string_view bytes);
 
-/// Gets an entry's name, such as "hipv4-amdgcn-amd-amdhsa--gfx942:xnack-", and its contents.
+/// Gets an entry's name, such as "hipv4-amdgcn-amd-amdhsa--PROCESSOR:xnack-", and its contents.
 using BundleVisitor = std::function<void(std::string_view id, const SharedBytes& contents)>;
 
 /// Visits the entries of the bundles that follow one another in `bytes`, expanding one bundle at a time.

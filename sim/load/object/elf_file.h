@@ -37,12 +37,12 @@ struct ElfFile {
   static constexpr int kAbsolute = -2;
 
   std::string_view bytes;
-  std::string processor;  ///< Such as "gfx942" or "NVIDIA"; empty for a host's file.
+  std::string processor;  ///< An AMD GPU's, as -mcpu takes it, or "NVIDIA"; empty for a host's file.
   bool relocatable = false;
   int code_object_version = 0;
   std::vector<Section> sections;
 
-  // Read for gfx942 and gfx950 alone.
+  // Read only for the targets that are modelled.
   std::vector<Symbol> symbols;
   std::vector<Relocation> relocations;     ///< Of loaded sections.
   std::vector<std::string_view> metadata;  ///< MessagePack documents.

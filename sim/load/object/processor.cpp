@@ -14,24 +14,21 @@ std::string processor_in(std::string_view target_id) {
 }
 
 std::optional<Target> target_running(std::string_view processor, std::optional<Target> wanted) {
-  if (processor == "gfx9-4-generic") return wanted.value_or(Target::Gfx942);
+  if (processor == "gfx9-4-generic") return wanted.value_or(kDefaultTarget);
   const std::optional<Target> target = target_named(processor);
   return !wanted || wanted == target ? target : std::nullopt;
 }
 
 std::string wrong_gpu(std::string_view processors, std::optional<Target> wanted) {
-  for (const Target other : {Target::Gfx942, Target::Gfx950}) {
+  for (const Target other : all_targets()) {
     if (!wanted || !contains(processors, name_of(other))) continue;
-    return fmt::format("the code is for {}, but the GPU is a {}; use {}, or build it for {}", processors,
-                       name_of(*wanted), gpu_option(other), name_of(*wanted));
+    return fmt::format("the code is for {}, but the GPU is a {}; use --gpu {}, or build it for {}", processors,
+                       name_of(*wanted), traits_of(other).product, name_of(*wanted));
   }
   if (contains(processors, "gfx940") || contains(processors, "gfx941")) {
-    return fmt::format("the code is for {}, an early MI300 that LLVM has dropped; build it for gfx942", processors);
+    return fmt::format("the code is for {}, an early MI300 that LLVM has dropped; build it for {}", processors, name_of(kDefaultTarget));
   }
-  return fmt::format("the code is for {}, another GPU family; only gfx942 (MI300) and gfx950 (MI350) are modelled",
-                     processors);
+  return fmt::format("the code is for {}, another GPU family; only {} are modelled", processors, target_list("and"));
 }
-
-std::string_view gpu_option(Target target) { return target == Target::Gfx942 ? "--gpu mi300x" : "--gpu mi355x"; }
 
 }  // namespace cdnasim::load

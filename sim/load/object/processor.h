@@ -9,7 +9,7 @@
 
 namespace cdnasim::load {
 
-/// The processor in a target such as "amdgcn-amd-amdhsa--gfx942:xnack-". Empty if there is none.
+/// The processor in a target such as "amdgcn-amd-amdhsa--PROCESSOR:xnack-". Empty if there is none.
 std::string processor_in(std::string_view target_id);
 
 /// The target that runs code built for `processor`: `wanted` if it can, and without `wanted` any that can.
@@ -17,8 +17,5 @@ std::optional<Target> target_running(std::string_view processor, std::optional<T
 
 /// Why code for `processors`, a list for people, is no use.
 std::string wrong_gpu(std::string_view processors, std::optional<Target> wanted);
-
-/// How to ask for `target`.
-std::string_view gpu_option(Target target);
 
 }  // namespace cdnasim::load

@@ -12,11 +12,10 @@ namespace cdnasim {
 namespace {
 
 LdsOpcode opcode_named(const std::string& mnemonic, const Machine& machine) {
-  if (const auto opcode = lds_opcode(mnemonic, machine.target)) return *opcode;
-  const Target other = machine.target == Target::Gfx942 ? Target::Gfx950 : Target::Gfx942;
-  if (lds_opcode(mnemonic, other)) {
-    throw InputError(fmt::format("{} exists on {}, but {} is {}; choose another --gpu", mnemonic, name_of(other),
-                                 machine.name, name_of(machine.target)));
+  if (const auto opcode = lds_opcode(mnemonic)) {
+    if (has_opcode(machine.target, mnemonic)) return *opcode;
+    throw InputError(fmt::format("{} exists on {}, but {} is {}; choose another --gpu", mnemonic,
+                                 name_of(first_target_with(mnemonic)), machine.name, name_of(machine.target)));
   }
   static const std::vector<std::string> common{
       "ds_read_u8",   "ds_read_u16",   "ds_read_b32",   "ds_read_b64",   "ds_read_b96",  "ds_read_b128",

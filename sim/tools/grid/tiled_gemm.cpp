@@ -19,11 +19,11 @@ constexpr std::pair<std::string_view, int> kDtypes[] = {
 
 /// The MFMA that multiplies inputs of this width fastest.
 MfmaShape fastest_mfma(int input_bits, Target target) {
-  const bool wide = target == Target::Gfx950;
+  const bool wide = has_opcode(target, "v_mfma_f32_16x16x128_f8f6f4");
   std::string text = "v_mfma_f32_16x16x4_f32 v0";
   if (input_bits == 16) text = wide ? "v_mfma_f32_16x16x32_f16 v0" : "v_mfma_f32_16x16x16_f16 v0";
   if (input_bits == 8) text = wide ? "v_mfma_f32_16x16x128_f8f6f4 v0" : "v_mfma_f32_16x16x32_fp8_fp8 v0";
-  if (input_bits == 4 && !wide) throw InputError("--dtype: gfx942 has no 4-bit MFMA");
+  if (input_bits == 4 && !wide) throw InputError(fmt::format("--dtype: {} has no 4-bit MFMA", name_of(target)));
   if (input_bits == 4) text = "v_mfma_f32_16x16x128_f8f6f4 v0 cbsz:4 blgp:4";
   return timing_class(parse_instruction(text), target).mfma;
 }

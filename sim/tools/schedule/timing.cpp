@@ -67,8 +67,8 @@ GemmShape product_for_loop(const LoopShape& shape, const ScheduleOptions& option
 
 Job machine_for(const ScheduleOptions& options) {
   Job job = with_settings({.gpu = options.gpu}, options.settings);
-  if (job.machine->target != Target::Gfx950) {
-    throw InputError(fmt::format("--gpu {} is not supported: custom schedules exist for gfx950 only", options.gpu));
+  if (job.machine->target != kScheduleTarget) {
+    throw InputError(fmt::format("--gpu {} is not supported: custom schedules exist for {} only", options.gpu, name_of(kScheduleTarget)));
   }
   return job;
 }
@@ -95,7 +95,7 @@ Expanded expand(Job machine, const Schedule& schedule, const GemmShape& product,
   const LoopShape& shape = schedule.shape;
   ScheduleKernel kernel = expand_schedule(schedule, product, loop_only);
   machine.program =
-      std::make_shared<const Program>(load_assembly(kernel.assembly, "schedule.s", {.target = Target::Gfx950}));
+      std::make_shared<const Program>(load_assembly(kernel.assembly, "schedule.s", {.target = kScheduleTarget}));
   machine.launch = {.gpu = machine.gpu,
                     .block = {kLoopWaves * kLanes, 1, 1},
                     .arguments = {matrix(shape, product.m * product.k, BufferSpec::Fill::Random, 1),

@@ -21,7 +21,7 @@ GemmShape product_for(const LoopShape& shape, const ScheduleOptions& options);
 /// The same, with K long enough for kTimedIterations.
 GemmShape product_for_loop(const LoopShape& shape, const ScheduleOptions& options);
 
-/// A job with a machine and nothing else. Throws InputError unless that is a gfx950.
+/// A job with a machine and nothing else. Throws InputError unless its target is kScheduleTarget.
 Job machine_for(const ScheduleOptions& options);
 
 /// As machine_for, cut down to one CU whose loads make a round trip in `latency` cycles.

@@ -11,7 +11,7 @@ namespace cdnasim::gui {
 struct KernelChoice {
   std::string name;  ///< With its target, and its variant if it has one.
   std::string selector;
-  Target target = Target::Gfx942;
+  Target target = kDefaultTarget;
 };
 
 struct LaunchGuess {

@@ -45,7 +45,7 @@ class KernelWriter {
                     "--arg buffer={},count={}",
                     product.m / tile.m, product.n / tile.n, type, product.m * product.k, type, product.n * product.k,
                     type, product.m * product.n));
-    out_(".amdgcn_target \"amdgcn-amd-amdhsa--gfx950\"");
+    out_(".amdgcn_target \"amdgcn-amd-amdhsa--{}\"", name_of(kScheduleTarget));
     out_(".text");
     out_(".globl {}", kName);
     out_(".p2align 8");

@@ -1,4 +1,4 @@
-// Expands a schedule into an ordinary, complete GEMM in gfx950 assembly.
+// Expands a schedule into an ordinary, complete GEMM in assembly.
 #pragma once
 
 #include <map>
