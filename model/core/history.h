@@ -29,7 +29,7 @@ class History {
     return leaves_[position < leaves_.size() ? position : position - leaves_.size()];
   }
 
-  /// The last `users`, and the places of as many more.
+  /// The last `users`, and the slots of as many more.
   void prefetch(std::size_t users) const {
     const std::size_t first = next_ - std::min<std::size_t>(next_, users);
     prefetch_range(&leaves_[first], sizeof(Cycle) * std::min(2 * users, leaves_.size() - first));

@@ -28,8 +28,8 @@ struct TargetTraits {
   std::string_view product;  ///< The machine file for code that names only its target.
   int isa_version = 0;       ///< As the device libraries number it.
   HazardTable hazards = HazardTable::Cdna3;
-  bool fnuz_fp8 = false;     ///< Its 8-bit floats have no infinity and no negative zero, unlike the OCP formats.
-  int f64_pass_factor = 1;   ///< How many times as long as on CDNA3 an f64 MFMA takes.
+  bool fnuz_fp8 = false;    ///< Its 8-bit floats have no infinity and no negative zero, unlike the OCP formats.
+  int f64_pass_factor = 1;  ///< How many times as long as on CDNA3 an f64 MFMA takes.
   std::span<const std::string_view> lacks;  ///< Parts of the mnemonics that only other targets have.
 };
 

@@ -13,7 +13,7 @@ constexpr std::size_t kLookAhead = 32;
 Fabric::Fabric(const MemoryValues& values, int xcds)
     : values_(values),
       hash_(values.llc.channels, values.llc.sets),
-      tags_(hash_.places(), values.llc.ways, TagArray::Kind::TagsOnly),
+      tags_(hash_.sets(), values.llc.ways, TagArray::Kind::TagsOnly),
       xcds_(xcds),
       channels_(values.llc.channels),
       channel_of_(values.llc.channels) {
@@ -35,8 +35,8 @@ void Fabric::set_clock(double mhz) {
 
 template <Timed kTimed>
 [[gnu::always_inline]] inline void Fabric::serve(FabricMessage& message) {
-  const std::uint32_t place = hash_.place(message.line);
-  const bool hit = tags_[place].use(message.line) || message.resident;
+  const std::uint32_t set_index = hash_.set_of(message.line);
+  const bool hit = tags_[set_index].use(message.line) || message.resident;
   const bool read = message.op == MemoryOp::Load;
   const int bytes = count_halves(message.halves) * kHalfLineBytes;
   const auto count = [&](Traffic& traffic) { (read ? traffic.read_bytes : traffic.write_bytes) += bytes; };
@@ -45,7 +45,7 @@ template <Timed kTimed>
   if (read && !message.resident) xcd.stats.llc_reads.count(hit);
 
   // The stages work at the same time, so the longest queue sets the wait.
-  Channel& channel = channels_[channel_of_.of(place)];
+  Channel& channel = channels_[channel_of_.of(set_index)];
   Cycle wait = read ? xcd.read.occupy<kTimed>(message.sent, bytes * cycles_per_byte_.read)
                     : xcd.write.occupy<kTimed>(message.sent, bytes * cycles_per_byte_.write);
   wait = std::max(wait, channel.llc.occupy<kTimed>(message.sent, bytes * cycles_per_byte_.llc));
@@ -61,7 +61,7 @@ template <Timed kTimed>
 
 CDNASIM_VECTORIZED void Fabric::serve_ordered() {
   for (std::size_t i = 0; i < ordered_.size(); ++i) {
-    if (i + kLookAhead < ordered_.size()) tags_.prefetch(hash_.place(ordered_[i + kLookAhead]->line));
+    if (i + kLookAhead < ordered_.size()) tags_.prefetch(hash_.set_of(ordered_[i + kLookAhead]->line));
     serve<Timed::Yes>(*ordered_[i]);
   }
 }
@@ -69,7 +69,7 @@ CDNASIM_VECTORIZED void Fabric::serve_ordered() {
 CDNASIM_VECTORIZED void Fabric::touch(std::span<FabricMessage> messages) {
   for (std::size_t i = 0; i < messages.size(); ++i) {
     if (i + 2 * kLookAhead < messages.size()) __builtin_prefetch(&messages[i + 2 * kLookAhead]);
-    if (i + kLookAhead < messages.size()) tags_.prefetch(hash_.place(messages[i + kLookAhead].line));
+    if (i + kLookAhead < messages.size()) tags_.prefetch(hash_.set_of(messages[i + kLookAhead].line));
     serve<Timed::No>(messages[i]);
   }
 }

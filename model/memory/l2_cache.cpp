@@ -18,7 +18,7 @@ L2Cache::L2Cache(const MemoryValues::L2& values, int xcd, int requests_in_flight
       hash_(values.channels, values.sets),
       read_cycles_(kLineBytes / values.read_bytes_per_cycle),
       half_write_cycles_(kHalfLineBytes / values.write_bytes_per_cycle),
-      tags_(hash_.places(), values.ways, TagArray::Kind::WithState),
+      tags_(hash_.sets(), values.ways, TagArray::Kind::WithState),
       channels_(values.channels),
       arrivals_(std::bit_ceil(2U * requests_in_flight)),
       plain_hits_(values.channels) {
@@ -61,13 +61,13 @@ void L2Cache::clean_oldest(L2Request& request, const TagArray::Set& set) {
 
 template <Timed kTimed>
 [[gnu::always_inline]] inline void L2Cache::read(L2Request& request) {
-  const std::uint32_t channel = hash_.channel(request.place);
+  const std::uint32_t channel = hash_.channel(request.set_index);
   request.done = request.sent + channels_[channel].occupy<kTimed>(request.sent, read_cycles_) + values_.latency;
   bool hit = values_.always_hits;
   if (!hit && request.sc0 && request.sc1) {
     request.message = send<kTimed>(request, LineTouch::kBothHalves);
   } else if (!hit) {
-    const TagArray::Set set = tags_[request.place];
+    const TagArray::Set set = tags_[request.set_index];
     const int found = set.find(request.line);
     const int way = found < 0 ? set.oldest() : found;
     auto state = std::bit_cast<LineState>(set.state(way));
@@ -87,13 +87,13 @@ template <Timed kTimed>
 
 template <Timed kTimed>
 [[gnu::always_inline]] inline void L2Cache::write(L2Request& request) {
-  const std::uint32_t channel = hash_.channel(request.place);
+  const std::uint32_t channel = hash_.channel(request.set_index);
   const int halves = count_halves(request.halves);
   request.done = request.sent + channels_[channel].occupy<kTimed>(request.sent, halves * half_write_cycles_) +
                  values_.store_latency;
   bool hit = values_.always_hits;
   if (!hit) {
-    const TagArray::Set set = tags_[request.place];
+    const TagArray::Set set = tags_[request.set_index];
     const int found = set.find(request.line);
     const int way = found < 0 ? set.oldest() : found;
     auto state = std::bit_cast<LineState>(set.state(way));
@@ -120,7 +120,7 @@ template <Timed kTimed>
 
 template <Timed kTimed>
 void L2Cache::atomic(L2Request& request) {
-  const std::uint32_t channel = hash_.channel(request.place);
+  const std::uint32_t channel = hash_.channel(request.set_index);
   const int halves = count_halves(request.halves);
   request.done = request.sent + channels_[channel].occupy<kTimed>(request.sent, halves * values_.atomic_cycles) +
                  values_.store_latency;
@@ -141,7 +141,7 @@ template <Timed kTimed>
 
 CDNASIM_VECTORIZED void L2Cache::serve_ordered() {
   for (std::size_t i = 0; i < ordered_.size(); ++i) {
-    if (i + kLookAhead < ordered_.size()) tags_.prefetch(ordered_[i + kLookAhead]->place);
+    if (i + kLookAhead < ordered_.size()) tags_.prefetch(ordered_[i + kLookAhead]->set_index);
     serve<Timed::Yes>(*ordered_[i]);
   }
 }
@@ -152,25 +152,25 @@ CDNASIM_VECTORIZED void L2Cache::touch(std::span<const LineRequest> requests) {
   const AddressHash hash = hash_;
   const TagArray::View tags = tags_.view();
   std::uint32_t* const plain_hits = plain_hits_.data();
-  places_.resize(std::max(places_.size(), requests.size() + kLookAhead));
-  std::uint32_t* const places = places_.data();
-  hash.place_all(requests, places);
-  for (std::size_t i = 0; i < kLookAhead / 2; ++i) tags.prefetch(places[i]);
+  set_indices_.resize(std::max(set_indices_.size(), requests.size() + kLookAhead));
+  std::uint32_t* const set_indices = set_indices_.data();
+  hash.sets_of(requests, set_indices);
+  for (std::size_t i = 0; i < kLookAhead / 2; ++i) tags.prefetch(set_indices[i]);
 
   for (std::size_t i = 0; i < requests.size(); ++i) {
-    tags.prefetch(places[i + kLookAhead / 2]);
+    tags.prefetch(set_indices[i + kLookAhead / 2]);
     const LineRequest request = requests[i];
     // Most are reads that hit, for which read() does no more than this.
     if (request.op == MemoryOp::Load && request.vector && !request.sc1 && !request.nt) {
-      const TagArray::Set set = tags[places[i]];
+      const TagArray::Set set = tags[set_indices[i]];
       const int way = set.find(request.line);
       if (way >= 0 && (request.halves & ~std::bit_cast<LineState>(set.state(way)).valid) == 0) {
         set.renew(way, request.line, set.state(way));
-        ++plain_hits[hash.channel(places[i])];
+        ++plain_hits[hash.channel(set_indices[i])];
         continue;
       }
     }
-    L2Request whole{.place = places[i]};
+    L2Request whole{.set_index = set_indices[i]};
     request.fill(whole);
     serve<Timed::No>(whole);
   }
@@ -186,7 +186,7 @@ CDNASIM_VECTORIZED void L2Cache::touch(std::span<const LineRequest> requests) {
 void L2Cache::serve(L2Requests& requests, Window window) {
   if (requests.empty()) return;
   for (L2Request& request : requests) {
-    request.place = hash_.place(request.line);
+    request.set_index = hash_.set_of(request.line);
     request.message = long_ago();
   }
   order_by_time(window, [&](const auto& visit) { std::ranges::for_each(requests, visit); }, slot_starts_, ordered_);
@@ -210,9 +210,9 @@ void L2Cache::complete(L2Requests& requests) {
 
 void L2Cache::inherit(L2Cache& earlier) {
   tags_ = std::move(earlier.tags_);
-  for (std::uint32_t place = 0; place < hash_.places(); ++place) {
+  for (std::uint32_t set_index = 0; set_index < hash_.sets(); ++set_index) {
     for (int way = 0; way < values_.ways; ++way) {
-      std::uint32_t& state = tags_[place].state(way);
+      std::uint32_t& state = tags_[set_index].state(way);
       state = std::bit_cast<std::uint32_t>(
           LineState{.valid = std::bit_cast<LineState>(state).valid, .message = long_ago()});
     }

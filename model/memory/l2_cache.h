@@ -89,8 +89,8 @@ class L2Cache {
   std::uint32_t next_message_ = 0;
   std::vector<Cycle> arrivals_;  ///< At a CU, of the latest messages, by their numbers.
   std::vector<Waiting> write_backs_;
-  std::vector<std::uint32_t> places_;      ///< Of the untimed requests at hand.
-  std::vector<std::uint32_t> plain_hits_;  ///< Of those, by channel.
+  std::vector<std::uint32_t> set_indices_;  ///< Of the untimed requests at hand.
+  std::vector<std::uint32_t> plain_hits_;   ///< Of those, by channel.
   std::vector<L2Request*> ordered_;
   std::vector<std::uint32_t> slot_starts_;
   Stats stats_;

@@ -1,4 +1,4 @@
-// A request that leaves a CU. It is answered at the next meeting, with a time that lies after it.
+// A request that leaves a CU. It is answered at the next sync point, with a time that lies after it.
 #pragma once
 
 #include <vector>
@@ -11,9 +11,9 @@ struct L2Request {
   Cycle sent = 0;
   Cycle done = kNever;
   PhysicalLine line{};
-  std::uint32_t place = 0;    ///< Set by the L2, as is the next.
-  std::uint32_t message = 0;  ///< The fabric message that brings its line.
-  std::uint8_t halves = 0;    ///< As in LineTouch.
+  std::uint32_t set_index = 0;  ///< Set by the L2, as is the next.
+  std::uint32_t message = 0;    ///< The fabric message that brings its line.
+  std::uint8_t halves = 0;      ///< As in LineTouch.
   MemoryOp op = MemoryOp::Load;
   bool vector = true;  ///< From a vector L1, and not from a scalar or instruction cache.
   bool sc0 : 1 = false, sc1 : 1 = false, nt : 1 = false;
@@ -42,10 +42,10 @@ using LineRequests = std::vector<LineRequest>;
 
 constexpr int count_halves(unsigned halves) { return static_cast<int>(halves - halves / 2); }
 
-/// Those of one XCD since the last meeting.
+/// Those of one XCD since the last sync point.
 using L2Requests = std::vector<L2Request>;
 
-/// The cycles from `begin` up to `end` that XCDs run between two meetings.
+/// The cycles from `begin` up to `end` that XCDs run between two sync points.
 struct Window {
   Cycle begin = 0;
   Cycle end = 0;

@@ -9,15 +9,15 @@ namespace cdnasim {
 /// A line of the 512 GiB of physical memory that the caches see. Its 32 bits let a set's tags share a host cache line.
 enum class PhysicalLine : std::uint32_t {};
 
-/// Sources keep their buffers at least 512 GiB apart. Each such region gets its own place, far from the others'.
+/// Sources keep their buffers at least 512 GiB apart. Each such region gets its own base, far from the others'.
 constexpr PhysicalLine physical(Line line) {
   constexpr std::uint32_t kGoldenRatio = 0x9E3779B9;
   constexpr std::uint32_t kAlignment = 1 << 17;
   const auto number = static_cast<std::uint64_t>(line);
   const auto region = static_cast<std::uint32_t>(number >> 32);
-  const auto placed = static_cast<std::uint32_t>(number) + (region + 1) * kGoldenRatio / kAlignment * kAlignment;
+  const auto moved = static_cast<std::uint32_t>(number) + (region + 1) * kGoldenRatio / kAlignment * kAlignment;
   // Line 0 marks an empty way.
-  return PhysicalLine{placed != 0 ? placed : 1U << 31};
+  return PhysicalLine{moved != 0 ? moved : 1U << 31};
 }
 
 /// Division by a number that is nearly always a power of two.

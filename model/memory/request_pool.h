@@ -9,14 +9,14 @@
 
 namespace cdnasim {
 
-/// A limited number of requests in flight, each of which frees its place when it is answered, in any order.
+/// A limited number of requests in flight, each of which frees its slot when it is answered, in any order.
 class RequestPool {
  public:
   static constexpr std::size_t kCalendarBytes = 1024;
 
-  explicit RequestPool(int places) : free_(places) {}
+  explicit RequestPool(int slots) : free_(slots) {}
 
-  /// When the next place is free, or kNever if not before `limit`.
+  /// When the next slot is free, or kNever if not before `limit`.
   Cycle next_vacancy(Cycle limit) {
     while (free_ == 0) {
       if (next_step_ * kStep >= limit) return kNever;
@@ -27,7 +27,7 @@ class RequestPool {
 
   void take() { --free_; }
 
-  /// Call before giving back places that were taken before `now`.
+  /// Call before giving back slots that were taken before `now`.
   void catch_up(Cycle now) {
     next_step_ = std::max(next_step_, (now / kStep) - kSteps);
     while (next_step_ * kStep < now - kStep) advance();

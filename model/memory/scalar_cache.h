@@ -17,7 +17,7 @@ class ScalarCache {
   /// This many consecutive lines never evict each other.
   static std::uint32_t capacity(const MemoryValues::ScalarCache& values);
 
-  /// When the line is there. kNever means that it is on its way and its time is known after the next meeting.
+  /// When the line is there. kNever means that it is on its way and its time is known after the next sync point.
   /// Writes, atomics and coherent reads always go to L2.
   Cycle access(Line line, Cycle now, MemoryOp op = MemoryOp::Load, CachePolicy policy = {});
 

@@ -86,7 +86,7 @@ class VectorMemory {
     Cycle* leaves_queue = nullptr;
   };
 
-  /// Consecutive requests of one operation, which have consecutive places in flight.
+  /// Consecutive requests of one operation, which have consecutive slots in flight.
   struct Sent {
     std::uint64_t operation;
     std::uint32_t first_request, first_in_flight, count;

@@ -50,8 +50,8 @@ class ComputeUnit {
   /// For each resident wave, the cycle up to which its time has been given causes.
   std::vector<Cycle> wave_times() const;
 
-  /// At a meeting: gives up the resident workgroups, so that the caller can run them on. Their waves keep their slots,
-  /// their times and their accesses in flight. The CU's recording ends here.
+  /// At a sync point: gives up the resident workgroups, so that the caller can run them on. Their waves keep their
+  /// slots, their times and their accesses in flight. The CU's recording ends here.
   std::vector<StartedWorkgroup> lend();
 
   /// Gives the waves of lend()'s workgroup number `index` to `successor`, which may be another. Waves that stand where
@@ -67,7 +67,7 @@ class ComputeUnit {
   /// The SIMDs that hold a wave.
   int active_simds() const;
 
-  /// Takes the answers of the last meeting, and goes on with the queue.
+  /// Takes the answers of the last sync point, and goes on with the queue.
   void open_window(std::span<const Cycle> answers) {
     memory_.collect(answers);
     memory_.open(context_->window);

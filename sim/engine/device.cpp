@@ -58,14 +58,14 @@ void Device::inherit(Device& earlier) {
   for (const auto& xcd : earlier.xcds_) xcds_[xcd->number()]->l2().inherit(xcd->l2());
 }
 
-void Device::run(const std::function<void()>& at_meeting) {
+void Device::run(const std::function<void()>& at_sync) {
   with_workers(launch_->options.threads, xcds_.size(), [&](bool threaded) {
     threaded_ = threaded;
-    run_windows(at_meeting);
+    run_windows(at_sync);
   });
 }
 
-void Device::run_windows(const std::function<void()>& at_meeting) {
+void Device::run_windows(const std::function<void()>& at_sync) {
   const Cycle length = window_cycles(launch_->machine);
   std::int64_t steps = 0;
   bool busy = false;
@@ -74,13 +74,13 @@ void Device::run_windows(const std::function<void()>& at_meeting) {
     run_each(xcds_.size(), threaded_ && busy, [&](std::size_t number) {
       if (xcds_[number]->next_event() < window.end) xcds_[number]->run(window);
     });
-    meet(window);
+    synchronize(window);
     now_ = window.end;
 
     const std::int64_t earlier_steps = std::exchange(steps, stepped());
     const auto messages = static_cast<std::int64_t>(messages_.front()->size() * xcds_.size());
     busy = xcds_.size() > 1 && steps - earlier_steps + messages > kWorkWorthThreads;
-    if (at_meeting) at_meeting();
+    if (at_sync) at_sync();
     if (now_ + skipped() >= next_clock_update_) update_clock();
     if (windows % kWindowsPerWatch == 0) watch();
     begin = kNever;
@@ -88,11 +88,11 @@ void Device::run_windows(const std::function<void()>& at_meeting) {
   }
 }
 
-void Device::meet(Window window) {
+void Device::synchronize(Window window) {
   messages_.clear();
   for (const auto& xcd : xcds_) messages_.push_back(&xcd->messages());
   fabric_.serve(messages_, window);
-  launch_->source.meet();
+  launch_->source.synchronize();
 }
 
 void Device::run_untimed(const std::function<void(std::size_t)>& task) {
@@ -101,7 +101,7 @@ void Device::run_untimed(const std::function<void(std::size_t)>& task) {
     fabric_.touch(messages);
     messages.clear();
   });
-  launch_->source.meet();
+  launch_->source.synchronize();
 }
 
 void Device::skip(Cycle cycles) {

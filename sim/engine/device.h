@@ -1,4 +1,4 @@
-// The whole GPU: XCDs that run a window each on their own, and then meet.
+// The whole GPU: XCDs that run a window each on their own, and then synchronize.
 #pragma once
 
 #include <functional>
@@ -17,8 +17,8 @@ class Device {
   /// Takes over the caches that the machine keeps warm between launches.
   void inherit(Device& earlier);
 
-  /// Runs the launch to its end. `at_meeting` is called after each window, and may use all that follows.
-  void run(const std::function<void()>& at_meeting = {});
+  /// Runs the launch to its end. `at_sync` is called after each window, and may use all that follows.
+  void run(const std::function<void()>& at_sync = {});
 
   /// Those that were given work.
   const std::vector<std::unique_ptr<Xcd>>& xcds() const { return xcds_; }
@@ -33,8 +33,8 @@ class Device {
   /// Throws Cancelled if the launch's progress callback says so.
   void report_progress() const;
 
-  /// Calls `task` with each index of xcds(), on the run's threads, to do untimed work there. Then the XCDs meet: the
-  /// L2s' untimed messages pass through the fabric, and the source carries out its stores.
+  /// Calls `task` with each index of xcds(), on the run's threads, to do untimed work there. Then the XCDs synchronize:
+  /// the L2s' untimed messages pass through the fabric, and the source carries out its stores.
   void run_untimed(const std::function<void(std::size_t)>& task);
 
   /// Adds `cycles` to the launch's time, for work that the caller has done in the device's stead. The windows go on
@@ -42,8 +42,8 @@ class Device {
   void skip(Cycle cycles);
 
  private:
-  void run_windows(const std::function<void()>& at_meeting);
-  void meet(Window window);
+  void run_windows(const std::function<void()>& at_sync);
+  void synchronize(Window window);
   void update_clock();
   void watch();
 

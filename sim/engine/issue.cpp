@@ -150,7 +150,7 @@ ComputeUnit::Stall ComputeUnit::counter_stall(Wave& wave, int vmcnt, int lgkmcnt
 }
 
 void ComputeUnit::stall(Wave& wave, const Stall& stall) {
-  // What has no time yet gets one at the meeting, and it lies after the meeting.
+  // What has no time yet gets one at the sync point, and it lies after the sync point.
   const Cycle until = stall.until == kNever ? context_->window.end : next_slot(stall.until);
   if (stall.awaited != nullptr) {
     context_->tally.add_wait(wave.next, stall.awaited->instruction, until - wave.ready);

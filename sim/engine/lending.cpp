@@ -1,4 +1,4 @@
-// How workgroups leave a CU at a meeting, to be run on by the caller, and how they or others come back.
+// How workgroups leave a CU at a sync point, to be run on by the caller, and how they or others come back.
 #include <algorithm>
 
 #include "sim/engine/compute_unit.h"
@@ -27,8 +27,8 @@ WavePosition position_of(const Wave& wave) {
 
 std::vector<Wave*> ComputeUnit::waves_of(const Workgroup& workgroup) const {
   std::vector<Wave*> waves;
-  for (const Placement::Wave& place : workgroup.placement.waves) {
-    Wave* wave = simds_[place.simd].slots[place.slot].get();
+  for (const Placement::Wave& position : workgroup.placement.waves) {
+    Wave* wave = simds_[position.simd].slots[position.slot].get();
     if (wave->workgroup == &workgroup) waves.push_back(wave);
   }
   return waves;
@@ -81,11 +81,11 @@ std::vector<StartedWorkgroup> ComputeUnit::lend() {
 std::optional<StartedWorkgroup> ComputeUnit::take_back(std::size_t index, StartedWorkgroup successor) {
   Workgroup& workgroup = *lent_[index];
   const std::vector<Wave*> waves = waves_of(workgroup);
-  const auto is_seated = [&](int wave) {
+  const auto is_in_its_slot = [&](int wave) {
     return successor.waves[wave].position == WavePosition{} || std::ranges::count(waves, wave, &Wave::index) > 0;
   };
   bool fits = successor.stream != nullptr;
-  for (int wave = 0; fits && wave < std::ssize(successor.waves); ++wave) fits = is_seated(wave);
+  for (int wave = 0; fits && wave < std::ssize(successor.waves); ++wave) fits = is_in_its_slot(wave);
   if (!fits) {
     move_waves(workgroup, std::vector<StartedWorkgroup::Wave>(workgroup.waves.size()));
     return successor.stream ? std::optional(std::move(successor)) : std::nullopt;

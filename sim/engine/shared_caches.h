@@ -14,7 +14,7 @@ struct SharedCaches {
     Line first, last;
   };
 
-  /// Takes the answers of the meeting at `now`. Call it before either CU runs on and asks for the same lines again.
+  /// Takes the answers of the sync point at `now`. Call it before either CU runs on and asks for the same lines again.
   void collect(Cycle now) {
     scalar.collect();
     instruction.collect();
@@ -25,7 +25,7 @@ struct SharedCaches {
 
   ScalarCache scalar;
   ScalarCache instruction;
-  std::vector<Load> waiting;  ///< Scalar loads whose time the next meeting gives.
+  std::vector<Load> waiting;  ///< Scalar loads whose time the next sync point gives.
 };
 
 }  // namespace cdnasim

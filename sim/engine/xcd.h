@@ -1,4 +1,4 @@
-// One XCD: its CUs, their dispatcher and its L2. Between meetings it depends on no other.
+// One XCD: its CUs, their dispatcher and its L2. Between sync points it depends on no other.
 #pragma once
 
 #include <deque>
@@ -15,7 +15,7 @@ class Xcd {
  public:
   Xcd(const LaunchContext& launch, int number);
 
-  /// Takes the answers of the last meeting and runs to the next.
+  /// Takes the answers of the last sync point and runs to the next.
   void run(Window window);
 
   /// The launch's time has moved on by `cycles` since the last window, and the CUs may have new work.

@@ -142,7 +142,7 @@ BoundProgram::BoundProgram(const Program& program, const Launch& launch, const E
 
 std::optional<Operation> BoundProgram::bind(InstructionIndex index, const ExecutorOptions& options) const {
   const bool needed = slice_.needed[index];
-  Binding binding{.use = needed ? DataUse::Steering : (everything_ ? DataUse::Moved : DataUse::Skipped),
+  Binding binding{.use = needed ? DataUse::TimingRelevant : (everything_ ? DataUse::Moved : DataUse::Skipped),
                   .computes = needed || everything_,
                   .graph = everything_ ? nullptr : &graph_,
                   .clock_mhz = options.clock_mhz};
@@ -204,10 +204,10 @@ BoundProgram::Keeping BoundProgram::keeping(std::initializer_list<std::string_vi
 }
 
 std::vector<int> BoundProgram::zeroed_vectors() const {
-  return registers_.places(everything_ ? ~RegisterSet() : slice_.needed_at_entry);
+  return registers_.slots(everything_ ? ~RegisterSet() : slice_.needed_at_entry);
 }
 
-RegisterSet BoundProgram::steering_writes() const {
+RegisterSet BoundProgram::timing_relevant_writes() const {
   RegisterSet written;
   for (InstructionIndex index = 0; index < program_->instructions.size(); ++index) {
     if (slice_.needed[index]) written |= graph_.use(index).writes;
@@ -215,11 +215,11 @@ RegisterSet BoundProgram::steering_writes() const {
   return written;
 }
 
-std::vector<int> BoundProgram::steering_vectors() const { return registers_.places(steering_writes()); }
+std::vector<int> BoundProgram::timing_relevant_vectors() const { return registers_.slots(timing_relevant_writes()); }
 
-std::vector<int> BoundProgram::steering_scalars() const {
+std::vector<int> BoundProgram::timing_relevant_scalars() const {
   std::vector<int> scalars;
-  for_each_register(steering_writes(), [&](int bit) {
+  for_each_register(timing_relevant_writes(), [&](int bit) {
     if (bit < kScalarRegisters) scalars.push_back(bit);
   });
   return scalars;
@@ -241,7 +241,7 @@ std::vector<Lookahead> BoundProgram::lookahead() const {
     const RegisterSet touched = everything_ || slice_.needed[index] ? use.reads | use.writes : use.address;
     for_each_register(touched, [&](int bit) {
       if (bit < kScalarRegisters) own[index].scalar_lines |= 1 << bit / Lookahead::kScalarsPerLine;
-      if (is_vector_bit(bit)) own[index].add_vector(registers_.place(bit - kFirstVectorBit));
+      if (is_vector_bit(bit)) own[index].add_vector(registers_.slot(bit - kFirstVectorBit));
     });
   }
   return look_ahead(*program_, own);
@@ -251,10 +251,10 @@ std::vector<bool> BoundProgram::depends_on_timing() const {
   std::vector<bool> depends;
   for (InstructionIndex index = 0; const Instruction& instruction : program_->instructions) {
     const TimingClass timing = timing_class(instruction, program_->target);
-    const bool steers = slice_.needed[index++];
+    const bool timing_relevant = slice_.needed[index++];
     // After an invalidation, plain loads see what others have written too.
     depends.push_back(timing.kind == TimingKind::Sleep || instruction.mnemonic == "buffer_inv" ||
-                      (steers && reads_outside_its_workgroup(instruction, timing)));
+                      (timing_relevant && reads_outside_its_workgroup(instruction, timing)));
   }
   return depends;
 }

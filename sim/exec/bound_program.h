@@ -27,13 +27,14 @@ class BoundProgram {
   Keeping lds() const { return keeping({"ds_", "flat_"}); }
   Keeping scratch() const { return keeping({"scratch_", "flat_"}); }
 
-  /// The places of the vector registers that a wave must start with zeroed, and those that can steer it.
+  /// The slots of the vector registers that a wave must start with zeroed, and those that can reach an address or a
+  /// branch.
   std::vector<int> zeroed_vectors() const;
-  std::vector<int> steering_vectors() const;
-  std::vector<int> steering_scalars() const;
+  std::vector<int> timing_relevant_vectors() const;
+  std::vector<int> timing_relevant_scalars() const;
 
   /// The registers whose initial values can reach an address or a branch.
-  const RegisterSet& steering_inputs() const { return slice_.needed_at_entry; }
+  const RegisterSet& timing_relevant_inputs() const { return slice_.needed_at_entry; }
 
   /// For each instruction, the first from it on that has to be stepped.
   std::vector<InstructionIndex> stops(bool passing_over) const;
@@ -52,7 +53,7 @@ class BoundProgram {
  private:
   Keeping keeping(std::initializer_list<std::string_view> families) const;
   RegisterSet used_registers() const;
-  RegisterSet steering_writes() const;
+  RegisterSet timing_relevant_writes() const;
   std::optional<Operation> bind(InstructionIndex index, const ExecutorOptions& options) const;
   void guard_ends();
 

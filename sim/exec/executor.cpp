@@ -95,8 +95,8 @@ class ProgramExecutor final : public Executor {
         buffers_(map_launch(program, launch, bound_.computes_everything(), memory_)),
         initial_(program, launch, memory_),
         zeroed_vectors_(bound_.zeroed_vectors()),
-        steering_vectors_(bound_.steering_vectors()),
-        steering_scalars_(bound_.steering_scalars()),
+        timing_relevant_vectors_(bound_.timing_relevant_vectors()),
+        timing_relevant_scalars_(bound_.timing_relevant_scalars()),
         stops_(bound_.stops(options.engine_only)),
         lookahead_(bound_.lookahead()),
         lds_(bound_.lds()),
@@ -131,8 +131,8 @@ class ProgramExecutor final : public Executor {
     return std::make_unique<RunningWorkgroup>(std::move(resident), xcd);
   }
 
-  void meet() override {
-    if (std::ranges::any_of(ports_, &MemoryPort::has_news)) MemoryPort::meet(ports_);
+  void synchronize() override {
+    if (std::ranges::any_of(ports_, &MemoryPort::has_news)) MemoryPort::synchronize(ports_);
   }
 
   std::vector<std::string> assumptions() const override {
@@ -151,7 +151,7 @@ class ProgramExecutor final : public Executor {
                       "({}); --values computes them.",
                       places(*program_, tests)));
     }
-    if (initial_.guesses_v0() && bound_.steering_inputs()[kFirstVectorBit]) {
+    if (initial_.guesses_v0() && bound_.timing_relevant_inputs()[kFirstVectorBit]) {
       list.emplace_back(
           "v0 is taken to be the thread's number, and reaches an address or a branch; give it with --register if it "
           "holds anything else.");
@@ -200,8 +200,8 @@ class ProgramExecutor final : public Executor {
                            .port = &xcd.port,
                            .notes = &xcd.notes,
                            .patterns = xcd.patterns.get(),
-                           .steering_vectors = steering_vectors_,
-                           .steering_scalars = steering_scalars_,
+                           .timing_relevant_vectors = timing_relevant_vectors_,
+                           .timing_relevant_scalars = timing_relevant_scalars_,
                            .lds_bytes = lds_bytes(),
                            .scratch_bytes = scratch_bytes_of(program_->descriptor)};
     resident->waves.resize(dispatch_.resources.waves);
@@ -224,12 +224,12 @@ class ProgramExecutor final : public Executor {
   void start_wave(Wave& wave, int index, const Placement& placement) const {
     const Workgroup& workgroup = *wave.workgroup;
     wave.next = program_->entry;
-    wave.awaits_meeting = false;
+    wave.awaits_sync = false;
     if (options_.landing == LoadLanding::Latest) wave.late = std::make_unique<LateLanding>();
     const std::uint64_t scratch_bytes = std::uint64_t{workgroup.scratch_bytes} * kLanes;
     wave.scratch_address = kScratchAddress + device_slot(placement, index) * scratch_bytes;
     reset(wave.scratch, scratch_bytes, scratch_);
-    for (const int place : zeroed_vectors_) wave.state.vectors[place] = {};
+    for (const int slot : zeroed_vectors_) wave.state.vectors[slot] = {};
     if (wave.state.patterned != nullptr) std::fill_n(wave.state.patterned, wave.state.vector_count, Patterned{});
     initial_.apply(workgroup.number, index, placement, wave);
   }
@@ -256,8 +256,8 @@ class ProgramExecutor final : public Executor {
   std::vector<std::uint64_t> buffers_;  ///< The address of each argument.
   InitialRegisters initial_;
   std::vector<int> zeroed_vectors_;
-  std::vector<int> steering_vectors_;
-  std::vector<int> steering_scalars_;
+  std::vector<int> timing_relevant_vectors_;
+  std::vector<int> timing_relevant_scalars_;
   std::vector<InstructionIndex> stops_;
   std::vector<Lookahead> lookahead_;
   Keeping lds_;

@@ -110,9 +110,7 @@ TimingClass timing_class(const Instruction& instruction, Target target) {
   switch (timing.kind) {
     case TimingKind::Valu: timing.pairing = pairing_of(instruction); break;
     case TimingKind::Mfma: timing.mfma = mfma_shape(instruction, target); break;
-    case TimingKind::Lds:
-      timing.lds = lds_opcode(instruction.mnemonic).value_or(LdsOpcode{.addresses = 0});
-      break;
+    case TimingKind::Lds: timing.lds = lds_opcode(instruction.mnemonic).value_or(LdsOpcode{.addresses = 0}); break;
     case TimingKind::Vmem:
     case TimingKind::Smem:
       timing.memory = memory_shape(instruction);

@@ -85,7 +85,7 @@ struct TimingClass {
 TimingClass timing_class(const Instruction& instruction, Target target);
 
 /// Nothing if `mnemonic` is no LDS instruction of that target.
-std::optional<LdsOpcode> lds_opcode(std::string_view mnemonic, Target target);
+std::optional<LdsOpcode> lds_opcode(std::string_view mnemonic);
 
 std::string_view name_of(Unit unit);
 

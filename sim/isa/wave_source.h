@@ -21,7 +21,7 @@ struct Effects {
   bool branch_taken = false;
   bool addresses_unknown = false;  ///< The engine assumes a dense access, and the result says so.
   bool flat_reached_lds = false;   ///< A flat instruction that fills `lds` instead of `footprint`.
-  bool deferred = false;           ///< Its result reaches the wave only at the next meeting.
+  bool deferred = false;           ///< Its result reaches the wave only at the next sync point.
   Cycle latency = -1;              ///< If not negative, replaces the memory model: from issue to completion.
   Cycle queued = 0;  ///< With `latency`: how long after its issue it leaves the vector memory queue, at least.
   ShiftedLdsAccess shifted_lds;  ///< Stands in for `lds` if it has a pattern. The engine clears it after use.
@@ -38,7 +38,8 @@ class WaveStream {
   /// Throws KernelFault.
   virtual InstructionIndex step(Cycle now, Effects& effects) = 0;
 
-  /// A hash of everything in the wave that can steer it, or 0 if unknown. A loop that leaves it unchanged is spinning.
+  /// A hash of everything in the wave that can reach an address or a branch, or 0 if unknown. A loop that leaves it
+  /// unchanged is spinning.
   virtual std::uint64_t state_hash() const { return 0; }
 
   /// A hint that the wave will soon be stepped, for the host's caches.
@@ -79,10 +80,10 @@ struct Dispatch {
   std::vector<bool> depends_on_timing;
 };
 
-/// XCDs run on their own threads between meetings, so calls for different XCDs may overlap.
+/// XCDs run on their own threads between sync points, so calls for different XCDs may overlap.
 ///
 /// A store, an atomic, and a load that follows one on the same line, CU and path (vector or scalar), all complete after
-/// the next meeting. A source can therefore keep memory read-only in between, and carry those out in meet().
+/// the next sync point. A source can therefore keep memory read-only in between, and carry those out in synchronize().
 class WaveSource {
  public:
   virtual ~WaveSource() = default;
@@ -91,7 +92,7 @@ class WaveSource {
   virtual std::unique_ptr<WorkgroupStream> start(std::uint64_t workgroup, const Placement& placement) = 0;
 
   /// Called while no XCD runs.
-  virtual void meet() {}
+  virtual void synchronize() {}
 };
 
 }  // namespace cdnasim

@@ -13,21 +13,21 @@ namespace {
 constexpr double kRoundCycles = 1024;
 
 /// An XCD's state fits the host's cache, and all of theirs does not.
-constexpr int kRoundsPerMeeting = 8;
+constexpr int kRoundsPerSync = 8;
 constexpr double kLongestTurn = 4 * kRoundCycles;
 
-/// With this share of its seats empty, the device no longer goes at the same pace.
-constexpr double kMostEmptySeats = 0.02;
+/// With this share of its slots empty, the device no longer goes at the same pace.
+constexpr double kMostEmptySlots = 0.02;
 
-/// A seat looks for the engine's positions for this many periods. Any longer would put it out of step with the others.
+/// A slot looks for the engine's positions for this many periods. Any longer would put it out of step with the others.
 constexpr double kPeriodsToSeek = 3;
 
 /// A workgroup that lives this many times as long as the mean has become the oldest on its CU, and may be going far
 /// faster than the others. It may also be what ends the launch, so its speed has to be measured.
 constexpr double kLongestLife = 2.5;
 
-struct Seat {
-  UntimedWorkgroup workgroup;  ///< Without a stream once the seat is empty.
+struct Slot {
+  UntimedWorkgroup workgroup;  ///< Without a stream once the slot is empty.
   std::vector<WavePosition> left_at;
   double until = 0;  ///< On the clocks of its waves.
   double speed = 1;
@@ -73,9 +73,9 @@ Numbers effort_rates(const Pace& pace, const Pace& overall) {
 
 }  // namespace
 
-class FastForward::XcdSeats : CacheTags {
+class FastForward::XcdSlots : CacheTags {
  public:
-  XcdSeats(const LaunchContext& launch, Xcd& xcd, const UntimedCode& code, const Pace& pace, const Speeds& speeds,
+  XcdSlots(const LaunchContext& launch, Xcd& xcd, const UntimedCode& code, const Pace& pace, const Speeds& speeds,
            Cycle begin, double effort_per_cycle, Cycle longest_life)
       : launch_(&launch),
         xcd_(&xcd),
@@ -88,18 +88,18 @@ class FastForward::XcdSeats : CacheTags {
     const double drain = mean_drain(code, pace);
     for (const auto& cu : xcd.cus()) {
       queues_.push_back(cu->vector_memory().queued_requests());
-      std::vector<Seat>& seats = seats_.emplace_back();
+      std::vector<Slot>& slots = slots_.emplace_back();
       for (StartedWorkgroup& lent : cu->lend()) {
-        Seat& seat = seats.emplace_back(Seat{.workgroup = {std::move(lent), 0}});
-        for (const StartedWorkgroup::Wave& wave : seat.workgroup.waves) seat.left_at.push_back(wave.position);
-        stagger(seat.workgroup, code, drain);
+        Slot& slot = slots.emplace_back(Slot{.workgroup = {std::move(lent), 0}});
+        for (const StartedWorkgroup::Wave& wave : slot.workgroup.waves) slot.left_at.push_back(wave.position);
+        stagger(slot.workgroup, code, drain);
         ++lent_;
       }
     }
     taken_ = lent_;
   }
 
-  /// Gives every seat a turn in each round, of such a length that the XCD keeps the pace at which it was timed.
+  /// Gives every slot a turn in each round, of such a length that the XCD keeps the pace at which it was timed.
   void run_rounds(double from, int rounds) {
     for (int round = 1; round <= rounds && goes_on() && taken_ > 0; ++round) {
       const double elapsed = from + round * kRoundCycles;
@@ -110,7 +110,7 @@ class FastForward::XcdSeats : CacheTags {
   }
 
   bool goes_on() const {
-    const bool full = static_cast<double>(taken_) >= (1 - kMostEmptySeats) * static_cast<double>(lent_);
+    const bool full = static_cast<double>(taken_) >= (1 - kMostEmptySlots) * static_cast<double>(lent_);
     return full && !has_straggler_ && !runner_.met_infinite_effort() && !runner_.depended_on_timing();
   }
 
@@ -118,56 +118,56 @@ class FastForward::XcdSeats : CacheTags {
     const auto comes_soon = [&](WavePosition position) {
       return position.next == kNoInstruction || overall.recurrence(position.next) <= cycles;
     };
-    for (std::vector<Seat>& seats : seats_) {
-      for (Seat& seat : seats) {
-        if (seat.workgroup.stream && std::ranges::all_of(seat.left_at, comes_soon)) seat.seeks = true;
+    for (std::vector<Slot>& slots : slots_) {
+      for (Slot& slot : slots) {
+        if (slot.workgroup.stream && std::ranges::all_of(slot.left_at, comes_soon)) slot.seeks = true;
       }
     }
     seeking_ = true;
   }
 
   void take_turns(double elapsed, double turn) {
-    for (std::vector<Seat>& seats : seats_) {
-      set_speeds(seats);
-      for (Seat& seat : seats) {
-        seat.due = seat.workgroup.stream && (!seeking_ || seat.seeks);
-        if (!seat.due) continue;
-        seat.until += turn * seat.speed;
-        seat.elapsed = elapsed;
+    for (std::vector<Slot>& slots : slots_) {
+      set_speeds(slots);
+      for (Slot& slot : slots) {
+        slot.due = slot.workgroup.stream && (!seeking_ || slot.seeks);
+        if (!slot.due) continue;
+        slot.until += turn * slot.speed;
+        slot.elapsed = elapsed;
       }
     }
-    // New workgroups go to the seats in the order in which those came free, as the dispatcher would have it.
+    // New workgroups go to the slots in the order in which those came free, as the dispatcher would have it.
     do {
       freed_.clear();
-      for (std::size_t cu = 0; cu < seats_.size(); ++cu) run_cu(cu);
-      std::ranges::sort(freed_, {}, [](const Seat* seat) { return seat->workgroup.latest_clock() - seat->until; });
-      for (Seat* seat : freed_) seat->due = replace(*seat);
+      for (std::size_t cu = 0; cu < slots_.size(); ++cu) run_cu(cu);
+      std::ranges::sort(freed_, {}, [](const Slot* slot) { return slot->workgroup.latest_clock() - slot->until; });
+      for (Slot* slot : freed_) slot->due = replace(*slot);
     } while (!freed_.empty());
   }
 
-  /// Seats stopped at different times. A new workgroup keeps the age that it had then, since age sets its priority.
+  /// Slots stopped at different times. A new workgroup keeps the age that it had then, since age sets its priority.
   void give_back(Cycle now) {
-    for (std::size_t cu = 0; cu < seats_.size(); ++cu) {
-      for (std::size_t index = 0; Seat& seat : seats_[cu]) {
-        Cycle& begin = seat.workgroup.begin;
-        if (seat.replaced) begin = now - std::max(time_of(seat) - begin, kIssueSlot);
-        if (auto unseated = xcd_->cus()[cu]->take_back(index++, std::move(seat.workgroup)))
-          xcd_->dispatcher().resume(std::move(*unseated));
+    for (std::size_t cu = 0; cu < slots_.size(); ++cu) {
+      for (std::size_t index = 0; Slot& slot : slots_[cu]) {
+        Cycle& begin = slot.workgroup.begin;
+        if (slot.replaced) begin = now - std::max(time_of(slot) - begin, kIssueSlot);
+        if (auto displaced = xcd_->cus()[cu]->take_back(index++, std::move(slot.workgroup)))
+          xcd_->dispatcher().resume(std::move(*displaced));
       }
       xcd_->cus()[cu]->vector_memory().replace_queued_requests(queues_[cu]);
     }
   }
 
-  /// Call after each meeting.
+  /// Call after each sync point.
   void resume() {
-    for (std::vector<Seat>& seats : seats_) {
-      for (Seat& seat : seats) seat.workgroup.resume();
+    for (std::vector<Slot>& slots : slots_) {
+      for (Slot& slot : slots) slot.workgroup.resume();
     }
   }
 
   bool is_seeking() const {
-    const auto seeks = [](const Seat& seat) { return seat.seeks && seat.workgroup.stream; };
-    return std::ranges::any_of(seats_, [&](const auto& seats) { return std::ranges::any_of(seats, seeks); });
+    const auto seeks = [](const Slot& slot) { return slot.seeks && slot.workgroup.stream; };
+    return std::ranges::any_of(slots_, [&](const auto& slots) { return std::ranges::any_of(slots, seeks); });
   }
 
   UntimedRunner& runner() { return runner_; }
@@ -177,27 +177,27 @@ class FastForward::XcdSeats : CacheTags {
     xcd_->cus()[cu]->touch(timing, lines, timing.unit == Unit::Vmem ? vector_requests_ : scalar_requests_);
   }
 
-  void set_speeds(std::vector<Seat>& seats) {
-    const auto age = [](const Seat& seat) { return std::pair(seat.workgroup.begin, seat.workgroup.number); };
-    for (Seat& seat : seats) {
+  void set_speeds(std::vector<Slot>& slots) {
+    const auto age = [](const Slot& slot) { return std::pair(slot.workgroup.begin, slot.workgroup.number); };
+    for (Slot& slot : slots) {
       Rank rank{.residents = 0};
-      for (const Seat& other : seats) {
+      for (const Slot& other : slots) {
         if (!other.workgroup.stream) continue;
         ++rank.residents;
-        rank.older += age(other) < age(seat) ? 1 : 0;
+        rank.older += age(other) < age(slot) ? 1 : 0;
       }
-      const std::optional<double> speed = speeds_->of(seat.workgroup.number, rank);
-      seat.speed = speed.value_or(1);
-      has_straggler_ |= !speed && seat.workgroup.stream && time_of(seat) - seat.workgroup.begin > longest_life_;
+      const std::optional<double> speed = speeds_->of(slot.workgroup.number, rank);
+      slot.speed = speed.value_or(1);
+      has_straggler_ |= !speed && slot.workgroup.stream && time_of(slot) - slot.workgroup.begin > longest_life_;
     }
   }
 
   void run_cu(std::size_t cu) {
-    if (std::ranges::none_of(seats_[cu], &Seat::due)) return;
+    if (std::ranges::none_of(slots_[cu], &Slot::due)) return;
     LineRequests& queue = queues_[cu];
     vector_requests_ = queue;
-    for (Seat& seat : seats_[cu]) {
-      if (std::exchange(seat.due, false)) take_turn(seat);
+    for (Slot& slot : slots_[cu]) {
+      if (std::exchange(slot.due, false)) take_turn(slot);
     }
     const std::size_t leaving = vector_requests_.size() - queue.size();
     std::ranges::copy(std::span(vector_requests_).subspan(leaving), queue.begin());
@@ -207,28 +207,28 @@ class FastForward::XcdSeats : CacheTags {
     scalar_requests_.clear();
   }
 
-  void take_turn(Seat& seat) {
-    UntimedWorkgroup& workgroup = seat.workgroup;
+  void take_turn(Slot& slot) {
+    UntimedWorkgroup& workgroup = slot.workgroup;
     if (!seeking_) {
-      runner_.advance(workgroup, seat.until);
-    } else if (runner_.seek(workgroup, seat.left_at, seat.until)) {
-      seat.seeks = false;
+      runner_.advance(workgroup, slot.until);
+    } else if (runner_.seek(workgroup, slot.left_at, slot.until)) {
+      slot.seeks = false;
       return;
     }
-    if (workgroup.ended() && workgroup.latest_clock() <= seat.until) freed_.push_back(&seat);
+    if (workgroup.ended() && workgroup.latest_clock() <= slot.until) freed_.push_back(&slot);
   }
 
-  /// The cycle of the launch that the seat's workgroup has come to.
-  Cycle time_of(const Seat& seat) const {
-    const double ago = std::clamp(seat.until - seat.workgroup.latest_clock(), 0.0, kRoundCycles);
-    return begin_ + std::llround(seat.elapsed - ago);
+  /// The cycle of the launch that the slot's workgroup has come to.
+  Cycle time_of(const Slot& slot) const {
+    const double ago = std::clamp(slot.until - slot.workgroup.latest_clock(), 0.0, kRoundCycles);
+    return begin_ + std::llround(slot.elapsed - ago);
   }
 
-  bool replace(Seat& seat) {
-    const Cycle end = std::max(time_of(seat), seat.workgroup.begin + kIssueSlot);
-    xcd_->tally().add_workgroup(seat.workgroup, end);
-    seat.replaced = true;
-    UntimedWorkgroup& workgroup = seat.workgroup;
+  bool replace(Slot& slot) {
+    const Cycle end = std::max(time_of(slot), slot.workgroup.begin + kIssueSlot);
+    xcd_->tally().add_workgroup(slot.workgroup, end);
+    slot.replaced = true;
+    UntimedWorkgroup& workgroup = slot.workgroup;
     workgroup.stream.reset();
     const std::optional<std::uint64_t> number = xcd_->dispatcher().take_next();
     if (!number) {
@@ -251,8 +251,8 @@ class FastForward::XcdSeats : CacheTags {
   double effort_per_cycle_;
   Cycle longest_life_;
   UntimedRunner runner_;
-  std::vector<std::vector<Seat>> seats_;  ///< By CU.
-  std::vector<Seat*> freed_;
+  std::vector<std::vector<Slot>> slots_;  ///< By CU.
+  std::vector<Slot*> freed_;
   std::size_t lent_ = 0, taken_ = 0;
   LineRequests vector_requests_, scalar_requests_;  ///< Of the CU whose turn it is.
 
@@ -271,7 +271,7 @@ FastForward::FastForward(const LaunchContext& launch, Device& device, const Unti
   const std::size_t start = launch.ops.size();
   const Cycle longest_life = overall.has_timed(start) ? std::llround(kLongestLife * overall.recurrence(start)) : kNever;
   for (const auto& xcd : device.xcds())
-    xcds_.push_back(std::make_unique<XcdSeats>(launch, *xcd, code, pace, speeds, device.now() + device.skipped(),
+    xcds_.push_back(std::make_unique<XcdSlots>(launch, *xcd, code, pace, speeds, device.now() + device.skipped(),
                                                rates[xcd->number()], longest_life));
 }
 
@@ -281,7 +281,7 @@ bool FastForward::depended_on_timing() const {
   return std::ranges::any_of(xcds_, [](const auto& xcd) { return xcd->runner().depended_on_timing(); });
 }
 
-void FastForward::run(const std::function<void(XcdSeats&)>& task) {
+void FastForward::run(const std::function<void(XcdSlots&)>& task) {
   device_->run_untimed([&](std::size_t xcd) {
     xcds_[xcd]->resume();
     task(*xcds_[xcd]);
@@ -292,11 +292,11 @@ void FastForward::run(const std::function<void(XcdSeats&)>& task) {
 bool FastForward::advance(double cycles) {
   bool goes_on = true;
   for (auto left = static_cast<int>(std::ceil(cycles / kRoundCycles)); goes_on && left > 0;) {
-    const int rounds = std::min(left, kRoundsPerMeeting);
-    run([&](XcdSeats& xcd) { xcd.run_rounds(elapsed_, rounds); });
+    const int rounds = std::min(left, kRoundsPerSync);
+    run([&](XcdSlots& xcd) { xcd.run_rounds(elapsed_, rounds); });
     elapsed_ += rounds * kRoundCycles;
     left -= rounds;
-    goes_on = std::ranges::all_of(xcds_, &XcdSeats::goes_on);
+    goes_on = std::ranges::all_of(xcds_, &XcdSlots::goes_on);
   }
   for (const auto& xcd : xcds_) xcd->runner().flush();
   return goes_on;
@@ -308,8 +308,8 @@ void FastForward::seek() {
   const double end = elapsed_ + cycles;
   do {
     elapsed_ += kRoundCycles;
-    run([&](XcdSeats& xcd) { xcd.take_turns(elapsed_, kRoundCycles); });
-  } while (elapsed_ < end && std::ranges::any_of(xcds_, &XcdSeats::is_seeking));
+    run([&](XcdSlots& xcd) { xcd.take_turns(elapsed_, kRoundCycles); });
+  } while (elapsed_ < end && std::ranges::any_of(xcds_, &XcdSlots::is_seeking));
   for (const auto& xcd : xcds_) xcd->runner().flush();
 }
 

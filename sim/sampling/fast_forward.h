@@ -1,8 +1,9 @@
 // Runs a device's workgroups on without timing them, through the tags of its caches.
 //
-// Each resident workgroup's place is a seat. When a workgroup ends, the launch's next one takes its seat. At the end,
-// every seat runs on until its waves stand at the very instructions at which the engine left them. The engine then
-// carries on with its queues as full as they were, so the timed intervals join up as one run with no warming between.
+// Each resident workgroup occupies a slot of its CU. When a workgroup ends, the launch's next one takes its slot. At
+// the end, every slot runs on until its waves stand at the very instructions at which the engine left them. The engine
+// then carries on with its queues as full as they were, so the timed intervals join up as one run with no warming
+// between.
 #pragma once
 
 #include <functional>
@@ -26,7 +27,7 @@ class FastForward {
   /// has come to an instruction of infinite effort, or a workgroup of unknown speed outlives the others.
   bool advance(double cycles);
 
-  /// Runs each seat on to where the engine left it, if that comes soon.
+  /// Runs each slot on to where the engine left it, if that comes soon.
   void seek();
 
   /// Returns the workgroups, and moves the launch's time on by `cycles`.
@@ -35,13 +36,13 @@ class FastForward {
   bool depended_on_timing() const;
 
  private:
-  class XcdSeats;
+  class XcdSlots;
 
-  void run(const std::function<void(XcdSeats&)>& task);
+  void run(const std::function<void(XcdSlots&)>& task);
 
   Device* device_;
   const Pace* overall_;
-  std::vector<std::unique_ptr<XcdSeats>> xcds_;
+  std::vector<std::unique_ptr<XcdSlots>> xcds_;
   double elapsed_ = 0;
 };
 

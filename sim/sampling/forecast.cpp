@@ -8,7 +8,7 @@
 namespace cdnasim {
 namespace {
 
-constexpr int kMeetingsPerLook = 16;
+constexpr int kSyncsPerLook = 16;
 constexpr std::int64_t kSuspiciouslyLongWave = 20'000;
 
 /// A workgroup is run ahead only once the run has taken this many times as many instructions as its wave.
@@ -30,7 +30,7 @@ Forecast::Forecast(const LaunchContext& launch, const Device& device, const Sour
     : launch_(&launch), device_(&device), fresh_source_(&fresh_source), suspicious_length_(kSuspiciouslyLongWave) {}
 
 void Forecast::update() {
-  if (++meetings_ % kMeetingsPerLook != 0 || launch_->dispatch.workgroups == 1) return;
+  if (++syncs_ % kSyncsPerLook != 0 || launch_->dispatch.workgroups == 1) return;
   const Progress progress = device_->progress();
   const double waited = static_cast<double>(progress.wave_instructions) / launch_->options.least_sampled_cost;
   const bool in_first_round = static_cast<double>(progress.workgroups_done) < resident_workgroups(*launch_);

@@ -13,7 +13,7 @@ class Forecast {
  public:
   Forecast(const LaunchContext& launch, const Device& device, const SourceMaker& fresh_source);
 
-  /// Call at each meeting. Throws the KernelFault of a workgroup that was run ahead.
+  /// Call at each sync point. Throws the KernelFault of a workgroup that was run ahead.
   void update();
 
   /// The share of the launch's instructions that has been executed, or 0 if that cannot be told yet.
@@ -29,7 +29,7 @@ class Forecast {
   const LaunchContext* launch_;
   const Device* device_;
   const SourceMaker* fresh_source_;
-  std::int64_t meetings_ = 0;
+  std::int64_t syncs_ = 0;
   std::int64_t suspicious_length_;  ///< Of a wave.
   double workgroup_length_ = 0;     ///< Of the first that was run ahead.
   double launch_length_ = 0;        ///< If all were.

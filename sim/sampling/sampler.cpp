@@ -97,7 +97,7 @@ void Sampler::give_up() {
   phase_ = Phase::Off;
 }
 
-void Sampler::at_meeting() {
+void Sampler::at_sync() {
   if (phase_ == Phase::Off || device_->now() < phase_end_) return;
   if (!forecast_->independent()) return give_up();
   add_cost_of_waiting();

@@ -20,7 +20,7 @@ class Sampler {
   Sampler(LaunchContext& launch, Device& device, const Forecast& forecast);
 
   /// Throws SamplingFailed, as does finish.
-  void at_meeting();
+  void at_sync();
 
   /// Once the device has run: gives it the time and the stalls of all that was skipped.
   void finish();

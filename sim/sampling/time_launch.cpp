@@ -45,7 +45,7 @@ class Run {
   Result run() {
     device_.run([&] {
       forecast_.update();
-      if (sampler_) sampler_->at_meeting();
+      if (sampler_) sampler_->at_sync();
     });
     if (sampler_) sampler_->finish();
     Result result = gather_results(launch_, device_);

@@ -148,7 +148,7 @@ TEST_CASE("the cost cache agrees with the rule on seeded patterns") {
   LdsCostCache cache(mi355x());
   const char* mnemonics[] = {"ds_read_u16", "ds_read2_b32", "ds_read_b64", "ds_write_b128", "ds_add_u32"};
   for (int trial = 0; trial < 3000; ++trial) {
-    const LdsOpcode opcode = *lds_opcode(mnemonics[random() % 5], Target::Gfx950);
+    const LdsOpcode opcode = *lds_opcode(mnemonics[random() % 5]);
     const int step = 16 << random() % 4;
     const int base = static_cast<int>(random() % 4 * 2 + random() % 4096 * 16);
     LdsAccess access = access_at([&](int lane) { return base + step * lane; }, random() % 4 == 0 ? 0xFFFF : kAllLanes);

@@ -68,7 +68,8 @@ TEST_CASE("no power-of-two stride crowds a channel") {
     const AddressHash hash(channels, sets);
     for (std::uint64_t stride = 1; stride <= 1 << 12; stride *= 2) {
       std::vector<int> counts(channels);
-      for (std::uint64_t i = 0; i < 256 * channels; ++i) ++counts[hash.channel(hash.place(physical(Line{i * stride})))];
+      for (std::uint64_t i = 0; i < 256 * channels; ++i)
+        ++counts[hash.channel(hash.set_of(physical(Line{i * stride})))];
       CHECK(std::ranges::max(counts) < 256 * 5 / 4);
     }
   }

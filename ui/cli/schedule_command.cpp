@@ -50,11 +50,11 @@ std::optional<TimeChange> launch_change(const ScheduleTiming& a, const ScheduleT
   return time_change(NoisyTime{*a.time_us, a.noise}, {*b.time_us, b.noise});
 }
 
-Json place_json(const Schedule& schedule, SchedulePlace place) {
-  return {{"stream", schedule.name_of(place.step.stream)},
-          {"entry", place.step.entry},
-          {"index", place.step.index},
-          {"path", place.path}};
+Json position_json(const Schedule& schedule, SchedulePosition position) {
+  return {{"stream", schedule.name_of(position.step.stream)},
+          {"entry", position.step.entry},
+          {"index", position.step.index},
+          {"path", position.path}};
 }
 
 /// The steps that stall, the worst first. An MFMA that waits for the one before it loses nothing.
@@ -73,17 +73,17 @@ Json json_of(const Schedule& schedule, const ScheduleReport& report, const std::
   Json json = timing_json(report.timing);
   json["findings"] = json["stalls"] = Json::array();
   for (const ScheduleFinding& finding : report.findings) {
-    Json places = Json::array();
-    for (const SchedulePlace place : finding.places) places.push_back(place_json(schedule, place));
+    Json positions = Json::array();
+    for (const SchedulePosition position : finding.positions) positions.push_back(position_json(schedule, position));
     json["findings"].push_back({{"kind", finding.kind},
                                 {"severity", name_of(finding.severity)},
                                 {"lines", finding.lines},
                                 {"message", finding.message},
                                 {"fix", finding.fix},
-                                {"places", places}});
+                                {"places", positions}});
   }
   for (const auto& [path, step] : stalls_of(report.timing)) {
-    Json stall = place_json(schedule, {path, step.step});
+    Json stall = position_json(schedule, {path, step.step});
     stall.update({{"cycles", step.stall}, {"cause", name_of(step.cause)}});
     json["stalls"].push_back(stall);
   }

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "sim/support/text.h"
-#include "ui/gui/shell/sitting.h"
+#include "ui/gui/shell/main_loop.h"
 #include "ui/options/common_options.h"
 #include "ui/options/memory_option.h"
 #include "ui/options/schedule_options.h"
@@ -10,7 +10,7 @@
 namespace cdnasim::gui {
 namespace {
 
-void parse_size(const std::string& text, SittingOptions& options) {
+void parse_size(const std::string& text, WindowOptions& options) {
   const std::string lower = lower_case(text);
   const auto sides = split(lower, 'x');
   const auto side = [&](std::size_t index, int least) {
@@ -29,7 +29,7 @@ float parse_scale(const std::string& text) {
   throw InputError("--scale: expected a number from 0.5 to 4, not '" + text + "'");
 }
 
-void add_window_options(ui::Command& command, SittingOptions& options) {
+void add_window_options(ui::Command& command, WindowOptions& options) {
   const auto path = [&](const char* name, const char* placeholder, std::filesystem::path& value, const char* help) {
     command.parsed(name, placeholder, [&value](const std::string& text) { value = text; }, help);
   };
@@ -57,7 +57,7 @@ void add_window_options(ui::Command& command, SittingOptions& options) {
 int main(int argc, char** argv) {
   using namespace cdnasim;
   ui::CommonOptions common;
-  gui::SittingOptions options;
+  gui::WindowOptions options;
   std::string input;
   return ui::run_command_line(
       "cdnasim-gui", "Shows what an AMD CDNA3 or CDNA4 GPU would do with a kernel.", argc, argv,
@@ -78,7 +78,7 @@ int main(int argc, char** argv) {
           options.source.request = common.request;
           options.source.request.input = input;
           options.run = common.run;
-          gui::run_sitting(options);
+          gui::run_main_loop(options);
           return ui::ExitStatus::Done;
         });
       });

@@ -95,8 +95,8 @@ void Factor::read(const WaveState& state, Items& out) const {
   if (rotation == 0 && kept == kLanes - 1) return;
   for (int item = 0; item < items; ++item) {
     std::array<float, kLanes> own;
-    std::copy_n(&out[place(item, 0)], kLanes, own.begin());
-    for (int lane = 0; lane < kLanes; ++lane) out[place(item, lane)] = own[((lane + rotation) & kept) | chosen];
+    std::copy_n(&out[position(item, 0)], kLanes, own.begin());
+    for (int lane = 0; lane < kLanes; ++lane) out[position(item, lane)] = own[((lane + rotation) & kept) | chosen];
   }
 }
 

@@ -12,7 +12,7 @@ namespace cdnasim {
 
 inline constexpr int kMaxItems = 32;
 
-/// Indexed by `place`.
+/// Indexed by `position`.
 struct alignas(64) Items : std::array<float, kMaxItems * kLanes> {};
 
 struct ItemFormat {

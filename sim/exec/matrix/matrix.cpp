@@ -90,12 +90,12 @@ struct MatrixInstruction {
     } else if (layout.m >= kTileColumns) {
       multiply(a_items, b_items, tiles, depths, sums);
     } else {
-      std::fill_n(sums.begin(), place(layout.output_items(), 0), 0);
+      std::fill_n(sums.begin(), position(layout.output_items(), 0), 0);
       chain(a_items, b_items, sums);
     }
     Lanes spare;
     for (int item = 0; item < layout.output_items(); ++item) {
-      accumulate(addend.get(state, item, spare), &sums[place(item, 0)], integers, state.vector(result + item));
+      accumulate(addend.get(state, item, spare), &sums[position(item, 0)], integers, state.vector(result + item));
     }
   }
 
@@ -122,12 +122,12 @@ struct MatrixInstruction {
     Items sums;
     Lanes spare;
     for (int item = 0; item < layout.output_items(); ++item) {
-      std::ranges::transform(addend.get(state, item, spare), &sums[place(item, 0)],
+      std::ranges::transform(addend.get(state, item, spare), &sums[position(item, 0)],
                              std::bit_cast<float, std::uint32_t>);
     }
     chain(a_items, b_items, sums);
     for (int item = 0; item < layout.output_items(); ++item) {
-      std::transform(&sums[place(item, 0)], &sums[place(item, 0)] + kLanes, state.vector(result + item).begin(),
+      std::transform(&sums[position(item, 0)], &sums[position(item, 0)] + kLanes, state.vector(result + item).begin(),
                      std::bit_cast<std::uint32_t, float>);
     }
   }
@@ -143,7 +143,7 @@ Doubles read_doubles(const Source& source, int items, bool negated, const WaveSt
     const Lanes& high = source.get(state, 2 * item + 1, spare_high, true);
     for (int lane = 0; lane < kLanes; ++lane) {
       const auto value = std::bit_cast<double>(std::uint64_t{high[lane]} << 32 | low[lane]);
-      values[place(item, lane)] = negated ? -value : value;
+      values[position(item, lane)] = negated ? -value : value;
     }
   }
   return values;
@@ -157,7 +157,7 @@ Computation bind_doubles(const Instruction& instruction, const MatrixInstruction
     Doubles sums = read_doubles(matrix.addend, items, (negations & 4) != 0, state);
     matrix.chain(read_doubles(a, 1, (negations & 1) != 0, state), read_doubles(b, 1, (negations & 2) != 0, state),
                  sums);
-    for (int at = 0; at < place(items, 0); ++at) {
+    for (int at = 0; at < position(items, 0); ++at) {
       const auto bits = std::bit_cast<std::uint64_t>(sums[at]);
       state.vector(matrix.result + at / kLanes * 2)[at % kLanes] = static_cast<std::uint32_t>(bits);
       state.vector(matrix.result + at / kLanes * 2 + 1)[at % kLanes] = static_cast<std::uint32_t>(bits >> 32);

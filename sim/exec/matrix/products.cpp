@@ -83,13 +83,13 @@ CDNASIM_VECTORIZED void multiply_scaled(const Items& a, const Items& b, const La
         const double a_factor = a_factors[rows * run + tile.a + row];
         for (int column = 0; column < kTileColumns; ++column) {
           total[row][column] +=
-              sums[tile.result + place(row, column)] * a_factor * b_factors[rows * run + tile.b + column];
+              sums[tile.result + position(row, column)] * a_factor * b_factors[rows * run + tile.b + column];
         }
       }
     }
     for (int row = 0; row < kTileRows; ++row) {
       for (int column = 0; column < kTileColumns; ++column)
-        sums[tile.result + place(row, column)] = static_cast<float>(total[row][column]);
+        sums[tile.result + position(row, column)] = static_cast<float>(total[row][column]);
     }
   }
 }

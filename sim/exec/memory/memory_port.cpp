@@ -32,8 +32,8 @@ Poison lines_of(const Access& access, Extent extent, InstructionIndex store) {
   return {store, extent.low / kLineBytes, (extent.high + access.span() - 1) / kLineBytes};
 }
 
-bool steers(const Access& access, DataUse use) {
-  return use == DataUse::Steering && access.transfer->op != MemoryOp::Store;
+bool is_timing_relevant(const Access& access, DataUse use) {
+  return use == DataUse::TimingRelevant && access.transfer->op != MemoryOp::Store;
 }
 
 void refuse_poison(const std::vector<Poison>& poisons, const Access& access, Extent extent) {
@@ -96,7 +96,7 @@ void MemoryPort::check_lanes(Access& access, DataUse use, Wave& wave) {
   });
 }
 
-/// One entry for each store and region keeps the list short, however many stores there are between two meetings.
+/// One entry for each store and region keeps the list short, however many stores there are between two sync points.
 void MemoryPort::add_poison(const Poison& poison) {
   const auto region_of = [](const Poison& lines) { return lines.first_line * kLineBytes >> kSlotBits; };
   for (Poison& known : poison_) {
@@ -108,7 +108,7 @@ void MemoryPort::add_poison(const Poison& poison) {
 void MemoryPort::account(const Access& access, Extent extent, const Region& region, DataUse use, Wave& wave) {
   const MemoryOp op = access.transfer->op;
   if (use == DataUse::Skipped && op != MemoryOp::Load) add_poison(lines_of(access, extent, wave.current));
-  if (!steers(access, use)) return;
+  if (!is_timing_relevant(access, use)) return;
   if (const int argument = region.about().filled_argument; argument >= 0)
     wave.workgroup->notes->filled_arguments.insert(argument);
   refuse_poison(region.poison(), access, extent);
@@ -126,7 +126,7 @@ void MemoryPort::submit(Access& access, const Footprint& footprint, DataUse use,
   const std::size_t path = 2 * wave.workgroup->cu + (transfer.scalar ? 1 : 0);
   if (transfer.op == MemoryOp::Load || access.reached == 0) {
     // Vector loads return in order, so one that waits holds up the wave's later ones.
-    if ((transfer.scalar || !wave.awaits_meeting) && !follows_own_write(footprint, path)) {
+    if ((transfer.scalar || !wave.awaits_sync) && !follows_own_write(footprint, path)) {
       perform(access, *memory_);
       return finish(access, wave);
     }
@@ -136,8 +136,8 @@ void MemoryPort::submit(Access& access, const Footprint& footprint, DataUse use,
   }
   const bool returns = transfer.destination != Transfer::Destination::None;
   wave.deferred = returns;
-  if (returns && !transfer.scalar) wave.awaits_meeting = true;
-  log_.push_back({access, wave.now, path, steers(access, use), returns ? &wave : nullptr,
+  if (returns && !transfer.scalar) wave.awaits_sync = true;
+  log_.push_back({access, wave.now, path, is_timing_relevant(access, use), returns ? &wave : nullptr,
                   returns && wave.late ? wave.late->hold(access, false) : nullptr});
 }
 
@@ -148,14 +148,14 @@ void MemoryPort::forget(const Workgroup& workgroup) {
 }
 
 void MemoryPort::apply(Logged& logged) {
-  for_each_lane(logged.steers ? logged.access.reached : 0, [&](int lane) {
+  for_each_lane(logged.timing_relevant ? logged.access.reached : 0, [&](int lane) {
     const std::uint64_t address = logged.access.addresses[lane];
     refuse_poison(memory_->region_near(address)->poison(), logged.access, {address, address});
   });
   perform(logged.access, *memory_);
   if (logged.access.transfer->op != MemoryOp::Load) written_lines_[logged.path].clear();
   if (logged.receiver == nullptr) return;
-  logged.receiver->awaits_meeting = false;
+  logged.receiver->awaits_sync = false;
   if (logged.held) {
     logged.held->data = logged.access.data;
   } else {
@@ -163,7 +163,7 @@ void MemoryPort::apply(Logged& logged) {
   }
 }
 
-void MemoryPort::meet(std::span<MemoryPort* const> ports) {
+void MemoryPort::synchronize(std::span<MemoryPort* const> ports) {
   for (MemoryPort* port : ports) {
     for (const Poison& poison : port->poison_) port->memory_->region_near(poison.first_line * kLineBytes)->add(poison);
     port->poison_.clear();

@@ -1,4 +1,4 @@
-// One XCD's way to device memory, which is read-only between meetings.
+// One XCD's way to device memory, which is read-only between sync points.
 #pragma once
 
 #include <cstdint>
@@ -37,7 +37,7 @@ class MemoryPort {
   /// reach memory. Throws StoresNeeded.
   void check(Access& access, Extent extent, DataUse use, Wave& wave);
 
-  /// Loads now if it can, and otherwise at the next meeting, as it always does for a store or an atomic.
+  /// Loads now if it can, and otherwise at the next sync point, as it always does for a store or an atomic.
   void submit(Access& access, const Footprint& footprint, DataUse use, Wave& wave);
 
   /// Drops the results that a workgroup will not be there to receive.
@@ -46,14 +46,14 @@ class MemoryPort {
   bool has_news() const { return !log_.empty() || !poison_.empty(); }
 
   /// Applies the ports' logs in (cycle, XCD, sequence) order, and shares their poison. Throws StoresNeeded.
-  static void meet(std::span<MemoryPort* const> ports);
+  static void synchronize(std::span<MemoryPort* const> ports);
 
  private:
   struct Logged {
     Access access;
     Cycle cycle;
     std::size_t path;
-    bool steers;
+    bool timing_relevant;
     Wave* receiver;                ///< Null if nothing comes back.
     std::shared_ptr<Access> held;  ///< Takes the result instead, while a wave holds it back.
   };
@@ -66,8 +66,8 @@ class MemoryPort {
 
   const DeviceMemory* memory_;
   std::vector<Logged> log_;
-  std::vector<std::vector<Line>> written_lines_;  ///< By CU and path (vector, scalar), since the last meeting.
-  std::vector<Poison> poison_;                    ///< Since the last meeting.
+  std::vector<std::vector<Line>> written_lines_;  ///< By CU and path (vector, scalar), since the last sync point.
+  std::vector<Poison> poison_;                    ///< Since the last sync point.
 };
 
 }  // namespace cdnasim

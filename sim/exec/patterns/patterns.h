@@ -36,8 +36,8 @@ class Patterns {
   Patterned find(const Lanes& lanes);
   std::size_t size() const { return patterns_.size(); }
 
-  /// The one place where these inputs can be. It may hold others.
-  Computed& place_of(const Inputs& inputs) {
+  /// The one slot where these inputs can be. It may hold others.
+  Computed& slot_of(const Inputs& inputs) {
     std::uint64_t hash = inputs.instruction;
     for (const std::uint64_t value : inputs.values) hash = hash * 1021 + value;
     return computed_[hash_bits(hash, kComputedBits)];

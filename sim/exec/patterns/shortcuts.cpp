@@ -32,8 +32,8 @@ std::optional<Formula> formula_of(const Instruction& instruction, const Register
                                   const RegisterMap& registers) {
   RegisterSet reads = use.reads;
   reads.reset(kExec).reset(kExec + 1);
-  const std::vector<int> results = registers.places(use.writes);
-  std::vector<int> inputs = registers.places(reads);
+  const std::vector<int> results = registers.slots(use.writes);
+  std::vector<int> inputs = registers.slots(reads);
   Formula formula{.vectors = static_cast<int>(inputs.size())};
   for_each_register(reads, [&](int bit) {
     if (bit < kScalarRegisters) inputs.push_back(bit);
@@ -52,11 +52,11 @@ std::optional<Formula> formula_of(const Instruction& instruction, const Register
   return formula;
 }
 
-const Patterned& with_pattern(Wave& wave, int place) {
-  Patterned& known = wave.state.patterned[place];
+const Patterned& with_pattern(Wave& wave, int slot) {
+  Patterned& known = wave.state.patterned[slot];
   if (known.pattern == nullptr) {
     wave.used_lanes = true;
-    known = wave.workgroup->patterns->find(wave.state.vectors[place]);
+    known = wave.workgroup->patterns->find(wave.state.vectors[slot]);
   }
   return known;
 }
@@ -83,7 +83,7 @@ void compute(const Formula& formula, const Operation& on_lanes, Wave& wave, Effe
       inputs.values[i] |= value;
     }
   }
-  Patterns::Computed& computed = patterns.place_of(inputs);
+  Patterns::Computed& computed = patterns.slot_of(inputs);
   if (computed.inputs == inputs) {
     wave.state.patterned[formula.result] = computed.result;
     wave.state.patterned[formula.result].shift += added;
@@ -100,10 +100,10 @@ void compute(const Formula& formula, const Operation& on_lanes, Wave& wave, Effe
 
 Operation keeping_patterns(Operation operation, const Instruction& instruction, bool is_valu, const RegisterUse& use,
                            const RegisterMap& registers) {
-  Operation on_lanes = [operation = std::move(operation), used = registers.places(use.reads | use.writes),
-                        written = registers.places(use.writes)](Wave& wave, Effects& effects) {
-    for (const int place : used) wave.state.written_out(place);
-    for (const int place : written) wave.state.patterned[place] = {};
+  Operation on_lanes = [operation = std::move(operation), used = registers.slots(use.reads | use.writes),
+                        written = registers.slots(use.writes)](Wave& wave, Effects& effects) {
+    for (const int slot : used) wave.state.written_out(slot);
+    for (const int slot : written) wave.state.patterned[slot] = {};
     wave.used_lanes = true;
     operation(wave, effects);
   };

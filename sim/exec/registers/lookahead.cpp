@@ -9,7 +9,7 @@
 namespace cdnasim {
 namespace {
 
-/// About as many instructions as a wave issues between two meetings.
+/// About as many instructions as a wave issues between two sync points.
 constexpr int kInstructionsAhead = 14;
 
 }  // namespace

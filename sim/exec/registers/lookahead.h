@@ -17,7 +17,7 @@ struct Lookahead {
 
   std::uint8_t scalar_lines = 0;  ///< One bit for each host cache line of scalar registers.
   std::uint8_t count = 0;
-  std::array<std::uint16_t, 7> vectors{};  ///< By their places.
+  std::array<std::uint16_t, 7> vectors{};  ///< By their slots.
 
   /// As far as there is room.
   void add_vector(int index);

@@ -15,10 +15,10 @@ Instruction RegisterMap::renumbered(Instruction instruction) const {
   return instruction;
 }
 
-std::vector<int> RegisterMap::places(const RegisterSet& registers) const {
+std::vector<int> RegisterMap::slots(const RegisterSet& registers) const {
   std::vector<int> found;
   for_each_register(registers & used_, [&](int bit) {
-    if (is_vector_bit(bit)) found.push_back(place(bit - kFirstVectorBit));
+    if (is_vector_bit(bit)) found.push_back(slot(bit - kFirstVectorBit));
   });
   return found;
 }

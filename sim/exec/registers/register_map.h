@@ -19,13 +19,13 @@ class RegisterMap {
   int agprs() const { return agprs_; }
 
   /// Where a wave stores a vector register: the AGPRs follow the VGPRs.
-  int place(int index) const { return index < kFirstAgpr ? numbers_[index] : numbers_[index] - kFirstAgpr + vgprs_; }
+  int slot(int index) const { return index < kFirstAgpr ? numbers_[index] : numbers_[index] - kFirstAgpr + vgprs_; }
 
   /// Operands that are not used get numbers that mean nothing.
   Instruction renumbered(Instruction instruction) const;
 
-  /// The places of those vector registers that are used.
-  std::vector<int> places(const RegisterSet& registers) const;
+  /// The slots of those vector registers that are used.
+  std::vector<int> slots(const RegisterSet& registers) const;
 
  private:
   RegisterSet used_;

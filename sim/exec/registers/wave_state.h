@@ -32,10 +32,10 @@ struct WaveState {
 
   Lanes& vector(int index) const { return vectors[index < kFirstAgpr ? index : index - kFirstAgpr + first_agpr]; }
 
-  /// The lanes of a VGPR, or of an AGPR by its place in `vectors`, even if it is kept as a pattern.
-  const Lanes& written_out(int place) const {
-    if (patterned != nullptr && patterned[place].unwritten) patterned[place].write_out(vectors[place]);
-    return vectors[place];
+  /// The lanes of a VGPR, or of an AGPR by its slot in `vectors`, even if it is kept as a pattern.
+  const Lanes& written_out(int slot) const {
+    if (patterned != nullptr && patterned[slot].unwritten) patterned[slot].write_out(vectors[slot]);
+    return vectors[slot];
   }
 
   std::uint64_t scalar_pair(int index) const { return scalars[index] | std::uint64_t{scalars[index + 1]} << 32; }

@@ -33,7 +33,7 @@ FlowGraph::FlowGraph(const Program& program) : program_(&program) {
 
   std::vector<bool> starts_block(instructions.size() + 1);
   starts_block[0] = starts_block[program.entry] = true;
-  for (const InstructionIndex place : landing_places_) starts_block[place] = true;
+  for (const InstructionIndex target : jump_targets_) starts_block[target] = true;
   for (InstructionIndex index = 0; index < instructions.size(); ++index) {
     if (flow_of(instructions[index]) == Flow::Next) continue;
     starts_block[index + 1] = true;
@@ -63,9 +63,9 @@ void FlowGraph::find_computed_targets() {
   for (InstructionIndex index = 1; index < instructions.size(); ++index) {
     const Flow before = flow_of(instructions[index - 1]);
     const bool unreached = !falls_through(before) && !branched_to[index] && index != program_->entry;
-    if (is_call(before) || unreached) landing_places_.push_back(index);
+    if (is_call(before) || unreached) jump_targets_.push_back(index);
   }
-  std::ranges::sort(landing_places_);
+  std::ranges::sort(jump_targets_);
 }
 
 /// Runs the scalar arithmetic that follows s_getpc_b64, as far as it uses only constants.
@@ -99,7 +99,7 @@ void FlowGraph::follow_address(InstructionIndex getpc) {
     if (computation) computation(state);
     known = computation ? known | uses_[index].writes : known & ~uses_[index].writes;
   }
-  if (target_in(pair) != kNoInstruction) landing_places_.push_back(target_in(pair));
+  if (target_in(pair) != kNoInstruction) jump_targets_.push_back(target_in(pair));
 }
 
 std::vector<InstructionIndex> FlowGraph::successors(InstructionIndex index) const {
@@ -119,7 +119,7 @@ std::vector<InstructionIndex> FlowGraph::successors(InstructionIndex index) cons
 
 bool FlowGraph::may_jump(InstructionIndex from, InstructionIndex to) const {
   const auto resolved = resolved_.find(from);
-  return resolved != resolved_.end() ? resolved->second == to : std::ranges::binary_search(landing_places_, to);
+  return resolved != resolved_.end() ? resolved->second == to : std::ranges::binary_search(jump_targets_, to);
 }
 
 }  // namespace cdnasim

@@ -19,7 +19,7 @@ class FlowGraph {
     InstructionIndex first = 0;
     InstructionIndex last = 0;
     std::vector<int> successors;
-    bool jumps_anywhere = false;  ///< It ends in a computed jump, which may lead to any of the landing places.
+    bool jumps_anywhere = false;  ///< It ends in a computed jump, which may lead to any of the jump targets.
   };
 
   explicit FlowGraph(const Program& program);
@@ -29,7 +29,7 @@ class FlowGraph {
   const std::vector<Block>& blocks() const { return blocks_; }
   int block_of(InstructionIndex index) const { return block_of_[index]; }
 
-  const std::vector<InstructionIndex>& landing_places() const { return landing_places_; }
+  const std::vector<InstructionIndex>& jump_targets() const { return jump_targets_; }
 
   /// The instructions that can run next; none after a computed jump whose target is not a constant.
   std::vector<InstructionIndex> successors(InstructionIndex index) const;
@@ -44,7 +44,7 @@ class FlowGraph {
   const Program* program_;
   std::vector<RegisterUse> uses_;
   std::map<InstructionIndex, InstructionIndex> resolved_;  ///< Computed jumps whose target is a constant.
-  std::vector<InstructionIndex> landing_places_;           ///< Where the others may go, in order.
+  std::vector<InstructionIndex> jump_targets_;             ///< Where the others may go, in order.
   std::vector<Block> blocks_;
   std::vector<int> block_of_;
 };

@@ -71,8 +71,8 @@ class Slicer {
         entering_[block] = needs;
       }
       const Needs before = landing_;
-      for (const InstructionIndex place : graph_.landing_places())
-        add_needs(entering_[graph_.block_of(place)], 0, landing_);
+      for (const InstructionIndex target : graph_.jump_targets())
+        add_needs(entering_[graph_.block_of(target)], 0, landing_);
       changed = changed || landing_ != before;
     }
   }

@@ -13,7 +13,7 @@
 namespace cdnasim {
 namespace {
 
-/// What an XCD does between two meetings. Stores count for more, because the source holds them until then.
+/// What an XCD does between two sync points. Stores count for more, because the source holds them until then.
 constexpr double kEffortPerRound = 32768;
 constexpr double kEffortOfStore = 64;
 
@@ -49,7 +49,7 @@ class XcdPass {
         runner_(launch.machine, launch.code, launch.options.max_instructions, tally_, lds_costs_, nullptr) {
     const Machine& machine = launch.machine;
     const int room = occupancy(machine, launch.dispatch.resources).workgroups_per_cu * machine.device.cus_per_xcd;
-    for (int place = room; place-- > 0;) free_places_.push_back(place);
+    for (int slot = room; slot-- > 0;) free_slots_.push_back(slot);
   }
 
   void run_round() {
@@ -89,27 +89,27 @@ class XcdPass {
  private:
   struct Resident {
     UntimedWorkgroup workgroup;
-    int place;
+    int slot;
   };
 
-  bool can_start() const { return next_ < launch_->dispatch.workgroups && !free_places_.empty(); }
+  bool can_start() const { return next_ < launch_->dispatch.workgroups && !free_slots_.empty(); }
 
   bool start_next() {
     if (!can_start()) return false;
     const Machine::Device& device = launch_->machine.device;
-    const int place = free_places_.back();
-    free_places_.pop_back();
-    const int cu = place % device.cus_per_xcd;
+    const int slot = free_slots_.back();
+    free_slots_.pop_back();
+    const int cu = slot % device.cus_per_xcd;
     Placement placement{.xcd = xcd_, .shader_engine = cu % device.shader_engines, .cu = cu};
     const int waves = launch_->dispatch.resources.waves;
-    for (int wave = place / device.cus_per_xcd * waves; std::ssize(placement.waves) < waves; ++wave)
+    for (int wave = slot / device.cus_per_xcd * waves; std::ssize(placement.waves) < waves; ++wave)
       placement.waves.push_back({.simd = wave % kSimdsPerCu, .slot = wave / kSimdsPerCu});
-    resident_.push_back({{StartedWorkgroup::start(launch_->source, next_, std::move(placement)), 0}, place});
+    resident_.push_back({{StartedWorkgroup::start(launch_->source, next_, std::move(placement)), 0}, slot});
     next_ = launch_->options.only_workgroup ? launch_->dispatch.workgroups : next_ + device.xcds;
     return true;
   }
 
-  /// Whether any wave can go on before the next meeting.
+  /// Whether any wave can go on before the next sync point.
   bool take_turn(UntimedWorkgroup& workgroup) {
     const double level = workgroup.latest_clock();
     for (UntimedWorkgroup::Thread& thread : workgroup.threads) thread.clock = level;
@@ -118,10 +118,10 @@ class XcdPass {
   }
 
   void end_first() {
-    const auto& [workgroup, place] = resident_.front();
+    const auto& [workgroup, slot] = resident_.front();
     if (workgroup.number < launch_->lengths.size()) launch_->lengths[workgroup.number] = workgroup.executed();
     ++tally_.workgroups;
-    free_places_.push_back(place);
+    free_slots_.push_back(slot);
     resident_.pop_front();
   }
 
@@ -132,7 +132,7 @@ class XcdPass {
   LdsCostCache lds_costs_;
   UntimedRunner runner_;
   std::list<Resident> resident_;
-  std::vector<int> free_places_;
+  std::vector<int> free_slots_;
 };
 
 class Pass {
@@ -158,7 +158,7 @@ class Pass {
     with_workers(launch_.options.threads, xcds_.size(), [&](bool threaded) {
       while (!std::ranges::all_of(xcds_, &XcdPass::finished)) {
         run_each(xcds_.size(), threaded, [&](std::size_t xcd) { xcds_[xcd]->run_round(); });
-        launch_.source.meet();
+        launch_.source.synchronize();
         if (launch_.options.only_workgroup && xcds_.front()->runner().depended_on_timing()) break;
         watch();
       }

@@ -18,7 +18,7 @@ struct UntimedWorkgroup : StartedWorkgroup {
   struct Thread {
     WaveStream* stream = nullptr;
     double clock = 0;
-    bool paused = false;  ///< Until the next meeting.
+    bool paused = false;  ///< Until the next sync point.
     SpinDetector spin;
   };
 
@@ -26,11 +26,11 @@ struct UntimedWorkgroup : StartedWorkgroup {
   UntimedWorkgroup(StartedWorkgroup started, double clock);
 
   bool ended() const;
-  bool can_go_on() const;  ///< Before the next meeting.
+  bool can_go_on() const;  ///< Before the next sync point.
   double latest_clock() const;
   std::int64_t executed() const;
 
-  /// Call after each meeting.
+  /// Call after each sync point.
   void resume();
 
   /// A wave that spins, if no other can do anything else; otherwise -1.

@@ -18,11 +18,11 @@ void widen(Lanes& values, const Transfer& transfer) {
 void write_vectors(const Access& access, const WaveState& state) {
   for (int i = 0; i < access.transfer->result_count; ++i) {
     Lanes& result = state.vector(access.transfer->first_result + i);
-    // A result that waited for a meeting may find that the register has been given a pattern since.
+    // A result that waited for a sync point may find that the register has been given a pattern since.
     if (state.patterned != nullptr) {
-      const auto place = static_cast<int>(&result - state.vectors);
-      state.written_out(place);
-      state.patterned[place] = {};
+      const auto slot = static_cast<int>(&result - state.vectors);
+      state.written_out(slot);
+      state.patterned[slot] = {};
     }
     if (access.lanes == kAllLanes) {
       result = access.data[i];

@@ -26,11 +26,11 @@ std::uint64_t Wave::state_hash() const {
   const auto add = [&](std::span<const std::byte> bytes) {
     hash = hash * 31 + std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
   };
-  decltype(state.scalars) steering{};
-  for (const int index : workgroup->steering_scalars) steering[index] = state.scalars[index];
-  add(std::as_bytes(std::span(steering)));
-  for (const int place : workgroup->steering_vectors)
-    add(std::as_bytes(std::span(state.written_out(place).data(), kLanes)));
+  decltype(state.scalars) relevant{};
+  for (const int index : workgroup->timing_relevant_scalars) relevant[index] = state.scalars[index];
+  add(std::as_bytes(std::span(relevant)));
+  for (const int slot : workgroup->timing_relevant_vectors)
+    add(std::as_bytes(std::span(state.written_out(slot).data(), kLanes)));
   add(scratch.bytes());
   return hash | 1;
 }

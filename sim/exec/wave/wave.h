@@ -29,7 +29,7 @@ enum class DataUse : std::uint8_t {
   Unmapped,  ///< In a snippet, whose addresses lead nowhere.
   Skipped,   ///< No data moves, and a store leaves poison.
   Moved,
-  Steering,  ///< Moved, and what it loads can reach an address or a branch.
+  TimingRelevant,  ///< Moved, and what it loads can reach an address or a branch.
 };
 constexpr bool moves_data(DataUse use) { return use >= DataUse::Moved; }
 
@@ -38,8 +38,8 @@ struct Workgroup {
   MemoryPort* port = nullptr;
   Notes* notes = nullptr;
   Patterns* patterns = nullptr;
-  std::span<const int> steering_vectors;  ///< By their places.
-  std::span<const int> steering_scalars;
+  std::span<const int> timing_relevant_vectors;  ///< By their slots.
+  std::span<const int> timing_relevant_scalars;
   std::uint64_t number = 0;
   int cu = 0;
   std::uint32_t lds_bytes = 0;
@@ -63,7 +63,7 @@ struct Wave final : WaveStream {
   Cycle now = 0;
   Workgroup* workgroup = nullptr;
   std::unique_ptr<LateLanding> late;  ///< Only with LoadLanding::Latest.
-  bool awaits_meeting = false;        ///< The next meeting will deliver a vector result.
+  bool awaits_sync = false;           ///< The next sync point will deliver a vector result.
   bool deferred = false;              ///< See Effects.
   bool used_lanes = false;            ///< Since the last prefetch, in a run that shares patterns.
   alignas(64) WaveState state;

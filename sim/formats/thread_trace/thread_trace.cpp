@@ -113,9 +113,10 @@ class FolderReader {
       if (listing.first_lacked_by(target) != nullptr) target = other;
     }
     if (given && lacked != nullptr) {
-      throw InputError(folder_ / "code.json", 0,
-                       fmt::format("line {} is {}, which {} lacks; the trace is from a {} such as --gpu {}", lacked->line,
-                                   lacked->mnemonic, name_of(tried), name_of(target), traits_of(target).product));
+      throw InputError(
+          folder_ / "code.json", 0,
+          fmt::format("line {} is {}, which {} lacks; the trace is from a {} such as --gpu {}", lacked->line,
+                      lacked->mnemonic, name_of(tried), name_of(target), traits_of(target).product));
     }
     if (given) return *given;
     const std::string reason = lacked != nullptr ? lacked->mnemonic + " implies" : "its instructions suit";

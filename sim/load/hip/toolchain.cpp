@@ -103,8 +103,8 @@ fs::path build_compatibility_library(const fs::path& compiler, Target target, co
   write_file(source, kCompatibilityLibrary);
   const ProcessOutput output = run_process(
       {compiler, "-cl-no-stdinc", "--target=amdgcn-amd-amdhsa", fmt::format("-mcpu={}", name_of(target)), "-nogpulib",
-       "-O3", "-fvisibility=hidden", fmt::format("-DISA_VERSION={}", traits_of(target).isa_version),
-       "-emit-llvm", "-c", source, "-o", library});
+       "-O3", "-fvisibility=hidden", fmt::format("-DISA_VERSION={}", traits_of(target).isa_version), "-emit-llvm", "-c",
+       source, "-o", library});
   if (output.status != 0) throw InputError(compiler, 0, "cannot compile for AMD GPUs:\n" + output.err);
   return library;
 }

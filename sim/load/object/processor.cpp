@@ -26,7 +26,8 @@ std::string wrong_gpu(std::string_view processors, std::optional<Target> wanted)
                        name_of(*wanted), traits_of(other).product, name_of(*wanted));
   }
   if (contains(processors, "gfx940") || contains(processors, "gfx941")) {
-    return fmt::format("the code is for {}, an early MI300 that LLVM has dropped; build it for {}", processors, name_of(kDefaultTarget));
+    return fmt::format("the code is for {}, an early MI300 that LLVM has dropped; build it for {}", processors,
+                       name_of(kDefaultTarget));
   }
   return fmt::format("the code is for {}, another GPU family; only {} are modelled", processors, target_list("and"));
 }

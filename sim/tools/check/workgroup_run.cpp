@@ -89,7 +89,7 @@ void WorkgroupRun::step(int index) {
   effects_.lds.limit = 0;  // Stays so if the address in LDS is unknown.
   wave.next = wave.stream->step(wave.instructions * kIssueSlot, effects_);
   if (facts.timing.unit == Unit::Vmem || facts.timing.unit == Unit::Smem) {
-    session_.executor->meet();
+    session_.executor->synchronize();
     watch_polling(wave, facts);
   }
   wave.at_barrier = facts.timing.kind == TimingKind::Barrier;

@@ -29,7 +29,7 @@ constexpr Wording kPointerRoles[] = {
     {InputUse::Read, "read"},
     {InputUse::Written, "written"},
     {InputUse::Atomic, "updated atomically"},
-    {InputUse::HoldsAddresses, "its data steers addresses or branches, so give real data"},
+    {InputUse::HoldsAddresses, "its data determines addresses or branches, so give real data"},
 };
 
 constexpr Wording kValueRoles[] = {

@@ -17,7 +17,7 @@ struct ArgumentGuide {
   bool pointer = false;
   ElementType type = ElementType::U8;  ///< Of the value, or of what it points to.
   bool used = true;
-  bool random_data = false;  ///< A buffer that is read, and whose data steers nothing.
+  bool random_data = false;  ///< A buffer that is read, and whose data reaches no address or branch.
   std::string use;           ///< What the code does with it: "read, written".
 
   /// Hand-written metadata often declares the gaps between arguments.

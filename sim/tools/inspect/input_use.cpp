@@ -98,7 +98,7 @@ class Tracer {
     for_each_register(inputs, [&](int number) { uses_[number].roles |= roles; });
   }
 
-  void steer(const Value& value, InputUse::Role role) {
+  void note_role(const Value& value, InputUse::Role role) {
     mark(value.derived, role);
     mark(value.loaded, InputUse::HoldsAddresses);
   }
@@ -120,8 +120,8 @@ class Tracer {
     if (timing.kind == TimingKind::Smem || timing.kind == TimingKind::Vmem)
       return access_memory(instruction, use, timing);
     if (timing.kind == TimingKind::Lds) mark(value_of(use.address).derived, InputUse::LdsAddress);
-    if (flow_of(instruction) == Flow::Branch) steer(read, ends_loop(index) ? InputUse::Loop : InputUse::Condition);
-    if (use.writes[kExec]) steer(read, InputUse::Condition);
+    if (flow_of(instruction) == Flow::Branch) note_role(read, ends_loop(index) ? InputUse::Loop : InputUse::Condition);
+    if (use.writes[kExec]) note_role(read, InputUse::Condition);
     if (use.reads[kModeBit] && !instruction.mnemonic.starts_with("v_cvt")) mark(read.carried, InputUse::Float);
     if (!spill(instruction)) compute(instruction, use, timing.kind == TimingKind::Lds ? value_of(use.data) : read);
   }
@@ -192,7 +192,7 @@ class Tracer {
     mark(part(2).derived, InputUse::BufferSize);
     RegisterSet address = use.address;
     if (base != nullptr && base->count > 2) address.reset(bit_of(*base, 2));
-    steer(value_of(address), InputUse::Address);
+    note_role(value_of(address), InputUse::Address);
     for_each_register(use.writes, [&](int bit) { state_[bit] = {.loaded = pointers}; });
   }
 

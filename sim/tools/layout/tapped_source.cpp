@@ -68,7 +68,7 @@ class TappedSource : public WaveSource {
 
   const Program& program() const override { return source_.program(); }
   Dispatch dispatch() const override { return dispatch_; }
-  void meet() override { source_.meet(); }
+  void synchronize() override { source_.synchronize(); }
 
   std::unique_ptr<WorkgroupStream> start(std::uint64_t workgroup, const Placement& placement) override {
     return std::make_unique<TappedWorkgroup>(source_.start(workgroup, placement), dispatch_.resources.waves, tapping_,

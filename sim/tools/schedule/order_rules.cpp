@@ -94,14 +94,14 @@ class OrderCheck {
     }
     std::vector<ScheduleFinding> findings;
     for (const Breach& breach : breaches_) {
-      const std::string places = list_places(schedule_, breach.places);
-      const std::string others = list_places(schedule_, breach.others);
+      const std::string positions = list_positions(schedule_, breach.positions);
+      const std::string others = list_positions(schedule_, breach.others);
       findings.push_back(
           with_lines(schedule_, {.kind = breach.rule->kind,
-                                 .places = breach.places,
+                                 .positions = breach.positions,
                                  .others = breach.others,
-                                 .message = fmt::format(fmt::runtime(breach.rule->message), places, others),
-                                 .fix = fmt::format(fmt::runtime(breach.rule->fix), places, others)}));
+                                 .message = fmt::format(fmt::runtime(breach.rule->message), positions, others),
+                                 .fix = fmt::format(fmt::runtime(breach.rule->fix), positions, others)}));
     }
     return findings;
   }
@@ -110,7 +110,7 @@ class OrderCheck {
   /// One rule, broken between two streams.
   struct Breach {
     const Rule* rule;
-    std::vector<SchedulePlace> places, others;
+    std::vector<SchedulePosition> positions, others;
   };
 
   int position(Stream stream, int entry) const { return positions_[static_cast<int>(stream)][entry]; }
@@ -118,12 +118,12 @@ class OrderCheck {
 
   void report(const Rule& rule, int at, int other) {
     auto breach = std::ranges::find_if(breaches_, [&](const Breach& known) {
-      return known.rule == &rule && known.places[0].step.stream == body_[at].stream &&
+      return known.rule == &rule && known.positions[0].step.stream == body_[at].stream &&
              known.others[0].step.stream == body_[other].stream;
     });
     if (breach == breaches_.end()) breach = breaches_.insert(breach, {&rule});
-    add_place(breach->places, {path_, body_[at]});
-    add_place(breach->others, {path_, body_[other]});
+    add_position(breach->positions, {path_, body_[at]});
+    add_position(breach->others, {path_, body_[other]});
   }
 
   void require_after(const Rule& rule, int at, int other) {

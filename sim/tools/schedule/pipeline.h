@@ -34,7 +34,7 @@ struct Executed {
   std::array<int, 2> issued{};
   std::array<int, 2> complete{};
 
-  SchedulePlace place() const { return {path, step}; }
+  SchedulePosition position() const { return {path, step}; }
 };
 
 struct Dependence {

@@ -18,12 +18,12 @@ std::vector<ScheduleFinding> check_waits(const Schedule& schedule);
 std::vector<ScheduleFinding> advise_on_sync(const Schedule& schedule, const ScheduleTiming& timing);
 
 /// "GRA at 10, 12 and 14", "MFMAs 24-26", "LRB0 at 9 on path 0, and at 10 on path 1". All are of one stream.
-std::string list_places(const Schedule& schedule, const std::vector<SchedulePlace>& places);
+std::string list_positions(const Schedule& schedule, const std::vector<SchedulePosition>& positions);
 
-/// Adds a place unless it is there.
-void add_place(std::vector<SchedulePlace>& places, SchedulePlace place);
+/// Adds a position unless it is there.
+void add_position(std::vector<SchedulePosition>& positions, SchedulePosition position);
 
-/// Sets `lines` from the finding's places.
+/// Sets `lines` from the finding's positions.
 ScheduleFinding with_lines(const Schedule& schedule, ScheduleFinding finding);
 
 }  // namespace cdnasim::schedule

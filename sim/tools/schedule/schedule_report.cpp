@@ -29,7 +29,7 @@ std::vector<ScheduleFinding> check_expanded(const Schedule& schedule, const Job&
     for (const InstructionIndex index : {found.instructions[0], found.instructions[1]}) {
       const StepOrigin* origin = kernel.origin_of(index);
       if (origin == nullptr) continue;
-      finding.places.push_back({origin->path, origin->step});
+      finding.positions.push_back({origin->path, origin->step});
       steps += (steps.empty() ? " at " : " and ") + schedule.describe(origin->step);
     }
     finding.message = fmt::format("In the expanded kernel{}: {}", steps, found.message);

@@ -15,18 +15,18 @@
 namespace cdnasim {
 
 /// An instruction of one code path.
-struct SchedulePlace {
+struct SchedulePosition {
   int path = 0;
   Step step;
-  friend bool operator==(SchedulePlace, SchedulePlace) = default;
+  friend bool operator==(SchedulePosition, SchedulePosition) = default;
 };
 
 struct ScheduleFinding {
   std::string kind;
   Severity severity = Severity::Error;
-  std::vector<SchedulePlace> places;  ///< The instructions or MFMAs that go wrong.
-  std::vector<SchedulePlace> others;  ///< Those that they clash with.
-  std::vector<int> lines;             ///< In the schedule's file.
+  std::vector<SchedulePosition> positions;  ///< The instructions or MFMAs that go wrong.
+  std::vector<SchedulePosition> others;     ///< Those that they clash with.
+  std::vector<int> lines;                   ///< In the schedule's file.
   std::string message;
   std::string fix;
 };

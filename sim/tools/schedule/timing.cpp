@@ -68,7 +68,8 @@ GemmShape product_for_loop(const LoopShape& shape, const ScheduleOptions& option
 Job machine_for(const ScheduleOptions& options) {
   Job job = with_settings({.gpu = options.gpu}, options.settings);
   if (job.machine->target != kScheduleTarget) {
-    throw InputError(fmt::format("--gpu {} is not supported: custom schedules exist for {} only", options.gpu, name_of(kScheduleTarget)));
+    throw InputError(fmt::format("--gpu {} is not supported: custom schedules exist for {} only", options.gpu,
+                                 name_of(kScheduleTarget)));
   }
   return job;
 }

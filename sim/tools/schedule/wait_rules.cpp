@@ -34,20 +34,20 @@ std::string message_of(const Schedule& schedule, const Dependence& first, const 
   constexpr const char* kWhen[] = {"", "In the first iteration, ", "In the last iteration but one (NGL), ",
                                    "In the last iteration (NLL), "};
   const char* when = kWhen[static_cast<int>(when_of(first))];
-  const std::string places = first.producer->phase == Phase::Prologue
-                                 ? fmt::format("the prologue's {}", schedule.name_of(first.producer->step.stream))
-                                 : list_places(schedule, finding.places);
-  const std::string others = list_places(schedule, finding.others);
+  const std::string positions = first.producer->phase == Phase::Prologue
+                                    ? fmt::format("the prologue's {}", schedule.name_of(first.producer->step.stream))
+                                    : list_positions(schedule, finding.positions);
+  const std::string others = list_positions(schedule, finding.others);
   const char side = side_letter(first.side);
   if (first.kind == Kind::Operand) {
-    return fmt::format("{}{} may use {} before it has arrived: no wait covers {}.", when, places, side, others);
+    return fmt::format("{}{} may use {} before it has arrived: no wait covers {}.", when, positions, side, others);
   }
   if (first.kind == Kind::Filled) {
     return fmt::format("{}{} may still be loading {} when another wave reads that tile, from {} on (read after write).",
-                       when, places, side, others);
+                       when, positions, side, others);
   }
   return fmt::format("{}{} may overwrite {} while another wave still reads that buffer, up to {} (write after read).",
-                     when, places, side, others);
+                     when, positions, side, others);
 }
 
 std::string fix_out_of_reach(const Schedule& schedule, const Dependence& first) {
@@ -96,11 +96,12 @@ ScheduleFinding finding_of(const Schedule& schedule, const Group& group) {
   const Dependence& first = *group.front();
   ScheduleFinding finding{.kind = kKinds[static_cast<int>(first.kind)], .fix = fix_of(schedule, group)};
   for (const Dependence* dependence : group) {
-    add_place(finding.places, culprit(*dependence).place());
-    add_place(finding.others, (first.kind == Kind::Filled ? dependence->consumer : dependence->producer)->place());
+    add_position(finding.positions, culprit(*dependence).position());
+    add_position(finding.others,
+                 (first.kind == Kind::Filled ? dependence->consumer : dependence->producer)->position());
   }
   finding.message = message_of(schedule, first, finding);
-  if (const Executed* wait = first.last_wait(schedule)) finding.others.push_back(wait->place());
+  if (const Executed* wait = first.last_wait(schedule)) finding.others.push_back(wait->position());
   return with_lines(schedule, finding);
 }
 
@@ -157,7 +158,7 @@ std::vector<ScheduleFinding> advise_on_sync(const Schedule& schedule, const Sche
     const std::string what = schedule.describe(step);
     findings.push_back(with_lines(schedule, {.kind = schedule.sync[entry].barrier ? "needless_barrier" : "strict_wait",
                                              .severity = Severity::Advice,
-                                             .places = {{0, step}},
+                                             .positions = {{0, step}},
                                              .message = fmt::format("T{} {}. It stalls for {:.0f} cycles an iteration.",
                                                                     what.substr(1), verdict, stall_of(timing, entry)),
                                              .fix = fix}));

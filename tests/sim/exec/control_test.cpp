@@ -97,7 +97,7 @@ TEST_CASE("the clocks count cycles and hundredths of a microsecond") {
   CHECK(Words{outcome.s(8), outcome.s(10)} == Words{12, 8});
 }
 
-TEST_CASE("a wave's hash changes with what steers it, and only with that") {
+TEST_CASE("a wave's hash changes with its timing-relevant state, and only with that") {
   const Kernel kernel{.code = "s_nop 0\nv_add_f32 v2, 1.0, v2\nv_add_u32 v1, 4, v1\nds_write_b32 v1, v2"};
   const Program program = kernel.program();
   const auto executor = make_executor(program, kernel.launch(), {.values = true});

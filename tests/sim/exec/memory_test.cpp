@@ -75,7 +75,7 @@ TEST_CASE("a load sees its own wave's store, and later loads do not overtake it"
   CHECK(outcome.v(4, 7) == 7);
 }
 
-TEST_CASE("stores reach other XCDs at the meeting, in the order of cycle and then XCD") {
+TEST_CASE("stores reach other XCDs at the sync point, in the order of cycle and then XCD") {
   const Kernel kernel{
       .code = "v_mov_b32 v2, 1\nglobal_atomic_add v3, v1, v2, s[6:7] sc0\nglobal_load_dword v4, v1, s[6:7]",
       .workgroups = 4};
@@ -88,7 +88,7 @@ TEST_CASE("stores reach other XCDs at the meeting, in the order of cycle and the
     for (int step = 0; step < 6; ++step) workgroups[xcd]->wave(0).step(xcd == 2 ? 10 : 20, effects);
   }
   CHECK(executor->buffer_bytes(1)[0] == 0);
-  executor->meet();
+  executor->synchronize();
   Words tickets;
   for (const auto& workgroup : workgroups) tickets.push_back(executor->state(workgroup->wave(0)).vector(3)[0]);
   CHECK(tickets == Words{1, 2, 0, 3});

@@ -27,7 +27,7 @@ void run_to_barrier(WaveStream& wave, InstructionIndex& next, Outcome& outcome) 
     if (outcome.steps.size() > kMostSteps) throw KernelFault("the test does not end");
     const InstructionIndex index = next;
     const std::string& mnemonic = outcome.program->instructions[index].mnemonic;
-    if (mnemonic == "s_waitcnt" || mnemonic == "s_endpgm") outcome.executor->meet();
+    if (mnemonic == "s_waitcnt" || mnemonic == "s_endpgm") outcome.executor->synchronize();
     Effects effects{};
     next = passed_over[index] ? index + 1 : wave.step(4 * static_cast<Cycle>(outcome.steps.size()), effects);
     outcome.steps.push_back(step_of(index, effects));

@@ -58,7 +58,7 @@ struct Outcome {
   std::string assumptions() const;
 };
 
-/// Waves take turns from barrier to barrier. XCDs meet only at waits and at the end of a wave.
+/// Waves take turns from barrier to barrier. XCDs synchronize only at waits and at the end of a wave.
 Outcome run(Program program, const Launch& launch, ExecutorOptions options);
 Outcome run(const Kernel& kernel);
 inline Outcome run(const std::string& code) { return run(Kernel{code}); }

@@ -62,7 +62,7 @@ TEST_CASE("a load of a skipped store's bytes starts the run again with that stor
   }
 }
 
-TEST_CASE("an atomic that steers does not miss a skipped one that another XCD makes before the same meeting") {
+TEST_CASE("a timing-relevant atomic does not miss a skipped one that another XCD makes before the same sync point") {
   const Kernel kernel{.code = R"(
     s_cmp_eq_u32 s2, 0
     s_cbranch_scc0 take_ticket
@@ -80,7 +80,7 @@ TEST_CASE("an atomic that steers does not miss a skipped one that another XCD ma
   for (const auto& workgroup : workgroups) {
     for (int step = 0; step < 6; ++step) workgroup->wave(0).step(0, effects);
   }
-  CHECK_THROWS_AS(executor->meet(), StoresNeeded);
+  CHECK_THROWS_AS(executor->synchronize(), StoresNeeded);
 }
 
 TEST_CASE("a needed store heals the poison of a skipped one") {
@@ -201,7 +201,7 @@ TEST_CASE("random divergent kernels give the same steps with and without values"
   }
 }
 
-TEST_CASE("a result that comes at a meeting replaces the pattern of an early read") {
+TEST_CASE("a result that comes at a sync point replaces the pattern of an early read") {
   run_every_way({R"(
     v_mov_b32 v2, 0
     ds_read_b32 v3, v2

@@ -35,9 +35,9 @@ const StepTiming* timing_of(const ScheduleReport& report, int path, const Step& 
 
 bool is_faulty(const ScheduleReport& report, int path, const Step& step) {
   return std::ranges::any_of(report.findings, [&](const ScheduleFinding& finding) {
-    const SchedulePlace place{path, step};
+    const SchedulePosition position{path, step};
     return finding.severity == Severity::Error &&
-           std::ranges::count(finding.places, place) + std::ranges::count(finding.others, place) > 0;
+           std::ranges::count(finding.positions, position) + std::ranges::count(finding.others, position) > 0;
   });
 }
 
@@ -264,11 +264,11 @@ void SchedulePanel::draw_findings() {
     card(color_of(finding.severity), [&] {
       paragraph(fmt::format("{}: {}", name_of(finding.severity), finding.message));
       if (!finding.fix.empty()) paragraph(finding.fix, kDim);
-      const auto place =
-          std::ranges::find_if(finding.places, [](const SchedulePlace& p) { return p.step.stream != Stream::Mfma; });
-      if (place == finding.places.end() || !button("Show me")) return;
-      path_ = place->path;
-      chosen_ = place->step;
+      const auto position = std::ranges::find_if(
+          finding.positions, [](const SchedulePosition& p) { return p.step.stream != Stream::Mfma; });
+      if (position == finding.positions.end() || !button("Show me")) return;
+      path_ = position->path;
+      chosen_ = position->step;
     });
     ImGui::PopID();
   }

@@ -20,7 +20,7 @@ void ScratchPad::draw() {
   ImGui::SameLine();
   menu_button("opcodes", "Common", [&] {
     for (const char* opcode : kCommonOpcodes) {
-      if (!lds_opcode(opcode, run().machine->target) || !menu_item(opcode, formulas_.opcode == opcode)) continue;
+      if (!has_opcode(run().machine->target, opcode) || !menu_item(opcode, formulas_.opcode == opcode)) continue;
       formulas_.opcode = opcode;
       changed = true;
     }

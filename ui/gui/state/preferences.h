@@ -1,4 +1,4 @@
-// The layout that is remembered between sittings.
+// The layout that is remembered between runs.
 #pragma once
 
 #include <filesystem>

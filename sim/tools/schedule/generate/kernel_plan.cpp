@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include "model/machine/basics.h"
-#include "sim/isa/instruction.h"
 #include "model/machine/target.h"
+#include "sim/isa/instruction.h"
 #include "sim/support/error.h"
 
 namespace cdnasim {
@@ -43,7 +43,8 @@ KernelPlan::KernelPlan(const LoopShape& shape, const GemmShape& product) : shape
     buffer_bytes_ += layouts_[side].padded(shape.tile_bytes(side));
   }
   if (lds_bytes() > kLdsBytes) {
-    throw InputError(fmt::format("{} takes {} bytes of LDS; {} has {}", shape.text(), lds_bytes(), name_of(kScheduleTarget), kLdsBytes));
+    throw InputError(fmt::format("{} takes {} bytes of LDS; {} has {}", shape.text(), lds_bytes(),
+                                 name_of(kScheduleTarget), kLdsBytes));
   }
   if (vgprs() > kFirstAgpr) {
     throw InputError(fmt::format("{} takes {} VGPRs; a wave has {}", shape.text(), vgprs(), kFirstAgpr));

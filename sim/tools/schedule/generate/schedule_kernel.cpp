@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "model/machine/basics.h"
+#include "model/machine/target.h"
 #include "sim/tools/schedule/generate/kernel_writer.h"
 
 namespace cdnasim {

@@ -275,7 +275,7 @@ std::optional<Value> call_builtin(Heap& heap, const Call& call) {
 
 Value call_method(Heap& heap, const Value& self, const Call& call) {
   if (self.is_object("SyncSchedule")) return call_sync_method(heap, self, call);
-  if (self.is_object("ScheduleInfo")) return {};  // Its methods only print, or steer TensileLite's own validator.
+  if (self.is_object("ScheduleInfo")) return {};  // Its methods only print, or configure TensileLite's own validator.
   if (call.name == "copy") return copy({heap, call, {self}});
   if (self.kind == Kind::Dict) return call_dict_method(heap, self, call);
   if (self.kind == Kind::String && call.name == "format") return self;

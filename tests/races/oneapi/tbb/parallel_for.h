@@ -1,5 +1,5 @@
 // Takes the place of oneTBB's header in `./dev races`. The thread sanitizer cannot see the synchronisation inside the
-// system's libtbb, and would report every meeting. With a thread for each index, any two can race on any host.
+// system's libtbb, and would report every sync point. With a thread for each index, any two can race on any host.
 #pragma once
 
 #include <future>

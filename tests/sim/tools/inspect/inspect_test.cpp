@@ -61,7 +61,7 @@ TEST_CASE("without metadata, arguments are found from what the code does with th
   CHECK(fmt::format("{}", fmt::join(found, "\n")) ==
         "0 u8* written\n"
         "8 u8* read\n"
-        "16 u8* read, its data steers addresses or branches, so give real data\n"
+        "16 u8* read, its data determines addresses or branches, so give real data\n"
         "24 f32 used as a float\n"
         "28 i32 bounds a loop");
 }

@@ -87,8 +87,8 @@ TEST_CASE("what is printed reads back the same") {
 
 TEST_CASE("comments stay with their stream or wait when a schedule is edited and printed") {
   std::string text = "# Mine.\n" + draft_text() + "# The end.\n";
-  const auto insert_before = [&](std::string_view place, std::string_view comment) {
-    text.insert(text.find(place), comment);
+  const auto insert_before = [&](std::string_view position, std::string_view comment) {
+    text.insert(text.find(position), comment);
   };
   insert_before("    'GRB':", "    # B comes late.\n");
   insert_before("\n    'LRB1':", "  # Spread out.");

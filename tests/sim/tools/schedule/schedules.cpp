@@ -19,13 +19,13 @@ int sync_at(const Schedule& schedule, int index, bool barrier) {
 Schedule plain_schedule(const LoopShape& shape, int code_paths) {
   Schedule schedule{.shape = shape, .code_paths = code_paths, .ngl_shift = shape.loads(), .nll_shift = shape.loads()};
   const int last = shape.mfmas() - 1;
-  const auto place = [&](Stream stream, int index) {
+  const auto position = [&](Stream stream, int index) {
     schedule.streams.push_back({stream, {std::vector(schedule.length_of(stream), index)}});
   };
-  for (const Stream stream : {Stream::GrIncA, Stream::GrIncB, Stream::LrA0, Stream::LrB0}) place(stream, -1);
+  for (const Stream stream : {Stream::GrIncA, Stream::GrIncB, Stream::LrA0, Stream::LrB0}) position(stream, -1);
   for (const Stream stream : {Stream::LrsA, Stream::LrsB, Stream::GrA, Stream::GrB, Stream::LwsA, Stream::LwsB})
-    place(stream, 0);
-  for (const Stream stream : {Stream::LrA1, Stream::LrB1, Stream::Lcc}) place(stream, last);
+    position(stream, 0);
+  for (const Stream stream : {Stream::LrA1, Stream::LrB1, Stream::Lcc}) position(stream, last);
   add_sync(schedule, {.dscnt = 0}, -1);
   add_sync(schedule, {.dscnt = 0, .vlcnt = 0}, 0);
   add_sync(schedule, {.barrier = true}, 0);
@@ -58,7 +58,7 @@ std::string result_of(const Job& job, Interleaving interleaving) {
         at_barrier = job.program->instructions[next[wave]].mnemonic == "s_barrier";
         next[wave] = workgroup->wave(wave).step(0, effects);
       }
-      executor->meet();
+      executor->synchronize();
     }
   }
   return executor->buffer_bytes(2);

@@ -24,9 +24,9 @@ std::string verdict(const Schedule& schedule) {
   std::set<std::string> parts;
   for (const ScheduleFinding& error : errors_of(schedule)) {
     std::set<int> indices;
-    for (const SchedulePlace& place : error.places) indices.insert(place.step.index);
+    for (const SchedulePosition& position : error.positions) indices.insert(position.step.index);
     parts.insert(
-        fmt::format("{} {} {}", error.kind, schedule.name_of(error.places[0].step.stream), fmt::join(indices, " ")));
+        fmt::format("{} {} {}", error.kind, schedule.name_of(error.positions[0].step.stream), fmt::join(indices, " ")));
   }
   return parts.empty() ? "clean" : fmt::format("{}", fmt::join(parts, "; "));
 }
@@ -103,7 +103,7 @@ TEST_CASE("the merged schedules") {
   const auto two = errors_of(with_two_buffers(merged));
   REQUIRE(two.size() == 1);
   CHECK(two[0].kind == "write_after_read");
-  CHECK(two[0].places.size() == 2 * 7);
+  CHECK(two[0].positions.size() == 2 * 7);
 }
 
 TEST_CASE("findings name streams, indices, MFMAs, lines and the fix") {
@@ -132,7 +132,7 @@ TEST_CASE("the rules that TensileLite's validator lacks") {
   Schedule paths = with_two_buffers(draft);
   paths.code_paths = 2;
   move_instruction(paths, Stream::LrA0, 15, 9, 1);
-  CHECK(errors_of(paths).at(0).places.size() == 2 * 8);
+  CHECK(errors_of(paths).at(0).positions.size() == 2 * 8);
 }
 
 TEST_CASE("the draft with three buffers is told what it does not need") {

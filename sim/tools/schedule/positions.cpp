@@ -22,11 +22,11 @@ std::string list_numbers(const std::set<int>& numbers, bool as_ranges) {
 
 }  // namespace
 
-std::string list_places(const Schedule& schedule, const std::vector<SchedulePlace>& places) {
-  const Step first = places.front().step;
+std::string list_positions(const Schedule& schedule, const std::vector<SchedulePosition>& positions) {
+  const Step first = positions.front().step;
   const bool mfmas = first.stream == Stream::Mfma;
   std::vector<std::set<int>> indices(schedule.code_paths);
-  for (const SchedulePlace& place : places) indices[place.path].insert(place.step.index);
+  for (const SchedulePosition& position : positions) indices[position.path].insert(position.step.index);
   const bool everywhere = std::ranges::count(indices, indices.front()) == schedule.code_paths;
 
   std::vector<std::string> parts;
@@ -36,22 +36,22 @@ std::string list_places(const Schedule& schedule, const std::vector<SchedulePlac
                                 everywhere ? "" : fmt::format(" on path {}", path)));
   }
   const bool one_entry =
-      std::ranges::all_of(places, [&](SchedulePlace place) { return place.step.entry == first.entry; });
+      std::ranges::all_of(positions, [&](SchedulePosition position) { return position.step.entry == first.entry; });
   std::string name(schedule.name_of(first.stream));
   if (mfmas != one_entry) name += mfmas ? "s" : fmt::format("[{}]", first.entry);
   return fmt::format("{} {}", name, fmt::join(parts, ", and "));
 }
 
-void add_place(std::vector<SchedulePlace>& places, SchedulePlace place) {
-  if (std::ranges::count(places, place) == 0) places.push_back(place);
+void add_position(std::vector<SchedulePosition>& positions, SchedulePosition position) {
+  if (std::ranges::count(positions, position) == 0) positions.push_back(position);
 }
 
 ScheduleFinding with_lines(const Schedule& schedule, ScheduleFinding finding) {
-  for (const auto* places : {&finding.places, &finding.others}) {
-    for (const SchedulePlace& place : *places) {
-      const StreamPlan* plan = schedule.find(place.step.stream);
+  for (const auto* positions : {&finding.positions, &finding.others}) {
+    for (const SchedulePosition& position : *positions) {
+      const StreamPlan* plan = schedule.find(position.step.stream);
       if (plan == nullptr) continue;
-      const int line = plan->stream == Stream::Sync ? schedule.sync[place.step.entry].line : plan->line;
+      const int line = plan->stream == Stream::Sync ? schedule.sync[position.step.entry].line : plan->line;
       if (line > 0 && std::ranges::count(finding.lines, line) == 0) finding.lines.push_back(line);
     }
   }

@@ -1,4 +1,4 @@
-#include "ui/gui/shell/sitting.h"
+#include "ui/gui/shell/main_loop.h"
 
 #include <cstdio>
 
@@ -20,7 +20,7 @@ constexpr float kDefaultWidth = 1440, kDefaultHeight = 900;
 
 void warn(const std::string& message) { std::fputs(("cdnasim-gui: warning: " + message + "\n").c_str(), stderr); }
 
-void open_input(Workspace& workspace, const SittingOptions& options) {
+void open_input(Workspace& workspace, const WindowOptions& options) {
   Source source = options.source;
   const Request& request = source.request;
   workspace.machine_options = {.gpu = request.gpu, .settings = request.settings, .what_ifs = request.what_ifs};
@@ -29,7 +29,7 @@ void open_input(Workspace& workspace, const SittingOptions& options) {
   workspace.open(std::move(source), options.validation);
 }
 
-void take_screenshot(const SittingOptions& options) {
+void take_screenshot(const WindowOptions& options) {
   const float scale = options.scale > 0 ? options.scale : 1;
   Window window(options.width > 0 ? options.width : static_cast<int>(kDefaultWidth * scale),
                 options.height > 0 ? options.height : static_cast<int>(kDefaultHeight * scale), false);
@@ -47,7 +47,7 @@ void take_screenshot(const SittingOptions& options) {
   window.save_png(options.screenshot);
 }
 
-void run_window(Window& window, Workspace& workspace, const SittingOptions& options) {
+void run_window(Window& window, Workspace& workspace, const WindowOptions& options) {
   App app(workspace);
   open_input(workspace, options);
   float scale = 0;
@@ -78,7 +78,7 @@ void run_window(Window& window, Workspace& workspace, const SittingOptions& opti
 
 }  // namespace
 
-void run_sitting(const SittingOptions& options) {
+void run_main_loop(const WindowOptions& options) {
   check_output("--screenshot", options.screenshot, "\x89PNG");
   check_output("--state-file", options.state_file, "format=");
   if (!options.screenshot.empty()) return take_screenshot(options);

@@ -7,7 +7,7 @@
 
 namespace cdnasim::gui {
 
-struct SittingOptions {
+struct WindowOptions {
   Source source;  ///< With no input, the first example opens.
   RunOptions run;
   std::optional<View> view;
@@ -19,6 +19,6 @@ struct SittingOptions {
 };
 
 /// Opens the window and runs until it is closed, or until the screenshot is written. Throws InputError.
-void run_sitting(const SittingOptions& options);
+void run_main_loop(const WindowOptions& options);
 
 }  // namespace cdnasim::gui
