@@ -6,7 +6,7 @@
 namespace cdnasim {
 namespace {
 
-constexpr std::size_t kLookAhead = 32;
+constexpr std::size_t kMessagesPrefetched = 32;
 
 }  // namespace
 
@@ -61,15 +61,16 @@ template <Timed kTimed>
 
 CDNASIM_VECTORIZED void Fabric::serve_ordered() {
   for (std::size_t i = 0; i < ordered_.size(); ++i) {
-    if (i + kLookAhead < ordered_.size()) tags_.prefetch(hash_.set_of(ordered_[i + kLookAhead]->line));
+    if (i + kMessagesPrefetched < ordered_.size())
+      tags_.prefetch(hash_.set_of(ordered_[i + kMessagesPrefetched]->line));
     serve<Timed::Yes>(*ordered_[i]);
   }
 }
 
 CDNASIM_VECTORIZED void Fabric::touch(std::span<FabricMessage> messages) {
   for (std::size_t i = 0; i < messages.size(); ++i) {
-    if (i + 2 * kLookAhead < messages.size()) __builtin_prefetch(&messages[i + 2 * kLookAhead]);
-    if (i + kLookAhead < messages.size()) tags_.prefetch(hash_.set_of(messages[i + kLookAhead].line));
+    if (i + 2 * kMessagesPrefetched < messages.size()) __builtin_prefetch(&messages[i + 2 * kMessagesPrefetched]);
+    if (i + kMessagesPrefetched < messages.size()) tags_.prefetch(hash_.set_of(messages[i + kMessagesPrefetched].line));
     serve<Timed::No>(messages[i]);
   }
 }

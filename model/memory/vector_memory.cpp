@@ -13,7 +13,7 @@ VectorMemory::VectorMemory(const MemoryValues::L1& values, L2Requests& requests,
       queue_(values.queue),
       in_flight_(values.sets * values.ways),
       assumed_in_flight_(values.misses_in_flight),
-      l2_places_(values.misses_in_flight) {
+      l2_slots_(values.misses_in_flight) {
   stats.reads_by_set.resize(values.sets);
 }
 
@@ -39,19 +39,19 @@ void VectorMemory::prefetch() const {
   lines_.prefetch(lines_.end(), kLines);
   in_flight_.prefetch(kLines);
   queue_.prefetch(kOperations);
-  l2_places_.prefetch();
+  l2_slots_.prefetch();
   tags_.prefetch();
 }
 
 void VectorMemory::collect(std::span<const Cycle> answers) {
-  if (!sent_.empty()) l2_places_.catch_up(window_.end);
+  if (!sent_.empty()) l2_slots_.catch_up(window_.end);
   for (const Sent& sent : sent_) {
     Operation& operation = operations_[sent.operation];
     Cycle ready = operation.ready;
     for (std::uint32_t i = 0; i < sent.count; ++i) {
       const Cycle done = answers[sent.first_request + i];
       in_flight_.at(sent.first_in_flight + i) = done;
-      l2_places_.give_back(done);
+      l2_slots_.give_back(done);
       ready = std::max(ready, done);
     }
     operation.ready = ready;
@@ -153,11 +153,11 @@ bool VectorMemory::pass_lines(Operation& operation) {
   int passed = 0;
   for (; passed < lines && time < static_cast<double>(window.end); ++passed, lines_.pop()) {
     if (const LineRequest queued = lines_.front(); queued.halves != 0) {
-      const Cycle vacancy = std::max(in_flight_.next_vacancy(), l2_places_.next_vacancy(window.end));
+      const Cycle vacancy = std::max(in_flight_.next_vacancy(), l2_slots_.next_vacancy(window.end));
       if (vacancy >= window.end) break;
       time = std::max(time, static_cast<double>(vacancy));
       in_flight_.add(kNever);
-      l2_places_.take();
+      l2_slots_.take();
       L2Request& added = requests_->emplace_back();
       queued.fill(added);
       added.sent = std::max(static_cast<Cycle>(time), window.begin);

@@ -118,7 +118,7 @@ class VectorMemory {
   double address_time_ = 0;
   Cycle last_return_ = 0;
   Cycle port_free_ = 0;
-  RequestPool l2_places_;  ///< Last, for prefetch_self.
+  RequestPool l2_slots_;  ///< Last, for prefetch_self.
 };
 
 }  // namespace cdnasim

@@ -59,14 +59,14 @@ std::string microseconds(double time_us) {
 }
 
 std::string byte_size(std::int64_t bytes) {
-  constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB"};
+  constexpr std::array kByteUnits{"B", "KiB", "MiB", "GiB", "TiB"};
   auto size = static_cast<double>(bytes);
   std::size_t unit = 0;
-  for (; size >= 1024 && unit + 1 < kUnits.size(); ++unit) size /= 1024;
+  for (; size >= 1024 && unit + 1 < kByteUnits.size(); ++unit) size /= 1024;
   return fmt::format(
       "{} {}",
       std::round(size * 10) / 10 == std::round(size) ? fmt::format("{:.0f}", size) : fmt::format("{:.1f}", size),
-      kUnits[unit]);
+      kByteUnits[unit]);
 }
 
 }  // namespace cdnasim

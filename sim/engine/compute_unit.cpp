@@ -80,19 +80,19 @@ void ComputeUnit::start(StartedWorkgroup started) {
 }
 
 Wave& ComputeUnit::start_wave(Workgroup& workgroup, int index) {
-  const Placement::Wave& position = workgroup.placement.waves[index];
+  const Placement::Wave& assigned = workgroup.placement.waves[index];
   const auto [position, executed] = workgroup.waves[index];
-  Simd& simd = simds_[position.simd];
-  if (position.slot >= static_cast<int>(simd.slots.size())) simd.slots.resize(position.slot + 1);
-  if (!simd.slots[position.slot]) simd.slots[position.slot] = std::make_unique<Wave>();
-  Wave& wave = *simd.slots[position.slot];
+  Simd& simd = simds_[assigned.simd];
+  if (assigned.slot >= static_cast<int>(simd.slots.size())) simd.slots.resize(assigned.slot + 1);
+  if (!simd.slots[assigned.slot]) simd.slots[assigned.slot] = std::make_unique<Wave>();
+  Wave& wave = *simd.slots[assigned.slot];
   const Cycle begin = wave.ready =
-      round_up(std::max({position.not_before, wave.slot_free, context_->window.begin}), kIssueSlot);
+      round_up(std::max({assigned.not_before, wave.slot_free, context_->window.begin}), kIssueSlot);
   wave.stream = &workgroup.stream->wave(index);
   wave.begin = begin + context_->skipped;
   wave.draining = position.next == kNoInstruction;
   wave.next = wave.draining ? context_->launch.source.program().entry : position.next - (position.at_barrier ? 1 : 0);
-  wave.simd = position.simd;
+  wave.simd = assigned.simd;
   wave.priority = 0;
   wave.fetched_line = {};
   wave.executed = executed;
@@ -106,8 +106,8 @@ Wave& ComputeUnit::start_wave(Workgroup& workgroup, int index) {
                                            .wave = index,
                                            .xcd = context_->xcd,
                                            .cu = index_,
-                                           .simd = position.simd,
-                                           .slot = position.slot,
+                                           .simd = assigned.simd,
+                                           .slot = assigned.slot,
                                            .begin = begin});
   }
 

@@ -199,7 +199,7 @@ struct NamedRange {
   bool numbered = false;
 };
 
-constexpr NamedRange kNames[] = {
+constexpr NamedRange kNamedRanges[] = {
     {"v", kFirstVectorBit, kFirstAgpr, true},
     {"a", kFirstVectorBit + kFirstAgpr, kVectorRegisters - kFirstAgpr, true},
     {"s", 0, kFlatScratch, true},
@@ -242,7 +242,7 @@ RegisterUse register_use(const Instruction& instruction) {
 
 std::string register_names(const RegisterSet& registers) {
   std::string names;
-  for (const NamedRange& file : kNames) {
+  for (const NamedRange& file : kNamedRanges) {
     for (int i = 0; i < file.count; ++i) {
       if (!registers[file.first + i]) continue;
       const int first = i;

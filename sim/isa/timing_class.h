@@ -84,7 +84,7 @@ struct TimingClass {
 
 TimingClass timing_class(const Instruction& instruction, Target target);
 
-/// Nothing if `mnemonic` is no LDS instruction of that target.
+/// Nothing if `mnemonic` is no LDS instruction.
 std::optional<LdsOpcode> lds_opcode(std::string_view mnemonic);
 
 std::string_view name_of(Unit unit);

@@ -17,9 +17,9 @@ namespace {
 using Json = nlohmann::json;
 using OrderedJson = nlohmann::ordered_json;
 
-constexpr int kFormat = 1;
+constexpr int kMeasurementFormat = 1;
 constexpr const char* kKind = "cdnasim-measurement";
-constexpr std::size_t kMaxFileBytes = 4 * kMiB;
+constexpr std::size_t kMaxMeasurementBytes = 4 * kMiB;
 constexpr std::array<std::string_view, 3> kPlatforms{"amd", "nvidia", "stand-in"};
 
 /// The stored fields, listed once for reading and for writing.
@@ -61,7 +61,7 @@ bool fits(const Json& value) {
 }
 
 Json parse(const std::filesystem::path& file) {
-  const std::string text = read_text(file, kMaxFileBytes);
+  const std::string text = read_text(file, kMaxMeasurementBytes);
   try {
     return Json::parse(text);
   } catch (const Json::parse_error& error) {
@@ -90,10 +90,10 @@ Measurement read_measurement(const std::filesystem::path& file) {
   };
   std::int64_t format = 0;
   read("/format", format);
-  if (format > kFormat) {
-    throw InputError(
-        file, 0,
-        fmt::format("measurement format {} is newer than format {}, which this version reads", format, kFormat));
+  if (format > kMeasurementFormat) {
+    throw InputError(file, 0,
+                     fmt::format("measurement format {} is newer than format {}, which this version reads", format,
+                                 kMeasurementFormat));
   }
 
   Measurement measurement;
@@ -116,8 +116,9 @@ Measurement read_measurement(const std::filesystem::path& file) {
 }
 
 void write_measurement(const std::filesystem::path& file, const Measurement& measurement) {
-  OrderedJson document{
-      {"kind", kKind}, {"format", kFormat}, {"platform", kPlatforms[static_cast<int>(measurement.platform)]}};
+  OrderedJson document{{"kind", kKind},
+                       {"format", kMeasurementFormat},
+                       {"platform", kPlatforms[static_cast<int>(measurement.platform)]}};
   for_each_field(measurement,
                  [&](const char* path, const auto& field) { document[OrderedJson::json_pointer(path)] = field; });
   document["data"]["folder"] = measurement.data_folder.filename().string();

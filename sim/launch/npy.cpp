@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr std::size_t kMaxHeaderBytes = 16384;
-constexpr std::size_t kMaxFileBytes = 16384 * kMiB;
+constexpr std::size_t kMaxNpyBytes = 16384 * kMiB;
 constexpr int kNewestVersion = 3;
 
 struct Layout {
@@ -69,8 +69,8 @@ std::uint64_t element_count(const std::filesystem::path& file, std::string_view 
   for (const std::string_view part : split(value.substr(1, value.find(')') - 1), ',')) {
     if (trim(part).empty()) continue;
     const auto extent = parse_integer(trim(part));
-    if (!extent || *extent < 0 || __builtin_mul_overflow(count, *extent, &count) || count > kMaxFileBytes) {
-      throw InputError(file, 0, fmt::format("the shape is malformed or over {} elements", kMaxFileBytes));
+    if (!extent || *extent < 0 || __builtin_mul_overflow(count, *extent, &count) || count > kMaxNpyBytes) {
+      throw InputError(file, 0, fmt::format("the shape is malformed or over {} elements", kMaxNpyBytes));
     }
     long_axes += *extent > 1 ? 1 : 0;
   }
@@ -113,7 +113,7 @@ Layout read_layout(const std::filesystem::path& file, ElementType type) {
 
 std::string read_npy(const std::filesystem::path& file, ElementType type) {
   const Layout layout = read_layout(file, type);
-  std::string bytes = read_file(file, kMaxFileBytes);
+  std::string bytes = read_file(file, kMaxNpyBytes);
   bytes.erase(0, layout.data_offset);
   return bytes;
 }

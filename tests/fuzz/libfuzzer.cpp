@@ -21,8 +21,8 @@ extern "C" [[gnu::weak]] std::size_t LLVMFuzzerMutate(char* bytes, std::size_t s
 namespace cdnasim::fuzz {
 namespace {
 
-const FuzzTarget* target = nullptr;
-std::vector<std::string> seeds;
+const FuzzTarget* fuzzed = nullptr;
+std::vector<std::string> seed_inputs;
 bool* reported = nullptr;  ///< Shared with the children in which the loader calls LLVM.
 
 void* shared_pages(void* address, std::size_t bytes) {
@@ -39,16 +39,16 @@ void share_coverage() {
 
 void choose_target(int count, char** arguments) {
   for (const FuzzTarget& candidate : targets()) {
-    if (count > 2 && arguments[1] == fmt::format("--{}", candidate.name)) target = &candidate;
+    if (count > 2 && arguments[1] == fmt::format("--{}", candidate.name)) fuzzed = &candidate;
   }
-  if (target != nullptr) return;
+  if (fuzzed != nullptr) return;
   for (const FuzzTarget& candidate : targets()) fmt::print("{}\n", candidate.name);
   std::exit(count > 1 ? 2 : 0);
 }
 
 void write_seeds(const std::filesystem::path& corpus) {
-  seeds = target->seeds();
-  for (int number = 0; const std::string& seed : seeds) {
+  seed_inputs = fuzzed->seeds();
+  for (int number = 0; const std::string& seed : seed_inputs) {
     write_file(corpus / fmt::format("seed-{}", number++), seed);
   }
 }
@@ -74,12 +74,13 @@ extern "C" void __sanitizer_report_error_summary(const char* summary) {
 extern "C" std::size_t LLVMFuzzerCustomMutator(char* bytes, std::size_t size, std::size_t room, unsigned choice) {
   std::mt19937 random(choice);
   if (random() % 3 != 0) return LLVMFuzzerMutate(bytes, size, room);
-  const bool afresh = !seeds.empty() && random() % 2 == 0;
-  return damaged(afresh ? seeds[random() % seeds.size()] : std::string(bytes, size), random).copy(bytes, room);
+  const bool afresh = !seed_inputs.empty() && random() % 2 == 0;
+  return damaged(afresh ? seed_inputs[random() % seed_inputs.size()] : std::string(bytes, size), random)
+      .copy(bytes, room);
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
-  accepts(*target, {bytes, size});
+  accepts(*fuzzed, {bytes, size});
   if (*reported) std::abort();
   return 0;
 }

@@ -13,7 +13,7 @@
 namespace cdnasim::ui {
 namespace {
 
-struct Options : CommonOptions {
+struct BanksArguments : CommonOptions {
   LdsFormulas formulas;
 };
 
@@ -70,7 +70,7 @@ std::string banks_text(const Machine& machine, const LdsPattern& pattern, const 
   return text;
 }
 
-ExitStatus run(const Options& options) {
+ExitStatus run(const BanksArguments& options) {
   if (options.formulas.opcode.empty() || options.formulas.address.empty()) {
     throw InputError("banks needs --op and --address (see --help)");
   }
@@ -93,7 +93,7 @@ void add_banks_command(Command& root) {
                        "  cdnasim banks --op ds_read_b32 --address '128*lane'\n"
                        "  cdnasim banks --gpu mi355x --op ds_read_b128 --address '1040*(lane%16) + 32*(lane/16)'\n"
                        "  cdnasim banks --op 'ds_read2_b32 offset1:33' --address '8*lane' --active 'lane < 20'");
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<BanksArguments>();
   command.option("--op", "OPCODE", options->formulas.opcode, "An LDS opcode, with its offsets if it has any");
   command.option("--address", "EXPR", options->formulas.address, "The byte address: a C integer expression in `lane`");
   command.option("--active", "EXPR", options->formulas.active, "Lanes for which this is zero take no part");

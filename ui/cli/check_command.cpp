@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kMostShown = 20;
 constexpr std::int64_t kMostWorkgroups = 4096;
 
-struct Options {
+struct CheckArguments {
   CommonOptions common;
   std::string input;
   std::int64_t workgroups = CheckOptions{}.workgroups;
@@ -70,10 +70,11 @@ std::string waits_text(const Program& program, const std::vector<WaitUse>& waits
 std::string headline(const CheckReport& report) {
   const char* caveat =
       report.coverage.unknown_lds_addresses ? "; LDS accesses with unknown addresses were skipped" : "";
-  return verdict(report.findings) + (report.coverage.workgroups.empty() ? "; only wait states were checked" : caveat);
+  return verdict_text(report.findings) +
+         (report.coverage.workgroups.empty() ? "; only wait states were checked" : caveat);
 }
 
-std::string text_of(const Job& job, const CheckReport& report, const Options& options) {
+std::string text_of(const Job& job, const CheckReport& report, const CheckArguments& options) {
   const Program& program = *job.program;
   std::string text = heading(fmt::format("{} on {}: {}", program.name, job.machine->name, headline(report))) + "\n";
   const std::size_t shown = options.all ? report.findings.size() : std::min(report.findings.size(), kMostShown);
@@ -88,7 +89,7 @@ std::string text_of(const Job& job, const CheckReport& report, const Options& op
   return text + wrapped("  ", "Finding no race does not prove the kernel correct.");
 }
 
-CheckReport check_with_progress(const Job& job, const Options& options) try {
+CheckReport check_with_progress(const Job& job, const CheckArguments& options) try {
   ProgressLine progress;
   return check_kernel(job, {.workgroups = static_cast<int>(options.workgroups),
                             .max_instructions = options.common.run.engine.max_instructions,
@@ -98,7 +99,7 @@ CheckReport check_with_progress(const Job& job, const Options& options) try {
   throw InputError(fmt::format("{}. With --workgroups 0, wait states are checked without arguments", error.what()));
 }
 
-ExitStatus run_check(Options& options) {
+ExitStatus run_check(CheckArguments& options) {
   options.common.request.input = options.input;
   const Job job = prepare(options.common.request);
   const CheckReport report = check_with_progress(job, options);
@@ -109,7 +110,7 @@ ExitStatus run_check(Options& options) {
 }  // namespace
 
 void add_check_command(Command& root) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<CheckArguments>();
   Command command = root.add_command("check", "Find races and missing wait states",
                                      "  cdnasim check kernels/gemm.toml\n"
                                      "  cdnasim check kernels/loop.s --gpu mi355x --waves 4 --trips 3 --waits");

@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t kLinesShown = 16;
 constexpr double kVisibleChange = 0.05;
 
-struct CompareOptions {
+struct CompareArguments {
   CommonOptions common;
   std::array<std::string, 2> inputs;
   Request b_only;
@@ -55,7 +55,7 @@ Json line_json(const Result& result, InstructionIndex index, double cycles) {
           {"cycles", cycles}};
 }
 
-Json comparison_json(const CompareOptions& options, const Result& a, const Result& b, const Comparison& comparison) {
+Json comparison_json(const CompareArguments& options, const Result& a, const Result& b, const Comparison& comparison) {
   Json causes = Json::array();
   for (const auto& [cause, cycles] : comparison.causes) {
     causes.push_back({{"cause", name_of(cause)}, {"a", cycles.a}, {"b", cycles.b}, {"difference", cycles.change()}});
@@ -169,7 +169,7 @@ void print_lines(const Result& a, const Result& b, const Comparison& comparison,
   if (differing > kLinesShown && !all) print(fmt::format("  and {} more (--all)\n", differing - kLinesShown));
 }
 
-Result result_of(const CompareOptions& options, int side) {
+Result result_of(const CompareArguments& options, int side) {
   Request request = options.common.request;
   request.input = options.inputs[side];
   if (const auto& gpus = options.common.gpus; !gpus.empty()) request.gpu = side == 0 ? gpus.front() : gpus.back();
@@ -185,7 +185,7 @@ Result result_of(const CompareOptions& options, int side) {
   return compared_result(request, run);
 }
 
-ExitStatus run_compare(const CompareOptions& options) {
+ExitStatus run_compare(const CompareArguments& options) {
   if (options.common.gpus.size() > (options.b_only.gpu.empty() ? 2 : 1))
     throw InputError("compare takes at most two GPUs: one for A and one for B");
   const Result a = result_of(options, 0);
@@ -221,7 +221,7 @@ ExitStatus run_compare(const CompareOptions& options) {
 }  // namespace
 
 void add_compare_command(Command& root) {
-  const auto options = std::make_shared<CompareOptions>();
+  const auto options = std::make_shared<CompareArguments>();
   Command command =
       root.add_command("compare", "Say which of two runs is faster, and why, by cause and by line",
                        "  cdnasim compare before.s after.s\n"

@@ -15,7 +15,7 @@
 namespace cdnasim::ui {
 namespace {
 
-struct Options : CommonOptions {
+struct GridArguments : CommonOptions {
   GridRequest grid;
   std::string gemm, tile, remap, map;
   bool search = false;
@@ -94,7 +94,7 @@ std::string ranking_text(const std::vector<GridReport>& reports) {
          " Orders marked \"same\" are within the noise of the first.\n";
 }
 
-GridRequest request_of(const Options& options) {
+GridRequest request_of(const GridArguments& options) {
   if (options.gemm.empty() || options.tile.empty()) throw InputError("grid needs --gemm and --tile (see --help)");
   if (!options.remap.empty() && !options.map.empty()) throw InputError("give --remap or --map, not both");
   GridRequest request = options.grid;
@@ -106,7 +106,7 @@ GridRequest request_of(const Options& options) {
   return request;
 }
 
-ExitStatus run(const Options& options) {
+ExitStatus run(const GridArguments& options) {
   GridRequest request = request_of(options);
   const Machine machine = chosen_machine(options);
   std::vector<GridReport> reports;
@@ -137,7 +137,7 @@ void add_grid_command(Command& root) {
       "  cdnasim grid --gpu mi355x --gemm 4096x4096x8192 --tile 256x256x64 --remap contiguous --group 4\n"
       "  cdnasim grid --gemm 8192x8192x8192 --tile 256x256x64 --search\n"
       "  cdnasim grid --gemm 4096x4096x4096 --tile 256x256x64 --map '32*(id%8) + id/8'");
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<GridArguments>();
   command.option("--gemm", "MxNxK", options->gemm, "The size of the product");
   command.option("--tile", "MxNxK", options->tile, "What one workgroup computes, and how much of K it loads in a step");
   command.option("--dtype", "TYPE", options->grid.dtype, "Of A and B: f32, f16, bf16 (the default), fp8, i8 or fp4");

@@ -10,12 +10,12 @@
 namespace cdnasim::ui {
 namespace {
 
-struct Options : CommonOptions {
+struct InitArguments : CommonOptions {
   std::string file;
   std::string output;
 };
 
-ExitStatus run(Options& options) {
+ExitStatus run(InitArguments& options) {
   if (!options.request.arguments.empty())
     throw InputError("init takes no --arg: fill the arguments in in the file that it writes");
   if (std::error_code ignored; std::filesystem::is_regular_file(options.output, ignored)) {
@@ -43,7 +43,7 @@ void add_init_command(Command& root) {
       root.add_command("init", "Write a launch file to fill in",
                        "  cdnasim init gemm.hsaco > gemm.toml\n"
                        "  cdnasim init ~/.triton/cache --kernel attn_fwd --grid 64,16 --output attention.toml");
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<InitArguments>();
   command.required("FILE", options->file, "A code file or a Triton cache folder");
   command.option("-o,--output", "FILE", options->output, "Where to write it; standard output by default");
   add_launch_options(command, *options);

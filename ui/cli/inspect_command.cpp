@@ -18,7 +18,7 @@ namespace {
 /// More kernels than this get a row each.
 constexpr std::size_t kMostInDetail = 3;
 
-struct Options : CommonOptions {
+struct InspectArguments : CommonOptions {
   std::vector<std::string> files;
   LoadOptions load;
   std::int64_t waves = 0;
@@ -126,7 +126,7 @@ std::string file_json(Inspector& inspector, const std::string& file) {
   return text;
 }
 
-ExitStatus print_listing(const Options& options) {
+ExitStatus print_listing(const InspectArguments& options) {
   if (options.files.size() > 1) throw InputError("--listing takes one FILE");
   LoadOptions load = options.load;
   if (!options.request.gpu.empty()) load.target = chosen_machine(options).target;
@@ -135,7 +135,7 @@ ExitStatus print_listing(const Options& options) {
   return ExitStatus::Done;
 }
 
-ExitStatus run(const Options& options) {
+ExitStatus run(const InspectArguments& options) {
   if (options.files.empty()) throw InputError("inspect needs a FILE (see --help)");
   if (options.listing) return print_listing(options);
   Inspector inspector(
@@ -170,7 +170,7 @@ void add_inspect_command(Command& root) {
                                      "  cdnasim inspect kernels/gemm.hip --listing > gemm.s\n"
                                      "  cdnasim inspect ~/.triton/cache\n"
                                      "  cdnasim inspect librocblas.so --gpu mi355x --kernel gemv");
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<InspectArguments>();
   command.option("FILE", "", options->files, "HIP, assembly, code objects, bundles, libraries or Triton cache folders");
   command.option("--kernel", "NAME", options->load.kernel, "Only kernels with this in their plain or mangled name");
   const auto define = [&load = options->load](const std::string& text) {

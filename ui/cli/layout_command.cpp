@@ -19,7 +19,7 @@ namespace {
 
 constexpr std::size_t kMaxAccesses = 1024;
 
-struct Options : CommonOptions {
+struct LayoutArguments : CommonOptions {
   std::string input;
   std::vector<std::string> accesses;
   std::int64_t element_bytes = 0;
@@ -37,7 +37,7 @@ LdsFormulas parse_access(const std::string& text) {
   return {.opcode = text.substr(0, colon), .address = text.substr(colon + 1)};
 }
 
-LayoutAdvice advise_on_formulas(const Options& options, const LayoutOptions& layout) {
+LayoutAdvice advise_on_formulas(const LayoutArguments& options, const LayoutOptions& layout) {
   if (options.accesses.size() > kMaxAccesses)
     throw InputError(fmt::format("at most {} --access may be given", kMaxAccesses));
   std::vector<LdsFormulas> accesses;
@@ -49,7 +49,7 @@ LayoutAdvice advise_on_formulas(const Options& options, const LayoutOptions& lay
   return advise_layout(machines, accesses, layout);
 }
 
-LayoutAdvice advise_on_kernel(const Options& options, LayoutOptions layout) {
+LayoutAdvice advise_on_kernel(const LayoutArguments& options, LayoutOptions layout) {
   Request request = options.request;
   request.input = options.input;
   const std::vector<Job> jobs = prepare_for_each(request, options.gpus);
@@ -186,7 +186,7 @@ std::string advice_text(const LayoutAdvice& advice) {
   return text;
 }
 
-ExitStatus run(const Options& options) {
+ExitStatus run(const LayoutArguments& options) {
   if (options.input.empty() == options.accesses.empty())
     throw InputError("layout needs either INPUT or --access (see --help)");
   if (options.element_bytes != 0 && !std::has_single_bit<std::uint64_t>(options.element_bytes)) {
@@ -210,7 +210,7 @@ void add_layout_command(Command& root) {
       "layout", "Search for an LDS padding or swizzle without bank conflicts",
       "  cdnasim layout kernels/transpose.toml --gpu mi300x --gpu mi355x\n"
       "  cdnasim layout --access 'ds_write_b32:4*lane' --access 'ds_read_b32:128*(lane%32) + 4*(lane/32)'");
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<LayoutArguments>();
   command.option("INPUT", "", options->input, "A launch file, a code file or a Triton cache folder");
   command.option("--access", "OPCODE:EXPR...", options->accesses,
                  "An access to the array: its byte address as a formula of `lane`");

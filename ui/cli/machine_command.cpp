@@ -11,7 +11,7 @@
 namespace cdnasim::ui {
 namespace {
 
-struct Options : CommonOptions {
+struct MachineArguments : CommonOptions {
   std::string filter;
 };
 
@@ -23,7 +23,7 @@ Json values_json(const std::vector<MachineValue>& values) {
   return list;
 }
 
-ExitStatus run(const Options& options) {
+ExitStatus run(const MachineArguments& options) {
   const std::string gpu = chosen_gpu(options);
   std::vector<MachineValue> values = list_machine_values(gpu, options.request.settings);
   std::erase_if(values, [&](const MachineValue& value) { return !contains(value.key, lower_case(options.filter)); });
@@ -45,7 +45,7 @@ void add_machine_command(Command& root) {
   Command command = root.add_command("machine", "List a GPU's values, each with its unit, grade and source",
                                      "  cdnasim machine --gpu mi355x\n"
                                      "  cdnasim machine lds --set lds.size=32768");
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<MachineArguments>();
   command.option("PART", "", options->filter, "Only the keys that contain this");
   add_common_options(command, *options);
   command.action([options] { return run(*options); });

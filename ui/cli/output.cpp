@@ -14,7 +14,7 @@
 namespace cdnasim::ui {
 namespace {
 
-constexpr std::size_t kColumns = 100;
+constexpr std::size_t kLineColumns = 100;
 constexpr int kBarColumns = 16;
 constexpr double kProgressDelay = 1.0;
 constexpr double kProgressInterval = 0.1;
@@ -68,7 +68,7 @@ std::string wrapped(std::string_view prefix, std::string_view text) {
   std::size_t column = prefix.size();
   for (const std::string_view word : split(text, ' ')) {
     if (column > prefix.size()) {
-      const bool fits = column + 1 + word.size() <= kColumns;
+      const bool fits = column + 1 + word.size() <= kLineColumns;
       lines += fits ? " " : "\n" + std::string(prefix.size(), ' ');
       column = fits ? column + 1 : prefix.size();
     }

@@ -89,7 +89,7 @@ std::string overview(const Result& result) {
   return text;
 }
 
-std::string finding_text(const Finding& finding, const Result& result) {
+std::string finding_entry(const Finding& finding, const Result& result) {
   const std::string cost = cost_text(finding, result);
   return wrapped("  - ", cost.empty() ? finding.message : finding.message + " " + cost);
 }
@@ -113,7 +113,7 @@ std::string lds_section(const Result& result, bool all) {
   std::string text = section("LDS", fmt::format(": {}, {}", counted(instructions, "instruction"), verdict));
   const std::size_t shown = all ? findings.size() : std::min(findings.size(), kConflictsShown);
   for (std::size_t i = 0; i < shown; ++i) {
-    text += finding_text(findings[i], result);
+    text += finding_entry(findings[i], result);
     if (i + 1 == shown || findings[i + 1].fix != findings[i].fix) text += fix_text(findings[i]);
   }
   return text + left_out(findings.size() - shown);
@@ -157,7 +157,7 @@ std::string findings_section(const Result& result, std::size_t room) {
   std::string text = section("Findings");
   std::size_t shown = 0;
   for (const Finding& finding : findings) {
-    const std::string entry = finding_text(finding, result) + fix_text(finding);
+    const std::string entry = finding_entry(finding, result) + fix_text(finding);
     if (shown > 0 && lines_of(text + entry) + (shown + 1 < findings.size() ? 1 : 0) > room) break;
     text += entry;
     ++shown;

@@ -16,7 +16,7 @@
 namespace cdnasim::ui {
 namespace {
 
-struct Options : CommonOptions {
+struct RunArguments : CommonOptions {
   std::string input;
   std::string trace;
   std::string perfetto;
@@ -38,7 +38,7 @@ CuId parse_cu(const std::string& text, const Machine& machine) {
   return {static_cast<int>(number(0)), static_cast<int>(number(1))};
 }
 
-std::vector<CuId> cus_to_record(const Options& options, const Machine& machine) {
+std::vector<CuId> cus_to_record(const RunArguments& options, const Machine& machine) {
   if (options.trace.empty() && options.perfetto.empty()) {
     if (!options.recorded.empty()) throw InputError("--record needs --trace or --perfetto");
     return {};
@@ -51,7 +51,7 @@ std::vector<CuId> cus_to_record(const Options& options, const Machine& machine) 
   return cus;
 }
 
-Result simulate_with_progress(const Options& options) {
+Result simulate_with_progress(const RunArguments& options) {
   Request request = options.request;
   request.input = options.input;
   const Job job = prepare(request);
@@ -64,7 +64,7 @@ Result simulate_with_progress(const Options& options) {
   return result;
 }
 
-void save_recording(const Options& options, const Result& result) {
+void save_recording(const RunArguments& options, const Result& result) {
   if (!options.trace.empty()) save_trace(options.trace, result);
   const bool whole = options.perfetto.empty() || export_perfetto(options.perfetto, result);
   if (!whole || result.recording.truncated) {
@@ -72,7 +72,7 @@ void save_recording(const Options& options, const Result& result) {
   }
 }
 
-ExitStatus run(const Options& options) {
+ExitStatus run(const RunArguments& options) {
   const Result result = simulate_with_progress(options);
   save_recording(options, result);
   if (options.json) {
@@ -92,7 +92,7 @@ void add_run_command(Command& root) {
                                      "  cdnasim run kernels/copy.hip --grid 256 --block 256 \\\n"
                                      "      --arg buffer=f32,count=65536 --arg buffer=f32,count=65536 --arg u32=65536\n"
                                      "  cdnasim run kernels/loop.s --waves 4 --trips 100 --register 'v0=lane*16'");
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<RunArguments>();
   command.required("INPUT", options->input, "A launch file, a code file or a Triton cache folder");
   add_common_options(command, *options);
   add_launch_options(command, *options);

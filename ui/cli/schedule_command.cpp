@@ -16,10 +16,10 @@
 namespace cdnasim::ui {
 namespace {
 
-constexpr std::size_t kStallsShown = 5;
+constexpr std::size_t kSlotStallsShown = 5;
 constexpr std::int64_t kMostCandidates = 1'000'000;
 
-struct Options {
+struct ScheduleArguments {
   CommonOptions common;
   std::vector<std::string> files;
   LoopRequest request;
@@ -107,7 +107,7 @@ std::string timing_text(const ScheduleTiming& timing) {
 }
 
 std::string text_of(const Schedule& schedule, const ScheduleReport& report) {
-  std::string text = heading(fmt::format("{}: {}", schedule.shape.text(), verdict(report.findings))) + "\n";
+  std::string text = heading(fmt::format("{}: {}", schedule.shape.text(), verdict_text(report.findings))) + "\n";
   text += fmt::format("  {} (floor {} cycles)\n", timing_text(report.timing), schedule.shape.mfmas() * kMfmaCycles);
   if (report.timing.time_us) text += "  " + conditions_text(report.timing.cache_state, report.timing.noise) + "\n";
   for (const ScheduleFinding& finding : report.findings) {
@@ -117,7 +117,7 @@ std::string text_of(const Schedule& schedule, const ScheduleReport& report) {
   }
   const auto stalls = stalls_of(report.timing);
   if (!stalls.empty()) text += "\n" + heading("Longest stalls, in cycles per iteration") + "\n";
-  for (const auto& [path, step] : std::span(stalls).first(std::min(stalls.size(), kStallsShown))) {
+  for (const auto& [path, step] : std::span(stalls).first(std::min(stalls.size(), kSlotStallsShown))) {
     text += fmt::format("  {:>5.0f}  {:<20} path {}  {}\n", step.stall, schedule.describe(step.step), path,
                         describe(step.cause));
   }
@@ -136,7 +136,7 @@ std::string text_of(const Optimized& optimized, const ScheduleTiming& before) {
                      print_schedule(optimized.found.schedule));
 }
 
-Optimized optimize(const Schedule& schedule, const ScheduleOptions& timing, const Options& options,
+Optimized optimize(const Schedule& schedule, const ScheduleOptions& timing, const ScheduleArguments& options,
                    ProgressLine& line) {
   const auto progress = [&](int timed, double best) {
     line.show(fmt::format("{} of {} candidates timed; the best takes {:.0f} cycles", timed, options.candidates, best));
@@ -149,7 +149,7 @@ Optimized optimize(const Schedule& schedule, const ScheduleOptions& timing, cons
 }
 
 /// One row for each schedule, with its first error or else its longest stall.
-ExitStatus compare_schedules(const Options& options) {
+ExitStatus compare_schedules(const ScheduleArguments& options) {
   if (options.optimize || !options.emit.empty()) throw InputError("--optimize and --emit take one schedule");
   ExitStatus status = ExitStatus::Done;
   Json list = Json::array();
@@ -187,7 +187,7 @@ ExitStatus compare_schedules(const Options& options) {
   return status;
 }
 
-ExitStatus run_schedule(const Options& options) {
+ExitStatus run_schedule(const ScheduleArguments& options) {
   if (options.files.empty()) throw InputError("FILE is required (see --help)");
   if (options.files.size() > 1) return compare_schedules(options);
   const Schedule schedule = read_schedule(options.files[0], options.request);
@@ -214,7 +214,7 @@ ExitStatus run_schedule(const Options& options) {
 }  // namespace
 
 void add_schedule_command(Command& root) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ScheduleArguments>();
   Command command =
       root.add_command("schedule", "Check, time and improve a hipBLASLt main-loop schedule",
                        "  cdnasim schedule kernels/schedules/nt_merged.py\n"

@@ -16,7 +16,7 @@
 namespace cdnasim::ui {
 namespace {
 
-struct Options : CommonOptions {
+struct StudyArguments : CommonOptions {
   std::string study;
   std::string chart;
 };
@@ -95,14 +95,14 @@ Json table_json(const FilledTable& table) {
   return {{"title", table.title}, {"row_axes", table.row_axes}, {"columns", table.columns}, {"rows", rows}};
 }
 
-std::vector<FilledTable> run_with_progress(const Options& options) {
+std::vector<FilledTable> run_with_progress(const StudyArguments& options) {
   ProgressLine progress;
   RunOptions run = options.run;
   run.engine.progress = progress.callback();
   return run_study(read_study(options.study), options.request, run);
 }
 
-ExitStatus run(const Options& options) {
+ExitStatus run(const StudyArguments& options) {
   const std::vector<FilledTable> tables = run_with_progress(options);
   if (!options.chart.empty()) write_file(options.chart, chart_svg(tables.front()));
   if (options.json) {
@@ -121,7 +121,7 @@ void add_study_command(Command& root) {
   Command command = root.add_command("study", "Run the variants of a launch and tabulate them",
                                      "  cdnasim study force_cache\n"
                                      "  cdnasim study my/study.toml --gpu mi355x --chart study.svg");
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<StudyArguments>();
   command.required("STUDY", options->study,
                    fmt::format("A study file, or one of {}", fmt::join(shipped_studies(), ", ")));
   command.suggest("STUDY", shipped_studies());

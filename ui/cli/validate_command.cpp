@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t kUnmodelledShown = 8;
 
-struct Options : CommonOptions {
+struct ValidateArguments : CommonOptions {
   std::string input, machine_file;
   ValidationOptions validation;
 };
@@ -190,7 +190,7 @@ std::string folder_text(const ValidationReport& report) {
                             report.launches.size() + report.refused.size());
 }
 
-ValidationReport run_validation(Options options) {
+ValidationReport run_validation(ValidateArguments options) {
   ProgressLine progress;
   options.request.input = options.input;
   options.validation.run = options.run;
@@ -207,7 +207,7 @@ void write_machine(const std::filesystem::path& file, const ValidationReport& re
   write_file(file, corrected_machine(report));
 }
 
-ExitStatus run(const Options& options) {
+ExitStatus run(const ValidateArguments& options) {
   if (options.validation.against.empty()) throw InputError("validate needs --against PATH (see --help)");
   const ValidationReport report = run_validation(options);
   if (!options.machine_file.empty()) write_machine(options.machine_file, report);
@@ -228,7 +228,7 @@ void add_validate_command(Command& root) {
                        "  cdnasim validate transpose.toml --against transpose.json\n"
                        "  cdnasim validate gemm.toml --against run_counter_collection.csv --ignore time_us\n"
                        "  cdnasim validate kernels/probes --against results --write-machine mine.toml");
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ValidateArguments>();
   command.required("INPUT", options->input, "What `run` takes, or a folder of launch files");
   add_validation_options(command, options->validation);
   command.option("--write-machine", "FILE.toml", options->machine_file, "Write the machine as the probes correct it");

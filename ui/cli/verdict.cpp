@@ -6,7 +6,7 @@
 
 namespace cdnasim::ui {
 
-std::string verdict(std::size_t errors, std::size_t warnings) {
+std::string verdict_text(std::size_t errors, std::size_t warnings) {
   if (errors + warnings == 0) return "no race or hazard found";
   return (errors > 0 ? counted(errors, "error") : "no error found") +
          (warnings > 0 ? ", " + counted(warnings, "warning") : "");

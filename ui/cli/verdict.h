@@ -12,7 +12,7 @@
 namespace cdnasim::ui {
 
 /// "2 errors, 1 warning", or "no race or hazard found".
-std::string verdict(std::size_t errors, std::size_t warnings);
+std::string verdict_text(std::size_t errors, std::size_t warnings);
 
 /// `where` is a file and line, or empty.
 std::string finding_text(const std::string& where, Severity severity, const std::string& message,
@@ -24,8 +24,8 @@ std::size_t count_of(const std::vector<Item>& findings, Severity severity) {
 }
 
 template <class Item>
-std::string verdict(const std::vector<Item>& findings) {
-  return verdict(count_of(findings, Severity::Error), count_of(findings, Severity::Warning));
+std::string verdict_text(const std::vector<Item>& findings) {
+  return verdict_text(count_of(findings, Severity::Error), count_of(findings, Severity::Warning));
 }
 
 template <class Item>

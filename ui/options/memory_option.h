@@ -10,8 +10,6 @@
 
 namespace cdnasim::ui {
 
-constexpr std::string_view name_of(MemoryTiming memory) { return memory == MemoryTiming::Model ? "model" : "recorded"; }
-
 inline MemoryTiming memory_named(const std::string& name) {
   for (const MemoryTiming memory : {MemoryTiming::Model, MemoryTiming::Recorded}) {
     if (lower_case(name) == name_of(memory)) return memory;

@@ -126,7 +126,7 @@ Computation move_relative(const Instruction& instruction) {
   };
 }
 
-constexpr Binder kBinders[] = {
+constexpr Binder kStateBinders[] = {
     {"s_getreg_b32", get_register},
     {"s_setreg_b32", set_register},
     {"s_setreg_imm32_b32", set_register},
@@ -142,6 +142,6 @@ constexpr Binder kBinders[] = {
 
 }  // namespace
 
-Computation bind_state_access(const Instruction& instruction) { return bind_by_mnemonic(kBinders, instruction); }
+Computation bind_state_access(const Instruction& instruction) { return bind_by_mnemonic(kStateBinders, instruction); }
 
 }  // namespace cdnasim::alu

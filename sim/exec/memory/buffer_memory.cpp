@@ -10,7 +10,6 @@
 namespace cdnasim {
 namespace {
 
-constexpr int kAbsent = -1;
 constexpr Lanes kZeros{};
 
 struct BufferInstruction {

@@ -9,8 +9,6 @@
 namespace cdnasim {
 namespace {
 
-constexpr int kAbsent = -1;
-
 struct FlatInstruction {
   Transfer transfer;
   DataUse use;

@@ -9,6 +9,7 @@
 #include "sim/exec/memory/device_memory.h"
 #include "sim/exec/wave/access.h"
 #include "sim/exec/wave/wave.h"
+#include "sim/support/vectorized.h"
 
 namespace cdnasim {
 
@@ -19,7 +20,7 @@ struct Extent {
 };
 
 /// Of all 64 lanes, active or not.
-Extent extent_of(const LaneAddresses& addresses);
+CDNASIM_VECTORIZED Extent extent_of(const LaneAddresses& addresses);
 
 class MemoryPort {
  public:

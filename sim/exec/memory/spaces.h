@@ -7,6 +7,9 @@
 
 namespace cdnasim {
 
+/// The register number of an operand that is left out.
+inline constexpr int kAbsent = -1;
+
 /// `footprint` holds the access's lines. A store or an atomic has captured its data, if `use` moves any.
 void reach_global(Access& access, Extent extent, const Footprint& footprint, DataUse use, Wave& wave);
 
@@ -26,10 +29,11 @@ inline bool matters_to_lds(const Transfer& transfer, DataUse use, const Wave& wa
 }
 
 /// For a load into LDS: finds its destination from M0 and `offset`, and reports it in `effects`.
-void aim_at_lds(Access& access, std::uint32_t offset, DataUse use, Wave& wave, LdsAccess& effects);
+CDNASIM_VECTORIZED void aim_at_lds(Access& access, std::uint32_t offset, DataUse use, Wave& wave, LdsAccess& effects);
 
 /// Sets each address to `base` plus an offset. Returns the lowest and the highest offset.
-Extent add_offsets(std::uint64_t base, const Lanes& offsets, std::uint32_t addend, LaneAddresses& addresses);
+CDNASIM_VECTORIZED Extent add_offsets(std::uint64_t base, const Lanes& offsets, std::uint32_t addend,
+                                      LaneAddresses& addresses);
 
 /// A scalar register or a constant that is part of an address.
 class ScalarOffset {

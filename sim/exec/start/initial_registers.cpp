@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "sim/exec/registers/lanes.h"
-#include "sim/exec/slice/flow_graph.h"
 #include "sim/exec/start/launch_fit.h"
 #include "sim/exec/start/launch_memory.h"
 #include "sim/launch/launch_checks.h"
@@ -67,7 +66,8 @@ Operand register_named(const std::string& name) {
   return parsed.operands[0];
 }
 
-/// Whether the value that v0 starts with is itself an address operand. It is then not the thread's number.
+}  // namespace
+
 bool v0_is_address(const FlowGraph& graph) {
   std::vector<bool> seen(graph.program().instructions.size());
   std::vector<InstructionIndex> open{graph.program().entry};
@@ -82,8 +82,6 @@ bool v0_is_address(const FlowGraph& graph) {
   }
   return false;
 }
-
-}  // namespace
 
 InitialRegisters::InitialRegisters(const Program& program, const Launch& launch, const DeviceMemory& memory)
     : descriptor_(&program.descriptor), grid_(launch.grid), waves_(divide_up(threads_of(launch), kLanes)) {

@@ -7,11 +7,15 @@
 #include <vector>
 
 #include "sim/exec/memory/device_memory.h"
+#include "sim/exec/slice/flow_graph.h"
 #include "sim/exec/wave/wave.h"
 #include "sim/isa/program.h"
 #include "sim/launch/launch.h"
 
 namespace cdnasim {
+
+/// Whether the value that v0 starts with is itself an address operand. It is then not the thread's number.
+bool v0_is_address(const FlowGraph& graph);
 
 class InitialRegisters {
  public:

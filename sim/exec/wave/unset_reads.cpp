@@ -92,7 +92,7 @@ class UnsetRegisters {
     if (std::ranges::any_of(graph_.blocks(), &FlowGraph::Block::jumps_anywhere)) {
       Origins all_set;
       all_set.fill(kSet);
-      for (const InstructionIndex place : graph_.landing_places()) reach(graph_.block_of(place), all_set);
+      for (const InstructionIndex target : graph_.jump_targets()) reach(graph_.block_of(target), all_set);
     }
     while (!pending.empty()) {
       const int number = pending.extract(pending.begin()).value();

@@ -25,7 +25,7 @@ constexpr std::uint64_t kLargestExpanded = 4096 * kMiB;
 constexpr std::uint64_t kLargestRatio = 500;
 constexpr std::uint64_t kAnyRatioUpTo = 64 * kMiB;
 
-struct Damaged {
+struct DamagedBundle {
   std::string cause;
 };
 
@@ -34,7 +34,7 @@ class Header {
   explicit Header(std::string_view bytes) : bytes_(bytes) {}
 
   std::string_view take(std::uint64_t size) {
-    if (size > bytes_.size() - position_) throw Damaged{"its header is cut short"};
+    if (size > bytes_.size() - position_) throw DamagedBundle{"its header is cut short"};
     position_ += size;
     return bytes_.substr(position_ - size, size);
   }
@@ -53,16 +53,17 @@ class Header {
 /// Returns the bundle's size.
 std::size_t read_plain(const SharedBytes& bytes, const BundleVisitor& visit) {
   Header header(bytes.view);
-  if (header.take(kPlainMagic.size()) != kPlainMagic) throw Damaged{"it does not start as a bundle does"};
+  if (header.take(kPlainMagic.size()) != kPlainMagic) throw DamagedBundle{"it does not start as a bundle does"};
   std::vector<std::pair<std::string_view, std::string_view>> entries;
   std::size_t end = 0;
   for (std::uint64_t left = header.number(8); left > 0; --left) {
     const std::uint64_t offset = header.number(8);
     const std::uint64_t size = header.number(8);
     const std::string_view id = header.take(header.number(8));
-    if (id.empty()) throw Damaged{"an entry has no name"};
+    if (id.empty()) throw DamagedBundle{"an entry has no name"};
     if (size == 0) continue;
-    if (offset > bytes.view.size() || size > bytes.view.size() - offset) throw Damaged{"an entry lies past its end"};
+    if (offset > bytes.view.size() || size > bytes.view.size() - offset)
+      throw DamagedBundle{"an entry lies past its end"};
     entries.emplace_back(id, bytes.view.substr(offset, size));
     end = std::max(end, offset + size);
   }
@@ -73,23 +74,23 @@ std::size_t read_plain(const SharedBytes& bytes, const BundleVisitor& visit) {
 /// Expands the stream at the start of `packed`, and cuts `packed` down to that stream.
 SharedBytes expand(std::uint64_t method, std::string_view& packed, std::uint64_t size) {
   const std::shared_ptr<char[]> buffer(new (std::nothrow) char[size]);
-  if (!buffer) throw Damaged{"there is not enough memory to expand it"};
+  if (!buffer) throw DamagedBundle{"there is not enough memory to expand it"};
   std::size_t produced = size;
   if (method == kZstd) {
     packed = packed.substr(0, ZSTD_findFrameCompressedSize(packed.data(), packed.size()));
     produced = ZSTD_decompress(buffer.get(), size, packed.data(), packed.size());
     if (ZSTD_isError(produced) != 0)
-      throw Damaged{fmt::format("it does not decompress ({})", ZSTD_getErrorName(produced))};
+      throw DamagedBundle{fmt::format("it does not decompress ({})", ZSTD_getErrorName(produced))};
   } else if (method == kZlib) {
     std::size_t consumed = packed.size();
     const int status = uncompress2(reinterpret_cast<Bytef*>(buffer.get()), &produced,
                                    reinterpret_cast<const Bytef*>(packed.data()), &consumed);
-    if (status != Z_OK) throw Damaged{fmt::format("it does not decompress ({})", zError(status))};
+    if (status != Z_OK) throw DamagedBundle{fmt::format("it does not decompress ({})", zError(status))};
     packed = packed.substr(0, consumed);
   } else {
-    throw Damaged{fmt::format("compression method {} is neither zlib nor zstd", method)};
+    throw DamagedBundle{fmt::format("compression method {} is neither zlib nor zstd", method)};
   }
-  if (produced != size) throw Damaged{"it decompresses to another size than its header says"};
+  if (produced != size) throw DamagedBundle{"it decompresses to another size than its header says"};
   return {{buffer.get(), size}, buffer};
 }
 
@@ -104,15 +105,15 @@ class BundleReader {
     header.take(kCompressedMagic.size());
     const std::uint64_t version = header.number(2);
     if (version == 0 || version > kNewestVersion) {
-      throw Damaged{fmt::format("its compression header has version {}, and versions 1 to {} are known", version,
-                                kNewestVersion)};
+      throw DamagedBundle{fmt::format("its compression header has version {}, and versions 1 to {} are known", version,
+                                      kNewestVersion)};
     }
     const std::uint64_t method = header.number(2);
     const std::size_t size_bytes = version >= 3 ? 8 : 4;
     const std::uint64_t total = version >= 2 ? header.number(size_bytes) : bytes.view.size();
     const std::uint64_t expanded = header.number(size_bytes);
     header.take(8);  // A hash.
-    if (total > bytes.view.size() || total < header.position()) throw Damaged{"its compressed data is cut short"};
+    if (total > bytes.view.size() || total < header.position()) throw DamagedBundle{"its compressed data is cut short"};
 
     std::string_view packed = bytes.view.substr(header.position(), total - header.position());
     refuse_bomb(packed.size(), expanded);
@@ -150,7 +151,7 @@ void for_each_bundle_entry(const SharedBytes& bytes, const std::string& file, co
   for (int number = 1; start != std::string_view::npos; ++number) {
     try {
       start = bytes.view.find_first_not_of('\0', start + reader.read(bytes.part(bytes.view.substr(start))));
-    } catch (const Damaged& damaged) {
+    } catch (const DamagedBundle& damaged) {
       throw InputError(file, 0, fmt::format("offload bundle {} is truncated or damaged: {}", number, damaged.cause));
     }
   }

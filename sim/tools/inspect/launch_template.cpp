@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/exec/snippet.h"
+#include "sim/exec/start/initial_registers.h"
 #include "sim/launch/toml_text.h"
 #include "sim/load/catalog.h"
 #include "sim/tools/inspect/arguments.h"

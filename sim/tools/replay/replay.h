@@ -15,6 +15,8 @@ enum class MemoryTiming : std::uint8_t {
   Recorded,  ///< Also how long vector and scalar memory took.
 };
 
+constexpr std::string_view name_of(MemoryTiming memory) { return memory == MemoryTiming::Model ? "model" : "recorded"; }
+
 struct ReplayRequest {
   std::filesystem::path trace;  ///< A rocprofv3 thread-trace folder or a saved trace.
   std::string gpu;              ///< If empty: the saved trace's, the launch file's, or inferred from the listing.

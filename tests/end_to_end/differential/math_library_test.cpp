@@ -11,7 +11,7 @@
 namespace cdnasim::testing {
 namespace {
 
-constexpr int kGroups = 16;
+constexpr int kMathGroups = 16;
 constexpr int kRow = 7;
 
 /// The library promises a few units in the last place, not correct rounding.
@@ -30,9 +30,9 @@ void check_row(const std::uint64_t* row) {
 }
 
 TEST_CASE("the device math library agrees with the host's over the whole range") {
-  const Values values = kernel_output("tests/end_to_end/differential/math_library.hip", "mi300x", {kGroups, 1, 1},
-                                      2 * kRow * kGroups * 64);
-  REQUIRE(values.size() == 2 * kRow * kGroups * 64);
+  const Values values = kernel_output("tests/end_to_end/differential/math_library.hip", "mi300x", {kMathGroups, 1, 1},
+                                      2 * kRow * kMathGroups * 64);
+  REQUIRE(values.size() == 2 * kRow * kMathGroups * 64);
   for (std::size_t first = 0; first < values.size(); first += 2 * kRow) {
     check_row<double>(&values[first]);
     check_row<float>(&values[first + kRow]);

@@ -7,7 +7,7 @@
 namespace cdnasim::testing {
 namespace {
 
-const std::string kAdd = "v_add_f32_e32 v0, v1, v2";
+const std::string kValuAdd = "v_add_f32_e32 v0, v1, v2";
 const std::string kExp = "v_exp_f32_e32 v0, v1";
 const std::string kPacked = "v_pk_mul_f32 v[0:1], v[2:3], v[4:5]";
 
@@ -56,14 +56,15 @@ TEST_CASE("f8f6f4 takes half as long only if neither input has 8 bits") {
 
 TEST_CASE("a 16-cycle MFMA hides three plain vector instructions on gfx942") {
   const Cycles extra{0, 0, 0, 4};
-  for (int count = 1; count <= 4; ++count) CHECK(period(Lines{kMfma} + repeat({kAdd}, count)) == 16 + extra[count - 1]);
+  for (int count = 1; count <= 4; ++count)
+    CHECK(period(Lines{kMfma} + repeat({kValuAdd}, count)) == 16 + extra[count - 1]);
 }
 
 TEST_CASE("an MFMA waits for a transcendental") {
   const Cycles extra{4, 20, 36, 52};
   for (int count = 1; count <= 4; ++count) CHECK(period(Lines{kMfma} + repeat({kExp}, count)) == 16 + extra[count - 1]);
-  CHECK(period({kMfma, kAdd, kAdd, kAdd, kMfma, kExp}) == 36);
-  CHECK(period({kMfma, kMfma, kAdd, kAdd, kAdd, kExp}) == 48);
+  CHECK(period({kMfma, kValuAdd, kValuAdd, kValuAdd, kMfma, kExp}) == 36);
+  CHECK(period({kMfma, kMfma, kValuAdd, kValuAdd, kValuAdd, kExp}) == 48);
 }
 
 TEST_CASE("packed f32 never overlaps an MFMA") {
@@ -77,7 +78,7 @@ TEST_CASE("from the SIMD's other wave, the same operations cost an MFMA stream t
   constexpr int kGroups = 400;
   // The published stream of packed instructions runs at 5 cycles each, as one does that is shifted by 4 bytes.
   const std::pair<std::string, Cycles> rows[] = {
-      {kAdd, {0, 0, 0, 4}}, {kExp, {4, 20, 36, 52}}, {"wide " + kPacked, {5, 10, 15, 20}}};
+      {kValuAdd, {0, 0, 0, 4}}, {kExp, {4, 20, 36, 52}}, {"wide " + kPacked, {5, 10, 15, 20}}};
   for (const auto& [operation, extra] : rows) {
     for (int count = 1; count <= 4; ++count) {
       const Lines matrix = Lines{"s_barrier"} + repeat({kMfma}, kGroups);
@@ -94,14 +95,14 @@ TEST_CASE("a scaled MFMA that did not stall starts a slot late") {
 }
 
 TEST_CASE("f32 and sparse MFMAs hold back vector instructions for longer") {
-  CHECK(issues("mi300x", {mfma("v_mfma_f32_16x16x4_f32"), kAdd})[1] == 32);
-  CHECK(issues("mi300x", {mfma("v_smfmac_f32_16x16x32_f16"), kAdd})[1] == 8);
+  CHECK(issues("mi300x", {mfma("v_mfma_f32_16x16x4_f32"), kValuAdd})[1] == 32);
+  CHECK(issues("mi300x", {mfma("v_smfmac_f32_16x16x32_f16"), kValuAdd})[1] == 8);
 }
 
 TEST_CASE("the shapes that gfx950 adds hold back vector and LDS instructions for 8 cycles") {
-  CHECK(issues("mi355x", {mfma("v_mfma_f32_16x16x32_bf16"), kAdd})[1] == 8);
+  CHECK(issues("mi355x", {mfma("v_mfma_f32_16x16x32_bf16"), kValuAdd})[1] == 8);
   CHECK(issues("mi355x", {mfma("v_mfma_f32_16x16x32_bf16"), "ds_read_b32 v0, v1"})[1] == 8);
-  CHECK(issues("mi355x", {mfma("v_mfma_f32_16x16x32_fp8_fp8"), kAdd})[1] == 4);
+  CHECK(issues("mi355x", {mfma("v_mfma_f32_16x16x32_fp8_fp8"), kValuAdd})[1] == 4);
   CHECK(issues("mi355x", {mfma("v_mfma_scale_f32_16x16x128_f8f6f4"), "s_add_u32 s0, s1, s2"})[1] == 8);
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 const std::filesystem::path kFixture = "tests/sim/launch/measurement_1.json";
 
-std::string refusal(const std::string& text) {
+std::string measurement_refusal(const std::string& text) {
   const testing::ScratchFolder folder;
   return testing::error_message([&] { read_measurement(folder.write("m.json", text)); });
 }
@@ -38,17 +38,19 @@ TEST_CASE("format 1 is read, and written again with nothing lost") {
 }
 
 TEST_CASE("a damaged, foreign or newer file is refused") {
-  CHECK_CONTAINS(refusal(fixture_with("\"format\": 1", "\"format\": 2")), "measurement format 2 is newer");
-  CHECK_CONTAINS(refusal(fixture_with("[2, 1, 1]", "\"2\"")), "'launch/grid' must be whole");
+  CHECK_CONTAINS(measurement_refusal(fixture_with("\"format\": 1", "\"format\": 2")), "measurement format 2 is newer");
+  CHECK_CONTAINS(measurement_refusal(fixture_with("[2, 1, 1]", "\"2\"")), "'launch/grid' must be whole");
   for (const char* grid : {"[1e308, 1, 1]", "[2.5, 1, 1]", "[-2, 1, 1]", "[4294967298, 1, 1]"}) {
-    CHECK_CONTAINS(refusal(fixture_with("[2, 1, 1]", grid)), "'launch/grid' must be whole and in range");
+    CHECK_CONTAINS(measurement_refusal(fixture_with("[2, 1, 1]", grid)), "'launch/grid' must be whole and in range");
   }
-  CHECK_CONTAINS(refusal(fixture_with("[2, 1, 1]", "[2]")), "'launch/grid' is missing or of the wrong type");
-  CHECK_CONTAINS(refusal(fixture_with("measurement_1.data-1", "../other")), "must name a folder beside the file");
-  CHECK_CONTAINS(refusal(fixture_with("3.0", "1e999")), "out of range");
-  CHECK_CONTAINS(refusal(read_text(kFixture, kMiB).substr(0, 70)), "m.json:4: the file is cut short");
-  CHECK_CONTAINS(refusal("[1]"), "not a measurement file");
-  CHECK_CONTAINS(refusal(std::string(100000, '[') + std::string(100000, ']')), "not a measurement file");
+  CHECK_CONTAINS(measurement_refusal(fixture_with("[2, 1, 1]", "[2]")),
+                 "'launch/grid' is missing or of the wrong type");
+  CHECK_CONTAINS(measurement_refusal(fixture_with("measurement_1.data-1", "../other")),
+                 "must name a folder beside the file");
+  CHECK_CONTAINS(measurement_refusal(fixture_with("3.0", "1e999")), "out of range");
+  CHECK_CONTAINS(measurement_refusal(read_text(kFixture, kMiB).substr(0, 70)), "m.json:4: the file is cut short");
+  CHECK_CONTAINS(measurement_refusal("[1]"), "not a measurement file");
+  CHECK_CONTAINS(measurement_refusal(std::string(100000, '[') + std::string(100000, ']')), "not a measurement file");
 }
 
 TEST_CASE("any change of a launch is a difference, but not where its arrays lie") {

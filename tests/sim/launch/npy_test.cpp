@@ -18,7 +18,7 @@ std::string read(const std::string& contents, ElementType type) {
   return read_npy(folder.write("a.npy", contents), type);
 }
 
-std::string refusal(const std::string& contents) {
+std::string npy_refusal(const std::string& contents) {
   return testing::error_message([&] { read(contents, ElementType::U16); });
 }
 
@@ -39,16 +39,17 @@ TEST_CASE("shapes are flattened, and types that NumPy lacks are read from same-s
 }
 
 TEST_CASE("what would be misread is refused") {
-  CHECK_CONTAINS(refusal("1,2,3,4,5,6,7,8"), "not a NumPy");
-  CHECK_CONTAINS(refusal(npy("'<f2'", "False", "(1,)", "aa")), "holds NumPy type 'f2', but a buffer of u16 needs 'u2'");
-  CHECK_CONTAINS(refusal(npy("'>u2'", "False", "(1,)", "aa")), "big-endian");
-  CHECK_CONTAINS(refusal(npy("[('a', '<u2')]", "False", "(1,)", "aa")), "no plain element type");
-  CHECK_CONTAINS(refusal(npy("'<u2'", "True", "(2, 2)", "aabbccdd")), "Fortran");
-  CHECK_CONTAINS(refusal(npy("'<u2'", "False", "(3,)", "aa")), "needs 6 bytes of data, but it holds 2");
-  CHECK_CONTAINS(refusal(npy("'<u2'", "False", "(4294967296, 4294967296)", "")), "shape");
-  CHECK_CONTAINS(refusal("\x93NUMPY\4\0\0\0\0\0"s), "version 4 is newer");
+  CHECK_CONTAINS(npy_refusal("1,2,3,4,5,6,7,8"), "not a NumPy");
+  CHECK_CONTAINS(npy_refusal(npy("'<f2'", "False", "(1,)", "aa")),
+                 "holds NumPy type 'f2', but a buffer of u16 needs 'u2'");
+  CHECK_CONTAINS(npy_refusal(npy("'>u2'", "False", "(1,)", "aa")), "big-endian");
+  CHECK_CONTAINS(npy_refusal(npy("[('a', '<u2')]", "False", "(1,)", "aa")), "no plain element type");
+  CHECK_CONTAINS(npy_refusal(npy("'<u2'", "True", "(2, 2)", "aabbccdd")), "Fortran");
+  CHECK_CONTAINS(npy_refusal(npy("'<u2'", "False", "(3,)", "aa")), "needs 6 bytes of data, but it holds 2");
+  CHECK_CONTAINS(npy_refusal(npy("'<u2'", "False", "(4294967296, 4294967296)", "")), "shape");
+  CHECK_CONTAINS(npy_refusal("\x93NUMPY\4\0\0\0\0\0"s), "version 4 is newer");
   const std::string whole = npy("'<u2'", "False", "(1,)", "aa");
-  for (std::size_t size = 0; size < whole.size(); ++size) CHECK_CONTAINS(refusal(whole.substr(0, size)), "a.npy: ");
+  for (std::size_t size = 0; size < whole.size(); ++size) CHECK_CONTAINS(npy_refusal(whole.substr(0, size)), "a.npy: ");
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 namespace cdnasim::testing {
 namespace {
 
-constexpr const char* kKernels = R"(#include <hip/hip_runtime.h>
+constexpr const char* kUntimedKernels = R"(#include <hip/hip_runtime.h>
 __device__ int peek(int* flag) { return __hip_atomic_load(flag, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); }
 
 extern "C" __global__ void lengths(int*) {
@@ -36,7 +36,7 @@ extern "C" __global__ void endless(int*) {
 
 Job job_of(const std::string& kernel, std::uint32_t workgroups) {
   static const ScratchFolder kFolder;
-  return prepare({.input = kFolder.write("k.hip", kKernels),
+  return prepare({.input = kFolder.write("k.hip", kUntimedKernels),
                   .kernel = kernel,
                   .grid = Dimensions{workgroups, 1, 1},
                   .block = Dimensions{64, 1, 1},

@@ -18,7 +18,7 @@ using python::Block;
 using python::Call;
 using python::Error;
 using python::Interpreter;
-using python::Line;
+using python::LogicalLine;
 using python::Value;
 
 constexpr std::size_t kMaxText = 2 * kMiB;
@@ -57,7 +57,7 @@ LoopRequest options_in(std::string_view text) {
           value("--wave-group"), value("--vector-widths")};
 }
 
-bool defines_schedule(const Line& line) {
+bool defines_schedule(const LogicalLine& line) {
   return std::ranges::adjacent_find(line.tokens, [](const python::Token& name, const python::Token& next) {
            return (name.is("optSchedule") && next.is("=")) || (name.is("ScheduleInfo") && next.is("("));
          }) != line.tokens.end();
@@ -77,7 +77,7 @@ void read_tile_config(const Call& call, Source& source) {
   if (argument(5) != 1) source.unsupported = "a loop without DirectToLds for both operands";
 }
 
-void read_registration(const Line& decorator, Source& source) {
+void read_registration(const LogicalLine& decorator, Source& source) {
   Interpreter python([&](const Call& call) -> std::optional<Value> {
     if (call.name == "TileConfig") read_tile_config(call, source);
     if (call.name != "RegisterSchedule") return Value{};
@@ -111,7 +111,7 @@ Source function_at(Block lines, std::size_t position) {
 std::vector<Source> sources_in(Block lines) {
   std::vector<Source> functions;
   for (std::size_t position = 0; position < lines.size(); ++position) {
-    const Line& line = lines[position];
+    const LogicalLine& line = lines[position];
     if (line.starts_with("def") || line.starts_with("class")) {
       const Block body = python::block_under(lines.subspan(position));
       if (line.starts_with("def") && std::ranges::any_of(body, defines_schedule)) {
@@ -206,7 +206,7 @@ Schedule find_schedule(Block lines, const LoopRequest& request) {
 Schedule parse_schedule(std::string_view text, const std::string& file, const LoopRequest& request) {
   if (text.size() > kMaxText) throw InputError(file, 0, fmt::format("larger than {} MiB", kMaxText / kMiB));
   try {
-    const std::vector<Line> lines = python::split_lines(text);
+    const std::vector<LogicalLine> lines = python::split_lines(text);
     Schedule schedule = find_schedule(lines, completed(request, options_in(text)));
     schedule.file = file;
     schedule.text = std::make_shared<const std::string>(text);
@@ -219,8 +219,8 @@ Schedule parse_schedule(std::string_view text, const std::string& file, const Lo
 
 bool is_lone_schedule(std::string_view text) {
   try {
-    const std::vector<Line> lines = python::split_lines(text);
-    const auto holds_more = [](const Line& line) {
+    const std::vector<LogicalLine> lines = python::split_lines(text);
+    const auto holds_more = [](const LogicalLine& line) {
       return std::ranges::any_of(kOtherCode, [&](std::string_view word) { return line.starts_with(word); });
     };
     return std::ranges::any_of(lines, defines_schedule) && std::ranges::none_of(lines, holds_more);

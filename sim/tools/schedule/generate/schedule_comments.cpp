@@ -9,20 +9,20 @@
 namespace cdnasim {
 namespace {
 
-using python::Line;
+using python::LogicalLine;
 
 constexpr std::string_view kPrintedNames[] = {"syncCode", "optSchedule", "numMfma",  "nglshift",
                                               "nllshift", "mfmaReorder", "snopCode", "opt1"};
 
-int last_line_of(const Line& line) { return line.tokens.back().line; }
+int last_line_of(const LogicalLine& line) { return line.tokens.back().line; }
 
 /// The statement that holds line `number` of the text, or else the next one.
-auto statement_at(std::span<const Line> lines, int number) {
+auto statement_at(std::span<const LogicalLine> lines, int number) {
   return std::ranges::lower_bound(lines, number, {}, last_line_of);
 }
 
 /// The statements around line `number` that are indented at least as far as it is.
-std::span<const Line> block_around(std::span<const Line> lines, int number) {
+std::span<const LogicalLine> block_around(std::span<const LogicalLine> lines, int number) {
   auto first = statement_at(lines, number), end = first;
   if (first == lines.end()) return lines;
   const int indent = first->indent;
@@ -31,7 +31,8 @@ std::span<const Line> block_around(std::span<const Line> lines, int number) {
   return {first, end};
 }
 
-Remarks* remarks_on(const Line& statement, int number, const std::set<int>& entries, ScheduleComments& comments) {
+Remarks* remarks_on(const LogicalLine& statement, int number, const std::set<int>& entries,
+                    ScheduleComments& comments) {
   const auto after = entries.upper_bound(number);
   if (after != entries.begin() && *std::prev(after) >= statement.number()) return &comments.entries[*std::prev(after)];
   const std::string name = statement.starts_with("syncTable") ? "syncCode" : statement.tokens.front().text;
@@ -43,10 +44,10 @@ Remarks* remarks_on(const Line& statement, int number, const std::set<int>& entr
 ScheduleComments comments_of(const Schedule& schedule) {
   if (!schedule.text || schedule.streams.empty()) return {};
   std::vector<python::Comment> found;
-  const std::vector<Line> lines = python::split_lines(*schedule.text, &found);
+  const std::vector<LogicalLine> lines = python::split_lines(*schedule.text, &found);
   std::set<int> entries;
   for (const StreamPlan& plan : schedule.streams) entries.insert(plan.line);
-  const std::span<const Line> block = block_around(lines, *entries.rbegin());
+  const std::span<const LogicalLine> block = block_around(lines, *entries.rbegin());
   for (const SyncOp& sync : schedule.sync) entries.insert(sync.line);
   const int block_starts_after = &block.front() == lines.data() ? 0 : last_line_of(*(&block.front() - 1));
   const bool block_ends_text = &block.back() == &lines.back();

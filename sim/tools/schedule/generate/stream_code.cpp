@@ -6,7 +6,7 @@ namespace {
 
 using namespace kernel_registers;
 
-constexpr int kThreads = 256;
+constexpr int kWorkgroupThreads = 256;
 
 /// Advances a buffer descriptor by one K tile. The first three choose the step: TensileLite staggers the start of K
 /// and wraps round in one iteration, which never comes here.
@@ -33,7 +33,7 @@ std::string global_read(const KernelPlan& plan, Side side, int entry) {
     return fmt::format("buffer_load_dword{} v{}, s[{}:{}], 0 offen lds", bytes == 16 ? "x4" : "",
                        plan.load_offset_register(side, entry / 2), descriptor, descriptor + 3);
   }
-  if (entry > 0) return fmt::format("s_add_u32 m0, m0, {}", plan.layout(side).padded(kThreads * bytes));
+  if (entry > 0) return fmt::format("s_add_u32 m0, m0, {}", plan.layout(side).padded(kWorkgroupThreads * bytes));
   if (plan.shape().buffers == 2) return fmt::format("s_mov_b32 m0, s{}", kWriteAddress + side);
   return fmt::format("s_add_u32 m0, s{}, s{}", kWriteAddress + side, kWriteOffset);
 }

@@ -6,7 +6,7 @@
 namespace cdnasim::python {
 namespace {
 
-using Kind = Node::Kind;
+using NodeKind = Node::Kind;
 
 constexpr int kMaxDepth = 400;
 constexpr std::size_t kLongestString = 256;
@@ -22,22 +22,22 @@ Value Interpreter::evaluate(const Node& node) {
   const Nesting nesting(*this, node.line);
   heap.budget.spend(1, node.line);
   switch (node.kind) {
-    case Kind::Absent: return {};
-    case Kind::Number: {
+    case NodeKind::Absent: return {};
+    case NodeKind::Number: {
       const auto number = node.text.size() <= 10 ? parse_integer(node.text) : std::nullopt;
       if (!number) throw Error{node.line, fmt::format("'{}' is not a small whole number", node.text)};
       return apply(heap, "+", Value::integer(*number), Value::integer(0), node.line);
     }
-    case Kind::String: return Value::string(node.text.substr(0, kLongestString), node.line);
-    case Kind::Name: return name(node);
-    case Kind::List: return heap.list(evaluate_all(node.parts), node.line);
-    case Kind::Dict: {
+    case NodeKind::String: return Value::string(node.text.substr(0, kLongestString), node.line);
+    case NodeKind::Name: return name(node);
+    case NodeKind::List: return heap.list(evaluate_all(node.parts), node.line);
+    case NodeKind::Dict: {
       Value dict = heap.make(Value::Kind::Dict, {}, node.line);
       for (std::size_t i = 0; i < node.parts.size(); i += 2)
         dict.set(evaluate(node.parts[i]), evaluate(node.parts[i + 1]));
       return dict;
     }
-    case Kind::Comprehension: {
+    case NodeKind::Comprehension: {
       heap.budget.spend(std::ssize(variables), node.line);
       const Variables outer = variables;
       Values items;
@@ -45,23 +45,23 @@ Value Interpreter::evaluate(const Node& node) {
       variables = outer;
       return heap.list(std::move(items), node.line);
     }
-    case Kind::Conditional: return evaluate(node.parts[evaluate(node.parts[1]).truth() ? 0 : 2]);
-    case Kind::Call: return call(node);
-    case Kind::Attribute: {
+    case NodeKind::Conditional: return evaluate(node.parts[evaluate(node.parts[1]).truth() ? 0 : 2]);
+    case NodeKind::Call: return call(node);
+    case NodeKind::Attribute: {
       if (const Value* field = evaluate(node.parts[0]).find(node.text)) return *field;
       throw Error{node.line, fmt::format("the attribute '{}' is not supported", node.text)};
     }
-    case Kind::Subscript: {
+    case NodeKind::Subscript: {
       const Values parts = evaluate_all(node.parts);
       return item_of(parts[0], parts[1], node.line);
     }
-    case Kind::Slice: {
+    case NodeKind::Slice: {
       const Values parts = evaluate_all(node.parts);
       return slice_of(heap, parts[0], parts[1], parts[2], parts[3], node.line);
     }
-    case Kind::Unary:
-    case Kind::Binary:
-    case Kind::Comparison: return operation(node);
+    case NodeKind::Unary:
+    case NodeKind::Binary:
+    case NodeKind::Comparison: return operation(node);
     default: throw Error{node.line, "'*' stands outside a list or a call"};
   }
 }
@@ -77,13 +77,13 @@ Value Interpreter::name(const Node& node) {
 
 Value Interpreter::operation(const Node& node) {
   Value left = evaluate(node.parts[0]);
-  if (node.kind == Kind::Unary) {
+  if (node.kind == NodeKind::Unary) {
     if (node.text == "not") return Value::integer(left.truth() ? 0 : 1, node.line);
     return apply(heap, node.text, Value::integer(0), left, node.line);
   }
   if (node.text == "and" || node.text == "or")
     return left.truth() == (node.text == "or") ? left : evaluate(node.parts[1]);
-  if (node.kind == Kind::Comparison) {
+  if (node.kind == NodeKind::Comparison) {
     if (!left.truth()) return left;
     left = evaluate(node.parts[0].parts[1]);
   }
@@ -93,10 +93,10 @@ Value Interpreter::operation(const Node& node) {
 Values Interpreter::evaluate_all(std::span<const Node> nodes) {
   Values values;
   for (const Node& node : nodes) {
-    if (node.kind == Kind::Starred) {
+    if (node.kind == NodeKind::Starred) {
       const Values more = elements_of(heap, evaluate(node.parts[0]), node.line);
       values.insert(values.end(), more.begin(), more.end());
-    } else if (node.kind != Kind::Keyword) {
+    } else if (node.kind != NodeKind::Keyword) {
       values.push_back(evaluate(node));
     }
   }
@@ -107,7 +107,7 @@ void Interpreter::comprehend(const Node& node, std::size_t clause, Values& items
   const Nesting nesting(*this, node.line);
   if (clause == node.parts.size()) {
     items.push_back(evaluate(node.parts[0]));
-  } else if (const Node& part = node.parts[clause]; part.kind == Kind::If) {
+  } else if (const Node& part = node.parts[clause]; part.kind == NodeKind::If) {
     if (evaluate(part.parts[0]).truth()) comprehend(node, clause + 1, items);
   } else {
     for (const Value& item : elements_of(heap, evaluate(part.parts[1]), part.line)) {
@@ -119,12 +119,13 @@ void Interpreter::comprehend(const Node& node, std::size_t clause, Values& items
 
 Value Interpreter::call(const Node& node) {
   const Node& callee = node.parts[0];
-  if (callee.kind != Kind::Name && callee.kind != Kind::Attribute) throw Error{node.line, "this cannot be called"};
+  if (callee.kind != NodeKind::Name && callee.kind != NodeKind::Attribute)
+    throw Error{node.line, "this cannot be called"};
   Call made{callee.text, node.line, evaluate_all(std::span(node.parts).subspan(1))};
   for (const Node& argument : node.parts) {
-    if (argument.kind == Kind::Keyword) made.keywords.emplace_back(argument.text, evaluate(argument.parts[0]));
+    if (argument.kind == NodeKind::Keyword) made.keywords.emplace_back(argument.text, evaluate(argument.parts[0]));
   }
-  if (callee.kind == Kind::Attribute) return call_method(heap, evaluate(callee.parts[0]), made);
+  if (callee.kind == NodeKind::Attribute) return call_method(heap, evaluate(callee.parts[0]), made);
 
   // A pasted file defines the helpers with more Python than is read here, so the built-in ones come first.
   if (auto result = host_(made)) return *result;

@@ -12,7 +12,7 @@
 
 namespace cdnasim::python {
 
-using Block = std::span<const Line>;
+using Block = std::span<const LogicalLine>;
 using Variables = std::map<std::string, Value>;
 
 /// The lines that are indented under the first of `lines`.

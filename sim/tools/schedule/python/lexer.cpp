@@ -21,7 +21,7 @@ class Lexer {
  public:
   Lexer(std::string_view text, std::vector<Comment>* comments) : rest_(text), comments_(comments) {}
 
-  std::vector<Line> run() {
+  std::vector<LogicalLine> run() {
     while (!rest_.empty()) next();
     if (!open_.empty()) throw Error{open_.back().line, fmt::format("'{}' is never closed", open_.back().text)};
     end_line();
@@ -115,14 +115,14 @@ class Lexer {
   std::string_view rest_;
   std::vector<Comment>* comments_;
   int line_ = 1;
-  Line current_;
+  LogicalLine current_;
   std::vector<Token> open_;
-  std::vector<Line> lines_;
+  std::vector<LogicalLine> lines_;
 };
 
 }  // namespace
 
-std::vector<Line> split_lines(std::string_view text, std::vector<Comment>* comments) {
+std::vector<LogicalLine> split_lines(std::string_view text, std::vector<Comment>* comments) {
   return Lexer(text, comments).run();
 }
 

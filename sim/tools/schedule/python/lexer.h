@@ -17,7 +17,7 @@ struct Token {
 };
 
 /// A statement, or the head of a block. Its last token is an End.
-struct Line {
+struct LogicalLine {
   int indent = 0;
   std::vector<Token> tokens;
 
@@ -37,6 +37,6 @@ struct Comment {
 };
 
 /// Adds the text's comments to `comments`, if that is given. Throws Error.
-std::vector<Line> split_lines(std::string_view text, std::vector<Comment>* comments = nullptr);
+std::vector<LogicalLine> split_lines(std::string_view text, std::vector<Comment>* comments = nullptr);
 
 }  // namespace cdnasim::python

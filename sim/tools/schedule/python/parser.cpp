@@ -7,7 +7,7 @@
 namespace cdnasim::python {
 namespace {
 
-using Kind = Node::Kind;
+using NodeKind = Node::Kind;
 
 struct Operator {
   std::string_view text;
@@ -23,10 +23,10 @@ constexpr Operator kOperators[] = {{"or", 1}, {"and", 2}, {"==", 4},  {"!=", 4},
 constexpr int kPowerLevel = 11;
 
 /// Brackets, and operators in a row, both deepen the tree.
-constexpr int kMaxDepth = 200;
+constexpr int kMaxNesting = 200;
 
 template <class... Parts>
-Node make(Kind kind, int line, std::string text, Parts... parts) {
+Node make(NodeKind kind, int line, std::string text, Parts... parts) {
   Node node{kind, line, std::move(text)};
   (node.parts.push_back(std::move(parts)), ...);
   return node;
@@ -42,8 +42,8 @@ class Parser::Nesting {
   Nesting& operator=(const Nesting&) = delete;
 
   void deepen() {
-    if (++parser_.depth_ > kMaxDepth) {
-      throw Error{parser_.peek().line, fmt::format("an expression is nested more than {} deep", kMaxDepth)};
+    if (++parser_.depth_ > kMaxNesting) {
+      throw Error{parser_.peek().line, fmt::format("an expression is nested more than {} deep", kMaxNesting)};
     }
   }
 
@@ -76,7 +76,7 @@ void Parser::expect_end() const {
 Node Parser::expressions() {
   Node first = expression();
   if (!peek().is(",")) return first;
-  Node list{Kind::List, first.line};
+  Node list{NodeKind::List, first.line};
   list.parts.push_back(std::move(first));
   while (accept(",") && !at_end() && !peek().is("=")) list.parts.push_back(expression());
   return list;
@@ -90,23 +90,23 @@ Node Parser::expression() {
   if (!accept("if")) return value;
   Node condition = binary(1);
   expect("else");
-  return make(Kind::Conditional, line, "", std::move(value), std::move(condition), expression());
+  return make(NodeKind::Conditional, line, "", std::move(value), std::move(condition), expression());
 }
 
 Node Parser::for_clause() {
   const int line = peek().line;
   Node target = trailers(atom());
-  if (peek().is(",")) target = make(Kind::List, line, "", std::move(target));
+  if (peek().is(",")) target = make(NodeKind::List, line, "", std::move(target));
   while (accept(",")) target.parts.push_back(atom());
   expect("in");
-  return make(Kind::For, line, "", std::move(target), binary(1));
+  return make(NodeKind::For, line, "", std::move(target), binary(1));
 }
 
 Node Parser::binary(int level) {
   Nesting nesting(*this);
   nesting.deepen();
   const int line = peek().line;
-  Node left = level <= kNotLevel && accept("not") ? make(Kind::Unary, line, "not", binary(kNotLevel)) : unary();
+  Node left = level <= kNotLevel && accept("not") ? make(NodeKind::Unary, line, "not", binary(kNotLevel)) : unary();
   for (bool chained = false;; nesting.deepen()) {
     const auto* found = std::ranges::find_if(kOperators, [&](const Operator& one) { return peek().is(one.text); });
     if (found == std::end(kOperators) || found->level < level) return left;
@@ -115,7 +115,7 @@ Node Parser::binary(int level) {
     if (symbol.text == "is") symbol.text = accept("not") ? "!=" : "==";
     const bool compares = found->level == kComparisonLevel;
     Node right = binary(found->level == kPowerLevel ? kPowerLevel : found->level + 1);
-    const Kind kind = compares && chained ? Kind::Comparison : Kind::Binary;
+    const NodeKind kind = compares && chained ? NodeKind::Comparison : NodeKind::Binary;
     left = make(kind, symbol.line, symbol.text, std::move(left), std::move(right));
     chained = compares;
   }
@@ -124,7 +124,7 @@ Node Parser::binary(int level) {
 Node Parser::unary() {
   if (!peek().is("-") && !peek().is("+")) return trailers(atom());
   const Token sign = take();
-  return make(Kind::Unary, sign.line, sign.text, binary(kPowerLevel));
+  return make(NodeKind::Unary, sign.line, sign.text, binary(kPowerLevel));
 }
 
 Node Parser::trailers(Node node) {
@@ -135,7 +135,7 @@ Node Parser::trailers(Node node) {
     } else if (accept("[")) {
       node = subscript(std::move(node));
     } else if (accept(".")) {
-      node = make(Kind::Attribute, line, take().text, std::move(node));
+      node = make(NodeKind::Attribute, line, take().text, std::move(node));
     } else {
       return node;
     }
@@ -149,19 +149,19 @@ Node Parser::atom() {
   if (peek().kind == Token::Kind::Symbol || at_end()) unexpected("a value");
   if (peek().is("lambda")) throw Error{peek().line, "lambda is not supported"};
   Token token = take();
-  if (token.kind == Token::Kind::Number) return {Kind::Number, token.line, token.text};
-  if (token.kind == Token::Kind::Name) return {Kind::Name, token.line, token.text};
+  if (token.kind == Token::Kind::Number) return {NodeKind::Number, token.line, token.text};
+  if (token.kind == Token::Kind::Name) return {NodeKind::Name, token.line, token.text};
   while (peek().kind == Token::Kind::String) token.text += take().text;
-  return {Kind::String, token.line, token.text};
+  return {NodeKind::String, token.line, token.text};
 }
 
 Node Parser::element() {
   const int line = peek().line;
-  return accept("*") ? make(Kind::Starred, line, "", expression()) : expression();
+  return accept("*") ? make(NodeKind::Starred, line, "", expression()) : expression();
 }
 
 Node Parser::sequence(std::string_view closing) {
-  Node list{Kind::List, tokens_[position_ - 1].line};
+  Node list{NodeKind::List, tokens_[position_ - 1].line};
   while (!accept(closing)) {
     Node item = element();
     if (list.parts.empty() && (peek().is("for") || (closing == ")" && peek().is(closing)))) {
@@ -177,15 +177,15 @@ Node Parser::sequence(std::string_view closing) {
 
 Node Parser::comprehension(Node first) {
   const int line = first.line;
-  Node node = make(Kind::Comprehension, line, "", std::move(first));
+  Node node = make(NodeKind::Comprehension, line, "", std::move(first));
   for (Nesting nesting(*this); peek().is("for") || peek().is("if"); nesting.deepen()) {
-    node.parts.push_back(take().text == "for" ? for_clause() : make(Kind::If, line, "", binary(1)));
+    node.parts.push_back(take().text == "for" ? for_clause() : make(NodeKind::If, line, "", binary(1)));
   }
   return node;
 }
 
 Node Parser::dict() {
-  Node node{Kind::Dict, peek().line};
+  Node node{NodeKind::Dict, peek().line};
   while (!accept("}")) {
     node.parts.push_back(expression());
     expect(":");
@@ -197,10 +197,11 @@ Node Parser::dict() {
 
 Node Parser::call(Node callee) {
   const int line = callee.line;
-  Node node = make(Kind::Call, line, "", std::move(callee));
+  Node node = make(NodeKind::Call, line, "", std::move(callee));
   while (!accept(")")) {
     Node argument = element();
-    if (argument.kind == Kind::Name && accept("=")) argument = make(Kind::Keyword, line, argument.text, expression());
+    if (argument.kind == NodeKind::Name && accept("="))
+      argument = make(NodeKind::Keyword, line, argument.text, expression());
     if (peek().is("for")) argument = comprehension(std::move(argument));
     node.parts.push_back(std::move(argument));
     if (!peek().is(")") && !accept(",")) unexpected("',' or ')'");
@@ -211,13 +212,13 @@ Node Parser::call(Node callee) {
 Node Parser::subscript(Node list) {
   constexpr std::size_t kSliceParts = 4;
   const int line = peek().line;
-  Node node = make(Kind::Subscript, line, "", std::move(list));
+  Node node = make(NodeKind::Subscript, line, "", std::move(list));
   do {
     node.parts.push_back(peek().is(":") || peek().is("]") ? Node{} : expression());
   } while (node.parts.size() < kSliceParts && accept(":"));
   expect("]");
   if (node.parts.size() > 2) {
-    node.kind = Kind::Slice;
+    node.kind = NodeKind::Slice;
     node.parts.resize(kSliceParts);
   }
   return node;

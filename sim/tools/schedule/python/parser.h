@@ -41,7 +41,7 @@ struct Node {
 /// Each function throws Error.
 class Parser {
  public:
-  explicit Parser(const Line& line, std::size_t position = 0) : tokens_(line.tokens), position_(position) {}
+  explicit Parser(const LogicalLine& line, std::size_t position = 0) : tokens_(line.tokens), position_(position) {}
 
   Node expression();
 

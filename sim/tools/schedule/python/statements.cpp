@@ -28,7 +28,7 @@ void skip_annotation(Parser& parser, std::initializer_list<std::string_view> end
 
 Block block_under(Block lines) {
   const auto end = std::find_if(lines.begin() + 1, lines.end(),
-                                [&](const Line& line) { return line.indent <= lines.front().indent; });
+                                [&](const LogicalLine& line) { return line.indent <= lines.front().indent; });
   return {lines.begin() + 1, end};
 }
 
@@ -42,7 +42,7 @@ void Interpreter::define_functions(Block lines) {
 std::optional<Value> Interpreter::run(Block lines) {
   bool branch_taken = false;
   while (!lines.empty()) {
-    const Line& line = lines.front();
+    const LogicalLine& line = lines.front();
     const bool has_block = is_one_of(line.tokens.front(), kCompound) || line.starts_with("class");
     const std::size_t length = has_block ? 1 + block_under(lines).size() : 1;
     heap.budget.spend(std::ssize(line.tokens) + static_cast<std::int64_t>(length), line.number());

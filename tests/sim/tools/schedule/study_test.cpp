@@ -10,7 +10,7 @@ Schedule variant(const std::string& name) {
   return read_schedule("kernels/studies/schedule_256x96x64/" + name + ".py", {});
 }
 
-double cycles_of(const Schedule& schedule) {
+double cycles_of_file(const Schedule& schedule) {
   const ScheduleReport report = evaluate_schedule(schedule);
   CHECK(report.clean());
   return report.timing.cycles_per_iteration;
@@ -21,12 +21,12 @@ std::string product_of(const Schedule& schedule) {
 }
 
 TEST_CASE("a third buffer pays only with loads that use it, and earlier B loads are slower") {
-  const double draft = cycles_of(example("nt_draft"));
-  CHECK(cycles_of(variant("draft_two_buffers")) == doctest::Approx(draft).epsilon(0.02));
-  CHECK(cycles_of(example("nt_merged")) < 0.97 * draft);
-  CHECK(cycles_of(variant("optimized")) < 0.97 * draft);
-  CHECK(cycles_of(variant("draft_b_earlier")) > 1.03 * draft);
-  CHECK(cycles_of(example("nt_naive")) > 1.3 * draft);
+  const double draft = cycles_of_file(example("nt_draft"));
+  CHECK(cycles_of_file(variant("draft_two_buffers")) == doctest::Approx(draft).epsilon(0.02));
+  CHECK(cycles_of_file(example("nt_merged")) < 0.97 * draft);
+  CHECK(cycles_of_file(variant("optimized")) < 0.97 * draft);
+  CHECK(cycles_of_file(variant("draft_b_earlier")) > 1.03 * draft);
+  CHECK(cycles_of_file(example("nt_naive")) > 1.3 * draft);
 }
 
 TEST_CASE("the clean variants compute the draft's product, and the others do not") {
