@@ -1,9 +1,4 @@
-// The library's public header: load a launch, run it and read the result.
-//
-//   const cdnasim::Job job = cdnasim::prepare({.input = "gemm.toml", .gpu = "mi355x"});
-//   const cdnasim::Result result = cdnasim::simulate(job);
-//
-// Bad input throws InputError, and a kernel that cannot finish throws KernelFault.
+// Loads a launch and runs it. Bad input throws InputError, and a kernel that cannot finish throws KernelFault.
 #pragma once
 
 #include <filesystem>
@@ -13,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/engine/engine.h"
+#include "sim/engine/options.h"
 #include "sim/launch/launch.h"
 #include "sim/result/result.h"
 #include "sim/result/untimed_result.h"
@@ -21,8 +16,7 @@
 
 namespace cdnasim {
 
-class Executor;
-struct ExecutorOptions;
+struct Machine;
 
 /// What to run. Whatever is given here overrides a launch file.
 struct Request {
@@ -57,12 +51,6 @@ struct RunOptions {
 
   /// Called after the run with the contents of each buffer argument, if set. Implies `values`.
   std::function<void(int argument, const std::string& bytes)> on_buffer;
-
-  /// If set, the engine pulls from what this makes of the executor. Called again if the run has to restart.
-  std::function<std::unique_ptr<WaveSource>(WaveSource& executor)> wrap_source;
-
-  /// For a wrapper: steps every instruction, and writes out every address, those of loads into LDS too. Much slower.
-  bool plain_effects = false;
 };
 
 /// All that Request::what_ifs may hold.
@@ -81,12 +69,5 @@ Result simulate(const Job& job, const RunOptions& options = {});
 
 /// Executes every workgroup, on all cores, and times none. Several times faster than simulate.
 UntimedResult run_untimed(const Job& job, const RunOptions& options = {});
-
-/// What an executor needs to know about the job's machine, for callers that drive one themselves.
-ExecutorOptions executor_options(const Job& job);
-
-/// Calls `work` with an executor of the job, and again with a new one whenever it throws StoresNeeded.
-/// Throws InputError if a workgroup does not fit a CU.
-void with_executor(const Job& job, bool values, const std::function<void(Executor&)>& work);
 
 }  // namespace cdnasim

@@ -8,6 +8,7 @@
 
 #include "sim/analysis/wording.h"
 #include "sim/exec/wave/unset_reads.h"
+#include "sim/run/execution.h"
 #include "sim/support/ranking.h"
 #include "sim/support/text.h"
 #include "sim/tools/check/wait_advice.h"

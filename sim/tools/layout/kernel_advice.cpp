@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "sim/analysis/wording.h"
+#include "sim/run/execution.h"
 #include "sim/tools/layout/advice.h"
 #include "sim/tools/layout/lds_collector.h"
 #include "sim/tools/layout/tapped_source.h"
@@ -33,14 +34,13 @@ class KernelRuns {
     const Tap tap = [&](int xcd, InstructionIndex index, const Effects& effects) {
       if (timing_[index].memory.to_lds || reaches_banks(index, effects)) collector->add(xcd, index, effects);
     };
-    RunOptions options = run_;
-    options.wrap_source = [&](WaveSource& source) {
+    const auto wrap = [&](WaveSource& source) {
       collector.emplace(*job_.machine, *job_.program, timing_);
       resources_ = source.dispatch().resources;
       return tapped(source, reaches_lds_, tap, 0);
     };
-    options.plain_effects = std::ranges::any_of(timing_, [](const TimingClass& one) { return one.memory.to_lds; });
-    run_untimed(job_, options);
+    const bool plain = std::ranges::any_of(timing_, [](const TimingClass& one) { return one.memory.to_lds; });
+    run_untimed(job_, run_, {.wrap_source = wrap, .plain_effects = plain});
     return collector.value().finish();
   }
 
@@ -62,9 +62,8 @@ class KernelRuns {
         for (std::uint32_t& address : addresses) address = proposal(address);
       }
     };
-    RunOptions options = run_;
-    options.wrap_source = [&](WaveSource& source) { return tapped(source, moves_, tap, extra_lds); };
-    return simulate(job_, options);
+    const auto wrap = [&](WaveSource& source) { return tapped(source, moves_, tap, extra_lds); };
+    return simulate(job_, run_, {.wrap_source = wrap});
   }
 
  private:

@@ -5,8 +5,9 @@
 #include <fmt/core.h>
 
 #include "model/machine/machine.h"
-#include "sim/exec/executor.h"
+#include "sim/engine/engine.h"
 #include "sim/load/load.h"
+#include "sim/run/execution.h"
 #include "sim/tools/schedule/generate/kernel_plan.h"
 
 namespace cdnasim::schedule {

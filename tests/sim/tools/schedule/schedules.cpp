@@ -4,6 +4,7 @@
 
 #include <doctest/doctest.h>
 
+#include "sim/run/execution.h"
 #include "sim/tools/schedule/rules.h"
 
 namespace cdnasim::testing {

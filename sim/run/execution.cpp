@@ -1,4 +1,6 @@
 // Runs a job: the executor feeds the engine, and the summary explains the result.
+#include "sim/run/execution.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -6,11 +8,9 @@
 
 #include "model/machine/machine.h"
 #include "sim/analysis/findings/summary.h"
-#include "sim/exec/executor.h"
 #include "sim/exec/untimed/pass.h"
 #include "sim/launch/launch_checks.h"
 #include "sim/launch/npy.h"
-#include "sim/run/run.h"
 #include "sim/sampling/time_launch.h"
 
 namespace cdnasim {
@@ -73,19 +73,19 @@ void restart_until_done(const Job& job, ExecutorOptions& options, const std::fun
 
 /// Has `run` take the launch from its source to a result, and adds what only the executor knows.
 template <class Run>
-auto execute(const Job& job, RunOptions options, const Run& run) {
+auto execute(const Job& job, RunOptions options, const Execution& execution, const Run& run) {
   // Part of a launch must not overwrite a file with half its values.
   options.save = options.save && options.engine.first_workgroups == 0;
-  ExecutorOptions execution = executor_options(job);
-  execution.values =
+  ExecutorOptions executing = executor_options(job);
+  executing.values =
       options.values || options.on_buffer || (options.save && std::ranges::any_of(job.launch.arguments, asks_to_save));
-  execution.engine_only = !options.plain_effects;
-  const SourceMaker fresh_source = [&] { return make_executor(*job.program, job.launch, execution); };
+  executing.engine_only = !execution.plain_effects && !options.engine.reference;
+  const SourceMaker fresh_source = [&] { return make_executor(*job.program, job.launch, executing); };
 
   std::invoke_result_t<Run, WaveSource&, SourceMaker, bool> result;
-  restart_until_done(job, execution, [&](Executor& executor) {
-    const auto wrapped = options.wrap_source ? options.wrap_source(executor) : nullptr;
-    result = run(wrapped ? *wrapped : executor, fresh_source, execution.values);
+  restart_until_done(job, executing, [&](Executor& executor) {
+    const auto wrapped = execution.wrap_source ? execution.wrap_source(executor) : nullptr;
+    result = run(wrapped ? *wrapped : executor, fresh_source, executing.values);
     deliver_buffers(job, options, executor);
     add_notes(executor, result);
   });
@@ -109,9 +109,9 @@ void with_executor(const Job& job, bool values, const std::function<void(Executo
   restart_until_done(job, options, work);
 }
 
-UntimedResult run_untimed(const Job& job, const RunOptions& options) {
+UntimedResult run_untimed(const Job& job, const RunOptions& options, const Execution& execution) {
   const EngineOptions& engine = options.engine;
-  return execute(job, options, [&](WaveSource& source, const SourceMaker&, bool) {
+  return execute(job, options, execution, [&](WaveSource& source, const SourceMaker&, bool) {
     return run_untimed_pass(*job.machine, source,
                             {.threads = engine.threads,
                              .max_instructions = engine.max_instructions,
@@ -120,7 +120,7 @@ UntimedResult run_untimed(const Job& job, const RunOptions& options) {
   });
 }
 
-Result simulate(const Job& job, const RunOptions& options) {
+Result simulate(const Job& job, const RunOptions& options, const Execution& execution) {
   EngineOptions engine = options.engine;
   const auto time = [&](WaveSource& source, const SourceMaker& fresh_source, bool values) {
     // Computing every lane takes far longer than timing it, so sampling would save next to nothing.
@@ -129,10 +129,10 @@ Result simulate(const Job& job, const RunOptions& options) {
   };
   Result result;
   try {
-    result = execute(job, options, time);
+    result = execute(job, options, execution, time);
   } catch (const SamplingFailed&) {
     engine.allow_sampling = false;
-    result = execute(job, options, time);
+    result = execute(job, options, execution, time);
   }
   result.program = job.program;
   result.gpu_argument = job.gpu;
@@ -140,5 +140,8 @@ Result simulate(const Job& job, const RunOptions& options) {
   summarize(*job.machine, result);
   return result;
 }
+
+Result simulate(const Job& job, const RunOptions& options) { return simulate(job, options, {}); }
+UntimedResult run_untimed(const Job& job, const RunOptions& options) { return run_untimed(job, options, {}); }
 
 }  // namespace cdnasim
