@@ -22,6 +22,7 @@ CDNASIM_VECTORIZED bool matches(const Lanes& addresses, std::uint32_t origin, st
 }  // namespace
 
 LdsCost LdsCostCache::cost(const LdsOpcode& opcode, const LdsAccess& access) {
+  if (!remembers_) return lds_cost(*machine_, opcode, access);
   if (entries_.empty()) entries_.resize(1 << kEntryBits);
   const std::uint64_t opcode_bits = bits_of(opcode);
   const std::uint32_t origin = access.addresses[0][0] & ~15U;

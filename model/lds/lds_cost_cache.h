@@ -14,7 +14,7 @@ namespace cdnasim {
 /// only rotates the banks, so a kernel's many accesses come down to a few patterns.
 class LdsCostCache {
  public:
-  explicit LdsCostCache(const Machine& machine) : machine_(&machine) {}
+  explicit LdsCostCache(const Machine& machine, bool remembers = true) : machine_(&machine), remembers_(remembers) {}
 
   LdsCost cost(const LdsOpcode& opcode, const LdsAccess& access);
 
@@ -62,6 +62,7 @@ class LdsCostCache {
   LdsCost cost_of_lanes(const LdsOpcode& opcode, const ShiftedLdsAccess& shifted);
 
   const Machine* machine_;
+  bool remembers_;
   std::vector<Entry> entries_;
   std::array<ShiftedEntry, 1 << kEntryBits> shifted_{};
 };

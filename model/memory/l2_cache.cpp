@@ -189,7 +189,15 @@ void L2Cache::serve(L2Requests& requests, Window window) {
     request.set_index = hash_.set_of(request.line);
     request.message = long_ago();
   }
-  order_by_time(window, [&](const auto& visit) { std::ranges::for_each(requests, visit); }, slot_starts_, ordered_);
+  // Which of a CU's two paths was stepped first depends on how far it ran ahead, so that must not break a tie.
+  const auto scalar_first = [&](const auto& visit) {
+    for (const bool vector : {false, true}) {
+      for (L2Request& request : requests) {
+        if (request.vector == vector) visit(request);
+      }
+    }
+  };
+  order_by_time(window, scalar_first, slot_starts_, ordered_);
   serve_ordered();
 }
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <queue>
 #include <utility>
+#include <vector>
 
 #include "model/machine/basics.h"
 
@@ -35,7 +37,9 @@ class RequestPool {
 
   void give_back(Cycle when) {
     const auto step = static_cast<Cycle>(static_cast<std::uint64_t>(when + kStep / 2) / kStep);
-    ++answers_[std::clamp(step, next_step_, next_step_ + kSteps - 1) & (kSteps - 1)];
+    if (step >= next_step_ + kSteps) [[unlikely]]
+      return late_.push(step);
+    ++answers_[std::max(step, next_step_) & (kSteps - 1)];
   }
 
   void prefetch() const {
@@ -48,13 +52,15 @@ class RequestPool {
 
   void advance() {
     free_ += std::exchange(answers_[next_step_ & (kSteps - 1)], 0);
+    for (; !late_.empty() && late_.top() <= next_step_; late_.pop()) ++free_;
     freed_at_ = next_step_++ * kStep;
   }
 
   int free_;
   Cycle freed_at_ = 0;
   Cycle next_step_ = 0;
-  std::array<std::uint16_t, kSteps> answers_{};  ///< A calendar, from `next_step_` on.
+  std::priority_queue<Cycle, std::vector<Cycle>, std::greater<>> late_;  ///< Steps beyond the calendar.
+  std::array<std::uint16_t, kSteps> answers_{};                          ///< A calendar, from `next_step_` on.
 };
 
 }  // namespace cdnasim

@@ -13,7 +13,7 @@ bool is_free(const Simd& simd, int slot) {
 /// without s_endpgm, and pinned waves may start in the past, so they stay in step.
 Cycle longest_alone(const LaunchContext& launch) {
   const bool foreseeable = launch.source.program().descriptor.present && launch.dispatch.pinned.empty();
-  return foreseeable ? launch.machine.core.dispatch.first_issue : 0;
+  return foreseeable && !launch.options.reference ? launch.machine.core.dispatch.first_issue : 0;
 }
 
 }  // namespace
@@ -33,6 +33,7 @@ ComputeUnit::ComputeUnit(XcdContext& context, int index, SharedCaches& caches)
   const RecordOptions& record = context.launch.options.record;
   if (std::ranges::find(record.cus, CuId{context.xcd, index}) != record.cus.end()) {
     recorder_ = std::make_unique<CuRecorder>(record.max_events / record.cus.size());
+    longest_alone_ = 0;  // Which events fill the recording depends on their order.
   }
 }
 

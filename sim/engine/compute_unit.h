@@ -117,6 +117,9 @@ class ComputeUnit {
   bool is_fetched(const Wave& wave, const TimedOp& op) const {
     return settled_code_.contains(op.code_line) || op.code_line == wave.fetched_line;
   }
+  bool stays_fetched(const TimedOp& op) const {
+    return context_->launch.code_stays_cached && caches_->instruction.has_fetched(op.code_line);
+  }
   bool fetch(Wave& wave, const TimedOp& op, Cycle now);
   static Stall pipe_stall(const Simd& simd, const TimedOp& op, Cycle now);
   Stall queue_stall(Wave& wave, const TimedOp& op, Cycle now);

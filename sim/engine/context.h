@@ -19,7 +19,7 @@ struct LaunchContext {
   Dispatch dispatch;
   Occupancy occupancy;
   std::vector<TimedOp> ops;
-  bool code_fits_cache = false;
+  bool code_stays_cached = false;  ///< It fits the instruction cache, so a line need be fetched only once.
 };
 
 /// Throws InputError if the launch has no workgroups, or one does not fit a CU.
@@ -28,11 +28,15 @@ LaunchContext prepare_launch(const Machine& machine, WaveSource& source, const E
 /// What the CUs of one XCD share. One thread uses it at a time.
 struct XcdContext {
   XcdContext(const LaunchContext& launch_context, int number)
-      : launch(launch_context), xcd(number), tally(launch.ops.size()), lds_costs(launch.machine) {}
+      : launch(launch_context),
+        xcd(number),
+        tally(launch.ops.size()),
+        lds_costs(launch.machine, !launch.options.reference) {}
 
   const LaunchContext& launch;
   int xcd;
   Window window;
+  Cycle horizon = 0;  ///< No CU runs ahead to this cycle.
   Cycle skipped = 0;  ///< How far the launch's time is ahead of the windows'; see Device::skip.
   L2Requests requests;
   Tally tally;

@@ -12,6 +12,7 @@ namespace cdnasim {
 namespace {
 
 constexpr int kWindowsPerWatch = 16;
+constexpr Cycle kLongestRunAhead = 4096;
 constexpr std::int64_t kWorkWorthThreads = 400;
 
 /// Longer than any trip to memory and back, so a flag that was stored before the spinning began has been seen.
@@ -67,12 +68,18 @@ void Device::run(const std::function<void()>& at_sync) {
 
 void Device::run_windows(const std::function<void()>& at_sync) {
   const Cycle length = window_cycles(launch_->machine);
+  // The clock follows the instructions counted so far, so none may be run ahead of its next update.
+  const auto clock_update = [&](Cycle earliest) {
+    return round_up(std::max(earliest, next_clock_update_ - skipped()), length);
+  };
   std::int64_t steps = 0;
   bool busy = false;
   for (Cycle begin = 0, windows = 1; begin != kNever; ++windows) {
     const Window window{begin, begin + length};
+    const Cycle horizon =
+        launch_->options.reference ? window.end : std::min(window.end + kLongestRunAhead, clock_update(window.end));
     run_each(xcds_.size(), threaded_ && busy, [&](std::size_t number) {
-      if (xcds_[number]->next_event() < window.end) xcds_[number]->run(window);
+      if (xcds_[number]->next_event() < window.end) xcds_[number]->run(window, horizon);
     });
     synchronize(window);
     now_ = window.end;
@@ -85,6 +92,8 @@ void Device::run_windows(const std::function<void()>& at_sync) {
     if (windows % kWindowsPerWatch == 0) watch();
     begin = kNever;
     for (const auto& xcd : xcds_) begin = std::min(begin, std::max(window.end, xcd->next_event()));
+    // Windows lie on a fixed grid, so that it makes no difference which of them are left out as idle.
+    if (begin != kNever) begin = std::min(begin / length * length, clock_update(window.end + length) - length);
   }
 }
 

@@ -35,9 +35,13 @@ LaunchContext prepare_launch(const Machine& machine, WaveSource& source, const E
         fmt::format("{} does not fit a CU of {}: {}", program.name, machine.name, launch.occupancy.next_step));
   }
   launch.ops = apply_issue_rules(machine, program);
-  for (std::size_t index = 0; index < dispatch.passed_over.size(); ++index)
-    launch.ops[index].passed_over = dispatch.passed_over[index];
-  launch.code_fits_cache = fits_cache(launch.ops, machine.memory.instruction_cache);
+  for (std::size_t index = 0; TimedOp& op : launch.ops) {
+    op.passed_over = index < dispatch.passed_over.size() && dispatch.passed_over[index];
+    op.seen_outside |= index < dispatch.reads_memory.size() && dispatch.reads_memory[index];
+    op.spares_attempts = op.follower == Follower::Mfma && !options.reference;
+    ++index;
+  }
+  launch.code_stays_cached = !options.reference && fits_cache(launch.ops, machine.memory.instruction_cache);
   return launch;
 }
 

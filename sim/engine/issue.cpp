@@ -7,14 +7,13 @@ namespace cdnasim {
 namespace {
 
 constexpr int kMfmaFollower = static_cast<int>(Follower::Mfma);
-constexpr Cycle kLongestRunAhead = 4096;
 
 constexpr Cycle next_slot(Cycle cycle) { return (cycle + kIssueSlot - 1) & -kIssueSlot; }
 
 }  // namespace
 
 std::optional<Cycle> ComputeUnit::run() {
-  const Cycle horizon = context_->window.end + kLongestRunAhead;
+  const Cycle horizon = context_->horizon;
   while (next_attempt_ < horizon) {
     const Cycle now = next_attempt_;
     for (unsigned turn = first_simd_, last = turn + kSimdsPerCu; turn < last; ++turn) {
@@ -38,7 +37,7 @@ std::optional<Cycle> ComputeUnit::run() {
 /// a barrier or make room for a new one, so until then the timing is the same.
 [[gnu::always_inline]] inline void ComputeUnit::run_alone(Simd& simd, Cycle now) {
   if (simd.at_barrier > 0 || priorities_changed_) return;
-  const Cycle limit = now + longest_alone_;
+  const Cycle limit = std::min(now + longest_alone_, context_->horizon);
   if (simd.by_priority.size() > 1) {
     while (simd.next_attempt < limit && visit<Turn::Alone>(simd, simd.next_attempt)) {
     }
@@ -67,7 +66,7 @@ template <ComputeUnit::Turn kTurn>
 [[gnu::always_inline]] inline bool ComputeUnit::attempt(Simd& simd, Wave& wave, Cycle now) {
   const TimedOp& op = ops_[wave.next];
   if (!is_fetched(wave, op)) [[unlikely]] {
-    if (kTurn == Turn::Alone || (is_ahead(now) && !caches_->instruction.has_fetched(op.code_line))) return false;
+    if (kTurn == Turn::Alone || (is_ahead(now) && !stays_fetched(op))) return false;
     if (!fetch(wave, op, now)) return true;
   }
   if (const Stall busy = pipe_stall(simd, op, now); busy.until > now) {
@@ -97,8 +96,7 @@ bool ComputeUnit::fetch(Wave& wave, const TimedOp& op, Cycle now) {
   const Cycle fetched = caches_->instruction.fetch(op.code_line, now);
   if (fetched <= now) {
     wave.fetched_line = op.code_line;
-    if (context_->launch.code_fits_cache && caches_->instruction.has_fetched(op.code_line))
-      settled_code_.add(op.code_line);
+    if (stays_fetched(op)) settled_code_.add(op.code_line);
   } else if (wave.executed == 0) {
     delay_start(wave, fetched == kNever ? context_->window.end : fetched);
   } else {
@@ -251,7 +249,7 @@ template <ComputeUnit::Turn kTurn>
     wave.recorder->next_attempt(wave.ready);
   if (fetched > wave.ready) spend(wave, fetching, fetched);
   // The matrix unit only gets busier, so an attempt before it is free can be spared.
-  if (op.follower == Follower::Mfma && is_fetched(wave, op)) {
+  if (op.spares_attempts && is_fetched(wave, op)) {
     spend(wave, Cause::MfmaBusy, std::max(wave.ready, simds_[wave.simd].mfma_allows[kMfmaFollower]));
   }
 }

@@ -35,11 +35,12 @@ struct TimedOp {
   /// A later wave's vector instruction shares this one's slot if its `joins` has a bit in common with `leaves`.
   std::uint8_t leaves = 0;
   std::uint8_t joins = 0;
-  bool seen_outside = false;  ///< Scalar memory, stores, atomics and coherent loads: the CU may not run ahead to it.
-  bool seen_by_cu = false;    ///< LDS, memory, barriers, priorities and the end: a SIMD may not go on alone to it.
-  bool passed_over = false;   ///< See Dispatch.
-  bool straddles = false;     ///< Lies across two fetch blocks.
-  std::uint32_t block = 0;    ///< The fetch block in which it starts.
+  bool seen_outside = false;     ///< Scalar memory, stores, atomics and loads of data: the CU may not run ahead to it.
+  bool seen_by_cu = false;       ///< LDS, memory, barriers, priorities and the end: a SIMD may not go on alone to it.
+  bool spares_attempts = false;  ///< An MFMA that is first attempted when the matrix unit may be free.
+  bool passed_over = false;      ///< See Dispatch.
+  bool straddles = false;        ///< Lies across two fetch blocks.
+  std::uint32_t block = 0;       ///< The fetch block in which it starts.
 
   // In cycles from its issue.
   std::uint16_t port_cycles = kIssueSlot;

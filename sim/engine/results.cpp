@@ -22,6 +22,7 @@ void gather_instructions(const LaunchContext& launch, const Device& device, Resu
   result.instructions = std::move(total.instructions);
   for (InstructionIndex index = 0; index < result.instructions.size(); ++index) {
     add_fixed_cycles(launch.ops[index], result.instructions[index]);
+    std::ranges::sort(total.waits[index], {}, &WaitEdge::producer);
     result.waits.insert(result.waits.end(), total.waits[index].begin(), total.waits[index].end());
     result.wave_cycles += result.instructions[index].cycles;
   }

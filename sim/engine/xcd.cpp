@@ -23,9 +23,10 @@ Xcd::Xcd(const LaunchContext& launch, int number)
   }
 }
 
-void Xcd::run(Window window) {
+void Xcd::run(Window window, Cycle horizon) {
   collect();
   context_.window = window;
+  context_.horizon = horizon;
   if (!std::exchange(started_, true)) start_first_workgroups();
   next_event_ = kNever;
   // Each stage of the prefetch reads what the one before brought in, and they are spread out so as not to queue up.

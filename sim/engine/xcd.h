@@ -15,8 +15,8 @@ class Xcd {
  public:
   Xcd(const LaunchContext& launch, int number);
 
-  /// Takes the answers of the last sync point and runs to the next.
-  void run(Window window);
+  /// Takes the answers of the last sync point and runs to the next. CUs may run ahead, up to `horizon`.
+  void run(Window window, Cycle horizon);
 
   /// The launch's time has moved on by `cycles` since the last window, and the CUs may have new work.
   void skip(Cycle cycles);

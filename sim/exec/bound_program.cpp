@@ -247,6 +247,15 @@ std::vector<Lookahead> BoundProgram::lookahead() const {
   return look_ahead(*program_, own);
 }
 
+std::vector<bool> BoundProgram::reads_memory() const {
+  std::vector<bool> reads;
+  for (InstructionIndex index = 0; const Instruction& instruction : program_->instructions) {
+    const bool moves_data = slice_.needed[index++] || everything_;
+    reads.push_back(moves_data && timing_class(instruction, program_->target).unit == Unit::Vmem);
+  }
+  return reads;
+}
+
 std::vector<bool> BoundProgram::depends_on_timing() const {
   std::vector<bool> depends;
   for (InstructionIndex index = 0; const Instruction& instruction : program_->instructions) {

@@ -42,7 +42,8 @@ class BoundProgram {
   /// For each instruction.
   std::vector<Lookahead> lookahead() const;
 
-  /// See Dispatch.
+  // See Dispatch.
+  std::vector<bool> reads_memory() const;
   std::vector<bool> depends_on_timing() const;
 
   /// The comparisons that take their float to be finite.

@@ -103,6 +103,7 @@ class ProgramExecutor final : public Executor {
         scratch_(bound_.scratch()) {
     for (InstructionIndex index = 0; index < stops_.size(); ++index)
       dispatch_.passed_over.push_back(stops_[index] != index);
+    dispatch_.reads_memory = bound_.reads_memory();
     dispatch_.depends_on_timing = bound_.depends_on_timing();
     for (int xcd = 0; xcd < options.xcds; ++xcd) {
       ports_.push_back(&xcds_.emplace_back(std::make_unique<Xcd>(memory_))->port);
@@ -172,7 +173,7 @@ class ProgramExecutor final : public Executor {
     const Notes notes = all_notes();
     std::vector<ExecutionWarning> list;
     list.reserve(notes.warnings.size());
-    for (const auto& [instruction, warning] : notes.warnings) list.push_back(warning);
+    for (const auto& [instruction, first] : notes.warnings) list.push_back(first.warning);
     if (auto warning = register_beyond_allocation(*program_)) list.push_back(std::move(*warning));
     std::ranges::move(notes.variables.warnings(*program_), std::back_inserter(list));
     std::ranges::move(unset_register_reads(*program_, initial_.given()), std::back_inserter(list));

@@ -75,6 +75,10 @@ struct Dispatch {
   /// Empty, or one for each instruction. Waves are not stepped through these, which do nothing and lead to the next.
   std::vector<bool> passed_over;
 
+  /// Empty, or one for each instruction. These take data from device memory, and so must be stepped in their own
+  /// window.
+  std::vector<bool> reads_memory;
+
   /// Empty, or one for each instruction. What a wave does after one of these may depend on when it runs: it reads
   /// what other workgroups write, or a clock, or it sleeps between two polls.
   std::vector<bool> depends_on_timing;

@@ -36,7 +36,7 @@ struct WaitEdge {
   Cycle cycles = 0;
 };
 
-/// The execution of an LDS instruction that lost the most cycles; the earliest of equals.
+/// The execution of an LDS instruction that lost the most cycles; of equals, the first in the lowest wave.
 struct WorstLdsAccess {
   InstructionIndex instruction = 0;
   std::uint64_t workgroup = 0;

@@ -16,16 +16,6 @@ void add(InstructionStats& total, const InstructionStats& part) {
   total.lines += part.lines;
 }
 
-WorstLdsAccess& replace_worst(Tally& tally, InstructionIndex instruction, int lost_cycles) {
-  Tally::Worst& known = tally.worst[instruction];
-  if (known.lost_cycles < 0) {
-    known.index = tally.worst_lds.size();
-    tally.worst_lds.emplace_back();
-  }
-  known.lost_cycles = lost_cycles;
-  return tally.worst_lds[known.index];
-}
-
 }  // namespace
 
 /// An access whose addresses are unknown is taken to have no conflicts.
@@ -39,8 +29,12 @@ LdsCost Tally::add_lds_without_addresses(const Machine& machine, InstructionInde
   return cost;
 }
 
-void Tally::note_worst(Site site, const LdsCost& cost, const LdsAccess& access) {
-  replace_worst(*this, site.instruction, cost.lost_cycles()) = {site.instruction, site.workgroup, site.wave, access};
+void Tally::note_worst(Worst rank, const WorstLdsAccess& access) {
+  Worst& known = worst[access.instruction];
+  rank.index = known.lost_cycles < 0 ? worst_lds.size() : known.index;
+  if (rank.index == worst_lds.size()) worst_lds.emplace_back();
+  worst_lds[rank.index] = access;
+  known = rank;
 }
 
 void Tally::add_workgroup(const StartedWorkgroup& workgroup, Cycle end) {
@@ -55,8 +49,8 @@ void Tally::add_instructions(const Tally& other) {
   for (InstructionIndex index = 0; index < instructions.size(); ++index) {
     add(instructions[index], other.instructions[index]);
     for (const WaitEdge& edge : other.waits[index]) add_wait(edge.wait, edge.producer, edge.cycles);
-    if (const Worst& theirs = other.worst[index]; theirs.lost_cycles > worst[index].lost_cycles)
-      replace_worst(*this, index, theirs.lost_cycles) = other.worst_lds[theirs.index];
+    if (const Worst& theirs = other.worst[index]; theirs.beats(worst[index]))
+      note_worst(theirs, other.worst_lds[theirs.index]);
   }
 }
 

@@ -17,6 +17,11 @@ struct Tally {
   struct Worst {
     int lost_cycles = -1;
     std::uint32_t index = 0;  ///< In `worst_lds`.
+    std::uint64_t wave = 0;   ///< Numbered across the launch.
+
+    bool beats(const Worst& other) const {
+      return lost_cycles > other.lost_cycles || (lost_cycles == other.lost_cycles && wave < other.wave);
+    }
   };
 
   explicit Tally(std::size_t program_size) : instructions(program_size), waits(program_size), worst(program_size) {}
@@ -44,10 +49,12 @@ struct Tally {
       return add_lds_without_addresses(machine, site.instruction, opcode, costs);
     ShiftedLdsAccess& shifted = effects.shifted_lds;
     const LdsCost cost = shifted.pattern != nullptr ? costs.cost(opcode, shifted) : costs.cost(opcode, effects.lds);
-    const bool is_worst = cost.lost_cycles() > worst[site.instruction].lost_cycles;
+    const Worst rank{.lost_cycles = cost.lost_cycles(), .wave = site.workgroup * kLanes + site.wave};
+    const bool is_worst = rank.beats(worst[site.instruction]);
     if (shifted.pattern != nullptr && (keep_lanes || is_worst)) shifted.expand(opcode.addresses, effects.lds);
     shifted.pattern = nullptr;
-    if (is_worst) note_worst(site, cost, effects.lds);
+    if (is_worst && opcode.addresses < 2) effects.lds.addresses[1] = {};
+    if (is_worst) note_worst(rank, {site.instruction, site.workgroup, site.wave, effects.lds});
     instructions[site.instruction].lds_conflict_cycles += cost.conflict_cycles;
     instructions[site.instruction].lds_unaligned_cycles += cost.unaligned_cycles;
     lds_bank_cycles += cost.bank_cycles;
@@ -70,7 +77,7 @@ struct Tally {
   /// Counts a workgroup that has ended.
   void add_workgroup(const StartedWorkgroup& workgroup, Cycle end);
 
-  /// Adds another XCD's counts of instructions, waits and LDS accesses. Of equally bad accesses, this one's is kept.
+  /// Adds another XCD's counts of instructions, waits and LDS accesses.
   void add_instructions(const Tally& other);
 
   /// By instruction.
@@ -97,7 +104,7 @@ struct Tally {
  private:
   LdsCost add_lds_without_addresses(const Machine& machine, InstructionIndex instruction, const LdsOpcode& opcode,
                                     LdsCostCache& costs);
-  void note_worst(Site site, const LdsCost& cost, const LdsAccess& access);
+  void note_worst(Worst rank, const WorstLdsAccess& access);
 };
 
 }  // namespace cdnasim

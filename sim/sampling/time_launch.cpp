@@ -26,11 +26,12 @@ class Run {
  public:
   Run(const LaunchContext& launch, WaveSource& source, const SourceMaker& fresh_source, Turn turn)
       : options_(options_for(turn, launch.options)),
-        launch_{launch.machine,        source, options_, launch.dispatch, launch.occupancy, launch.ops,
-                launch.code_fits_cache},
+        launch_{launch.machine,          source, options_, launch.dispatch, launch.occupancy, launch.ops,
+                launch.code_stays_cached},
         device_(launch_),
         forecast_(launch_, device_, fresh_source) {
-    if (options_.allow_sampling && source.program().descriptor.present) sampler_.emplace(launch_, device_, forecast_);
+    if (options_.allow_sampling && !options_.reference && source.program().descriptor.present)
+      sampler_.emplace(launch_, device_, forecast_);
     if (!launch.options.progress) return;
     // Passes that run ahead report through this too. They add nothing, but the user can stop them.
     options_.progress = [this, turn, &report = launch.options.progress](const Progress&) {

@@ -38,7 +38,7 @@ CDNASIM_VECTORIZED std::uint32_t offset_lanes(const Lanes& __restrict base, std:
   const Workgroup& workgroup = *wave.workgroup;
   for_each_lane(active, [&](int lane) {
     if (addresses[lane] < workgroup.lds_bytes) return;
-    workgroup.notes->warn("lds-out-of-range", wave.current, [&] {
+    workgroup.notes->warn("lds-out-of-range", wave.current, workgroup.number, [&] {
       return fmt::format(
           "in workgroup {}, lane {} is at LDS byte {}, but {} bytes are allocated; such reads give "
           "zero, and such writes are dropped",

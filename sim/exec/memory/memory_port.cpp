@@ -86,7 +86,7 @@ void MemoryPort::check_lanes(Access& access, DataUse use, Wave& wave) {
       if (!prefetch)
         wave.fault("outside every buffer: " + describe() +
                    unset_suspects(*wave.workgroup->program, wave.workgroup->notes->variables));
-      wave.workgroup->notes->warn("read-past-buffer", wave.current, [&] {
+      wave.workgroup->notes->warn("read-past-buffer", wave.current, wave.workgroup->number, [&] {
         return fmt::format("in workgroup {}, {}; it reads zero", wave.workgroup->number, describe());
       });
     }
