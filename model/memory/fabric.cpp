@@ -20,8 +20,6 @@ Fabric::Fabric(const MemoryValues& values, int xcds)
   set_clock(values.clock.peak_mhz);
 }
 
-void Fabric::inherit(Fabric& earlier) { tags_ = std::move(earlier.tags_); }
-
 void Fabric::set_clock(double mhz) {
   const double ghz = mhz / 1000;
   const auto channels = static_cast<double>(channels_.size());

@@ -42,8 +42,8 @@ class Fabric {
 
   Fabric(const MemoryValues& values, int xcds);
 
-  /// Takes over the Infinity Cache as an earlier launch left it.
-  void inherit(Fabric& earlier);
+  /// Of the Infinity Cache, to pass from one launch to the next.
+  TagArray& tags() { return tags_; }
 
   /// Times beyond L2 are fixed in nanoseconds, so their cycles follow the shader clock.
   void set_clock(double mhz);

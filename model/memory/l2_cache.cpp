@@ -216,8 +216,8 @@ void L2Cache::complete(L2Requests& requests) {
   messages_.clear();
 }
 
-void L2Cache::inherit(L2Cache& earlier) {
-  tags_ = std::move(earlier.tags_);
+void L2Cache::inherit(TagArray earlier) {
+  tags_ = std::move(earlier);
   for (std::uint32_t set_index = 0; set_index < hash_.sets(); ++set_index) {
     for (int way = 0; way < values_.ways; ++way) {
       std::uint32_t& state = tags_[set_index].state(way);

@@ -42,7 +42,8 @@ class L2Cache {
   std::vector<FabricMessage>& untimed_messages() { return untimed_messages_; }
 
   /// Takes over the lines that an earlier launch left, all of them written back.
-  void inherit(L2Cache& earlier);
+  void inherit(TagArray earlier);
+  TagArray& tags() { return tags_; }
 
   const Stats& stats() const { return stats_; }
   std::vector<double> busy_cycles() const;  ///< Of each channel.

@@ -14,7 +14,9 @@ void TagArray::Set::demote_newest() const {
 }
 
 TagArray::TagArray(std::size_t sets, int ways, Kind kind)
-    : ways_(ways),
+    : sets_(sets),
+      ways_(ways),
+      kind_(kind),
       vectors_(divide_up(ways, Set::kWords)),
       words_per_set_(vectors_ * Set::kWords * (kind == Kind::WithState ? 2 : 1)) {
   constexpr std::size_t kHugePage = 2 << 20;
@@ -25,6 +27,20 @@ TagArray::TagArray(std::size_t sets, int ways, Kind kind)
   // Lookups are scattered, so with small pages most would miss the host's TLB.
   if (alignment == kHugePage) madvise(words_.get(), bytes, MADV_HUGEPAGE);
   std::memset(words_.get(), 0, bytes);
+}
+
+TagArray::TagArray(const TagArray& other) : TagArray(other.sets_, other.ways_, other.kind_) {
+  std::copy_n(other.words_.get(), sets_ * words_per_set_, words_.get());
+}
+
+void TagArray::evict(std::size_t set, PhysicalLine first, std::uint32_t count) {
+  const Set ways = (*this)[set];
+  const auto drop = [&](std::uint32_t* words, int way) { *std::shift_left(words + way, words + ways_, 1) = 0; };
+  for (int way = ways_ - 1; way >= 0; --way) {
+    if (ways.words_[way] - static_cast<std::uint32_t>(first) >= count) continue;
+    drop(ways.words_, way);
+    if (kind_ == Kind::WithState) drop(&ways.state(0), way);
+  }
 }
 
 void TagArray::Free::operator()(void* memory) const { std::free(memory); }

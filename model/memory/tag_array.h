@@ -89,6 +89,12 @@ class TagArray {
   enum class Kind : std::uint8_t { TagsOnly, WithState };
 
   TagArray(std::size_t sets, int ways, Kind kind);
+  TagArray(const TagArray& other);
+  TagArray(TagArray&&) = default;
+  TagArray& operator=(TagArray&&) = default;
+
+  /// Empties the ways of the set that hold one of the `count` lines from `first`.
+  void evict(std::size_t set, PhysicalLine first, std::uint32_t count);
 
   /// All the sets, as a value that a loop can keep in registers.
   struct View {
@@ -113,7 +119,9 @@ class TagArray {
     void operator()(void* memory) const;
   };
 
+  std::size_t sets_;
   int ways_;
+  Kind kind_;
   int vectors_;
   std::size_t words_per_set_;
   std::unique_ptr<std::uint32_t[], Free> words_;

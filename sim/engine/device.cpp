@@ -52,11 +52,16 @@ Device::Device(const LaunchContext& launch)
     xcds_.push_back(std::make_unique<Xcd>(launch, number));
 }
 
-void Device::inherit(Device& earlier) {
-  const MemoryValues& values = launch_->machine.memory;
-  if (values.llc.starts_warm) fabric_.inherit(earlier.fabric_);
-  if (!values.l2.starts_warm) return;
-  for (const auto& xcd : earlier.xcds_) xcds_[xcd->number()]->l2().inherit(xcd->l2());
+void Device::inherit(const CacheContents& caches) {
+  if (caches.llc) fabric_.tags() = TagArray(*caches.llc);
+  for (const auto& xcd : xcds_) {
+    if (caches.l2.contains(xcd->number())) xcd->l2().inherit(caches.l2.at(xcd->number()));
+  }
+}
+
+void Device::bequeath(CacheContents& caches) {
+  caches.llc = std::move(fabric_.tags());
+  for (const auto& xcd : xcds_) caches.l2.insert_or_assign(xcd->number(), std::move(xcd->l2().tags()));
 }
 
 void Device::run(const std::function<void()>& at_sync) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "model/memory/cache_contents.h"
 #include "model/memory/fabric.h"
 #include "sim/engine/xcd.h"
 
@@ -14,8 +15,11 @@ class Device {
  public:
   explicit Device(const LaunchContext& launch);
 
-  /// Takes over the caches that the machine keeps warm between launches.
-  void inherit(Device& earlier);
+  /// Before the run: starts from what earlier launches left in the caches.
+  void inherit(const CacheContents& caches);
+
+  /// After the run: moves the caches that it used into `caches`.
+  void bequeath(CacheContents& caches);
 
   /// Runs the launch to its end. `at_sync` is called after each window, and may use all that follows.
   void run(const std::function<void()>& at_sync = {});

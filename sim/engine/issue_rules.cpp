@@ -94,7 +94,6 @@ TimedOp timed_op(const CoreValues& core, const Instruction& instruction, Target 
   op.seen_by_cu = unit == Unit::Lds || unit == Unit::Vmem || unit == Unit::Smem ||
                   op.timing.kind == TimingKind::Barrier || op.timing.kind == TimingKind::SetPriority ||
                   op.timing.kind == TimingKind::End;
-  op.code_line = Line{(kImageBase + instruction.address) / kLineBytes};
   op.block = instruction.address / core.fetch.block_bytes;
   op.straddles = static_cast<int>(instruction.address % core.fetch.block_bytes) + std::min(instruction.size, 8) >
                  core.fetch.block_bytes;
@@ -122,6 +121,7 @@ std::vector<TimedOp> apply_issue_rules(const Machine& machine, const Program& pr
   ops.reserve(program.instructions.size());
   for (const Instruction* previous = nullptr; const Instruction& instruction : program.instructions) {
     TimedOp& op = ops.emplace_back(timed_op(machine.core, instruction, program.target));
+    op.code_line = Line{(program.image_base + instruction.address) / kLineBytes};
     auto& after_salu = op.after[static_cast<int>(Producer::Salu)];
     if (after_salu > 0 && !depends_on(instruction, previous)) after_salu = 0;
     previous = &instruction;

@@ -38,6 +38,7 @@ struct Binding {
   bool computes = true;
   const FlowGraph* graph = nullptr;
   double clock_mhz = 1;
+  std::uint64_t image_base = 0;
 };
 
 /// Nothing if the instruction has no semantics; an empty operation if it has nothing to do.
@@ -48,7 +49,7 @@ std::optional<Operation> operation_for(const Instruction& instruction, Target ta
     return operation ? std::optional(std::move(operation)) : std::nullopt;
   }
   if (only_takes_time(instruction)) return Operation{};
-  if (Operation control = bind_control(instruction, binding.graph)) return control;
+  if (Operation control = bind_control(instruction, binding.image_base, binding.graph)) return control;
   Computation computation = unit == Unit::Mfma ? bind_matrix(instruction, target) : bind_alu(instruction, target);
   if (!computation) return std::nullopt;
   if (!binding.computes) return Operation{};
@@ -145,7 +146,8 @@ std::optional<Operation> BoundProgram::bind(InstructionIndex index, const Execut
   Binding binding{.use = needed ? DataUse::TimingRelevant : (everything_ ? DataUse::Moved : DataUse::Skipped),
                   .computes = needed || everything_,
                   .graph = everything_ ? nullptr : &graph_,
-                  .clock_mhz = options.clock_mhz};
+                  .clock_mhz = options.clock_mhz,
+                  .image_base = program_->image_base};
   if (!program_->descriptor.present) binding.use = DataUse::Unmapped;
   const auto stand_in = everything_ ? slice_.stand_ins.end() : slice_.stand_ins.find(index);
   const Instruction& instruction =

@@ -46,8 +46,9 @@ constexpr std::pair<std::string_view, Operation (*)(InstructionIndex)> kBranches
 };
 
 InstructionIndex computed_target(int pair, const FlowGraph* graph, const Wave& wave) {
+  const Program& program = *wave.workgroup->program;
   const std::uint64_t address = wave.state.scalar_pair(pair);
-  const InstructionIndex target = wave.workgroup->program->index_at(address - kImageBase);
+  const InstructionIndex target = program.index_at(address - program.image_base);
   if (target == kNoInstruction)
     wave.fault(fmt::format("the jump leads to {:#x}, where there is no instruction", address));
   if (graph != nullptr && !graph->may_jump(wave.current, target)) throw StoresNeeded({wave.current});
@@ -60,7 +61,7 @@ bool only_takes_time(const Instruction& instruction) {
   return std::ranges::count(kOnlyTakingTime, instruction.mnemonic) > 0;
 }
 
-Operation bind_control(const Instruction& instruction, const FlowGraph* graph) {
+Operation bind_control(const Instruction& instruction, std::uint64_t image_base, const FlowGraph* graph) {
   const std::string& name = instruction.mnemonic;
   const InstructionIndex target = instruction.branch_target;
   for (const auto& [mnemonic, bind] : kBranches) {
@@ -82,7 +83,7 @@ Operation bind_control(const Instruction& instruction, const FlowGraph* graph) {
 
   const int first = instruction.operands[0].index;
   const int last = instruction.operands.back().index;
-  const std::uint64_t following = kImageBase + instruction.address + instruction.size;
+  const std::uint64_t following = image_base + instruction.address + instruction.size;
   if (name == "s_getpc_b64") return [=](Wave& wave, Effects&) { wave.state.set_scalar_pair(first, following); };
   if (flow == Flow::Call) {
     return [=](Wave& wave, Effects& effects) {

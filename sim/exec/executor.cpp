@@ -101,6 +101,7 @@ class ProgramExecutor final : public Executor {
         lookahead_(bound_.lookahead()),
         lds_(bound_.lds()),
         scratch_(bound_.scratch()) {
+    if (options.lasting != nullptr) memory_.overlay(*options.lasting);
     for (InstructionIndex index = 0; index < stops_.size(); ++index)
       dispatch_.passed_over.push_back(stops_[index] != index);
     dispatch_.reads_memory = bound_.reads_memory();
@@ -184,6 +185,8 @@ class ProgramExecutor final : public Executor {
     Region* region = memory_.region_near(buffers_.at(argument));
     return region != nullptr ? region->all_bytes() : std::string();
   }
+
+  void commit() override { memory_.commit(); }
 
  private:
   std::uint32_t lds_bytes() const {

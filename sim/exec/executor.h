@@ -15,6 +15,8 @@
 
 namespace cdnasim {
 
+class DeviceMemory;
+
 /// When a load's data reaches its registers or LDS. A correct kernel gives the same values either way.
 enum class LoadLanding : std::uint8_t { Earliest, Latest };
 
@@ -28,7 +30,8 @@ struct ExecutorOptions {
   int xcds = 1;
   int lds_granule = 512;
   int lds_size = 65536;
-  double clock_mhz = 2100;  ///< Turns cycles into the 100 MHz ticks of s_memrealtime.
+  double clock_mhz = 2100;          ///< Turns cycles into the 100 MHz ticks of s_memrealtime.
+  DeviceMemory* lasting = nullptr;  ///< Allocations that the kernel sees beside the launch's own buffers.
 };
 
 class Executor : public WaveSource {
@@ -45,6 +48,9 @@ class Executor : public WaveSource {
 
   /// The bytes of the buffer that is the launch's argument number `argument`. Complete only with `values`.
   virtual std::string buffer_bytes(int argument) const = 0;
+
+  /// Once the launch has run with `values`: writes what it stored to the lasting memory.
+  virtual void commit() = 0;
 };
 
 /// `program` must outlive the executor, and the executor its workgroups.

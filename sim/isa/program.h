@@ -54,7 +54,7 @@ struct UnsetVariable {
   std::uint64_t size = 0;
 };
 
-/// The code object is mapped here, so s_getpc_b64 gives kImageBase plus an instruction's address.
+/// Where a launch maps its code object, unless that is a module of a Gpu.
 inline constexpr std::uint64_t kImageBase = 0x7000'0000'0000;
 
 struct SourceFile {
@@ -75,6 +75,7 @@ struct Program {
   KernelDescriptor descriptor;
   bool has_metadata = false;
   std::vector<KernelArgument> arguments;
+  std::uint64_t image_base = kImageBase;  ///< s_getpc_b64 gives this plus an instruction's address.
   std::vector<Segment> segments;
   std::vector<UnsetVariable> unset_variables;  ///< By address.
 

@@ -149,6 +149,7 @@ Program build_program(const CodeUnit& unit, const ObjectKernel& kernel, Detail d
                   .descriptor = kernel.descriptor,
                   .has_metadata = kernel.has_metadata,
                   .arguments = kernel.arguments,
+                  .image_base = object.base(),
                   .listing_is_input = unit.assembly != nullptr,
                   .assumptions = unit.assumptions};
   if (unit.assembly) take_assembly_lines(object, unit.assembly->assembled, program);

@@ -80,6 +80,8 @@ auto execute(const Job& job, RunOptions options, const Execution& execution, con
   executing.values =
       options.values || options.on_buffer || (options.save && std::ranges::any_of(job.launch.arguments, asks_to_save));
   executing.engine_only = !execution.plain_effects && !options.engine.reference;
+  executing.lasting = execution.memory;
+  const bool commits = executing.values && options.engine.first_workgroups == 0;
   const SourceMaker fresh_source = [&] { return make_executor(*job.program, job.launch, executing); };
 
   std::invoke_result_t<Run, WaveSource&, SourceMaker, bool> result;
@@ -88,6 +90,7 @@ auto execute(const Job& job, RunOptions options, const Execution& execution, con
     result = run(wrapped ? *wrapped : executor, fresh_source, executing.values);
     deliver_buffers(job, options, executor);
     add_notes(executor, result);
+    if (commits) executor.commit();
   });
   return result;
 }
@@ -125,7 +128,7 @@ Result simulate(const Job& job, const RunOptions& options, const Execution& exec
   const auto time = [&](WaveSource& source, const SourceMaker& fresh_source, bool values) {
     // Computing every lane takes far longer than timing it, so sampling would save next to nothing.
     engine.allow_sampling = engine.allow_sampling && !values;
-    return time_launch(*job.machine, source, fresh_source, engine);
+    return time_launch(*job.machine, source, fresh_source, engine, execution.caches);
   };
   Result result;
   try {
@@ -140,8 +143,5 @@ Result simulate(const Job& job, const RunOptions& options, const Execution& exec
   summarize(*job.machine, result);
   return result;
 }
-
-Result simulate(const Job& job, const RunOptions& options) { return simulate(job, options, {}); }
-UntimedResult run_untimed(const Job& job, const RunOptions& options) { return run_untimed(job, options, {}); }
 
 }  // namespace cdnasim

@@ -9,7 +9,13 @@
 
 namespace cdnasim {
 
+struct CacheContents;
+
 struct Execution {
+  // What lasts beyond the launch, if anything does. A run that throws changes neither.
+  DeviceMemory* memory = nullptr;
+  CacheContents* caches = nullptr;
+
   /// If set, the engine pulls from what this makes of the executor. Called again if the run has to restart.
   std::function<std::unique_ptr<WaveSource>(WaveSource& executor)> wrap_source;
 

@@ -41,9 +41,8 @@ class Run {
     };
   }
 
-  Device& device() { return device_; }
-
-  Result run() {
+  Result run(const CacheContents& before, CacheContents* after) {
+    device_.inherit(before);
     device_.run([&] {
       forecast_.update();
       if (sampler_) sampler_->at_sync();
@@ -51,6 +50,8 @@ class Run {
     if (sampler_) sampler_->finish();
     Result result = gather_results(launch_, device_);
     if (sampler_) sampler_->describe(result);
+    if (!before.empty()) result.cache_state = CacheState::Warm;
+    if (after != nullptr) device_.bequeath(*after);
     return result;
   }
 
@@ -65,20 +66,17 @@ class Run {
 }  // namespace
 
 Result time_launch(const Machine& machine, WaveSource& source, const SourceMaker& fresh_source,
-                   const EngineOptions& options) {
+                   const EngineOptions& options, CacheContents* caches) {
   const LaunchContext launch = prepare_launch(machine, source, options);
+  CacheContents own;
+  const CacheContents& before = caches != nullptr ? *caches : own;
   if (!machine.memory.l2.starts_warm && !machine.memory.llc.starts_warm)
-    return Run(launch, source, fresh_source, {}).run();
+    return Run(launch, source, fresh_source, {}).run(before, caches);
 
-  Run run(launch, source, fresh_source, {1, 2});
-  std::int64_t warming = 0;
-  {
-    const auto earlier_source = fresh_source();
-    Run earlier(launch, *earlier_source, fresh_source, {0, 2});
-    warming = earlier.run().wave_instructions;
-    run.device().inherit(earlier.device());
-  }
-  Result result = run.run();
+  const std::int64_t warming = Run(launch, *fresh_source(), fresh_source, {0, 2}).run(before, &own).wave_instructions;
+  if (!machine.memory.l2.starts_warm) own.l2.clear();
+  if (!machine.memory.llc.starts_warm) own.llc.reset();
+  Result result = Run(launch, source, fresh_source, {1, 2}).run(own, caches);
   result.wave_instructions += warming;
   return result;
 }

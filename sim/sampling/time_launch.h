@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 
+#include "model/memory/cache_contents.h"
 #include "sim/engine/engine.h"
 
 namespace cdnasim {
@@ -16,8 +17,9 @@ using SourceMaker = std::function<std::unique_ptr<WaveSource>()>;
 struct SamplingFailed : std::exception {};
 
 /// As run_engine. It first runs the launch once more if the machine's caches start warm. If `options` allow it and the
-/// launch costs enough, only some of its instructions are timed; all are executed and counted.
+/// launch costs enough, only some of its instructions are timed; all are executed and counted. The launch starts from
+/// `caches`, if given, and leaves its own lines there unless it throws.
 Result time_launch(const Machine& machine, WaveSource& source, const SourceMaker& fresh_source,
-                   const EngineOptions& options);
+                   const EngineOptions& options, CacheContents* caches = nullptr);
 
 }  // namespace cdnasim

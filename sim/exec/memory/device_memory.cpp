@@ -2,12 +2,21 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
 
 #include <fmt/core.h>
 
+#include "sim/support/error.h"
 #include "sim/support/text.h"
 
 namespace cdnasim {
+namespace {
+
+/// These addresses are not valid on the host, so a host pointer is never taken for an allocation.
+constexpr std::uint64_t kFirstLastingSlot = kSlots / 2;
+constexpr std::uint64_t kGapBytes = 64 << 20;  ///< Between the allocations of a slot, so that a stray access faults.
+
+}  // namespace
 
 Region::Region(Description description)
     : about_(std::move(description)),
@@ -16,6 +25,7 @@ Region::Region(Description description)
 }
 
 void Region::read_initial(std::uint64_t offset, std::span<std::byte> out) const {
+  if (about_.under != nullptr) return about_.under->read_pages(offset, out, false);
   std::ranges::fill(out, std::byte{0});
   if (about_.contents && offset < about_.size) {
     about_.contents(offset, out.first(std::min<std::uint64_t>(out.size(), about_.size - offset)));
@@ -29,8 +39,8 @@ std::byte* Region::page(std::size_t number) {
 
   const std::scoped_lock lock(mutex_);
   if (existing_page(number) == nullptr) {
-    pages_.push_back(std::move(fresh));
-    std::atomic_ref(table_[number]).store(pages_.back()->data(), std::memory_order_release);
+    std::atomic_ref(table_[number]).store(fresh->data(), std::memory_order_release);
+    pages_[number] = std::move(fresh);
   }
   return existing_page(number);
 }
@@ -51,10 +61,20 @@ void Region::read_pages(std::uint64_t offset, std::span<std::byte> out, bool kee
 }
 
 void Region::write(std::uint64_t address, const void* in, std::size_t bytes) {
-  const std::uint64_t offset = address - about_.base;
-  const std::size_t here = std::min(bytes, kPageBytes - offset % kPageBytes);
-  std::memcpy(page(offset / kPageBytes) + offset % kPageBytes, in, here);
-  if (here < bytes) write(address + here, static_cast<const std::byte*>(in) + here, bytes - here);
+  const auto* from = static_cast<const std::byte*>(in);
+  for (std::uint64_t offset = address - about_.base, end = offset + bytes; offset < end;) {
+    const std::size_t here = std::min(end - offset, kPageBytes - offset % kPageBytes);
+    std::memcpy(page(offset / kPageBytes) + offset % kPageBytes, from, here);
+    from += here;
+    offset += here;
+  }
+}
+
+void Region::commit() {
+  for (auto& [number, written] : std::exchange(pages_, {})) {
+    about_.under->table_[number] = std::exchange(table_[number], nullptr);
+    about_.under->pages_[number] = std::move(written);
+  }
 }
 
 std::string Region::all_bytes() {
@@ -69,9 +89,48 @@ void Region::add(const Poison& poison) {
   entry->widen(poison);
 }
 
-void DeviceMemory::add(Region::Description description) {
-  const std::uint64_t slot = description.base >> kSlotBits;
-  slots_.at(slot) = std::make_unique<Region>(std::move(description));
+Region& DeviceMemory::add(Region::Description description) {
+  Slot& slot = slots_.at(description.base >> kSlotBits);
+  return *slot.emplace_back(std::make_unique<Region>(std::move(description)));
+}
+
+/// The slots take turns, so that most allocations are far from all others and a freed address stays invalid for long.
+Region& DeviceMemory::allocate(std::string name, std::uint64_t bytes) {
+  for (std::uint64_t tries = kFirstLastingSlot; tries < kSlots && bytes <= kMaxBufferBytes; ++tries) {
+    const std::uint64_t turn = allocations_++ % (kSlots - kFirstLastingSlot), number = kFirstLastingSlot + turn;
+    const Slot& slot = slots_[number];
+    const std::uint64_t base = slot.empty() ? slot_address(number) + (turn * 9 << 21)
+                                            : round_up<std::uint64_t>(slot.back()->end() + kGapBytes, 2 << 20);
+    if ((base + bytes + kGapBytes) >> kSlotBits == number)
+      return add({.name = std::move(name), .base = base, .size = bytes});
+  }
+  throw InputError(fmt::format("there is no room for {} bytes of device memory; an allocation has at most {} GiB",
+                               with_commas(bytes), kMaxBufferBytes >> 30));
+}
+
+void DeviceMemory::free(const Region& region) {
+  std::erase_if(slots_[region.about().base >> kSlotBits], [&](const auto& other) { return other.get() == &region; });
+}
+
+void DeviceMemory::overlay(const DeviceMemory& lasting) {
+  for (const Slot& slot : lasting.slots_) {
+    for (const auto& region : slot) {
+      const Region::Description& about = region->about();
+      add({.name = about.name, .base = about.base, .size = about.size, .under = region.get()});
+    }
+  }
+}
+
+void DeviceMemory::commit() {
+  for (const Slot& slot : std::span(slots_).subspan(kFirstLastingSlot)) {
+    for (const auto& region : slot) region->commit();
+  }
+}
+
+Region* DeviceMemory::nearest(const Slot& slot, std::uint64_t address) {
+  if (slot.empty()) return nullptr;
+  const auto ends_before = [&](const auto& region) { return region->end() + kGapBytes / 2 <= address; };
+  return std::partition_point(slot.begin(), slot.end() - 1, ends_before)->get();
 }
 
 std::string DeviceMemory::locate(std::uint64_t address) const {

@@ -1,4 +1,4 @@
-// The GPU's address space: a few regions, far apart, whose pages exist only where their data is used.
+// The GPU's address space: regions, far apart, whose pages exist only where their data is used.
 #pragma once
 
 #include <algorithm>
@@ -13,13 +13,15 @@
 #include <mutex>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "sim/isa/instruction.h"
 
 namespace cdnasim {
 
-/// Each region has a slot of 512 GiB to itself, and starts well inside it.
+/// A launch's own regions have a slot of 512 GiB each, and start well inside it. A Gpu's share the upper half of the
+/// slots.
 inline constexpr int kSlotBits = 39;
 inline constexpr int kSlots = 512;
 inline constexpr int kMaxBuffers = 200;
@@ -60,6 +62,7 @@ class Region {
     bool keeps_reads = false;  ///< Pages that are only read are kept too, instead of being computed each time.
     int filled_argument = -1;  ///< The launch's argument, if a fill invents the contents.
     bool watched = false;      ///< It holds variables that nothing has set, so each lane's access is looked at.
+    Region* under = nullptr;   ///< In place of `contents`: a region that stays as it is until commit().
   };
 
   explicit Region(Description description);
@@ -72,7 +75,9 @@ class Region {
   void read(std::uint64_t address, void* out, std::size_t bytes) {
     const std::uint64_t offset = address - about_.base;
     if (offset < about_.size && offset % kPageBytes + bytes <= kPageBytes) {
-      if (const std::byte* page = existing_page(offset / kPageBytes)) {
+      const std::byte* page = existing_page(offset / kPageBytes);
+      if (page == nullptr && about_.under != nullptr) page = about_.under->existing_page(offset / kPageBytes);
+      if (page != nullptr) {
         std::memcpy(out, page + offset % kPageBytes, bytes);
         return;
       }
@@ -84,6 +89,9 @@ class Region {
   void write(std::uint64_t address, const void* in, std::size_t bytes);
 
   std::string all_bytes();
+
+  /// Hands the pages that were written to the region under it.
+  void commit();
 
   const std::vector<Poison>& poison() const { return poison_; }
   void add(const Poison& poison);
@@ -102,17 +110,27 @@ class Region {
   Description about_;
   std::unique_ptr<std::byte*[], decltype(&std::free)> table_;  ///< From calloc, so that unused parts cost nothing.
   std::mutex mutex_;
-  std::vector<std::unique_ptr<Page>> pages_;
+  std::unordered_map<std::size_t, std::unique_ptr<Page>> pages_;
   std::vector<Poison> poison_;  ///< One for each store, in order.
 };
 
 class DeviceMemory {
  public:
-  void add(Region::Description description);
+  Region& add(Region::Description description);
 
-  /// The region whose slot `address` is in, which need not hold it; null if there is none.
+  /// Adds a region of zeros that lasts until it is freed. Throws InputError if there is no room.
+  Region& allocate(std::string name, std::uint64_t bytes);
+  void free(const Region& region);
+
+  /// Shows the regions of `lasting` here too. What is written to them stays here until commit().
+  void overlay(const DeviceMemory& lasting);
+  void commit();
+
+  /// The nearest region in the slot that `address` is in, which need not hold it; null if there is none.
   Region* region_near(std::uint64_t address) const {
-    return address >> kSlotBits < kSlots ? slots_[address >> kSlotBits].get() : nullptr;
+    if (address >> kSlotBits >= kSlots) return nullptr;
+    const Slot& slot = slots_[address >> kSlotBits];
+    return slot.size() == 1 ? slot.front().get() : nearest(slot, address);
   }
 
   /// Where an address outside every region lies: "64 bytes past the end of argument 1 (...)".
@@ -125,7 +143,12 @@ class DeviceMemory {
   }
 
  private:
-  std::array<std::unique_ptr<Region>, kSlots> slots_;
+  using Slot = std::vector<std::unique_ptr<Region>>;  ///< By address.
+
+  static Region* nearest(const Slot& slot, std::uint64_t address);
+
+  std::array<Slot, kSlots> slots_;
+  std::uint64_t allocations_ = 0;
 };
 
 }  // namespace cdnasim

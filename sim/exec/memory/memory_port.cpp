@@ -98,7 +98,7 @@ void MemoryPort::check_lanes(Access& access, DataUse use, Wave& wave) {
 
 /// One entry for each store and region keeps the list short, however many stores there are between two sync points.
 void MemoryPort::add_poison(const Poison& poison) {
-  const auto region_of = [](const Poison& lines) { return lines.first_line * kLineBytes >> kSlotBits; };
+  const auto region_of = [&](const Poison& lines) { return memory_->region_near(lines.first_line * kLineBytes); };
   for (Poison& known : poison_) {
     if (known.store == poison.store && region_of(known) == region_of(poison)) return known.widen(poison);
   }

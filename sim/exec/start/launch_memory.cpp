@@ -136,7 +136,7 @@ std::vector<std::uint64_t> map_launch(const Program& program, const Launch& laun
     addresses.push_back(argument.buffer ? buffer_address(buffers++) : 0);
   memory.add(fixed_region("the kernel's arguments", kKernargAddress, argument_segment(program, launch, addresses)));
   memory.add(fixed_region("the dispatch packet", kDispatchAddress, dispatch_packet(program, launch)));
-  memory.add(image_region(program));
+  if (program.image_base == kImageBase) memory.add(image_region(program));
   for (int i = 0; const LaunchArgument& argument : launch.arguments) {
     if (argument.buffer) memory.add(buffer_region(*argument.buffer, i, addresses[i], reads_much));
     ++i;

@@ -48,6 +48,12 @@ class CodeObject {
   /// Throws InputError, naming `file`.
   CodeObject(ElfFile elf, std::string file);
 
+  /// The same file, mapped at another address.
+  CodeObject(const CodeObject& object, std::uint64_t base)
+      : elf_(object.elf_), file_(object.file_), base_(base), kernels_(object.kernels_), functions_(object.functions_) {}
+
+  std::uint64_t base() const { return base_; }
+
   const ElfFile& elf() const { return elf_; }
   const std::string& file() const { return file_; }
 
@@ -59,7 +65,7 @@ class CodeObject {
 
   std::uint64_t address_of(const ElfFile::Symbol& symbol) const;
 
-  /// The sections with their relocations applied, for a base of kImageBase. Made when it is first asked for.
+  /// The sections with their relocations applied, for base(). Made when it is first asked for.
   const Image& image() const;
 
  private:
@@ -70,6 +76,7 @@ class CodeObject {
 
   ElfFile elf_;
   std::string file_;
+  std::uint64_t base_ = kImageBase;
   std::vector<ObjectKernel> kernels_;
   std::map<std::uint64_t, Function> functions_;
   mutable std::optional<Image> image_;

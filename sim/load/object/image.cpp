@@ -63,7 +63,7 @@ class Linker {
   std::uint64_t table_slot(std::uint64_t address) {
     const auto [slot, added] = slots_.try_emplace(address, table_.address + table_.bytes.size());
     if (added) {
-      const std::uint64_t pointer = kImageBase + address;
+      const std::uint64_t pointer = object_.base() + address;
       table_.bytes.append(reinterpret_cast<const char*>(&pointer), sizeof pointer);
       image_.pointers[slot->second] = address;
     }
@@ -81,7 +81,7 @@ class Linker {
     }
     if (relocation.symbol.section == ElfFile::kAbsolute && rule.type != ELF::R_AMDGPU_RELATIVE64) return target;
     if (rule.bytes == sizeof(std::uint64_t)) image_.pointers[here] = target;
-    return kImageBase + target;
+    return object_.base() + target;
   }
 
   void apply(const ElfFile::Relocation& relocation) {

@@ -1,0 +1,201 @@
+#include "sim/run/gpu.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <deque>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "model/machine/machine.h"
+#include "model/machine/machine_file.h"
+#include "model/memory/cache_contents.h"
+#include "sim/exec/memory/device_memory.h"
+#include "sim/load/module.h"
+#include "sim/run/execution.h"
+#include "sim/support/files.h"
+#include "sim/support/text.h"
+
+namespace cdnasim {
+namespace {
+
+/// Appends `bytes` as scalars, each at its offset in the kernel's arguments.
+void add_scalars(std::string_view bytes, std::uint32_t offset, std::vector<LaunchArgument>& scalars) {
+  constexpr ElementType kTypes[] = {ElementType::U8, ElementType::U16, ElementType::U32, ElementType::U64};
+  while (!bytes.empty()) {
+    const std::size_t size = std::bit_floor(std::min(bytes.size(), sizeof(std::uint64_t)));
+    LaunchArgument& scalar =
+        scalars.emplace_back(LaunchArgument{.type = kTypes[std::countr_zero(size)], .offset = offset});
+    std::memcpy(&scalar.bits, bytes.data(), size);
+    bytes.remove_prefix(size);
+    offset += size;
+  }
+}
+
+std::vector<LaunchArgument> scalars_of(const Program& program, const std::vector<ArgumentValue>& values) {
+  std::vector<KernelArgument> declared = program.arguments;
+  std::erase_if(declared, [](const KernelArgument& argument) { return argument.kind.starts_with("hidden_"); });
+  const auto refuse = [&](const std::string& cause) { throw InputError(program.file, 0, program.name + " " + cause); };
+  if (program.has_metadata && values.size() != declared.size())
+    refuse(fmt::format("takes {} arguments, not {}", declared.size(), values.size()));
+
+  std::vector<LaunchArgument> scalars;
+  for (std::size_t index = 0, end = 0; index < values.size(); ++index) {
+    const std::size_t size = values[index].bytes.size();
+    if (program.has_metadata && size != declared[index].size)
+      refuse(fmt::format("takes {} bytes as argument {}, not {}", declared[index].size, index + 1, size));
+    const std::size_t alignment = std::size_t{1} << std::min(std::countr_zero(size), 3);
+    const std::size_t offset = program.has_metadata ? declared[index].offset : round_up(end, alignment);
+    add_scalars(values[index].bytes, offset, scalars);
+    end = offset + size;
+  }
+  return scalars;
+}
+
+}  // namespace
+
+struct Gpu::State {
+  /// The allocation that holds all of a range.
+  Region& holder(DeviceAddress address, std::uint64_t bytes) const {
+    Region* region = memory.region_near(address);
+    if (region != nullptr && region->holds(address, address) && bytes <= region->end() - address) return *region;
+    throw InputError(
+        fmt::format("no allocation holds {} bytes at {:#x}, {}", with_commas(bytes), address, memory.locate(address)));
+  }
+
+  void write(DeviceAddress to, const void* from, std::uint64_t bytes) {
+    if (bytes == 0) return;
+    holder(to, bytes).write(to, from, bytes);
+    caches.evict(machine->memory, to, bytes);
+  }
+
+  load::Module& module(ModuleId id) {
+    if (static_cast<std::size_t>(id) >= modules.size()) throw InputError("this Gpu has loaded no such module");
+    return modules[static_cast<std::size_t>(id)];
+  }
+
+  /// The host writes a launch's arguments, buffers and code anew, at addresses that earlier launches had.
+  void evict_own_data(const Job& job) {
+    for (const DeviceAddress address : {kKernargAddress, kDispatchAddress})
+      caches.evict(machine->memory, address, 4096);
+    if (job.program->image_base == kImageBase && !job.program->instructions.empty())
+      caches.evict(machine->memory, kImageBase, job.program->instructions.back().address + 1);
+    for (int buffer = 0; const LaunchArgument& argument : job.launch.arguments) {
+      if (argument.buffer) caches.evict(machine->memory, buffer_address(buffer++), argument.buffer->bytes());
+    }
+  }
+
+  Job on_this_machine(Job job) const {
+    job.gpu = name;
+    job.settings = settings;
+    job.machine = machine;
+    return job;
+  }
+
+  std::string name;
+  std::vector<std::string> settings;
+  std::shared_ptr<const Machine> machine;
+  DeviceMemory memory;
+  CacheContents caches;
+  std::deque<load::Module> modules;
+  std::set<DeviceAddress> allocations;
+  std::uint64_t allocations_made = 0;
+};
+
+Gpu::Gpu(const std::string& name, const std::vector<std::string>& settings)
+    : Gpu(Job{.gpu = name,
+              .settings = settings,
+              .machine = std::make_shared<const Machine>(load_machine(name, settings))}) {}
+
+Gpu::Gpu(const Job& job) : state_(new State{.name = job.gpu, .settings = job.settings, .machine = job.machine}) {}
+Gpu::Gpu(Gpu&&) noexcept = default;
+Gpu& Gpu::operator=(Gpu&&) noexcept = default;
+Gpu::~Gpu() = default;
+
+DeviceAddress Gpu::allocate(std::uint64_t bytes) {
+  const Region& region = state_->memory.allocate(fmt::format("allocation {}", ++state_->allocations_made), bytes);
+  return *state_->allocations.insert(region.about().base).first;
+}
+
+void Gpu::free(DeviceAddress allocation) {
+  if (state_->allocations.erase(allocation) == 0)
+    throw InputError(fmt::format("no allocation starts at {:#x}", allocation));
+  const Region& region = *state_->memory.region_near(allocation);
+  state_->caches.evict(state_->machine->memory, allocation, region.about().size);
+  state_->memory.free(region);
+}
+
+void Gpu::write(DeviceAddress to, const void* from, std::uint64_t bytes) { state_->write(to, from, bytes); }
+
+void Gpu::read(void* to, DeviceAddress from, std::uint64_t bytes) const {
+  if (bytes > 0) state_->holder(from, bytes).read(from, to, bytes);
+}
+
+void Gpu::copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) {
+  if (bytes > 0) state_->holder(from, bytes);
+  std::vector<std::byte> data(bytes);
+  read(data.data(), from, bytes);
+  write(to, data.data(), bytes);
+}
+
+void Gpu::fill(DeviceAddress to, std::uint8_t value, std::uint64_t bytes) {
+  if (bytes == 0) return;
+  Region& region = state_->holder(to, bytes);
+  const std::vector<std::uint8_t> part(std::min<std::uint64_t>(bytes, kMiB), value);
+  for (std::uint64_t done = 0; done < bytes; done += part.size())
+    region.write(to + done, part.data(), std::min(part.size(), bytes - done));
+  state_->caches.evict(state_->machine->memory, to, bytes);
+}
+
+ModuleId Gpu::load_module(const std::filesystem::path& path, const Defines& defines) {
+  State& state = *state_;
+  const auto allocate = [&state, name = "the module " + path.filename().string()](std::uint64_t bytes) {
+    return state.memory.allocate(name, bytes).about().base;
+  };
+  const auto write = [&state](DeviceAddress to, const std::string& bytes) {
+    state.write(to, bytes.data(), bytes.size());
+  };
+  state.modules.emplace_back(path, LoadOptions{.target = state.machine->target, .defines = defines},
+                             load::Module::Memory{allocate, write});
+  return ModuleId{state.modules.size() - 1};
+}
+
+DeviceVariable Gpu::variable(ModuleId module, const std::string& name) {
+  const auto [address, bytes] = state_->module(module).variable(name);
+  return {address, bytes};
+}
+
+Job Gpu::job(const KernelCall& call) {
+  const std::shared_ptr<const Program> program = state_->module(call.module).kernel(call.kernel);
+  return state_->on_this_machine({.launch = {.code = program->file,
+                                             .kernel = call.kernel,
+                                             .grid = call.grid,
+                                             .block = call.block,
+                                             .dynamic_lds = call.dynamic_lds,
+                                             .arguments = scalars_of(*program, call.arguments)},
+                                  .program = program});
+}
+
+Result Gpu::launch(const KernelCall& call, const EngineOptions& options) {
+  return simulate(job(call), {.values = true, .engine = options});
+}
+
+UntimedResult Gpu::launch_untimed(const KernelCall& call, const EngineOptions& options) {
+  return run_untimed(job(call), {.values = true, .engine = options});
+}
+
+Result Gpu::simulate(const Job& job, const RunOptions& options) {
+  state_->evict_own_data(job);
+  return cdnasim::simulate(state_->on_this_machine(job), options,
+                           {.memory = &state_->memory, .caches = &state_->caches});
+}
+
+UntimedResult Gpu::run_untimed(const Job& job, const RunOptions& options) {
+  return cdnasim::run_untimed(state_->on_this_machine(job), options, {.memory = &state_->memory});
+}
+
+Result simulate(const Job& job, const RunOptions& options) { return Gpu(job).simulate(job, options); }
+UntimedResult run_untimed(const Job& job, const RunOptions& options) { return Gpu(job).run_untimed(job, options); }
+
+}  // namespace cdnasim
