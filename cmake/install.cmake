@@ -17,6 +17,13 @@ endforeach()
 install(TARGETS ${programs} RUNTIME_DEPENDENCY_SET libraries)
 install(FILES cmake/completion/zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions RENAME _cdnasim)
 
+# The loader looks for its helper from the data folder.
+cmake_path(SET helpers NORMALIZE ${data}/../../libexec/cdnasim)
+file(RELATIVE_PATH from_helpers /${helpers} /${bundled_libraries})
+set_target_properties(cdnasim-llvm PROPERTIES
+  INSTALL_RPATH $ORIGIN/${from_helpers} INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+install(TARGETS cdnasim-llvm RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION ${helpers})
+
 # Laid out as in the checkout, so that the manual's links and commands work there.
 install(DIRECTORY configs docs docs/examples kernels DESTINATION ${data} PATTERN runner EXCLUDE)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${data})

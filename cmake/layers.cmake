@@ -1,11 +1,15 @@
-# cdnasim_layer(NAME [USES layer...] [FOLDERS folder...] [LIBRARIES library...]) makes the current folder the library
-# cdnasim_NAME. FOLDERS lists its subfolders, lowest first, with `.` for its own files. A source may include its own
-# folder, those before it, and the layers in USES and theirs; check_includes.cmake fails the build otherwise.
+# cdnasim_layer(NAME [USES layer...] [FOLDERS folder...] [APART folder] [LIBRARIES library...]) makes the current folder
+# the library cdnasim_NAME. FOLDERS lists its subfolders, lowest first, with `.` for its own files. A source may include
+# its own folder, those before it, and the layers in USES and theirs; check_includes.cmake fails the build otherwise.
+# APART names a subfolder that is checked with the others but is left out of the library.
 function(cdnasim_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;FOLDERS;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "APART" "USES;FOLDERS;LIBRARIES")
   get_filename_component(root ${CMAKE_CURRENT_FUNCTION_LIST_DIR} DIRECTORY)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  if(arg_APART)
+    list(FILTER sources EXCLUDE REGEX "/${arg_APART}/[^/]+$")
+  endif()
   add_library(cdnasim_${name} STATIC ${sources})
   target_include_directories(cdnasim_${name} PUBLIC $<BUILD_INTERFACE:${root}>)
   target_link_libraries(cdnasim_${name} PUBLIC ${arg_LIBRARIES})

@@ -7,7 +7,6 @@
 #include "sim/load/demangle.h"
 #include "sim/load/kernel_code.h"
 #include "sim/load/listing.h"
-#include "sim/load/mc/debug_lines.h"
 #include "sim/load/unset_variables.h"
 #include "sim/support/error.h"
 #include "sim/support/files.h"

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "sim/load/isolation/tasks.h"
 #include "sim/load/load.h"
-#include "sim/load/mc/assembler.h"
 #include "sim/load/object/code_object.h"
 #include "sim/load/object/shared_bytes.h"
 

@@ -6,24 +6,14 @@
 
 #include <fmt/core.h>
 
-#include "sim/load/mc/disassembler.h"
-#include "sim/load/mc/isolation.h"
-#include "sim/support/archive.h"
+#include "sim/load/isolation/tasks.h"
 #include "sim/support/error.h"
-#include "sim/support/files.h"
 #include "sim/support/text.h"
 
 namespace cdnasim::load {
 namespace {
 
 constexpr std::size_t kInstructionLimit = 1'000'000;
-
-Instruction instruction_from(std::string_view text, std::uint64_t address, int size) {
-  Instruction instruction = parse_decoded(text);
-  instruction.address = address;
-  instruction.size = size;
-  return instruction;
-}
 
 bool falls_through(const Instruction& instruction) {
   const std::string& name = instruction.mnemonic;
@@ -43,23 +33,19 @@ bool is_padding(std::string_view bytes) {
 /// Decodes a function, then those that it refers to, and so on.
 class Explorer {
  public:
-  Explorer(const CodeObject& object, const Disassembler& disassembler)
-      : object_(object), image_(object.image()), disassembler_(disassembler) {}
+  Explorer(const CodeObject& object, Target target) : object_(object), image_(object.image()), target_(target) {}
 
-  std::string packed_code(std::uint64_t entry) {
+  std::vector<Instruction> code_from(std::uint64_t entry) {
     for (pending_.push_back(entry); !pending_.empty();) {
       const Function* function = object_.function_at(pending_.back());
       pending_.pop_back();
       if (function != nullptr && !code_.contains(function->address))
         follow(code_[function->address] = decode(*function));
     }
-    ArchiveWriter reply;
-    reply(count_);
-    for (const auto& [address, instructions] : code_) {
-      for (const Instruction& instruction : instructions)
-        reply(instruction.address, instruction.size, instruction.text);
-    }
-    return reply.output();
+    std::vector<Instruction> all;
+    all.reserve(count_);
+    for (auto& [address, instructions] : code_) std::ranges::move(instructions, std::back_inserter(all));
+    return all;
   }
 
  private:
@@ -71,18 +57,21 @@ class Explorer {
     std::vector<Instruction> code;
     std::uint64_t furthest_target = 0;
     for (std::uint64_t address = function.address; rest.size() >= 4;) {
-      if (++count_ > kInstructionLimit) {
-        throw InputError(
-            object_.file(), 0,
-            fmt::format("the kernel is over the limit of {} instructions", with_commas(kInstructionLimit)));
+      for (const auto& [text, size] : disassemble(rest, object_.file(), target_)) {
+        if (++count_ > kInstructionLimit) {
+          throw InputError(
+              object_.file(), 0,
+              fmt::format("the kernel is over the limit of {} instructions", with_commas(kInstructionLimit)));
+        }
+        Instruction& instruction = code.emplace_back(parse_decoded(text));
+        instruction.address = address;
+        instruction.size = size;
+        address += size;
+        rest.remove_prefix(size);
+        const std::uint64_t target = branch_address(instruction).value_or(0);
+        if (target < function.end) furthest_target = std::max(furthest_target, target);
+        if (!falls_through(instruction) && furthest_target < address && is_padding(rest)) return code;
       }
-      const auto [text, size] = disassembler_.decode(rest);
-      code.push_back(instruction_from(text, address, static_cast<int>(size)));
-      address += size;
-      rest.remove_prefix(size);
-      const std::uint64_t target = branch_address(code.back()).value_or(0);
-      if (target < function.end) furthest_target = std::max(furthest_target, target);
-      if (!falls_through(code.back()) && furthest_target < address && is_padding(rest)) return code;
     }
     // Hand-written code may call any label a function.
     if (const Function* next = object_.function_at(function.end);
@@ -107,7 +96,7 @@ class Explorer {
 
   const CodeObject& object_;
   const Image& image_;
-  const Disassembler& disassembler_;
+  Target target_;
   std::map<std::uint64_t, std::vector<Instruction>> code_;
   std::vector<std::uint64_t> pending_;
   std::size_t count_ = 0;
@@ -122,20 +111,7 @@ Instruction parse_decoded(std::string_view text) {
 }
 
 std::vector<Instruction> decode_kernel(const CodeObject& object, std::uint64_t entry, Target target) {
-  const Disassembler disassembler(target);
-  const IsolatedJob job{
-      .file = object.file(), .activity = "disassembling", .cpu_seconds = 30, .memory_bytes = 2048 * kMiB};
-  const std::string packed = run_isolated(job, [&] { return Explorer(object, disassembler).packed_code(entry); });
-
-  ArchiveReader reply(packed);
-  std::size_t count = 0;
-  reply(count);
-  std::vector<Instruction> code(count);
-  for (Instruction& instruction : code) {
-    reply(instruction.address, instruction.size, instruction.text);
-    instruction = instruction_from(instruction.text, instruction.address, instruction.size);
-  }
-  return code;
+  return Explorer(object, target).code_from(entry);
 }
 
 std::optional<std::uint64_t> branch_address(const Instruction& instruction) {

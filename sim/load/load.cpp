@@ -19,6 +19,7 @@ LaunchHints with_parameters(LaunchHints hints, const std::string& symbol) {
 }  // namespace
 
 LoadedKernel load_kernel(const std::filesystem::path& path, const LoadOptions& options) {
+  const auto one_process = load::hold_llvm_process();
   load::KernelSearch search(path, options.kernel);
   load::for_each_unit(path, options, [&](const load::CodeUnit& unit) { search.consider(unit); });
   const auto [unit, kernel] = search.only_match();
@@ -29,6 +30,7 @@ LoadedKernel load_kernel(const std::filesystem::path& path, const LoadOptions& o
 }
 
 Program load_assembly(std::string_view text, const std::string& name, const LoadOptions& options) {
+  const auto one_process = load::hold_llvm_process();
   load::KernelSearch search(name, options.kernel);
   search.consider(load::assembly_unit(text, name, options));
   const auto [unit, kernel] = search.only_match();
@@ -41,6 +43,7 @@ LaunchHints launch_hints(const Program& program) {
 
 void for_each_kernel(const std::filesystem::path& path, const LoadOptions& options,
                      const std::function<void(const ListedKernel&)>& visit) {
+  const auto one_process = load::hold_llvm_process();
   load::KernelSearch search(path, options.kernel);
   load::for_each_unit(path, options, [&](const load::CodeUnit& unit) {
     for (const load::Candidate& candidate : search.consider(unit)) {

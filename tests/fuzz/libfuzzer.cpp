@@ -1,21 +1,16 @@
 // libFuzzer's entry points. `cdnasim-fuzz --TARGET CORPUS [-flag=value...]` adds the seeds to CORPUS and fuzzes; with
 // a file for CORPUS it runs that input. With no arguments it lists the targets.
-#include <algorithm>
-#include <cstdint>
 #include <cstdlib>
 #include <filesystem>
 
 #include <fmt/core.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
+#include "sim/load/isolation/tasks.h"
 #include "sim/support/files.h"
-#include "sim/support/text.h"
 #include "tests/fuzz/damage.h"
 #include "tests/fuzz/targets.h"
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the names are the sanitizers'.
-extern "C" [[gnu::weak]] char __start___sancov_cntrs[], __stop___sancov_cntrs[];
+// NOLINTBEGIN(readability-identifier-naming): the names are libFuzzer's.
 extern "C" [[gnu::weak]] std::size_t LLVMFuzzerMutate(char* bytes, std::size_t size, std::size_t room);
 
 namespace cdnasim::fuzz {
@@ -23,19 +18,6 @@ namespace {
 
 const FuzzTarget* fuzzed = nullptr;
 std::vector<std::string> seed_inputs;
-bool* reported = nullptr;  ///< Shared with the children in which the loader calls LLVM.
-
-void* shared_pages(void* address, std::size_t bytes) {
-  const int placement = address != nullptr ? MAP_FIXED : 0;
-  return mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | placement, -1, 0);
-}
-
-/// Lets the fuzzer see what the children cover. The partial pages at the ends hold other data too, and stay private.
-void share_coverage() {
-  const std::size_t page = getpagesize();
-  char* first = __start___sancov_cntrs + -reinterpret_cast<std::uintptr_t>(__start___sancov_cntrs) % page;
-  shared_pages(first, (__stop___sancov_cntrs - first) / page * page);
-}
 
 void choose_target(int count, char** arguments) {
   for (const FuzzTarget& candidate : targets()) {
@@ -57,17 +39,8 @@ void write_seeds(const std::filesystem::path& corpus) {
 
 extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
   choose_target(*count, *arguments);
-  reported = static_cast<bool*>(shared_pages(nullptr, sizeof(bool)));
-  share_coverage();
   if (std::filesystem::is_directory((*arguments)[2])) write_seeds((*arguments)[2]);
   return 0;
-}
-
-/// The parent would take a child's death for a refusal. Running out of memory there is one, by design.
-extern "C" void __sanitizer_report_error_summary(const char* summary) {
-  if (reported != nullptr && !contains(summary, "out-of-memory") && !contains(summary, "allocation-size-too-big")) {
-    *reported = true;
-  }
 }
 
 /// A corpus soon holds mostly inputs that are refused, so some changes start again from a sound one.
@@ -80,10 +53,11 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(char* bytes, std::size_t size, st
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
+  // Under the sanitizers, starting one for each input would take most of the time.
+  static const auto one_process = load::hold_llvm_process();
   accepts(*fuzzed, {bytes, size});
-  if (*reported) std::abort();
   return 0;
 }
 
 }  // namespace cdnasim::fuzz
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming)

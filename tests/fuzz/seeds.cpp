@@ -5,7 +5,6 @@
 #include <set>
 
 #include <fmt/core.h>
-#include <llvm/Support/CrashRecoveryContext.h>
 #include <zstd.h>
 
 #include "sim/formats/saved/result_fields.h"
@@ -13,13 +12,9 @@
 #include "sim/load/code_unit.h"
 #include "sim/load/hip/compile.h"
 #include "sim/load/kernel_code.h"
-#include "sim/load/mc/disassembler.h"
 #include "sim/run/run.h"
 #include "sim/support/files.h"
 #include "tests/sim/exec/coverage/llvm_opcodes.h"
-
-// NOLINTNEXTLINE(readability-identifier-naming): the leak sanitizer's names. They are null without it.
-extern "C" [[gnu::weak]] void __lsan_disable(), __lsan_enable();
 
 namespace cdnasim::fuzz {
 namespace {
@@ -71,25 +66,7 @@ std::string compressed(const std::string& bundle) {
          little_endian(bundle.size()) + little_endian(0) + packed;
 }
 
-struct Splicer {
-  explicit Splicer(Target target)
-      : empty(load_kernel("tests/fuzz/kernel_around.s", {.target = target}).program), disassembler(target) {}
-
-  Program empty;
-  load::Disassembler disassembler;
-};
-
-/// The loader guards itself from LLVM with a fork, which under the sanitizers would take most of each run.
-load::Disassembler::Decoded decode_in_process(const load::Disassembler& disassembler, std::string_view code) {
-  load::Disassembler::Decoded decoded;
-  if (__lsan_disable != nullptr) __lsan_disable();  // A crash runs no destructors.
-  llvm::CrashRecoveryContext::Enable();
-  const bool survived = llvm::CrashRecoveryContext().RunSafely([&] { decoded = disassembler.decode(code); });
-  llvm::CrashRecoveryContext::Disable();
-  if (__lsan_enable != nullptr) __lsan_enable();
-  if (!survived) throw InputError("LLVM crashed");
-  return decoded;
-}
+Program empty_kernel(Target target) { return load_kernel("tests/fuzz/kernel_around.s", {.target = target}).program; }
 
 }  // namespace
 
@@ -188,17 +165,14 @@ Seeds executor_seeds() {
 }
 
 Program kernel_around(std::string_view code, bool gfx950) {
-  static const Splicer splicers[] = {Splicer(Target::Gfx942), Splicer(Target::Gfx950)};
-  const Splicer& splicer = splicers[gfx950 ? 1 : 0];
-  Program program = splicer.empty;
-  for (code = code.substr(0, kCodeBytes); code.size() >= 4;) {
-    const auto [text, size] = decode_in_process(splicer.disassembler, code);
+  static const Program empty[] = {empty_kernel(Target::Gfx942), empty_kernel(Target::Gfx950)};
+  Program program = empty[gfx950 ? 1 : 0];
+  for (const auto& [text, size] : load::disassemble(code.substr(0, kCodeBytes), program.file, program.target)) {
     Instruction instruction = load::parse_decoded(text);
     instruction.address = program.instructions.back().address;
-    instruction.size = static_cast<int>(size);
+    instruction.size = size;
     program.instructions.back().address += size;
     program.instructions.insert(program.instructions.end() - 1, std::move(instruction));
-    code.remove_prefix(size);
   }
   for (Instruction& instruction : program.instructions) {
     const auto target = load::branch_address(instruction);

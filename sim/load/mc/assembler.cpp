@@ -1,5 +1,3 @@
-#include "sim/load/mc/assembler.h"
-
 #include <algorithm>
 #include <filesystem>
 
@@ -17,19 +15,12 @@
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
-#include "sim/load/mc/isolation.h"
 #include "sim/load/mc/mc_target.h"
-#include "sim/support/archive.h"
+#include "sim/load/mc/perform.h"
 #include "sim/support/error.h"
-#include "sim/support/files.h"
 #include "sim/support/text.h"
 
 namespace cdnasim::load {
-
-void fields(auto& archive, Assembled::Statement& it) {
-  archive(it.section, it.line, it.offset, it.source.file, it.source.line);
-}
-
 namespace {
 
 constexpr std::size_t kExpansionLimit = 1'000'000;  ///< Statements beyond those that the text could hold.
@@ -56,7 +47,7 @@ class IncludedFiles : public llvm::vfs::ProxyFileSystem {
   int opened_ = 0;
 };
 
-/// Follows the parser through the input. It lives in isolated work, where failing ends the process.
+/// Follows the parser through the input. Failing ends the process.
 class Tracker {
  public:
   Tracker(const AssemblyText& input, const std::string& file) : input_(input), file_(file) {
@@ -83,9 +74,7 @@ class Tracker {
         diagnostic.getMessage().str() + (statement.empty() ? "" : fmt::format("\n  {}", statement.substr(0, kQuoted))));
   }
 
-  [[noreturn]] void fail(int line, const std::string& cause) const {
-    fail_isolated(InputError(file_, line, cause).what());
-  }
+  [[noreturn]] void fail(int line, const std::string& cause) const { fail_task(InputError(file_, line, cause).what()); }
 
   int line_of(llvm::SMLoc location) {
     if (!location.isValid()) return 0;
@@ -130,7 +119,7 @@ class Tracker {
   bool in_call_ = false;
 };
 
-/// LLVM's hooks are plain function pointers. Each child process has its own.
+/// LLVM's hooks are plain function pointers.
 Tracker* tracker = nullptr;
 
 /// Writes the object as usual, and notes which statement each piece of code came from.
@@ -243,56 +232,36 @@ std::vector<std::string> source_paths(llvm::MCContext& context) {
   return paths;
 }
 
-std::string assemble_here(const AssemblyText& input, const std::string& file, const llvm::MCSubtargetInfo& subtarget,
-                          const std::map<std::string, std::int64_t>& symbols) {
+}  // namespace
+
+Assembled perform(const AssemblyTask& task, const std::string& file) {
   const McTarget& mc = mc_target();
-  Tracker following(input, file);
+  const auto subtarget = mc.subtarget(task.target, task.input.features);
+  Tracker following(task.input, file);
   tracker = &following;
-  llvm::MCContext context(mc.triple, mc.syntax.get(), mc.registers.get(), &subtarget, &following.sources, &mc.options);
+  llvm::MCContext context(mc.triple, mc.syntax.get(), mc.registers.get(), subtarget.get(), &following.sources,
+                          &mc.options);
   const std::unique_ptr<llvm::MCObjectFileInfo> sections(mc.llvm_target->createMCObjectFileInfo(context, true));
   context.setObjectFileInfo(sections.get());
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream out(object);
-  const std::unique_ptr<RecordingStreamer> streamer = make_streamer(context, subtarget, out);
+  const std::unique_ptr<RecordingStreamer> streamer = make_streamer(context, *subtarget, out);
   const std::unique_ptr<llvm::MCAsmParser> parser(
       llvm::createMCAsmParser(following.sources, context, *streamer, *mc.syntax));
   const std::unique_ptr<llvm::MCTargetAsmParser> operands(
-      mc.llvm_target->createMCAsmParser(subtarget, *parser, *mc.opcodes, mc.options));
+      mc.llvm_target->createMCAsmParser(*subtarget, *parser, *mc.opcodes, mc.options));
   parser->setTargetParser(*operands);
   following.parser = parser.get();
   context.setDiagnosticHandler([](const llvm::SMDiagnostic& diagnostic, auto&&...) { tracker->report(diagnostic); });
   blame_line_with([] { return tracker->line_without_asking(tracker->parser->getStreamer().getStartTokLoc()); });
-  for (const auto& [name, value] : symbols) context.setSymbolValue(*streamer, name, value);
+  for (const auto& [name, value] : task.symbols) context.setSymbolValue(*streamer, name, value);
 
   if (parser->Run(false, true)) following.fail(0, "LLVM cannot assemble this");
-  streamer->end_of_input(!input.has_descriptor);
+  streamer->end_of_input(!task.input.has_descriptor);
   const std::vector<std::string> paths = source_paths(context);
   streamer->finish();
-
-  ArchiveWriter reply;
-  reply(object.str().str(), paths, streamer->statements());
   blame_line_with(nullptr);
-  return reply.output();
-}
-
-}  // namespace
-
-Assembled assemble(const AssemblyText& input, const std::string& file, Target target,
-                   const std::map<std::string, std::int64_t>& symbols) {
-  const std::unique_ptr<llvm::MCSubtargetInfo> subtarget = mc_target().subtarget(target, input.features);
-  const IsolatedJob job{.file = file,
-                        .activity = "assembling",
-                        .advice = "; look for a runaway macro, .rept, .fill or .include",
-                        .cpu_seconds = 1.5 + 2 * static_cast<double>(input.text.size()) / kMiB,
-                        .memory_bytes = 256 * kMiB + 16 * input.text.size()};
-  const std::string packed = run_isolated(job, [&] { return assemble_here(input, file, *subtarget, symbols); });
-
-  Assembled result;
-  ArchiveReader reply(packed);
-  reply(result.object, result.source_paths, result.statements);
-  std::ranges::sort(result.statements, {},
-                    [](const auto& item) { return std::tuple(item.section, item.offset, item.line); });
-  return result;
+  return {.object = object.str().str(), .statements = streamer->statements(), .source_paths = paths};
 }
 
 }  // namespace cdnasim::load

@@ -1,14 +1,9 @@
-#include "sim/load/mc/debug_lines.h"
-
 #include <algorithm>
 
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/Object/ObjectFile.h>
 
-#include "sim/load/mc/isolation.h"
-#include "sim/support/archive.h"
-#include "sim/support/error.h"
-#include "sim/support/files.h"
+#include "sim/load/mc/perform.h"
 #include "sim/support/text.h"
 
 namespace cdnasim::load {
@@ -36,29 +31,31 @@ const llvm::DILineInfo* telling_frame(const llvm::DIInliningInfo& frames) {
 /// Before linking, every section starts at zero, and LLVM would mix up their code.
 class Placement : public llvm::LoadedObjectInfoHelper<Placement> {
  public:
-  explicit Placement(const ElfFile& elf) : elf_(&elf) {}
+  explicit Placement(const std::vector<std::uint64_t>& addresses) : addresses_(&addresses) {}
 
   std::uint64_t getSectionLoadAddress(const llvm::object::SectionRef& section) const override {
-    return elf_->relocatable ? elf_->sections[section.getIndex()].address : 0;
+    return addresses_->empty() ? 0 : (*addresses_)[section.getIndex()];
   }
 
  private:
-  const ElfFile* elf_;
+  const std::vector<std::uint64_t>* addresses_;
 };
 
-std::string read_here(const CodeObject& object, std::span<const Instruction> instructions) {
-  auto file = llvm::object::ObjectFile::createELFObjectFile({object.elf().bytes, ""});
-  if (!file) throw InputError(object.file(), 0, llvm::toString(file.takeError()));
-  const Placement placement(object.elf());
+}  // namespace
+
+DebugLines perform(const DebugLinesTask& task, std::string_view elf) {
+  auto file = llvm::object::ObjectFile::createELFObjectFile({elf, ""});
+  if (!file) throw InputError(llvm::toString(file.takeError()));
+  const Placement placement(task.section_addresses);
   const std::unique_ptr<llvm::DWARFContext> dwarf =
       llvm::DWARFContext::create(**file, llvm::DWARFContext::ProcessDebugRelocations::Process, &placement);
   const llvm::DILineInfoSpecifier wanted(llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath);
 
-  ArchiveWriter reply;
-  std::vector<std::string> paths;
-  for (const Instruction& instruction : instructions) {
-    llvm::object::SectionedAddress place{instruction.address};
-    if (object.elf().relocatable) place.SectionIndex = object.function_at(instruction.address)->section;
+  DebugLines reply;
+  auto& [paths, locations] = reply;
+  for (const auto& [address, section] : task.places) {
+    llvm::object::SectionedAddress place{address};
+    if (!task.section_addresses.empty()) place.SectionIndex = section;
     const llvm::DIInliningInfo frames = dwarf->getInliningInfoForAddress(place, wanted);
     SourceLocation location;
     if (const llvm::DILineInfo* frame = telling_frame(frames)) {
@@ -66,28 +63,9 @@ std::string read_here(const CodeObject& object, std::span<const Instruction> ins
                   .line = static_cast<int>(frame->Line)};
       if (std::cmp_equal(location.file, paths.size())) paths.push_back(frame->FileName);
     }
-    reply(location.file, location.line);
+    locations.push_back(location);
   }
-  reply(paths);
-  return reply.output();
-}
-
-}  // namespace
-
-DebugLines read_debug_lines(const CodeObject& object, std::span<const Instruction> instructions) {
-  const ElfFile& elf = object.elf();
-  if (elf.find_section(".debug_info") == nullptr) return {};
-
-  const IsolatedJob job{.file = object.file(),
-                        .activity = "reading debug information",
-                        .cpu_seconds = 20,
-                        .memory_bytes = 512 * kMiB + 16 * elf.bytes.size()};
-  const std::string packed = run_isolated(job, [&] { return read_here(object, instructions); });
-  ArchiveReader reply(packed);
-  DebugLines lines{.locations = std::vector<SourceLocation>(instructions.size())};
-  for (SourceLocation& location : lines.locations) reply(location.file, location.line);
-  reply(lines.paths);
-  return lines;
+  return reply;
 }
 
 }  // namespace cdnasim::load

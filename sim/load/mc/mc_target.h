@@ -9,6 +9,7 @@
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/MCTargetOptions.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
 
 #include "model/machine/basics.h"
 
@@ -28,7 +29,21 @@ struct McTarget {
   }
 };
 
-/// Made once. Call it before isolating work, so that no child makes it again or finds it half made.
-const McTarget& mc_target();
+inline const McTarget& mc_target() {
+  static const McTarget* const shared = [] {
+    LLVMInitializeAMDGPUTargetInfo();
+    LLVMInitializeAMDGPUTargetMC();
+    LLVMInitializeAMDGPUAsmParser();
+    LLVMInitializeAMDGPUDisassembler();
+    auto* mc = new McTarget;
+    std::string ignored;
+    mc->llvm_target = llvm::TargetRegistry::lookupTarget(mc->triple, ignored);
+    mc->registers.reset(mc->llvm_target->createMCRegInfo(mc->triple));
+    mc->syntax.reset(mc->llvm_target->createMCAsmInfo(*mc->registers, mc->triple, mc->options));
+    mc->opcodes.reset(mc->llvm_target->createMCInstrInfo());
+    return mc;
+  }();
+  return *shared;
+}
 
 }  // namespace cdnasim::load

@@ -1,7 +1,5 @@
 #include "sim/load/text/assembly_text.h"
 
-#include <algorithm>
-
 #include "sim/load/object/processor.h"
 #include "sim/load/text/objdump_text.h"
 #include "sim/support/text.h"
@@ -64,11 +62,6 @@ AssemblyText prepare_assembly(std::string_view input) {
     result.add(dropped ? "" : line, number);
   }
   return result;
-}
-
-bool is_generated_label(std::string_view name) {
-  constexpr std::string_view kPrefixes[] = {".LBB", "BB", "label_"};
-  return std::ranges::any_of(kPrefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
 }  // namespace cdnasim::load

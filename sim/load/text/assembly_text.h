@@ -29,6 +29,8 @@ std::string plain_text(std::string_view input);
 AssemblyText prepare_assembly(std::string_view input);
 
 /// Whether a compiler or a disassembler made this label. A pasted loop may branch to one that was left behind.
-bool is_generated_label(std::string_view name);
+inline bool is_generated_label(std::string_view name) {
+  return name.starts_with(".LBB") || name.starts_with("BB") || name.starts_with("label_");
+}
 
 }  // namespace cdnasim::load

@@ -1,1 +1,1 @@
-cdnasim_tests(cdnasim_exec cdnasim_load cdnasim_llvm)
+cdnasim_tests(cdnasim_exec cdnasim_load cdnasim_mc)
