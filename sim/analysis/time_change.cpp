@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/analysis/totals.h"
 #include "sim/analysis/wording.h"
 
 namespace cdnasim {
@@ -68,9 +69,7 @@ TimeChange time_change(const Result& a, const Result& b) {
 }
 
 double mean_wave_cycles(const Result& result) {
-  const auto waves = result.counters.find("SQ_WAVES");
-  const std::int64_t count = waves == result.counters.end() ? 1 : std::max<std::int64_t>(waves->second, 1);
-  return share(result.wave_cycles.total(), count);
+  return share(result.wave_cycles.total(), std::max<std::int64_t>(counter_of(result, "SQ_WAVES"), 1));
 }
 
 std::string conditions_text(CacheState caches, double noise) {

@@ -8,6 +8,11 @@ bool is_saturated(const Result& result) {
   return !result.utilization.empty() && result.utilization.front().busy >= kSaturated;
 }
 
+std::int64_t counter_of(const Result& result, const std::string& name, std::int64_t absent) {
+  const auto found = result.counters.find(name);
+  return found != result.counters.end() ? found->second : absent;
+}
+
 XcdStats summed_over_xcds(const Result& result) {
   XcdStats all;
   for (const XcdStats& xcd : result.xcd_stats) {

@@ -13,6 +13,9 @@ inline constexpr double kSaturated = 0.6;
 /// Whether some resource is so busy that it, and not latency, limits the launch.
 bool is_saturated(const Result& result);
 
+/// A counter by its name, or `absent` if the result lacks it.
+std::int64_t counter_of(const Result& result, const std::string& name, std::int64_t absent = 0);
+
 /// The whole device's figures; the lists by channel are left empty.
 XcdStats summed_over_xcds(const Result& result);
 

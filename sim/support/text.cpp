@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -49,6 +50,10 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
+std::string joined(std::span<const std::string> parts, std::string_view separator) {
+  return fmt::format("{}", fmt::join(parts, separator));
+}
+
 std::optional<std::int64_t> parse_integer(std::string_view text) {
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
@@ -74,6 +79,10 @@ std::string with_commas(std::int64_t value) {
   const auto magnitude = static_cast<std::uint64_t>(value);
   return fmt::format("{}{}", value < 0 ? "-" : "", fmt::group_digits(value < 0 ? -magnitude : magnitude));
 }
+
+std::string rounded(double value) { return with_commas(std::llround(value)); }
+
+std::string decimals(double value, int places) { return fmt::format("{:.{}f}", value, places); }
 
 std::string suggestion(std::string_view word, const std::vector<std::string>& choices) {
   const std::string lower = lower_case(word.substr(0, 100));

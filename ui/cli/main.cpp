@@ -24,19 +24,10 @@ void add_commands(Command& root) {
       "  cdnasim check kernels/gemm.toml\n"
       "  cdnasim banks --op ds_read_b32 --address '128*lane'\n"
       "  cdnasim run --help");
-  add_run_command(root);
-  add_banks_command(root);
-  add_inspect_command(root);
-  add_init_command(root);
-  add_check_command(root);
-  add_layout_command(root);
-  add_compare_command(root);
-  add_replay_command(root);
-  add_validate_command(root);
-  add_grid_command(root);
-  add_schedule_command(root);
-  add_study_command(root);
-  add_machine_command(root);
+  for (const auto add : {add_run_command, add_banks_command, add_inspect_command, add_init_command, add_check_command,
+                         add_layout_command, add_compare_command, add_replay_command, add_validate_command,
+                         add_grid_command, add_schedule_command, add_study_command, add_machine_command})
+    add(root);
 }
 
 }  // namespace

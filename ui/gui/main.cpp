@@ -2,10 +2,7 @@
 
 #include "sim/support/text.h"
 #include "ui/gui/shell/main_loop.h"
-#include "ui/options/common_options.h"
-#include "ui/options/memory_option.h"
-#include "ui/options/schedule_options.h"
-#include "ui/options/validation_options.h"
+#include "ui/options/tool_options.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -45,10 +42,7 @@ void add_window_options(ui::Command& command, WindowOptions& options) {
       "Of text and controls; the desktop's by default");
   path("--state-file", "FILE", options.state_file, "Keep the window's state in this file, for scripts");
   path("--launch", "FILE", options.source.launch, "For a thread trace: a launch file that supplies its addresses");
-  command.parsed(
-      "--memory", "model|recorded", [&](const std::string& text) { options.source.memory = ui::memory_named(text); },
-      "For a thread trace: where memory times come from");
-  command.suggest("--memory", {"model", "recorded"});
+  ui::add_memory_option(command, options.source.memory, "For a thread trace: where memory times come from");
 }
 
 }  // namespace
@@ -70,6 +64,7 @@ int main(int argc, char** argv) {
                        "A launch file, code file, Triton cache folder, trace or schedule; an example by default");
         gui::add_window_options(command, options);
         ui::add_common_options(command, common);
+        command.hide("--json");  // It has no effect here, but scripts may pass it.
         ui::add_launch_options(command, common);
         ui::add_run_options(command, common);
         ui::add_validation_options(command, options.validation);

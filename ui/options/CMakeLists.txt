@@ -1,2 +1,2 @@
 find_package(CLI11 REQUIRED)
-cdnasim_layer(options USES tools LIBRARIES CLI11::CLI11)
+cdnasim_layer(options USES report LIBRARIES CLI11::CLI11)

@@ -31,8 +31,9 @@ void Command::switched(const std::string& name, const std::function<void()>& set
   app_->add_flag_callback(name, set, help);
 }
 
-void Command::required(const std::string& name, std::string& value, const std::string& help) {
-  app_->add_option(name, value, help)->required()->type_name("");
+void Command::required(const std::string& name, std::filesystem::path& value, const std::string& help) {
+  const auto set = [&value](const std::string& text) { value = text; };
+  app_->add_option_function<std::string>(name, set, help)->required()->type_name("");
 }
 
 void Command::option(const std::string& name, const std::string& placeholder, std::string& value,
@@ -66,6 +67,8 @@ void Command::parsed(const std::string& name, const std::string& placeholder,
 void Command::suggest(const std::string& name, std::vector<std::string> values) {
   (*suggestions_)[app_->get_option(name)] = std::move(values);
 }
+
+void Command::hide(const std::string& name) { app_->get_option(name)->group(""); }
 
 std::vector<std::string> Command::next_words(const CLI::App& app, const std::string& previous,
                                              bool wants_option) const {

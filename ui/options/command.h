@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
@@ -31,7 +32,7 @@ class Command {
 
   void flag(const std::string& name, bool& value, const std::string& help);
   void switched(const std::string& name, const std::function<void()>& set, const std::string& help);
-  void required(const std::string& name, std::string& value, const std::string& help);
+  void required(const std::string& name, std::filesystem::path& value, const std::string& help);
   void option(const std::string& name, const std::string& placeholder, std::string& value, const std::string& help);
   void option(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
               const std::string& help);
@@ -44,6 +45,9 @@ class Command {
 
   /// The values that the shell offers for an option that has been added.
   void suggest(const std::string& name, std::vector<std::string> values);
+
+  /// Leaves an option that has been added out of the help.
+  void hide(const std::string& name);
 
   void action(const std::function<ExitStatus()>& run);
 

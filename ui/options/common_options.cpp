@@ -53,7 +53,7 @@ void add_common_options(Command& command, CommonOptions& options, GpuCount gpus)
   command.suggest("--gpu", product_names());
   command.option("--set", "KEY=VALUE", options.request.settings,
                  "Change a machine value; `cdnasim machine` lists them");
-  command.flag("--json", options.json, "Print JSON instead of text");
+  command.flag("--json", options.report.json, "Print JSON instead of text");
   command.parsed(
       "--threads", "N",
       [&](const std::string& text) { options.run.engine.threads = parse_count("--threads", text, 0, kMaxThreads); },
@@ -91,7 +91,7 @@ void add_launch_options(Command& command, CommonOptions& options) {
 void add_run_options(Command& command, CommonOptions& options) {
   command.flag("--values", options.run.values, "Compute all data, not only what timing needs");
   command.switched("--full", [&] { options.run.engine.allow_sampling = false; }, "Time every instruction: no sampling");
-  command.option("--what-if", "NAME", options.request.what_ifs, fmt::format("{}", fmt::join(what_if_names(), ", ")));
+  command.option("--what-if", "NAME", options.request.what_ifs, joined(what_if_names()));
   command.suggest("--what-if", what_if_names());
   command.option("--max-instructions", options.run.engine.max_instructions, 1, std::numeric_limits<std::int64_t>::max(),
                  "Stop when one wave has run this many; 10 million by default");

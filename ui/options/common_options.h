@@ -1,7 +1,7 @@
 // The options that several commands, and the GUI, share.
 #pragma once
 
-#include "sim/run/run.h"
+#include "sim/report/report.h"
 #include "ui/options/command.h"
 
 namespace cdnasim::ui {
@@ -9,7 +9,7 @@ namespace cdnasim::ui {
 struct CommonOptions {
   Request request;
   RunOptions run;
-  bool json = false;
+  ReportOptions report;
   std::vector<std::string> gpus;  ///< With GpuCount::Several, in place of `request.gpu`.
 };
 

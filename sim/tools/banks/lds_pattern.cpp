@@ -72,4 +72,19 @@ LdsPattern lds_pattern(const Machine& machine, const LdsFormulas& formulas) {
   return pattern;
 }
 
+BankAnalysis analyse_banks(const Machine& machine, const LdsFormulas& formulas) {
+  const LdsPattern pattern = lds_pattern(machine, formulas);
+  return {machine.name, pattern, explain_lds(machine, pattern.opcode, pattern.access)};
+}
+
+LdsFormulas parse_lds_access(const std::string& text) {
+  // The opcode's own offsets, as in "ds_read2_b32 offset1:8:4*lane", hold colons too.
+  for (std::size_t colon = text.find(':'); colon != std::string::npos; colon = text.find(':', colon + 1)) {
+    const std::string opcode = text.substr(0, colon);
+    if (!opcode.ends_with(" offset") && !opcode.ends_with(" offset0") && !opcode.ends_with(" offset1"))
+      return {.opcode = opcode, .address = text.substr(colon + 1)};
+  }
+  throw InputError(fmt::format("--access: expected OPCODE:EXPR, not '{}'", text));
+}
+
 }  // namespace cdnasim

@@ -3,11 +3,9 @@
 
 #include <string>
 
-#include "model/lds/lds_access.h"
+#include "model/lds/lds_banks.h"
 
 namespace cdnasim {
-
-struct Machine;
 
 /// The formulas are C integer expressions in `lane`.
 struct LdsFormulas {
@@ -18,6 +16,9 @@ struct LdsFormulas {
   std::string active;   ///< Lanes for which it is zero take no part. Empty: all do.
 };
 
+/// Reads OPCODE:EXPR. Throws InputError.
+LdsFormulas parse_lds_access(const std::string& text);
+
 struct LdsPattern {
   std::string mnemonic;
   LdsOpcode opcode;
@@ -26,5 +27,14 @@ struct LdsPattern {
 
 /// Throws InputError for an opcode that the machine lacks, a bad formula, or an address outside its LDS.
 LdsPattern lds_pattern(const Machine& machine, const LdsFormulas& formulas);
+
+struct BankAnalysis {
+  std::string gpu;
+  LdsPattern pattern;
+  LdsExplanation explanation;
+};
+
+/// Which lanes collide on which bank. Throws as lds_pattern does.
+BankAnalysis analyse_banks(const Machine& machine, const LdsFormulas& formulas);
 
 }  // namespace cdnasim

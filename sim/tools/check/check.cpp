@@ -148,7 +148,7 @@ CheckReport run_and_report(Session session, Executor& executor, bool values) {
   add_unset_reads(executor.warnings(), report);
 
   // An error found before a fault may well be its cause.
-  const bool has_error = std::ranges::count(report.findings, Severity::Error, &Finding::severity) > 0;
+  const bool has_error = !report.clean();
   if (fault && !has_error) throw KernelFault(*fault);
   if (fault)
     report.coverage.gaps.insert(report.coverage.gaps.begin(), fmt::format("The run stopped early: {}", fault->what()));

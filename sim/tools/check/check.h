@@ -44,6 +44,8 @@ struct CheckReport {
   std::vector<Finding> findings;
   std::vector<WaitUse> waits;
   CheckCoverage coverage;
+
+  bool clean() const { return findings.empty() || findings.front().severity != Severity::Error; }
 };
 
 /// Throws InputError if the launch does not suit the kernel, and KernelFault if the kernel cannot finish.

@@ -2,15 +2,18 @@
 
 #include <cmath>
 
+#include "model/machine/machine.h"
+#include "model/machine/machine_file.h"
+#include "sim/analysis/totals.h"
+#include "sim/formats/saved/saved_trace.h"
+#include "sim/formats/thread_trace/thread_trace.h"
 #include "sim/support/ranking.h"
+#include "sim/tools/replay/replay.h"
 
 namespace cdnasim {
 namespace {
 
-double waves_of(const Result& result) {
-  const auto counted = result.counters.find("SQ_WAVES");
-  return counted == result.counters.end() || counted->second < 1 ? 1 : static_cast<double>(counted->second);
-}
+double waves_of(const Result& result) { return std::max<double>(counter_of(result, "SQ_WAVES"), 1); }
 
 /// Turns sums over all waves into the cycles of the mean wave.
 class PerWave {
@@ -55,6 +58,21 @@ Comparison compare(const Result& a, const Result& b) {
   }
   rank_by(comparison.lines, [](const LineDifference& line) { return std::abs(line.cycles.change()); });
   return comparison;
+}
+
+ComparedRun compared_run(const Request& request, RunOptions options) {
+  if (!is_trace(request.input)) {
+    options.save = false;
+    return {request.input, simulate(prepare(request), options)};
+  }
+  if (!request.settings.empty() || !request.what_ifs.empty()) {
+    throw InputError(request.input, 0,
+                     "a trace is compared as it was recorded; to change its machine, compare the file that "
+                     "`cdnasim replay --trace` saves");
+  }
+  if (is_saved_trace(request.input)) return {request.input, load_trace(request.input)};
+  const auto target = request.gpu.empty() ? std::nullopt : std::optional(load_machine(request.gpu).target);
+  return {request.input, read_thread_trace(request.input, target).measured};
 }
 
 }  // namespace cdnasim

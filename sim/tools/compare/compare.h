@@ -6,6 +6,7 @@
 
 #include "sim/analysis/match_lines.h"
 #include "sim/analysis/time_change.h"
+#include "sim/run/run.h"
 
 namespace cdnasim {
 
@@ -35,5 +36,15 @@ struct Comparison {
 
 /// Either may be a simulation, a saved trace or a thread trace's measurement.
 Comparison compare(const Result& a, const Result& b);
+
+/// One side of a comparison.
+struct ComparedRun {
+  std::string input;  ///< What a report calls it.
+  Result result;
+};
+
+/// A simulation of `request`, or the contents of the saved trace or thread trace that it names. Throws InputError if it
+/// asks to change a trace's machine, which takes a replay.
+ComparedRun compared_run(const Request& request, RunOptions options = {});
 
 }  // namespace cdnasim

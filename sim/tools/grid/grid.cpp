@@ -95,11 +95,8 @@ GridReport run_order(const Machine& machine, const GridRequest& request, std::in
       {.threads = request.threads, .max_instructions = kNever, .allow_sampling = false, .progress = request.progress});
   add_caches(result, report);
   add_placement(machine, work, result, report);
-  report.cycles = result.cycles;
-  report.clock_mhz = result.clock_mhz;
-  report.time_us = result.time_us;
+  static_cast<LaunchTime&>(report) = launch_time(result);
   report.noise = timing_noise(result);
-  report.cache_state = result.cache_state;
   report.tflops = 2 * static_cast<double>(request.gemm.m * request.gemm.n) * static_cast<double>(request.gemm.k) /
                   result.time_us / 1e6;
   report.assumptions.emplace_back(

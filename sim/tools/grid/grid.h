@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sim/analysis/time_change.h"
-#include "sim/engine/engine.h"
+#include "sim/engine/options.h"
 #include "sim/tools/grid/gemm_shape.h"
 #include "sim/tools/grid/tile_order.h"
 
@@ -21,7 +21,7 @@ struct GridRequest {
   ProgressCallback progress;
 };
 
-struct GridReport {
+struct GridReport : LaunchTime {
   TileOrder order;
   TileGrid grid;
   int workgroups_per_cu = 0;
@@ -37,15 +37,8 @@ struct GridReport {
   int idle_cus = 0;       ///< In the last round of workgroups.
   double idle_share = 0;  ///< Of all CU time.
 
-  Cycle cycles = 0;
-  double clock_mhz = 0;
-  double time_us = 0;
-  double noise = 0;
-  CacheState cache_state = CacheState::Unknown;
   double tflops = 0;
   std::vector<std::string> assumptions;
-
-  NoisyTime time() const { return {time_us, noise}; }
 };
 
 /// Throws InputError for an impossible shape, or a mapping that skips or repeats a tile.

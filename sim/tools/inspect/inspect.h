@@ -1,4 +1,4 @@
-// What a file's kernels ask of the GPU, without running them.
+// What a file's kernels ask of the GPU, without running them, and a launch file to start from.
 #pragma once
 
 #include <filesystem>
@@ -11,6 +11,7 @@
 #include "model/core/occupancy.h"
 #include "model/machine/machine.h"
 #include "sim/load/catalog.h"
+#include "sim/run/run.h"
 #include "sim/tools/inspect/arguments.h"
 
 namespace cdnasim {
@@ -53,5 +54,12 @@ class Inspector {
   InspectOptions options_;
   std::map<Target, Machine> machines_;
 };
+
+/// A launch file for the request's kernel, with a placeholder and a comment for each thing that only the user knows.
+/// It names the code relative to `folder`, or by its full path if that is empty.
+std::string launch_template(const Request& request, const std::filesystem::path& folder);
+
+/// Writes the template to `file` as well. Throws InputError if that exists.
+std::string write_launch_template(const Request& request, const std::filesystem::path& file);
 
 }  // namespace cdnasim

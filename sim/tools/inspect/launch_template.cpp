@@ -1,5 +1,4 @@
-#include "sim/tools/inspect/launch_template.h"
-
+// The launch file that `init` writes.
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -7,7 +6,8 @@
 #include "sim/exec/start/initial_registers.h"
 #include "sim/launch/toml_text.h"
 #include "sim/load/catalog.h"
-#include "sim/tools/inspect/arguments.h"
+#include "sim/support/files.h"
+#include "sim/tools/inspect/inspect.h"
 
 namespace cdnasim {
 namespace {
@@ -113,6 +113,14 @@ std::string launch_template(const Request& request, const fs::path& folder) {
   for (const auto& [name, value] : launch.defines) defines.push_back(toml_string(name) + " = " + toml_string(value));
   if (!defines.empty()) text += fmt::format("defines = {{ {} }}\n", fmt::join(defines, ", "));
   return text + (descriptor.present ? arguments_of(program, hints) : registers_of(job));
+}
+
+std::string write_launch_template(const Request& request, const fs::path& file) {
+  if (std::error_code ignored; fs::is_regular_file(file, ignored))
+    throw InputError(file, 0, "already exists, and init overwrites nothing");
+  std::string text = launch_template(request, fs::absolute(file).parent_path());
+  write_file(file, text);
+  return text;
 }
 
 }  // namespace cdnasim

@@ -7,6 +7,7 @@
 #include "model/machine/machine.h"
 #include "model/machine/machine_file.h"
 #include "sim/analysis/findings/summary.h"
+#include "sim/engine/engine.h"
 #include "sim/formats/saved/saved_trace.h"
 #include "sim/formats/thread_trace/thread_trace.h"
 #include "sim/tools/replay/launch_addresses.h"
@@ -149,7 +150,7 @@ Replay replay(const ReplayRequest& request, const EngineOptions& options) {
   if (!request.launch.empty()) job = prepare({.input = request.launch, .gpu = request.gpu});
   std::string gpu = job ? job->gpu : request.gpu;
   ThreadTrace trace = read_any(request.trace, gpu);
-  Replay replay{.measured = std::move(trace.measured)};
+  Replay replay{.memory = request.memory, .measured = std::move(trace.measured)};
   Result& measured = replay.measured;
 
   // A saved run keeps its machine unless another is asked for.

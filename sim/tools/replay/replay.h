@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/engine/engine.h"
+#include "sim/engine/options.h"
 #include "sim/result/result.h"
 
 namespace cdnasim {
@@ -42,6 +42,8 @@ struct ReplayedInstruction {
 };
 
 struct Replay {
+  MemoryTiming memory = MemoryTiming::Model;
+
   /// Both share one program. `waves` and both recordings list the same waves, at the same places, in the same order.
   Result measured;
   Result predicted;  ///< Summarized, and with every assumption of the replay.

@@ -159,7 +159,9 @@ OptimizedSchedule optimize_schedule(const Schedule& schedule, const ScheduleOpti
                                     const OptimizeOptions& search) {
   validate(schedule);
   tbb::task_arena arena(options.threads > 0 ? options.threads : tbb::task_arena::automatic);
-  return arena.execute([&] { return Search(schedule, options, search).run(); });
+  OptimizedSchedule found = arena.execute([&] { return Search(schedule, options, search).run(); });
+  found.report = evaluate_schedule(found.schedule, options);
+  return found;
 }
 
 }  // namespace cdnasim

@@ -26,6 +26,7 @@ struct OptimizedSchedule {
   bool improved = false;
   std::array<int, 3> latencies{};
   std::array<double, 3> cycles{};  ///< Per iteration on one CU, at each of the latencies.
+  ScheduleReport report;           ///< Of `schedule`.
 };
 
 /// Keeps the kernel and its MFMA order. Throws InputError if it finds nothing clean.

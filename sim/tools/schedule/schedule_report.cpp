@@ -5,6 +5,8 @@
 #include <fmt/core.h>
 
 #include "model/machine/machine.h"
+#include "sim/support/ranking.h"
+#include "sim/support/text.h"
 #include "sim/tools/check/check.h"
 #include "sim/tools/schedule/pipeline.h"
 #include "sim/tools/schedule/rules.h"
@@ -58,6 +60,22 @@ Schedule runnable(Schedule schedule, ScheduleReport& report) {
 
 }  // namespace
 
+std::vector<std::pair<int, StepTiming>> ScheduleTiming::stalls() const {
+  std::vector<std::pair<int, StepTiming>> found;
+  for (int path = 0; path < std::ssize(paths); ++path) {
+    for (const StepTiming& step : paths[path]) {
+      if (step.stall >= 1 && step.cause != Cause::MfmaBusy) found.emplace_back(path, step);
+    }
+  }
+  rank_by(found, [](const auto& stall) { return stall.second.stall; });
+  return found;
+}
+
+std::optional<TimeChange> launch_change(const ScheduleTiming& a, const ScheduleTiming& b) {
+  if (!a.time_us || !b.time_us) return std::nullopt;
+  return time_change(NoisyTime{*a.time_us, a.noise}, {*b.time_us, b.noise});
+}
+
 Job schedule_job(const Schedule& schedule, const ScheduleOptions& options) {
   const GemmShape product = schedule::product_for(schedule.shape, options);
   return schedule::expand(schedule::machine_for(options), schedule, product).job;
@@ -85,13 +103,12 @@ ScheduleReport evaluate_schedule(const Schedule& schedule, const ScheduleOptions
     report.timing = schedule::time_steady_loop(timed, kernel);
     report.assumptions.push_back(
         fmt::format("One CU runs with warm caches, and a load's round trip is {} cycles, as under a full GEMM "
-                    "(--latency). --whole-launch runs "
-                    "every workgroup through the caches instead.",
-                    options.latency));
+                    "(--latency). --whole-launch runs every workgroup through the caches instead.",
+                    with_commas(options.latency)));
   }
   report.assumptions.emplace_back(
       "The kernel is expanded from the schedule's rules, not by TensileLite. A load counts as touching its operand's "
-      "whole tile. No finding does not prove the schedule correct.");
+      "whole tile. Finding no error does not prove the schedule correct.");
   if (report.findings.empty()) append(report.findings, schedule::advise_on_sync(schedule, report.timing));
   return report;
 }

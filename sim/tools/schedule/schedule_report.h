@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/analysis/time_change.h"
 #include "sim/run/run.h"
 #include "sim/tools/schedule/generate/schedule.h"
 
@@ -47,7 +48,13 @@ struct ScheduleTiming {
   double clock_mhz = 0;                        ///< That `time_us` rests on.
   double noise = 0;                            ///< Of `time_us`.
   CacheState cache_state = CacheState::Warm;   ///< One CU is timed in the steady state, where every load hits L2.
+
+  /// The steps that stall, each with its path, the worst first. An MFMA that waits for the one before it loses nothing.
+  std::vector<std::pair<int, StepTiming>> stalls() const;
 };
+
+/// Nothing unless both are whole launches. One CU has a fixed clock and no noise, so compare its cycles as they are.
+std::optional<TimeChange> launch_change(const ScheduleTiming& a, const ScheduleTiming& b);
 
 /// The round trip of a load, in cycles, while every CU runs a GEMM (ROCm/gfx950-gluon-tutorials,
 /// docs/tcp_bound_tile_model.md).
@@ -72,6 +79,11 @@ struct ScheduleReport {
   std::vector<std::string> assumptions;
 
   bool clean() const { return findings.empty() || findings.front().severity != Severity::Error; }
+};
+
+struct EvaluatedSchedule {
+  Schedule schedule;
+  ScheduleReport report;
 };
 
 /// About a tenth of a second without `whole_launch`. Throws InputError.

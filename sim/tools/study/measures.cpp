@@ -14,7 +14,7 @@
 namespace cdnasim {
 namespace {
 
-Figure whole(double value) { return {value, with_commas(std::llround(value))}; }
+Figure whole(double value) { return {value, rounded(value)}; }
 Figure rate(double value) { return {value, percent(value)}; }
 
 Figure conflicts(const Result& result, bool of_writes) {

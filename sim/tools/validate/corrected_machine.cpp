@@ -6,6 +6,7 @@
 
 #include "model/machine/machine_file.h"
 #include "sim/launch/toml_text.h"
+#include "sim/support/files.h"
 #include "sim/support/text.h"
 #include "sim/tools/validate/validation.h"
 
@@ -56,6 +57,14 @@ std::string corrected_machine(const ValidationReport& report) {
       text += fmt::format("{} = {}\n", value.key, toml_value(value.value));
   }
   return text;
+}
+
+void write_corrected_machine(const ValidationReport& report, const std::filesystem::path& file) {
+  for (const Validation& launch : report.launches) {
+    if (std::error_code absent; std::filesystem::equivalent(file, launch.gpu_argument, absent))
+      throw InputError(file, 0, "the corrected machine builds on this file, so write it to another");
+  }
+  write_file(file, corrected_machine(report));
 }
 
 }  // namespace cdnasim

@@ -112,4 +112,7 @@ ValidationReport validate(const Request& request, const ValidationOptions& optio
 /// Throws InputError if the report holds no probe.
 std::string corrected_machine(const ValidationReport& report);
 
+/// Writes corrected_machine to `file`, which must not be the machine file that it builds on.
+void write_corrected_machine(const ValidationReport& report, const std::filesystem::path& file);
+
 }  // namespace cdnasim

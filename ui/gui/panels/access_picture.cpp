@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/report/phrases.h"
 #include "ui/gui/logic/lds_profile.h"
 #include "ui/gui/logic/words.h"
 
@@ -30,15 +31,10 @@ void draw_verdict(const LdsExplanation& explanation) {
     paragraph("No conflict: " + counted(cost.bank_cycles, "cycle"), kGood, Font::Strong);
     paragraph("Within each group of lanes, no bank is asked for two different dwords.", kDim);
   }
-  if (explanation.misaligned != 0) {
-    paragraph(fmt::format("Lanes {} are misaligned, which costs {}.", lane_list(explanation.misaligned),
-                          counted(cost.unaligned_cycles, "cycle")),
-              kWarning);
-  }
+  if (explanation.misaligned != 0) paragraph(misalignment_text(explanation), kWarning);
   if (explanation.out_of_range != 0)
     paragraph(fmt::format("Lanes {} are out of range.", lane_list(explanation.out_of_range)), kWarning);
-  if (!explanation.groups_measured)
-    paragraph("This opcode's lane groups are assumed, not measured.", kWarning, Font::Small);
+  if (!explanation.groups_measured) paragraph(kAssumedLaneGroups, kWarning, Font::Small);
 }
 
 /// The touches of a group, with the neighbouring dwords of one lane joined and broadcasts left out.

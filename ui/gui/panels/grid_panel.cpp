@@ -130,8 +130,8 @@ void GridPanel::draw_ranking() {
     const GridReport& report = (*ranking)[i];
     Box box;
     if (row_button(static_cast<int>(i), report.order.text() == form_.order.text(), box)) form_.order = report.order;
-    hint(time_text({.time_us = report.time_us, .cycles = report.cycles, .clock_mhz = report.clock_mhz}));
-    const std::string change = i == 0 ? "first" : time_change(ranking->front().time(), report.time()).short_text();
+    hint(time_text(report));
+    const std::string change = i == 0 ? "first" : time_change(ranking->front(), report).short_text();
     label(box.cut_right(px(46)), change, {kDim, Font::Small, Align::Right});
     box.cut_right(label(box, time_text(report.time_us), {kText, Font::Text, Align::Right}));
     label(box, report.order.text(), {kDim, Font::SmallMono});

@@ -91,7 +91,7 @@ void SchedulePanel::draw() {
 void SchedulePanel::draw_timing() const {
   const ScheduleTiming& timing = report().timing;
   const ScheduleOptions& options = session().variant().source->schedule;
-  caption(fmt::format("{} cycles a turn {} · MFMA {:.1f}% busy", with_commas(std::llround(timing.cycles_per_iteration)),
+  caption(fmt::format("{} cycles a turn {} · MFMA {:.1f}% busy", rounded(timing.cycles_per_iteration),
                       timing.time_us ? "in the whole launch" : "on one CU", 100 * timing.mfma_efficiency),
           kText, Font::Strong);
   if (timing.time_us) return;  // The verdict on the time, above, says how that compares.
@@ -106,7 +106,7 @@ void SchedulePanel::draw_timing() const {
   }
   if (run().preview || result().loops.empty()) return;
   ImGui::SameLine();
-  caption(with_commas(std::llround(result().loops.front().cycles_per_iteration)) + " in the whole launch");
+  caption(rounded(result().loops.front().cycles_per_iteration) + " in the whole launch");
   hint("Every workgroup runs, and loads go through the caches. The time and the other views are this launch's.");
 }
 

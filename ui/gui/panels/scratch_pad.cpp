@@ -32,15 +32,14 @@ void ScratchPad::draw() {
   // The line keeps its place, so that the picture does not jump while a formula is half typed.
   label(reserve(0, px(16)), error_, {kWarning, Font::Small});
   hint(error_);
-  picture_.draw(explanation_, pattern_.access);
+  picture_.draw(banks_.explanation, banks_.pattern.access);
 }
 
 void ScratchPad::prepare() {
   prepared_for_ = run().id;
   error_.clear();
   try {
-    pattern_ = lds_pattern(*run().machine, formulas_);
-    explanation_ = explain_lds(*run().machine, pattern_.opcode, pattern_.access);
+    banks_ = analyse_banks(*run().machine, formulas_);
   } catch (const InputError& error) {
     error_ = error.what();
   }

@@ -20,8 +20,7 @@ class ScratchPad : public Panel {
   LdsFormulas formulas_{"ds_read_b32", "lane * 16", ""};
   std::uint64_t prepared_for_ = 0;
   std::string error_;
-  LdsPattern pattern_{};  // The last good one.
-  LdsExplanation explanation_;
+  BankAnalysis banks_{};  // The last good one.
   AccessPicture picture_;
 };
 

@@ -104,8 +104,7 @@ void SummaryPanel::draw_comparison() const {
     list_findings_only_in(run(), *baseline, "New", kBad);
     if (change.verdict == TimeVerdict::Same) return;  // There is nothing to explain.
     paragraph(fmt::format("The mean wave lives {} cycles; it was {}. What changed most, in cycles for each wave:",
-                          with_commas(std::llround(comparison.wave_cycles.b)),
-                          with_commas(std::llround(comparison.wave_cycles.a))),
+                          rounded(comparison.wave_cycles.b), rounded(comparison.wave_cycles.a)),
               kDim);
     for (const auto& [cause, cycles] :
          std::span(comparison.causes).first(std::min<std::size_t>(3, comparison.causes.size()))) {

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "sim/report/phrases.h"
 #include "ui/gui/logic/words.h"
-#include "ui/gui/state/conditions.h"
 #include "ui/gui/widgets/widgets.h"
 
 namespace cdnasim::gui {
@@ -16,7 +16,7 @@ Color verdict_color(Verdict verdict) {
 }
 
 std::string number_text(double value) {
-  return value == std::round(value) || value >= 1000 ? with_commas(std::llround(value)) : fmt::format("{:.2f}", value);
+  return value == std::round(value) || value >= 1000 ? rounded(value) : decimals(value, 2);
 }
 
 /// The name takes what the other columns leave.
@@ -30,20 +30,13 @@ void table_line(std::string_view name, const std::vector<std::string>& cells, Co
   label(box, name, {rest, Font::SmallMono});
 }
 
-void draw_row_titles(const Validation& validation) {
-  if (!validation.rows.front().predicted_warm) {
-    paragraph(fmt::format("Prediction: {}.", cache_text(validation.cache_state)), kDim);
-    return table_line("", {"predicted", "measured", "error", "verdict"}, kDim, kDim);
-  }
-  paragraph(fmt::format(
-                "The file does not say how the caches began, so both are predicted. The {} one is judged and plotted.",
-                name_of(validation.cache_state)),
-            kDim);
-  table_line("", {"cold", "warm", "measured", "error", "verdict"}, kDim, kDim);
-}
-
 void draw_rows(const Validation& validation) {
-  if (!validation.rows.empty()) draw_row_titles(validation);
+  if (!validation.rows.empty()) {
+    paragraph(predicted_caches_text(validation), kDim);
+    std::vector<std::string> titles{"predicted", "measured", "error", "verdict"};
+    if (validation.rows.front().predicted_warm) titles = {"cold", "warm", "measured", "error", "verdict"};
+    table_line("", titles, kDim, kDim);
+  }
   for (const ValidationRow& row : validation.rows) {
     const std::string error = row.measured == 0 && row.predicted != 0 ? "–" : change_text(row.measured, row.predicted);
     std::vector cells{number_text(row.predicted_cold.value_or(row.predicted)), number_text(row.measured), error,
@@ -111,8 +104,7 @@ void draw_validation(const Validation& validation) {
   draw_rows(validation);
   if (validation.unmodelled.empty()) return;
   paragraph("Not modelled: " + counted(std::ssize(validation.unmodelled), "measured counter"), kDim, Font::Small);
-  std::string names;
-  for (const std::string& name : validation.unmodelled) names.append(names.empty() ? "" : ", ").append(name);
+  const std::string names = joined(validation.unmodelled);
   hint(names.size() > 1500 ? names.substr(0, 1500) + "…" : names);
 }
 

@@ -54,7 +54,7 @@ Figure loop_figure(const Run& run) {
   const char* title = !run.schedule ? "Hottest loop"
                       : run.preview ? "Main loop, first workgroup"
                                     : "Main loop, whole launch";
-  return {"loop", title, with_commas(std::llround(cycles)), "cycles a turn" + mfma, cycles, true};
+  return {"loop", title, rounded(cycles), "cycles a turn" + mfma, cycles, true};
 }
 
 /// Saved traces of format 1 may hold a sample that left workgroups out.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "sim/analysis/totals.h"
 #include "ui/gui/logic/words.h"
 
 namespace cdnasim::gui {
@@ -53,8 +54,7 @@ const LdsAccess* Run::lds_access(InstructionIndex index, const Event* event) con
 }
 
 double Run::per_wave(double cycles) const {
-  const auto waves = result.counters.find("SQ_WAVES");
-  return share(cycles, waves != result.counters.end() ? waves->second : std::ssize(result.recording.waves));
+  return share(cycles, counter_of(result, "SQ_WAVES", std::ssize(result.recording.waves)));
 }
 
 }  // namespace cdnasim::gui

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/support/text.h"
 #include "ui/gui/state/browse.h"
@@ -23,9 +23,7 @@ bool has_conflict(const Run& run, InstructionIndex index) { return std::ranges::
 View view_named(std::string_view name) {
   const auto found = std::ranges::find(kViewNames, lower_case(name));
   if (found != kViewNames.end()) return static_cast<View>(found - kViewNames.begin());
-  std::string names;
-  for (const std::string_view view : kViewNames) names.append(names.empty() ? "" : ", ").append(view);
-  throw InputError(fmt::format("there is no view '{}'; the views are {}", name, names));
+  throw InputError(fmt::format("there is no view '{}'; the views are {}", name, fmt::join(kViewNames, ", ")));
 }
 
 void Workspace::open(Source source, ValidationOptions measurement) {

@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "sim/tools/inspect/launch_template.h"
 #include "tests/support/error_message.h"
 #include "tests/support/scratch_folder.h"
 

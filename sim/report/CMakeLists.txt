@@ -1,0 +1,1 @@
+cdnasim_layer(report USES tools)

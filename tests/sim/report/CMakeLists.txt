@@ -1,0 +1,1 @@
+cdnasim_tests(cdnasim_report)

@@ -1,0 +1,118 @@
+// The commands that take a GEMM's description in place of a kernel: grid and schedule.
+#include <limits>
+
+#include <fmt/core.h>
+
+#include "sim/support/files.h"
+#include "sim/support/text.h"
+#include "sim/tools/schedule/generate/schedule_text.h"
+#include "ui/cli/terminal.h"
+#include "ui/options/tool_options.h"
+
+namespace cdnasim::ui {
+namespace {
+
+constexpr std::int64_t kMostCandidates = 1'000'000;
+
+struct GridArguments : CommonOptions {
+  GridRequest grid;
+  std::string gemm, tile, remap, map;
+  bool search = false;
+};
+
+ExitStatus grid_action(GridArguments& options, Terminal& terminal) {
+  if (options.gemm.empty() || options.tile.empty()) throw InputError("grid needs --gemm and --tile (see --help)");
+  if (!options.remap.empty() && !options.map.empty()) throw InputError("give --remap or --map, not both");
+  GridRequest& request = options.grid;
+  request.gemm = parse_gemm_shape(options.gemm, "--gemm");
+  request.tile = parse_gemm_shape(options.tile, "--tile");
+  if (!options.remap.empty()) request.order.remap = parse_remap(options.remap);
+  if (!options.map.empty()) request.order.remap = {.kind = Remap::Kind::Formula, .formula = options.map};
+  request.threads = options.run.engine.threads;
+  request.progress = options.run.engine.progress;
+  const Machine machine = chosen_machine(options);
+  const auto orders = options.search ? search_grid(machine, request) : std::vector{run_grid(machine, request)};
+  terminal.print(report_of(machine, request, orders, options.report));
+  return ExitStatus::Done;
+}
+
+struct ScheduleArguments : CommonOptions {
+  std::vector<std::string> files;
+  LoopRequest loop;
+  ScheduleOptions schedule;
+  std::string emit;
+  bool optimize = false;
+  std::int64_t seed = static_cast<std::int64_t>(OptimizeOptions{}.seed);
+  std::int64_t candidates = OptimizeOptions{}.candidates;
+};
+
+OptimizeOptions search_options(const ScheduleArguments& options, Terminal& terminal) {
+  const auto progress = [&](int timed, double best) {
+    terminal.show_progress(fmt::format("{} of {} candidates timed; the best takes {} cycles", with_commas(timed),
+                                       with_commas(options.candidates), rounded(best)));
+    return true;
+  };
+  return {static_cast<std::uint64_t>(options.seed), static_cast<int>(options.candidates), progress};
+}
+
+ExitStatus schedule_action(ScheduleArguments& options, Terminal& terminal) {
+  if (options.files.empty()) throw InputError("FILE is required (see --help)");
+  if (options.files.size() > 1 && (options.optimize || !options.emit.empty()))
+    throw InputError("--optimize and --emit take one schedule");
+  const ScheduleOptions timing = with_common_options(options.schedule, options);
+  std::vector<EvaluatedSchedule> given;
+  for (const std::string& file : options.files) {
+    const Schedule schedule = read_schedule(file, options.loop);
+    given.push_back({schedule, evaluate_schedule(schedule, timing)});
+  }
+  std::optional<OptimizedSchedule> found;
+  if (options.optimize) found = optimize_schedule(given[0].schedule, timing, search_options(options, terminal));
+  if (!options.emit.empty())
+    write_file(options.emit, schedule_job(found ? found->schedule : given[0].schedule, timing).program->listing);
+  terminal.print(found ? report_of(given[0], *found, options.report) : report_of(given, options.report));
+  const bool clean = std::ranges::all_of(given, &ScheduleReport::clean, &EvaluatedSchedule::report);
+  return clean ? ExitStatus::Done : ExitStatus::Findings;
+}
+
+}  // namespace
+
+void add_grid_command(Command& root) {
+  Command command = root.add_command(
+      "grid", "Show what the order of a GEMM's tiles does to the caches",
+      "  cdnasim grid --gpu mi355x --gemm 4096x4096x8192 --tile 256x256x64 --remap contiguous --group 4\n"
+      "  cdnasim grid --gemm 8192x8192x8192 --tile 256x256x64 --search\n"
+      "  cdnasim grid --gemm 4096x4096x4096 --tile 256x256x64 --map '32*(id%8) + id/8'");
+  GridArguments& options = set_action(command, grid_action);
+  command.option("--gemm", "MxNxK", options.gemm, "The size of the product");
+  command.option("--tile", "MxNxK", options.tile, "What one workgroup computes, and how much of K it loads in a step");
+  command.option("--dtype", "TYPE", options.grid.dtype, "Of A and B: f32, f16, bf16 (the default), fp8, i8 or fp4");
+  command.option("--remap", "REMAP", options.remap, "none (the default), contiguous or chunked:C");
+  command.option("--map", "EXPR", options.map,
+                 "A remap of your own: a C expression in id, workgroups, xcds, rows and columns");
+  command.option("--group", options.grid.order.group, 1, 1 << 20, "Walk down bands of this many tile rows");
+  command.flag("--stream-k", options.grid.order.stream_k, "Split the last rounds of tiles along K");
+  command.flag("--search", options.search, "Rank orders by predicted time");
+  command.flag("--full", options.grid.full, "Touch every row: no sampling");
+  add_common_options(command, options);
+}
+
+void add_schedule_command(Command& root) {
+  Command command =
+      root.add_command("schedule", "Check, time and improve a hipBLASLt main-loop schedule",
+                       "  cdnasim schedule kernels/schedules/nt_merged.py\n"
+                       "  cdnasim schedule loop.py --tile 256x96x64 --layout NT --dtype bf16 --buffers 3\n"
+                       "  cdnasim schedule CustomSchedule.py --tile 256x256x64 --layout TN --optimize");
+  ScheduleArguments& options = set_action(command, schedule_action);
+  command.option("FILE", "", options.files,
+                 "The schedule in Python: its assignments, its function or a file of them. Several are compared");
+  add_schedule_options(command, options.loop, options.schedule);
+  command.option("--emit", "FILE.s", options.emit,
+                 "Write the complete GEMM; with --optimize, that of the new schedule");
+  command.flag("--optimize", options.optimize, "Search for a faster schedule that is still clean");
+  command.option("--seed", options.seed, 0, std::numeric_limits<std::int64_t>::max(), "Of the search");
+  command.option("--candidates", options.candidates, 1, kMostCandidates,
+                 fmt::format("How many schedules the search times; {} by default", options.candidates));
+  add_common_options(command, options);
+}
+
+}  // namespace cdnasim::ui
