@@ -11,6 +11,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 
 # A fused multiply-add that the host compiler invents would round differently from the GPU's two instructions.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+# One set of objects serves the programs and the shared library, and still inlines as in a program.
+add_compile_options(-fPIC -fno-semantic-interposition)
 if(CDNASIM_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -16,7 +16,7 @@ for file in fonts/Inter-Regular.otf licences/llvm.txt docs/guide/install.md; do
 done
 
 # A library that is neither bundled nor among the .deb's dependencies would be missing on another machine.
-for library in $(objdump -p "$prefix"/bin/* "$prefix"/lib*/cdnasim/*.so* | awk '$1 == "NEEDED" { print $2 }' | sort -u); do
+for library in $(objdump -p "$prefix"/bin/* "$prefix"/lib*/{,cdnasim/}*.so* | awk '$1 == "NEEDED" { print $2 }' | sort -u); do
   [[ $library =~ ^(ld-linux|lib(c|m|dl|pthread|rt|gcc_s|stdc\+\+|z|zstd|GL|X11)\.so) ]] ||
     [[ $(ldd "$prefix"/bin/*) == *"$library => $prefix/"* ]] || fail "$library is not bundled"
 done
@@ -27,12 +27,64 @@ without_compiler run "$data/kernels/loop.s" --trips 2 >/dev/null
 message=$(without_compiler run "$data/kernels/copy.toml" 2>&1) && fail "HIP was compiled with no compiler"
 [[ $message == *"apt install"* ]] || fail "the message does not say what to install: $message"
 
+[[ $(cdnasim-gui --help) == *--threads* && $(cdnasim-gui --help) != *--json* ]] || fail "cdnasim-gui offers --json"
+
 # shellcheck source=cmake/completion/bash
 source "$prefix/share/bash-completion/completions/cdnasim"
 COMP_WORDS=(cdnasim run --gpu mi32) COMP_CWORD=3
 _cdnasim cdnasim
 [[ ${COMPREPLY[*]} == mi325x ]] || fail "--gpu mi32 was completed as '${COMPREPLY[*]}'"
 
-cmake -S "$data/examples/autotuner" -B autotuner -G Ninja -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
-cmake --build autotuner
+headers=$(cd "$prefix/include/cdnasim" && echo *)
+[[ $headers == "cdnasim.h report.h result.h run.h tools.h" ]] || fail "include/cdnasim holds $headers"
+for header in $headers; do
+  "$CXX" -std=c++20 -Wall -Wextra -Werror -fsyntax-only -I "$prefix/include" -x c++ - <<<"#include <cdnasim/$header>"
+done
+foreign=$(nm --dynamic --defined-only "$prefix"/lib*/libcdnasim.so | grep -Ev ' _Z(T[ISV])?NK?7cdnasim') &&
+  fail "libcdnasim.so exports $foreign"
+
+mkdir -p leaky/sim/api
+echo '#include "named.h"' >leaky/sim/api/run.h
+echo '#include "internal.h"' >leaky/named.h
+message=$(cmake -Droot="$scratch/leaky" -Dstaging="$scratch/staged" -DCMAKE_INSTALL_PREFIX="$scratch/leaked" \
+  -P "$root/cmake/install_headers.cmake" 2>&1) && fail "a header that no API header names was installed"
+[[ $message == *"named.h includes internal.h"* ]] || fail "the message does not name both headers: $message"
+
+# The shared library must do without the packages that cdnasim was built from.
+build_against_shared() {
+  cmake -S "$1" -B "$2" -G Ninja -DCMAKE_PREFIX_PATH="$prefix" --no-warn-unused-cli \
+    -DCMAKE_DISABLE_FIND_PACKAGE_{LLVM,fmt,TBB}=ON >/dev/null
+  cmake --build "$2"
+}
+
+[[ $(find "$prefix" -name autotuner.cpp | wc -l) == 1 ]] || fail "the example is not installed exactly once"
+[[ -s $data/docs/examples/autotuner/autotuner.cpp ]] || fail "the manual's link to the example is broken"
+build_against_shared "$data/examples/autotuner" autotuner
 [[ $(autotuner/autotuner) == *"best: PITCH=33" ]] || fail "the example did not choose the padded tile"
+
+# manual_block LANGUAGE N prints the Nth such block of the library's manual.
+manual_block() {
+  awk -v fence='```'"$1" -v wanted="$2" '/^```/ { inside = $0 == fence && ++seen == wanted; next } inside' \
+    "$data/docs/library.md"
+}
+
+[[ -z $(manual_block cpp 4) ]] || fail "docs/library.md has a program that is not tested"
+mkdir example
+manual_block cmake 1 >example/CMakeLists.txt
+manual_block cpp 1 >example/main.cpp
+build_against_shared example shared
+expected=$(cd "$data" && cdnasim run kernels/transpose.toml -D PITCH=32 &&
+  cdnasim check kernels/transpose.toml -D PITCH=32 --json)
+[[ $(cd "$data" && "$scratch/shared/example") == *" lost to conflicts"$'\n'"$expected" ]] ||
+  fail "the manual's first program differs from run and check"
+
+manual_block cpp 2 >example/main.cpp
+cmake --build shared
+[[ $(cd "$data" && "$scratch/shared/example") == "copied 2.5 in "* ]] || fail "the manual's second program copied nothing"
+
+manual_block cpp 3 >example/main.cpp
+sed -i -e 's/REQUIRED/& COMPONENTS static/' -e 's/cdnasim::cdnasim/cdnasim::static/' example/CMakeLists.txt
+cmake -S example -B static -G Ninja -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
+cmake --build static
+[[ $(static/example) == "$(cdnasim banks --op ds_read_b32 --address '128*lane')" ]] ||
+  fail "the manual's third program, linked statically, differs from banks"

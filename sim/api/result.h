@@ -1,0 +1,20 @@
+// What a simulation finds, as plain values: Result, the Program that it is about, and time_change to compare two.
+#pragma once
+
+#include "model/core/occupancy.h"
+#include "model/lds/lds_access.h"
+#include "model/machine/basics.h"
+#include "model/machine/core_values.h"
+#include "model/machine/machine.h"
+#include "model/machine/memory_values.h"
+#include "model/machine/target.h"
+#include "model/memory/footprint.h"
+#include "model/memory/hit_counts.h"
+#include "sim/analysis/time_change.h"
+#include "sim/isa/instruction.h"
+#include "sim/isa/program.h"
+#include "sim/result/cause.h"
+#include "sim/result/finding.h"
+#include "sim/result/recording.h"
+#include "sim/result/result.h"
+#include "sim/result/untimed_result.h"

@@ -1,0 +1,27 @@
+// The commands that are more than a run: check, compare, banks, layout, inspect, init, replay, validate, study, grid
+// and schedule.
+#pragma once
+
+#include "model/lds/lds_banks.h"
+#include "sim/analysis/match_lines.h"
+#include "sim/api/run.h"
+#include "sim/load/catalog.h"
+#include "sim/tools/banks/lds_pattern.h"
+#include "sim/tools/check/check.h"
+#include "sim/tools/compare/compare.h"
+#include "sim/tools/grid/gemm_shape.h"
+#include "sim/tools/grid/grid.h"
+#include "sim/tools/grid/tile_order.h"
+#include "sim/tools/inspect/arguments.h"
+#include "sim/tools/inspect/inspect.h"
+#include "sim/tools/layout/address_map.h"
+#include "sim/tools/layout/advice.h"
+#include "sim/tools/layout/lds_use.h"
+#include "sim/tools/replay/replay.h"
+#include "sim/tools/schedule/generate/loop_shape.h"
+#include "sim/tools/schedule/generate/schedule.h"
+#include "sim/tools/schedule/generate/schedule_text.h"
+#include "sim/tools/schedule/optimizer.h"
+#include "sim/tools/schedule/schedule_report.h"
+#include "sim/tools/study/study.h"
+#include "sim/tools/validate/validation.h"
