@@ -1,6 +1,5 @@
 // A result on one screen that leads with what matters.
 #include <numeric>
-#include <ranges>
 
 #include "sim/analysis/totals.h"
 #include "sim/report/json.h"
@@ -15,6 +14,7 @@ constexpr std::size_t kConflictsShown = 3;
 constexpr std::size_t kStallsShown = 3;
 constexpr std::size_t kAssumptionsShown = 4;
 constexpr std::size_t kInstructionColumns = 46;
+constexpr std::size_t kInstructionAndCauseColumns = 69;  // What the rest of the row leaves of a line.
 constexpr double kNegligible = 0.005;
 
 bool is_about_banks(const Finding& finding) {
@@ -106,13 +106,17 @@ void add_hottest_loop(Page& page, const Result& result, const Loop& loop) {
   std::vector<InstructionIndex> worst(loop.last - loop.first + 1);
   std::iota(worst.begin(), worst.end(), loop.first);
   rank_by(worst, stalled);
-  for (const InstructionIndex index : worst | std::views::take(kStallsShown)) {
-    const auto cause = main_stall(result.instructions[index].cycles);
-    if (!cause) break;
+  std::erase_if(worst, [&](InstructionIndex index) { return !main_stall(result.instructions[index].cycles); });
+  worst.resize(std::min(worst.size(), kStallsShown));
+  const auto cause = [&](InstructionIndex index) { return describe(*main_stall(result.instructions[index].cycles)); };
+  std::size_t columns = kInstructionColumns;
+  for (const InstructionIndex index : worst)
+    columns = std::min(columns, kInstructionAndCauseColumns - cause(index).size());
+  for (const InstructionIndex index : worst) {
     std::string text = program.instructions[index].text;
-    if (text.size() > kInstructionColumns) text.replace(kInstructionColumns - 3, std::string::npos, "...");
+    if (text.size() > columns) text.replace(columns - 3, std::string::npos, "...");
     page.line("  {:>7.0f} cycles  line {:<5} {:<{}}  {}", share(stalled(index), loop.iterations),
-              program.instructions[index].line, text, kInstructionColumns, describe(*cause));
+              program.instructions[index].line, text, columns, cause(index));
   }
 }
 
