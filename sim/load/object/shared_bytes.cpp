@@ -3,6 +3,7 @@
 #include <llvm/Support/MemoryBuffer.h>
 
 #include "sim/support/error.h"
+#include "sim/support/files.h"
 
 namespace cdnasim::load {
 
@@ -12,9 +13,11 @@ SharedBytes share(std::string bytes) {
 }
 
 SharedBytes map_file(const std::filesystem::path& path) {
+  constexpr std::size_t kLargestCopied = 64 * kMiB;
   std::error_code error;
   const auto size = std::filesystem::file_size(path, error);
   if (error) throw InputError(path, 0, "cannot read: " + error.message());
+  if (size <= kLargestCopied) return share(read_file(path, size));
   auto buffer = llvm::MemoryBuffer::getFileSlice(path.string(), size, 0);
   if (!buffer) throw InputError(path, 0, "cannot read: " + buffer.getError().message());
   const std::string_view view = (*buffer)->getBuffer();

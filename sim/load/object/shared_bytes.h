@@ -17,7 +17,7 @@ struct SharedBytes {
 
 SharedBytes share(std::string bytes);
 
-/// Only the pages that are read take memory. Throws InputError.
+/// A small file is copied, and may then change. Of a large one, only the pages read take memory. Throws InputError.
 SharedBytes map_file(const std::filesystem::path& path);
 
 }  // namespace cdnasim::load

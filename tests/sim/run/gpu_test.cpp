@@ -6,6 +6,8 @@
 #include <doctest/doctest.h>
 
 #include "sim/analysis/totals.h"
+#include "sim/load/hip/compile.h"
+#include "sim/support/files.h"
 
 namespace cdnasim {
 namespace {
@@ -47,6 +49,18 @@ TEST_CASE("each launch sees the memory and the variables that the one before lef
 
   const ModuleId second = rig.gpu.load_module("tests/sim/run/module.hip");
   CHECK(rig.at<int>(rig.gpu.variable(second, "launches").address) == 40);
+}
+
+TEST_CASE("a module outlives a change to its file") {
+  const TemporaryFolder folder;
+  const std::filesystem::path file = folder.path() / "module.hsaco";
+  // The padding makes it large enough to be worth mapping.
+  write_file(file, load::compile_hip("tests/sim/run/module.hip", Target::Gfx942, {}).object + std::string(kMiB, 0));
+  Rig rig;
+  rig.module = rig.gpu.load_module(file);
+  std::filesystem::resize_file(file, 0);
+  rig.gpu.launch(rig.scale(2));
+  CHECK(rig.at<float>(rig.data, 5) == 10);
 }
 
 TEST_CASE("a struct is passed by value") {
