@@ -6,6 +6,7 @@
 
 #include "sim/load/code_unit.h"
 #include "sim/load/demangle.h"
+#include "sim/load/isolation/tasks.h"
 #include "sim/load/kernel_search.h"
 #include "sim/support/error.h"
 
@@ -29,6 +30,7 @@ void Module::map(CodeUnit& unit) const {
 
 std::shared_ptr<const Program> Module::kernel(const std::string& name) {
   if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
+  const auto one_process = hold_llvm_process();
   KernelSearch search(path_, name);
   for (const CodeUnit& unit : units_) search.consider(unit);
   const FoundKernel found = search.only_match();
