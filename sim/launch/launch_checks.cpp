@@ -1,6 +1,5 @@
 #include "sim/launch/launch_checks.h"
 
-#include <cstdint>
 #include <set>
 
 #include <fmt/core.h>

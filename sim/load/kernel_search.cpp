@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "sim/load/demangle.h"
-#include "sim/load/object/processor.h"
 #include "sim/support/error.h"
 #include "sim/support/text.h"
 

@@ -1,6 +1,5 @@
 #include "sim/load/triton_folder.h"
 
-#include <algorithm>
 #include <set>
 
 #include <fmt/core.h>

@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include "sim/analysis/chains/region.h"
-#include "sim/exec/slice/flow_graph.h"
 
 namespace cdnasim::chains {
 namespace {

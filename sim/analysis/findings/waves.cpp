@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <map>
 
 #include <fmt/core.h>
 

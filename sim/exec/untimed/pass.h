@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <vector>
 
 #include "sim/isa/progress.h"
 #include "sim/isa/wave_source.h"

@@ -1,7 +1,5 @@
 #include "sim/tools/study/measures.h"
 
-#include <algorithm>
-#include <cmath>
 #include <map>
 
 #include <fmt/core.h>

@@ -1,7 +1,6 @@
 // What the buffers of kernels/probes hold. Each layout is described with its kernel.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <span>
 

@@ -1,7 +1,6 @@
 // The one selection that links every view, and the ways to move it through a recording.
 #pragma once
 
-#include <optional>
 #include <span>
 #include <vector>
 

@@ -1,6 +1,5 @@
 #include "ui/gui/logic/words.h"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 

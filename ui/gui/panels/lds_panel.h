@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "sim/tools/layout/advice.h"
 #include "ui/gui/panels/access_picture.h"
 #include "ui/gui/panels/scratch_pad.h"

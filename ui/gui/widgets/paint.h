@@ -1,7 +1,6 @@
 // Drawing at given places in the current window. Text is always drawn as it is: `%` and `##` mean nothing.
 #pragma once
 
-#include <algorithm>
 #include <string_view>
 #include <utility>
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <string>
 
 #include "sim/tools/schedule/generate/loop_shape.h"
 
