@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/support/ranking.h"
 #include "sim/support/text.h"
 
 namespace cdnasim::gui {
@@ -61,10 +62,8 @@ CodeProfile::CodeProfile(const Result& result, std::span<const TimingClass> timi
     if (stats.executions > 0) hottest.push_back(index);
     if (lost_cycles(stats) > 0) conflicts.push_back(index);
   }
-  std::ranges::sort(hottest, {},
-                    [&](InstructionIndex i) { return std::pair(-result.instructions[i].cycles.total(), i); });
-  std::ranges::sort(conflicts, {},
-                    [&](InstructionIndex i) { return std::pair(-lost_cycles(result.instructions[i]), i); });
+  rank_by(hottest, [&](InstructionIndex index) { return result.instructions[index].cycles.total(); });
+  rank_by(conflicts, [&](InstructionIndex index) { return lost_cycles(result.instructions[index]); });
   for (const Loop& loop : result.loops) {
     loop_depths.push_back(static_cast<int>(std::ranges::count_if(result.loops, [&](const Loop& other) {
       return &other != &loop && other.first <= loop.first && other.last >= loop.last;

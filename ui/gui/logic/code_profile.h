@@ -24,7 +24,6 @@ struct SourceProfile {
 };
 
 struct CodeProfile {
-  CodeProfile() = default;
   CodeProfile(const Result& result, std::span<const TimingClass> timing);
 
   std::vector<InstructionIndex> hottest;    ///< Those that ran, by cycles.

@@ -17,7 +17,6 @@ class DeviceMap {
     bool starts_workgroup = false;
   };
 
-  DeviceMap() = default;
   /// Keeps a reference to `result`.
   explicit DeviceMap(const Result& result);
 

@@ -18,8 +18,6 @@ TimeRange span_of(const Recording& recording) {
   return {static_cast<double>(std::min(begin, end)), static_cast<double>(end + 1)};
 }
 
-}  // namespace
-
 BankDepths bank_depths(const LdsExplanation& explanation) {
   BankDepths depths{};
   for (const LaneGroupPasses& group : explanation.groups) {
@@ -30,6 +28,8 @@ BankDepths bank_depths(const LdsExplanation& explanation) {
   }
   return depths;
 }
+
+}  // namespace
 
 LaneMask rivals_of(const LaneGroupPasses& group, const BankTouch& touch) {
   LaneMask rivals = 0;

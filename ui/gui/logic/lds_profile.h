@@ -18,8 +18,6 @@ inline constexpr int kMaxShownBanks = 64;
 /// For each bank, the passes that it needs within one lane group: 0 if unused, 1 if free of conflicts.
 using BankDepths = std::array<float, kMaxShownBanks>;
 
-BankDepths bank_depths(const LdsExplanation& explanation);
-
 /// The lanes of `group` that want another dword from the bank of `touch`.
 LaneMask rivals_of(const LaneGroupPasses& group, const BankTouch& touch);
 

@@ -13,7 +13,7 @@ Listing::Listing(std::shared_ptr<const Program> original) : original_(std::move(
   }
 }
 
-std::string_view Listing::trimmed(const Line& line) { return trim(line.text); }
+std::string_view Listing::line(int number) const { return trim(lines_[number - 1].text); }
 
 std::string Listing::text() const {
   std::string text;

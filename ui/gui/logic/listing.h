@@ -16,7 +16,7 @@ class Listing {
 
   const Program& original() const { return *original_; }
   std::string text() const;
-  std::string_view line(int number) const { return trimmed(lines_[number - 1]); }
+  std::string_view line(int number) const;
   bool has_line(int number) const { return number >= 1 && number <= std::ssize(lines_); }
 
   /// The nearest line before (-1) or after (1) that holds an instruction, or 0.
@@ -37,8 +37,6 @@ class Listing {
     std::string text;
     InstructionIndex origin = kNoInstruction;  // The first instruction that it gave, or that of the line it follows.
   };
-
-  static std::string_view trimmed(const Line& line);
 
   std::shared_ptr<const Program> original_;
   std::vector<Line> lines_;

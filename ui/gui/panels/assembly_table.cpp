@@ -64,20 +64,16 @@ void AssemblyTable::draw() {
   if (ImGui::BeginTable("assembly", kColumns.size(), kFlags)) {
     draw_header(width);
     reveal_selection();
-    ImGuiListClipper clipper;
-    clipper.Begin(static_cast<int>(run().program().instructions.size()), line_height());
     bool gutter_drawn = false;
-    while (clipper.Step()) {
-      for (int index = clipper.DisplayStart; index < clipper.DisplayEnd; ++index) {
-        ImGui::TableNextRow(0, line_height());
-        ImGui::TableNextColumn();
-        const ImVec2 corner = ImGui::GetCursorScreenPos();
-        const float top = corner.y - static_cast<float>(index) * line_height();
-        if (!std::exchange(gutter_drawn, true))
-          draw_gutter({corner.x, top, ImGui::GetContentRegionAvail().x, line_height()});
-        draw_row(index);
-      }
-    }
+    visible_rows(run().program().instructions.size(), line_height(), [&](int index) {
+      ImGui::TableNextRow(0, line_height());
+      ImGui::TableNextColumn();
+      const ImVec2 corner = ImGui::GetCursorScreenPos();
+      const float top = corner.y - static_cast<float>(index) * line_height();
+      if (!std::exchange(gutter_drawn, true))
+        draw_gutter({corner.x, top, ImGui::GetContentRegionAvail().x, line_height()});
+      draw_row(index);
+    });
     ImGui::EndTable();
   }
   ImGui::PopStyleVar(2);

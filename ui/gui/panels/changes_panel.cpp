@@ -60,13 +60,11 @@ void ChangesPanel::draw_history() const {
   ImGui::BeginDisabled(run().preview);
   if (button("Make baseline", "Compare what follows with this result")) session().set_baseline(session().run());
   ImGui::EndDisabled();
-  same_line_if_fits(button_width("Save…"));
-  if (button("Save…", "Write the assembly or schedule as it is now (Ctrl+S)"))
+  if (next_button("Save…", "Write the assembly or schedule as it is now (Ctrl+S)"))
     workspace().wanted_file = FilePurpose::Save;
-  if (run().prepared && run().prepared->launch.file.empty()) {
-    same_line_if_fits(button_width("Launch…"));
-    if (button("Launch…", "Another kernel, grid or arguments")) workspace().wants_launch_form = true;
-  }
+  if (run().prepared && run().prepared->launch.file.empty() &&
+      next_button("Launch…", "Another kernel, grid or arguments"))
+    workspace().wants_launch_form = true;
   gap();
 }
 
@@ -90,8 +88,7 @@ void ChangesPanel::draw_what_ifs() const {
   for (const WhatIf& what_if : what_ifs()) {
     if (what_if.settings.empty()) continue;
     const bool on = std::ranges::count(run().changes, "what if: " + what_if.name) > 0;
-    same_line_if_fits(button_width(what_if.name));
-    if (button(what_if.name, what_if.description, on) && !on)
+    if (next_button(what_if.name, what_if.description, on) && !on)
       session().set_values(what_if.settings, "What if: " + what_if.name);
   }
   gap();

@@ -1,7 +1,5 @@
 #include "ui/gui/panels/code_panel.h"
 
-#include <fmt/core.h>
-
 #include "ui/gui/panels/parts.h"
 #include "ui/gui/widgets/keys.h"
 
@@ -21,19 +19,17 @@ std::string without_tabs(std::string_view text) {
 
 void CodePanel::draw() {
   follow_keys();
-  const auto details = [&] { pane("details", [&] { draw_details(); }); };
-  const auto assembly = [&] {
-    pane("assembly", [&] {
-      draw_toolbar();
-      assembly_.draw();
-    });
-  };
+  const auto details = in_pane("details", [&] { draw_details(); });
+  const auto assembly = in_pane("assembly", [&] {
+    draw_toolbar();
+    assembly_.draw();
+  });
   const int file = shown_file();
   if (file < 0) return divide("code without source", Axis::SideBySide, 0.68F, assembly, details);
   const bool narrow = ImGui::GetContentRegionAvail().x < px(1100);
   divide(
       narrow ? "narrow code" : "code", Axis::SideBySide, narrow ? 0.3F : 0.38F,
-      [&] { divide("source", Axis::Stacked, 0.58F, [&] { pane("source", [&] { draw_source(file); }); }, details); },
+      [&] { divide("source", Axis::Stacked, 0.58F, in_pane("source", [&] { draw_source(file); }), details); },
       assembly);
 }
 
@@ -70,12 +66,10 @@ void CodePanel::draw_toolbar() {
     caption("no match", kWarning);
   }
   ImGui::BeginDisabled(!session().can_edit());
-  same_line_if_fits(button_width("Edit"));
-  if (button("Edit", "Edit the selected instruction and run again (Enter). Your file changes only when you save."))
+  if (next_button("Edit", "Edit the selected instruction and run again (Enter). Your file changes only when you save."))
     assembly_.begin_edit();
   for (const auto& [name, direction] : {std::pair("Move up", -1), {"Move down", 1}}) {
-    same_line_if_fits(button_width(name));
-    if (button(name, "Alt+↑ and Alt+↓, or drag the instruction")) workspace().move_selected(direction);
+    if (next_button(name, "Alt+↑ and Alt+↓, or drag the instruction")) workspace().move_selected(direction);
   }
   ImGui::EndDisabled();
   wave_legend();
@@ -97,12 +91,8 @@ void CodePanel::draw_source(int file) {
   const int selected = where.file == file ? where.line : 0;
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(8), 0});
   if (ImGui::BeginChild("lines")) {
-    ImGuiListClipper clipper;
-    clipper.Begin(static_cast<int>(source.lines.size()), line_height());
-    while (clipper.Step()) {
-      for (int row = clipper.DisplayStart; row < clipper.DisplayEnd; ++row)
-        draw_source_line(source, row + 1, row + 1 == selected);
-    }
+    visible_rows(source.lines.size(), line_height(),
+                 [&](int row) { draw_source_line(source, row + 1, row + 1 == selected); });
     if (const std::tuple wanted{run().id, file, selected}; selected > 0 && wanted != revealed_) {
       scroll_to_row(selected - 1, line_height());
       revealed_ = wanted;

@@ -38,9 +38,8 @@ void draw_slices(const Box& box, const XcdStats& stats, std::int64_t busiest) {
 void DevicePanel::draw() {
   choice(shows_grid_, {"This launch", "GEMM grid order"});
   if (shows_grid_) return grid_.draw();
-  divide(
-      "device", Axis::SideBySide, 0.63F, [&] { pane("cus", [&] { draw_cus(); }); },
-      [&] { pane("caches", [&] { draw_caches(); }); });
+  divide("device", Axis::SideBySide, 0.63F, in_pane("cus", [&] { draw_cus(); }),
+         in_pane("caches", [&] { draw_caches(); }));
 }
 
 void DevicePanel::prepare(const TimeAxis& axis) {

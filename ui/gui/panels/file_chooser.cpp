@@ -70,18 +70,14 @@ void FileChooser::enter(const fs::path& folder) {
 
 void FileChooser::draw_entries() {
   std::optional<FolderEntry> opened;
-  ImGuiListClipper clipper;
-  clipper.Begin(static_cast<int>(entries_.size()));
-  while (clipper.Step()) {
-    for (int index = clipper.DisplayStart; index < clipper.DisplayEnd; ++index) {
-      const FolderEntry& entry = entries_[index];
-      Box box;
-      if (row_button(index, entry.name == name_, box) && (purpose_ != FilePurpose::Save || !entry.folder))
-        name_ = entry.name;
-      if (ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) opened = entry;
-      label(box, entry.folder ? entry.name + "/" : entry.name, {entry.folder ? kAccent : kText});
-    }
-  }
+  visible_rows(entries_.size(), 0, [&](int index) {
+    const FolderEntry& entry = entries_[index];
+    Box box;
+    if (row_button(index, entry.name == name_, box) && (purpose_ != FilePurpose::Save || !entry.folder))
+      name_ = entry.name;
+    if (ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) opened = entry;
+    label(box, entry.folder ? entry.name + "/" : entry.name, {entry.folder ? kAccent : kText});
+  });
   if (!opened) return;
   if (opened->folder) return enter(folder_ / opened->name);
   if (purpose_ != FilePurpose::Save) choose(folder_ / opened->name);

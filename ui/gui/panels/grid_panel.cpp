@@ -65,20 +65,14 @@ void GridPanel::draw() {
                [machine = run().machine, form = form_](const Worker::Context& context) {
                  return run_grid(*machine, form.request(context));
                });
-  divide(
-      "grid", Axis::SideBySide, 0.63F,
-      [&] {
-        pane("tiles", [&] {
-          if (report_.last_good() != nullptr) draw_tiles(*report_.last_good(), report_.current() == nullptr);
-        });
-      },
-      [&] {
-        pane("controls", [&] {
-          draw_controls();
-          draw_figures();
-          draw_ranking();
-        });
-      });
+  const Draw tiles = in_pane("tiles", [&] {
+    if (report_.last_good() != nullptr) draw_tiles(*report_.last_good(), report_.current() == nullptr);
+  });
+  divide("grid", Axis::SideBySide, 0.63F, tiles, in_pane("controls", [&] {
+           draw_controls();
+           draw_figures();
+           draw_ranking();
+         }));
 }
 
 void GridPanel::draw_controls() {

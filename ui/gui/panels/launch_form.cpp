@@ -87,16 +87,12 @@ void LaunchForm::draw_kernels(const std::vector<KernelChoice>& kernels) {
   }
   pane("kernels",
        [&] {
-         ImGuiListClipper clipper;
-         clipper.Begin(static_cast<int>(shown.size()));
-         while (clipper.Step()) {
-           for (int row = clipper.DisplayStart; row < clipper.DisplayEnd; ++row) {
-             Box box;
-             if (row_button(row, shown[row] == kernel_, box)) kernel_ = shown[row];
-             hint(shown[row]->name);
-             label(box, shown[row]->name, {kText, Font::SmallMono});
-           }
-         }
+         visible_rows(shown.size(), 0, [&](int row) {
+           Box box;
+           if (row_button(row, shown[row] == kernel_, box)) kernel_ = shown[row];
+           hint(shown[row]->name);
+           label(box, shown[row]->name, {kText, Font::SmallMono});
+         });
        },
        {0, px(130)});
 }

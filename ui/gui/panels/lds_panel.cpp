@@ -59,27 +59,21 @@ void draw_proposal(const LayoutProposal& proposal, const LayoutAdvice& advice) {
 void LdsPanel::draw() {
   follow_selection();
   if (std::exchange(workspace().wants_layout, false)) page_ = LayoutPage;
-  const auto heatmap = [&] {
-    pane("heatmap", [&] {
-      heading("Instructions against banks", "passes that each bank needs, in the worst execution");
-      if (run().lds.rows().empty())
-        return paragraph("This kernel does not use LDS. The scratch pad shows any access that you describe.", kDim);
-      depth_legend();
-      draw_heatmap(run().lds.rows(), "bank row");
-    });
-  };
-  const auto detail = [&] {
-    pane("detail", [&] {
-      choice(page_, {"Selected access", "Scratch pad", "Fix the layout"});
-      if (page_ == ScratchPage) return scratch_pad_.draw();
-      page_ == LayoutPage ? draw_advice() : draw_access();
-    });
-  };
+  const auto heatmap = in_pane("heatmap", [&] {
+    heading("Instructions against banks", "passes that each bank needs, in the worst execution");
+    if (run().lds.rows().empty())
+      return paragraph("This kernel does not use LDS. The scratch pad shows any access that you describe.", kDim);
+    depth_legend();
+    draw_heatmap(run().lds.rows(), "bank row");
+  });
+  const auto detail = in_pane("detail", [&] {
+    choice(page_, {"Selected access", "Scratch pad", "Fix the layout"});
+    if (page_ == ScratchPage) return scratch_pad_.draw();
+    page_ == LayoutPage ? draw_advice() : draw_access();
+  });
   divide(
       "lds", Axis::SideBySide, 0.47F,
-      [&] {
-        divide("lds heatmaps", Axis::Stacked, 0.5F, heatmap, [&] { pane("over time", [&] { draw_over_time(); }); });
-      },
+      [&] { divide("lds heatmaps", Axis::Stacked, 0.5F, heatmap, in_pane("over time", [&] { draw_over_time(); })); },
       detail);
 }
 
@@ -100,17 +94,13 @@ void LdsPanel::draw_heatmap(const std::vector<BankRow>& rows, const char* name) 
   if (ImGui::BeginChild(name, {}, false, ImGuiWindowFlags_AlwaysVerticalScrollbar)) {
     const float height =
         std::clamp(std::floor(ImGui::GetWindowHeight() / static_cast<float>(rows.size() + 1)), px(16), px(44));
-    ImGuiListClipper clipper;
-    clipper.Begin(static_cast<int>(rows.size()), height);
-    while (clipper.Step()) {
-      for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
-        Box line;
-        if (row_button(i, rows[i].instruction == selection().instruction, line, height))
-          workspace().select(rows[i].instruction);
-        landmark(fmt::format("{} {}", name, i), line);
-        draw_bank_row(line, run(), rows[i]);
-      }
-    }
+    visible_rows(rows.size(), height, [&](int i) {
+      Box line;
+      if (row_button(i, rows[i].instruction == selection().instruction, line, height))
+        workspace().select(rows[i].instruction);
+      landmark(fmt::format("{} {}", name, i), line);
+      draw_bank_row(line, run(), rows[i]);
+    });
     if (const std::pair wanted{run().id, selection().instruction}; std::exchange(revealed_, wanted) != wanted) {
       scroll_to_row(std::ranges::lower_bound(rows, wanted.second, {}, &BankRow::instruction) - rows.begin(), height);
     }
@@ -210,9 +200,7 @@ void LdsPanel::draw_advice() {
   paragraph("In every read and write, replace the byte address, offset, with:", kDim);
   for (int id = 0; const LayoutProposal& proposal : layout.proposals) {
     if (!proposal.chosen || (proposal.map.is_identity() && proposal.new_begin == proposal.range.begin)) continue;
-    ImGui::PushID(id++);
-    card(kGood, [&] { draw_proposal(proposal, layout); });
-    ImGui::PopID();
+    card(id++, kGood, [&] { draw_proposal(proposal, layout); });
   }
   for (const std::string& assumption : layout.assumptions) paragraph(assumption, kDim, Font::Small);
   heading("The heatmap afterwards", "each instruction's worst access, rearranged");

@@ -92,8 +92,7 @@ std::string wave_name(const WaveTrace& wave) { return fmt::format("workgroup {},
 std::string cu_name(CuId cu) { return fmt::format("XCD {} · CU {}", cu.xcd, cu.cu); }
 
 void finding_card(Workspace& workspace, const Finding& finding, int id) {
-  ImGui::PushID(id);
-  card(color_of(finding.severity), [&] {
+  card(id, color_of(finding.severity), [&] {
     finding_title(finding, workspace.run().result.time_us);
     paragraph(finding.message);
     if (!finding.fix.empty()) paragraph(finding.fix, kDim);
@@ -112,7 +111,6 @@ void finding_card(Workspace& workspace, const Finding& finding, int id) {
     if (button("What if it were gone?", what_if.description))
       workspace.session.set_values(what_if.settings, "What if: " + what_if.name);
   });
-  ImGui::PopID();
 }
 
 const LineDifference* difference_rows(const Comparison& comparison, const Run& a, const Run& b, std::size_t most,

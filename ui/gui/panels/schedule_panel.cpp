@@ -73,19 +73,14 @@ void SchedulePanel::draw() {
   if (chosen_) chosen_->index = schedule().find(chosen_->stream)->on(path_)[chosen_->entry];
   if (const int direction = pressed(Key::StepInstruction); direction != 0 && chosen_)
     move_chosen(chosen_->index + direction);
-  divide(
-      "schedule", Axis::Stacked, 0.7F,
-      [&] {
-        pane("schedule", [&] {
-          draw_toolbar();
-          draw_grid();
-        });
-      },
-      [&] {
-        divide(
-            "schedule details", Axis::SideBySide, 0.36F, [&] { pane("chosen", [&] { draw_chosen(); }); },
-            [&] { pane("findings", [&] { draw_findings(); }); });
-      });
+  const Draw slots = in_pane("schedule", [&] {
+    draw_toolbar();
+    draw_grid();
+  });
+  divide("schedule", Axis::Stacked, 0.7F, slots, [&] {
+    divide("schedule details", Axis::SideBySide, 0.36F, in_pane("chosen", [&] { draw_chosen(); }),
+           in_pane("findings", [&] { draw_findings(); }));
+  });
 }
 
 void SchedulePanel::draw_timing() const {
@@ -120,10 +115,8 @@ void SchedulePanel::draw_toolbar() {
     same_line_if_fits(px(70));
     if (button(fmt::format("Path {}", path), "A move changes only the path on show", path == path_)) path_ = path;
   }
-  same_line_if_fits(button_width("Copy as Python"));
-  if (button("Copy as Python")) ImGui::SetClipboardText(print_commented_schedule(schedule()).c_str());
-  same_line_if_fits(button_width("Export…"));
-  if (button("Export…")) workspace().wanted_file = FilePurpose::Save;
+  if (next_button("Copy as Python")) ImGui::SetClipboardText(print_commented_schedule(schedule()).c_str());
+  if (next_button("Export…")) workspace().wanted_file = FilePurpose::Save;
   legend_entry("wait", color_of(Activity::Valu));
   ImGui::SameLine();
   legend({Activity::Barrier, Activity::Memory, Activity::Lds, Activity::Scalar, Activity::PipeStall, Activity::LdsStall,
@@ -246,11 +239,9 @@ void SchedulePanel::draw_chosen() {
     }
   }
   if (button("Add a wait")) add_sync_op({.dscnt = 0});
-  same_line_if_fits(button_width("Add a barrier"));
-  if (button("Add a barrier")) add_sync_op({.barrier = true});
+  if (next_button("Add a barrier")) add_sync_op({.barrier = true});
   if (step.stream != Stream::Sync) return;
-  same_line_if_fits(button_width("Remove"));
-  if (!button("Remove")) return;
+  if (!next_button("Remove")) return;
   session().edit_schedule("Remove " + schedule().describe(step),
                           [&](Schedule& edited) { remove_sync(edited, step.entry); });
   chosen_.reset();
@@ -260,8 +251,7 @@ void SchedulePanel::draw_findings() {
   heading("Findings");
   if (report().findings.empty()) paragraph("No race or missing wait was found.", kDim);
   for (int id = 0; const ScheduleFinding& finding : report().findings) {
-    ImGui::PushID(id++);
-    card(color_of(finding.severity), [&] {
+    card(id++, color_of(finding.severity), [&] {
       paragraph(fmt::format("{}: {}", name_of(finding.severity), finding.message));
       if (!finding.fix.empty()) paragraph(finding.fix, kDim);
       const auto position = std::ranges::find_if(
@@ -270,7 +260,6 @@ void SchedulePanel::draw_findings() {
       path_ = position->path;
       chosen_ = position->step;
     });
-    ImGui::PopID();
   }
   for (const std::string& assumption : report().assumptions) paragraph(assumption, kDim, Font::Small);
 }

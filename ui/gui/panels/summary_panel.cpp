@@ -42,14 +42,11 @@ void draw_figure(const Workspace& workspace, Box box, const Figure& figure, cons
 
 void SummaryPanel::draw() {
   draw_figures();
-  divide(
-      "summary", Axis::SideBySide, 0.58F, [&] { pane("findings", [&] { draw_findings(); }); },
-      [&] {
-        pane("breakdown", [&] {
-          draw_breakdown();
-          draw_hot_spots();
-        });
-      });
+  const Draw breakdown = in_pane("breakdown", [&] {
+    draw_breakdown();
+    draw_hot_spots();
+  });
+  divide("summary", Axis::SideBySide, 0.58F, in_pane("findings", [&] { draw_findings(); }), breakdown);
 }
 
 void SummaryPanel::draw_figures() const {
@@ -93,7 +90,7 @@ void SummaryPanel::draw_comparison() const {
   if (baseline == nullptr) return;
   const Comparison& comparison = workspace().comparison();
   const TimeChange& change = workspace().comparison().time;
-  card(color_of(change.verdict), [&] {
+  card(-1, color_of(change.verdict), [&] {
     std::string verdict = verdict_text(change);
     verdict[0] = static_cast<char>(std::toupper(verdict[0]));
     heading(verdict, change.noise > 0 ? "the noise is " + fine_percent(change.noise) : "");

@@ -34,19 +34,14 @@ void TimelinePanel::draw() {
   if (pressed(Key::Play)) toggle_playing();
   canvas_.navigator().follow_keys(workspace().range, whole(), static_cast<double>(selection().cursor));
   play();
-  divide(
-      "timeline", Axis::SideBySide, 0.72F,
-      [&] {
-        pane("timeline", [&] {
-          draw_toolbar();
-          draw_canvases();
-        });
-      },
-      [&] {
-        divide(
-            "waves", Axis::Stacked, 0.55F, [&] { pane("wave", [&] { draw_selected_wave(); }); },
-            [&] { pane("waves", [&] { draw_all_waves(); }); });
-      });
+  const Draw tracks = in_pane("timeline", [&] {
+    draw_toolbar();
+    draw_canvases();
+  });
+  divide("timeline", Axis::SideBySide, 0.72F, tracks, [&] {
+    divide("waves", Axis::Stacked, 0.55F, in_pane("wave", [&] { draw_selected_wave(); }),
+           in_pane("waves", [&] { draw_all_waves(); }));
+  });
 }
 
 TimeRange TimelinePanel::whole() const {
@@ -92,20 +87,17 @@ void TimelinePanel::draw_toolbar() {
     ImGui::SameLine(0, px(4));
     if (icon_button(fmt::format("next {}", control.name).c_str(), Icon::Forward, control.keys)) step(control.stride, 1);
   }
-  same_line_if_fits(button_width("Fit"));
-  if (button("Fit", "Show everything (F). The wheel zooms, right-drag pans and left-drag measures."))
+  if (next_button("Fit", "Show everything (F). The wheel zooms, right-drag pans and left-drag measures."))
     workspace().range = whole();
-  same_line_if_fits(button_width("Zoom to cursor"));
-  if (button("Zoom to cursor", "Close enough to read single instructions")) {
+  if (next_button("Zoom to cursor", "Close enough to read single instructions")) {
     const auto cursor = static_cast<double>(selection().cursor);
     workspace().range = {cursor - 120, cursor + 240};
   }
   same_line_if_fits(px(140));
   menu_button("cu", cu_name(workspace().timeline().cu()), [&] { draw_cu_picker(); });
-  if (workspace().chosen_baseline() != nullptr) {
-    same_line_if_fits(button_width("Baseline"));
-    if (button("Baseline", "Show the baseline's timeline underneath", with_baseline_)) with_baseline_ = !with_baseline_;
-  }
+  if (workspace().chosen_baseline() != nullptr &&
+      next_button("Baseline", "Show the baseline's timeline underneath", with_baseline_))
+    with_baseline_ = !with_baseline_;
   wave_legend();
   same_line_if_fits(px(100));
   legend({Activity::Conflict});

@@ -88,22 +88,19 @@ void ValidationPanel::draw_trace(const Run& predicted, const Draw& details) {
   const bool linked = &predicted == workspace().shared_run().get();
   Selection& chosen = linked ? selection() : replay_selection_;
   const Run::Measurement& measured = *predicted.measured;
-  divide(
-      "validation", Axis::SideBySide, 0.66F, [&] { pane("timelines", [&] { draw_timelines(predicted, chosen); }); },
-      [&] {
-        pane("differences", [&] {
-          details();
-          fact("Mean wave lifetime", change_text(1, 1 + measured.error) + " from the measurement");
-          fact("Overlap by line", fmt::format("{:.2f}", measured.overlap));
-          gap();
-          heading("Largest differences", "measured → predicted, per wave");
-          const LineDifference* line =
-              difference_rows(measured.difference, *measured.run, predicted, kListedLines, kText);
-          if (line == nullptr) return;
-          chosen = at_instruction(predicted.timeline(linked ? workspace().timeline().cu() : CuId{}), chosen, line->b);
-          range_ = range_.showing(static_cast<double>(chosen.cursor));
-        });
-      });
+  divide("validation", Axis::SideBySide, 0.66F, in_pane("timelines", [&] { draw_timelines(predicted, chosen); }),
+         in_pane("differences", [&] {
+           details();
+           fact("Mean wave lifetime", change_text(1, 1 + measured.error) + " from the measurement");
+           fact("Overlap by line", fmt::format("{:.2f}", measured.overlap));
+           gap();
+           heading("Largest differences", "measured → predicted, per wave");
+           const LineDifference* line =
+               difference_rows(measured.difference, *measured.run, predicted, kListedLines, kText);
+           if (line == nullptr) return;
+           chosen = at_instruction(predicted.timeline(linked ? workspace().timeline().cu() : CuId{}), chosen, line->b);
+           range_ = range_.showing(static_cast<double>(chosen.cursor));
+         }));
 }
 
 void ValidationPanel::draw_timelines(const Run& predicted, Selection& chosen) {
@@ -151,7 +148,7 @@ void ValidationPanel::draw_report(const ValidationReport& report) {
     if (report.folder) draw_launch_list(report, launch_);
     if (!report.launches.empty()) draw_validation(report.launches[launch_]);
   };
-  divide("validation rows", Axis::SideBySide, 0.56F, [&] { pane("rows", rows); }, [&] { pane("plot", plot); });
+  divide("validation rows", Axis::SideBySide, 0.56F, in_pane("rows", rows), in_pane("plot", plot));
 }
 
 }  // namespace cdnasim::gui

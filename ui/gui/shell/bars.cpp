@@ -7,25 +7,6 @@
 #include "ui/gui/state/figures.h"
 
 namespace cdnasim::gui {
-namespace {
-
-/// Tags in a row, which wraps so that none is hidden.
-class TagRow {
- public:
-  void add(std::string_view text, Color color, std::string_view meaning = {}) {
-    const float width = text_width(text, Font::Small) + px(17);
-    if (std::exchange(begun_, true)) same_line_if_fits(width);
-    const Box box = reserve(std::min(width, ImGui::GetContentRegionAvail().x), px(18));
-    fill(box, faded(color, 0.14F), px(9));
-    label(box.inset(px(8), 0), text, {color, Font::Small});
-    hint(meaning);
-  }
-
- private:
-  bool begun_ = false;
-};
-
-}  // namespace
 
 void draw_headline(const Workspace& workspace, Box box) {
   const Run& run = workspace.run();
@@ -50,20 +31,28 @@ void draw_headline(const Workspace& workspace, Box box) {
 }
 
 void draw_conditions(const Workspace& workspace) {
-  TagRow row;
+  // The row of tags wraps, so that none is hidden.
+  auto add_tag = [begun = false](std::string_view text, Color color, std::string_view meaning = {}) mutable {
+    const float width = text_width(text, Font::Small) + px(17);
+    if (std::exchange(begun, true)) same_line_if_fits(width);
+    const Box box = reserve(std::min(width, ImGui::GetContentRegionAvail().x), px(18));
+    fill(box, faded(color, 0.14F), px(9));
+    label(box.inset(px(8), 0), text, {color, Font::Small});
+    hint(meaning);
+  };
   if (const auto& folder = workspace.launches; folder && workspace.view == View::Validation) {
-    for (const std::string& change : changes_of(*folder, settings_of(folder->request, {}))) row.add(change, kAccent);
+    for (const std::string& change : changes_of(*folder, settings_of(folder->request, {}))) add_tag(change, kAccent);
     return;
   }
   if (!workspace.has_run()) return;
   const Run& run = workspace.run();
   if (const std::string why = workspace.session.why_stale(); !why.empty())
-    row.add("Stale: " + why, kWarning, "What is shown is the result from before.");
-  row.add(cache_text(run.result.cache_state), kDim, "What the L2 and the Infinity Cache held when the launch began");
-  if (run.result.sampled) row.add("sampled", kDim, coverage_note(run));
-  if (run.replayed) row.add("traced waves only", kDim, coverage_note(run));
-  for (const std::string& change : run.changes) row.add(change, kAccent, "The result on show ran with this.");
-  if (workspace.session.has_unsaved_edits()) row.add("unsaved edits", kWarning, "Ctrl+S saves them.");
+    add_tag("Stale: " + why, kWarning, "What is shown is the result from before.");
+  add_tag(cache_text(run.result.cache_state), kDim, "What the L2 and the Infinity Cache held when the launch began");
+  if (run.result.sampled) add_tag("sampled", kDim, coverage_note(run));
+  if (run.replayed) add_tag("traced waves only", kDim, coverage_note(run));
+  for (const std::string& change : run.changes) add_tag(change, kAccent, "The result on show ran with this.");
+  if (workspace.session.has_unsaved_edits()) add_tag("unsaved edits", kWarning, "Ctrl+S saves them.");
 }
 
 void draw_status_bar(Workspace& workspace) {

@@ -35,14 +35,6 @@ std::vector<Example> find_examples(const fs::path& folder) {
   return examples;
 }
 
-bool is_launch_folder(const fs::path& path) {
-  std::error_code error;
-  for (fs::directory_iterator entry(path, error), end; !error && entry != end; entry.increment(error)) {
-    if (entry->path().extension() == ".toml") return true;
-  }
-  return false;
-}
-
 std::vector<FolderEntry> list_folder(const fs::path& folder) {
   std::vector<FolderEntry> entries;
   std::error_code error, dangling;

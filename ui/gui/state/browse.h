@@ -16,9 +16,6 @@ struct Example {
 /// Every launch file and schedule under `folder`: the top folder's first, then by path.
 std::vector<Example> find_examples(const std::filesystem::path& folder);
 
-/// Whether `path` is a folder that holds launch files itself.
-bool is_launch_folder(const std::filesystem::path& path);
-
 struct FolderEntry {
   std::string name;
   bool folder = false;

@@ -163,11 +163,8 @@ void Session::show_cu(CuId cu) {
 void Session::go_to(int step) {
   if (step < 0 || step >= std::ssize(steps_)) return;
   cancel();
-  error_.clear();
-  failed_.clear();
-  unopened_.reset();
   if (steps_[step].run) position_ = step;
-  watch_files();
+  set_error({});
   if (const auto& kept = steps_[step].run; !kept || kept->preview) {
     start(steps_[step].variant, step, false);
   } else if (!kept->reviewed) {
@@ -211,10 +208,7 @@ void Session::start(Variant variant, std::optional<int> slot, bool preview) {
   pending_ = std::move(variant);
   opening_ = false;
   outdates_ = slot != position_;
-  error_.clear();
-  failed_.clear();
-  unopened_.reset();
-
+  set_error({});
   const auto task = [this, order, slot](const Worker::Context& context) {
     bool first = true;
     const auto run = run_variant(order, context, [&](const std::shared_ptr<Run>& made) {

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "sim/launch/launch_checks.h"
 #include "sim/support/text.h"
-#include "ui/gui/state/browse.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -33,7 +33,7 @@ void Workspace::open(Source source, ValidationOptions measurement) {
     validation = measurement;
     launches = nullptr;
     may_ask_ = true;
-    if (!is_launch_folder(source.request.input)) return session.open(source);
+    if (launch_files_in(source.request.input).empty()) return session.open(source);
     launches = std::make_shared<const Source>(source);
     view = View::Validation;
   });

@@ -35,7 +35,6 @@ class TimeNavigator {
   void follow_keys(TimeRange& range, const TimeRange& whole, double anchor);
 
   void draw_measure(const TimeAxis& axis, double clock_mhz) const;
-  const std::optional<TimeRange>& measured() const { return measured_; }
 
  private:
   std::optional<TimeRange> measured_;

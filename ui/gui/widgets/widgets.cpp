@@ -97,6 +97,11 @@ bool button(std::string_view text, std::string_view hint_text, bool on) {
   return pressed;
 }
 
+bool next_button(std::string_view text, std::string_view hint_text, bool on) {
+  same_line_if_fits(button_width(text));
+  return button(text, hint_text, on);
+}
+
 bool icon_button(const char* name, Icon icon, std::string_view hint_text) {
   const bool pressed = blank_button(name, px(26), false);
   const ImVec2 center = last_item().center();
@@ -233,8 +238,21 @@ void pane(const char* name, const Draw& content, ImVec2 size, ImGuiWindowFlags f
   ImGui::EndChild();
 }
 
+Draw in_pane(const char* name, const Draw& content) {
+  return [name, content] { pane(name, content); };
+}
+
+void visible_rows(std::size_t count, float height, const std::function<void(int)>& draw_row) {
+  ImGuiListClipper clipper;
+  clipper.Begin(static_cast<int>(count), height > 0 ? height : -1);
+  while (clipper.Step()) {
+    for (int row = clipper.DisplayStart; row < clipper.DisplayEnd; ++row) draw_row(row);
+  }
+}
+
 // A table gives the content an edge to wrap at, and a background as high as it turns out to be.
-void card(Color stripe, const Draw& content) {
+void card(int id, Color stripe, const Draw& content) {
+  ImGui::PushID(id);
   ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(12), px(9)});
   const bool visible = ImGui::BeginTable("card", 1, ImGuiTableFlags_PadOuterX | ImGuiTableFlags_NoSavedSettings);
   if (visible) {
@@ -244,6 +262,7 @@ void card(Color stripe, const Draw& content) {
     ImGui::EndTable();
   }
   ImGui::PopStyleVar();
+  ImGui::PopID();
   if (visible) fill(last_item().cut_left(px(3)), stripe);
 }
 

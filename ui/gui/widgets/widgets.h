@@ -37,6 +37,9 @@ void fact(std::string_view name, std::string_view value, Color color = kText);
 /// `on` shows it as switched on.
 bool button(std::string_view text, std::string_view hint = {}, bool on = false);
 
+/// A button that continues the line if it fits there.
+bool next_button(std::string_view text, std::string_view hint = {}, bool on = false);
+
 enum class Icon : std::uint8_t { Play, Pause, Back, Forward };
 bool icon_button(const char* name, Icon icon, std::string_view hint);
 
@@ -70,8 +73,14 @@ void cause_list(const CauseCycles& cycles, Unit unit);
 /// A rounded surface that scrolls. A size of 0 takes all that is left.
 void pane(const char* name, const Draw& content, ImVec2 size = {}, ImGuiWindowFlags flags = 0);
 
-/// A raised box that is as high as its content, with a stripe down its side.
-void card(Color stripe, const Draw& content);
+/// A pane that is drawn later, as one side of a division.
+Draw in_pane(const char* name, const Draw& content);
+
+/// Of `count` equal rows, draws those that are in sight. A height of 0 is taken from the first.
+void visible_rows(std::size_t count, float height, const std::function<void(int)>& draw_row);
+
+/// A raised box that is as high as its content, with a stripe down its side. `id` tells it from its neighbours.
+void card(int id, Color stripe, const Draw& content);
 
 enum class Axis : std::uint8_t { SideBySide, Stacked };
 
