@@ -68,9 +68,7 @@ TimeChange time_change(const Result& a, const Result& b) {
   return time_change(NoisyTime{figure(a), a.noise}, {figure(b), b.noise});
 }
 
-double mean_wave_cycles(const Result& result) {
-  return share(result.wave_cycles.total(), std::max<std::int64_t>(counter_of(result, "SQ_WAVES"), 1));
-}
+double mean_wave_cycles(const Result& result) { return per_wave(result, result.wave_cycles.total()); }
 
 std::string conditions_text(CacheState caches, double noise) {
   return fmt::format("Caches start {}; the noise is {}.", name_of(caches), fine_percent(noise));

@@ -13,6 +13,10 @@ std::int64_t counter_of(const Result& result, const std::string& name, std::int6
   return found != result.counters.end() ? found->second : absent;
 }
 
+double per_wave(const Result& result, std::int64_t total) {
+  return static_cast<double>(total) / std::max<double>(counter_of(result, "SQ_WAVES"), 1);
+}
+
 XcdStats summed_over_xcds(const Result& result) {
   XcdStats all;
   for (const XcdStats& xcd : result.xcd_stats) {

@@ -16,6 +16,9 @@ bool is_saturated(const Result& result);
 /// A counter by its name, or `absent` if the result lacks it.
 std::int64_t counter_of(const Result& result, const std::string& name, std::int64_t absent = 0);
 
+/// The mean wave's part of a sum over all waves.
+double per_wave(const Result& result, std::int64_t total);
+
 /// The whole device's figures; the lists by channel are left empty.
 XcdStats summed_over_xcds(const Result& result);
 

@@ -11,6 +11,7 @@
 #include "sim/exec/patterns/shortcuts.h"
 #include "sim/exec/snippet.h"
 #include "sim/exec/start/launch_fit.h"
+#include "sim/isa/mnemonic.h"
 #include "sim/support/error.h"
 
 namespace cdnasim {
@@ -92,10 +93,6 @@ Operation landing_late(Operation operation, const TimingClass& timing) {
   };
 }
 
-bool has(const Program& program, std::string_view mnemonic) {
-  return std::ranges::count(program.instructions, mnemonic, &Instruction::mnemonic) > 0;
-}
-
 /// A clock, or what another workgroup may have written during the launch.
 bool reads_outside_its_workgroup(const Instruction& instruction, const TimingClass& timing) {
   if (instruction.mnemonic == "s_memtime" || instruction.mnemonic == "s_memrealtime") return true;
@@ -119,7 +116,7 @@ BoundProgram::BoundProgram(const Program& program, const Launch& launch, const E
       everything_(options.values || options.landing == LoadLanding::Latest ||
                   gives_up_slicing(program, options.needed_stores)),
       registers_(used_registers()) {
-  const bool may_skip = has(program, "s_setvskip");
+  const bool may_skip = std::ranges::count(program.instructions, "s_setvskip", &Instruction::mnemonic) > 0;
   shares_patterns_ =
       options.engine_only && !everything_ && !may_skip && program.descriptor.present && !indexes_registers(program);
   std::vector<InstructionIndex> unsupported;
@@ -197,10 +194,8 @@ BoundProgram::Keeping BoundProgram::keeping(std::initializer_list<std::string_vi
   if (everything_) return Keeping::Data;
   for (InstructionIndex index = 0; index < program_->instructions.size(); ++index) {
     const Instruction& instruction = program_->instructions[index];
-    const auto is_of = [&](std::string_view family) { return instruction.mnemonic.starts_with(family); };
-    if (slice_.needed[index] && std::ranges::any_of(families, is_of) && !is_lane_exchange(instruction)) {
+    if (slice_.needed[index] && in_family(instruction.mnemonic, families) && !is_lane_exchange(instruction))
       return Keeping::DataAndPoison;
-    }
   }
   return Keeping::Nothing;
 }

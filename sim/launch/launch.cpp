@@ -19,14 +19,6 @@ constexpr std::size_t kMaxFileBytes = kMiB;
 constexpr std::size_t kMaxArguments = 4096;
 constexpr std::uint64_t kMaxDynamicLds = kMiB;
 
-void check_format(const TomlFields& fields) {
-  if (!fields.has("format")) return;
-  const std::uint64_t format = fields.whole("format", 1, UINT32_MAX);
-  if (format <= kFormat) return;
-  fields.fail(fields["format"],
-              fmt::format("launch format {} is newer than format {}, which this version reads", format, kFormat));
-}
-
 bool is_identifier(std::string_view name) {
   const auto is_letter = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
   return !name.empty() && (name[0] < '0' || name[0] > '9') && std::ranges::all_of(name, is_letter);
@@ -80,7 +72,7 @@ Launch read_unchecked_launch(const std::filesystem::path& file) {
   const std::string text = read_text(file, kMaxFileBytes);
   const toml::table document = parse_toml(text, file);
   const TomlFields fields(document, file, file.parent_path());
-  check_format(fields);
+  if (fields.has("format")) fields.check_format("launch", kFormat);
   fields.allow_only({"format", "code", "kernel", "gpu", "grid", "block", "dynamic_lds", "defines", "args", "registers",
                      "trips", "probe"});
   if (!fields.has("code")) throw InputError(file, 0, R"(no 'code': name the kernel's file, as in code = "gemm.hip")");

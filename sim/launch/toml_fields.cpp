@@ -23,6 +23,13 @@ void TomlFields::allow_only(const std::vector<std::string>& keys) const {
   }
 }
 
+void TomlFields::check_format(std::string_view kind, std::uint64_t newest) const {
+  const std::uint64_t format = whole("format", 1, UINT32_MAX);
+  if (format <= newest) return;
+  fail((*this)["format"],
+       fmt::format("{} format {} is newer than format {}, which this version reads", kind, format, newest));
+}
+
 std::string TomlFields::text(std::string_view key) const {
   const auto value = (*this)[key].value_exact<std::string>();
   if (!value || value->find('\0') != std::string::npos) {

@@ -28,6 +28,7 @@ class TomlFields {
   TomlFields nested(const toml::node& node, std::string_view what) const;
 
   void allow_only(const std::vector<std::string>& keys) const;
+  void check_format(std::string_view kind, std::uint64_t newest) const;
   std::string text(std::string_view key) const;
   std::filesystem::path path(std::string_view key) const;
   std::uint64_t whole(std::string_view key, std::uint64_t least, std::uint64_t most) const;

@@ -11,20 +11,16 @@
 namespace cdnasim {
 namespace {
 
-const WorstLdsAccess* worst_access(const Evidence& evidence, InstructionIndex index) {
-  const auto found = std::ranges::find(evidence.result.worst_lds, index, &WorstLdsAccess::instruction);
-  return found != evidence.result.worst_lds.end() ? &*found : nullptr;
-}
-
-LdsExplanation explain(const Evidence& evidence, const WorstLdsAccess& worst) {
-  return explain_lds(evidence.machine, evidence.timing[worst.instruction].lds, worst.access);
+/// Of an instruction's worst access; empty if none is known.
+LdsExplanation explain_worst(const Evidence& evidence, InstructionIndex index) {
+  const auto worst = std::ranges::find(evidence.result.worst_lds, index, &WorstLdsAccess::instruction);
+  if (worst == evidence.result.worst_lds.end()) return {};
+  return explain_lds(evidence.machine, evidence.timing[index].lds, worst->access);
 }
 
 /// "32-way bank conflict: lanes 0-31 meet on bank 0".
 std::string collision(const Evidence& evidence, InstructionIndex index) {
-  const WorstLdsAccess* worst = worst_access(evidence, index);
-  if (worst == nullptr) return "bank conflicts";
-  const LdsExplanation explanation = explain(evidence, *worst);
+  const LdsExplanation explanation = explain_worst(evidence, index);
   const auto group = std::ranges::max_element(explanation.groups, {}, &LaneGroupPasses::passes);
   if (group == explanation.groups.end()) return "bank conflicts";
   return fmt::format("{}-way bank conflict, lanes {} on bank {}", group->passes, lane_list(group->colliding),
@@ -57,8 +53,7 @@ Findings misaligned_lds(const Evidence& evidence) {
   for (const Site& site : heaviest_sites(evidence, [&](InstructionIndex i) { return stats[i].lds_unaligned_cycles; })) {
     const InstructionIndex index = site.instructions.front();
     const unsigned alignment = std::bit_ceil(unsigned{evidence.timing[index].lds.bytes});
-    const WorstLdsAccess* worst = worst_access(evidence, index);
-    const LaneMask lanes = worst != nullptr ? explain(evidence, *worst).misaligned : 0;
+    const LaneMask lanes = explain_worst(evidence, index).misaligned;
     findings.push_back({
         .kind = "lds_misaligned",
         .severity = Severity::Warning,
@@ -76,8 +71,7 @@ Findings misaligned_lds(const Evidence& evidence) {
 
 Findings contended_lds_atomics(const Evidence& evidence) {
   const auto extra_cycles = [&](InstructionIndex index) {
-    const WorstLdsAccess* worst = evidence.timing[index].lds.atomic ? worst_access(evidence, index) : nullptr;
-    return worst != nullptr ? explain(evidence, *worst).cost.address_cycles : 0;
+    return evidence.timing[index].lds.atomic ? explain_worst(evidence, index).cost.address_cycles : 0;
   };
   const auto weight = [&](InstructionIndex i) { return extra_cycles(i) * evidence.result.instructions[i].executions; };
   Findings findings;

@@ -14,9 +14,7 @@ constexpr std::string_view kLdsWithoutAddress[] = {"permute", "swizzle", "ds_nop
 
 std::vector<std::uint16_t> bits_of(const RegisterSet& registers) {
   std::vector<std::uint16_t> bits;
-  for (std::size_t bit = 0; bit < registers.size(); ++bit) {
-    if (registers[bit]) bits.push_back(bit);
-  }
+  for_each_register(registers, [&](int bit) { bits.push_back(bit); });
   return bits;
 }
 

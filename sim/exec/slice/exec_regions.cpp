@@ -40,10 +40,6 @@ const Logic* logic_of(std::string_view mnemonic) {
   return logic == std::end(kLogic) ? nullptr : logic;
 }
 
-bool is_call(const Instruction& instruction) {
-  return flow_of(instruction) == Flow::Call || flow_of(instruction) == Flow::ComputedCall;
-}
-
 }  // namespace
 
 class ExecRegions::Finder {
@@ -79,7 +75,7 @@ class ExecRegions::Finder {
   std::vector<int> successors(int block) const {
     const InstructionIndex last = graph_.blocks()[block].last;
     const std::vector<Instruction>& instructions = graph_.program().instructions;
-    if (is_call(instructions[last]))
+    if (is_call(flow_of(instructions[last])))
       return last + 1 < instructions.size() ? std::vector{block + 1} : std::vector<int>{};
     return graph_.blocks()[block].successors;
   }

@@ -86,7 +86,7 @@ std::optional<std::vector<InstructionIndex>> guarded_by(const FlowGraph& graph, 
     const Unit unit = timing_class(instruction, graph.program().target).unit;
     const bool inside = regions.before(index) != outer;
     const Flow flow = flow_of(instruction);
-    if (flow == Flow::Call || flow == Flow::ComputedCall || flow == Flow::ComputedJump) return std::nullopt;
+    if (is_call(flow) || flow == Flow::ComputedJump) return std::nullopt;
     if (index == guard || seen.size() > kLongestGuard || (inside && (unit == Unit::Lds || unit == Unit::Vmem)))
       return std::nullopt;
     if (inside && unit == Unit::Valu) guarded.push_back(index);

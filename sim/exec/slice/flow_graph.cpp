@@ -11,7 +11,6 @@ namespace {
 constexpr int kAddressWindow = 48;
 
 bool falls_through(Flow flow) { return flow == Flow::Next || flow == Flow::Branch; }
-bool is_call(Flow flow) { return flow == Flow::Call || flow == Flow::ComputedCall; }
 bool is_computed(Flow flow) { return flow == Flow::ComputedJump || flow == Flow::ComputedCall; }
 
 }  // namespace

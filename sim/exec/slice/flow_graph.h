@@ -12,6 +12,7 @@ namespace cdnasim {
 
 enum class Flow : std::uint8_t { Next, Branch, Jump, Call, ComputedJump, ComputedCall, End };
 Flow flow_of(const Instruction& instruction);
+inline bool is_call(Flow flow) { return flow == Flow::Call || flow == Flow::ComputedCall; }
 
 class FlowGraph {
  public:

@@ -6,6 +6,7 @@
 
 #include "sim/exec/slice/exec_regions.h"
 #include "sim/exec/slice/finite_tests.h"
+#include "sim/isa/mnemonic.h"
 
 namespace cdnasim {
 namespace {
@@ -16,11 +17,6 @@ constexpr std::uint8_t kUnneeded = 255;
 
 constexpr std::string_view kAcrossLanes[] = {"v_readlane", "v_permlane", "v_mfma", "v_smfmac"};
 constexpr std::string_view kInAllLanes[] = {"v_writelane", "v_mfma", "v_smfmac"};
-
-bool is_any(const Instruction& instruction, std::span<const std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes,
-                             [&](std::string_view prefix) { return instruction.mnemonic.starts_with(prefix); });
-}
 
 std::vector<std::uint16_t> listed(const RegisterSet& registers) {
   std::vector<std::uint16_t> list;
@@ -93,8 +89,9 @@ class Slicer {
     RegisterSet always_read = flow_of(instruction) == Flow::Next ? use.address : use.reads;
     if (may_skip) always_read.set(kModeBit);
     Node node{listed(use.reads), listed(use.writes), listed(always_read), depth(regions_.before(index))};
-    node.read_depth = instruction.form == Instruction::Form::Dpp || is_any(instruction, kAcrossLanes) ? 0 : node.depth;
-    node.write_depth = may_skip ? kUnneeded : (is_any(instruction, kInAllLanes) ? 0 : node.depth);
+    node.read_depth =
+        instruction.form == Instruction::Form::Dpp || in_family(instruction.mnemonic, kAcrossLanes) ? 0 : node.depth;
+    node.write_depth = may_skip ? kUnneeded : (in_family(instruction.mnemonic, kInAllLanes) ? 0 : node.depth);
     if (instruction.mnemonic.starts_with("v_writelane")) node.read_depth = 0;
     if (regions_.before(index) != regions_.after(index)) {
       node.shared_depth = depth(regions_.common(regions_.before(index), regions_.after(index)));

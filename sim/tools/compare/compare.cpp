@@ -13,31 +13,6 @@
 namespace cdnasim {
 namespace {
 
-double waves_of(const Result& result) { return std::max<double>(counter_of(result, "SQ_WAVES"), 1); }
-
-/// Turns sums over all waves into the cycles of the mean wave.
-class PerWave {
- public:
-  PerWave(const Result& a, const Result& b) : a_waves_(waves_of(a)), b_waves_(waves_of(b)) {}
-
-  CyclePair operator()(Cycle a, Cycle b) const {
-    return {static_cast<double>(a) / a_waves_, static_cast<double>(b) / b_waves_};
-  }
-
-  std::vector<CauseDifference> by_cause(const CauseCycles& a, const CauseCycles& b) const {
-    std::vector<CauseDifference> causes;
-    for (int i = 0; i < kCauses; ++i) {
-      if (a[i] != 0 || b[i] != 0) causes.push_back({static_cast<Cause>(i), (*this)(a[i], b[i])});
-    }
-    rank_by(causes, [](const CauseDifference& cause) { return std::abs(cause.cycles.change()); });
-    return causes;
-  }
-
- private:
-  double a_waves_;
-  double b_waves_;
-};
-
 CauseCycles cycles_of(const Result& result, InstructionIndex index) {
   return index == kNoInstruction ? CauseCycles{} : result.instructions[index].cycles;
 }
@@ -45,16 +20,24 @@ CauseCycles cycles_of(const Result& result, InstructionIndex index) {
 }  // namespace
 
 Comparison compare(const Result& a, const Result& b) {
-  const PerWave per_wave(a, b);
+  const auto by_cause = [&](const CauseCycles& in_a, const CauseCycles& in_b) {
+    std::vector<CauseDifference> causes;
+    for (int i = 0; i < kCauses; ++i) {
+      if (in_a[i] != 0 || in_b[i] != 0)
+        causes.push_back({static_cast<Cause>(i), {per_wave(a, in_a[i]), per_wave(b, in_b[i])}});
+    }
+    rank_by(causes, [](const CauseDifference& cause) { return std::abs(cause.cycles.change()); });
+    return causes;
+  };
   Comparison comparison{.time = time_change(a, b),
-                        .wave_cycles = per_wave(a.wave_cycles.total(), b.wave_cycles.total()),
-                        .causes = per_wave.by_cause(a.wave_cycles, b.wave_cycles)};
+                        .wave_cycles = {mean_wave_cycles(a), mean_wave_cycles(b)},
+                        .causes = by_cause(a.wave_cycles, b.wave_cycles)};
   for (const LineMatch& match : match_lines(*a.program, *b.program)) {
     const CauseCycles in_a = cycles_of(a, match.a);
     const CauseCycles in_b = cycles_of(b, match.b);
-    const std::vector<CauseDifference> causes = per_wave.by_cause(in_a, in_b);
+    const std::vector<CauseDifference> causes = by_cause(in_a, in_b);
     if (!causes.empty())
-      comparison.lines.push_back({match, per_wave(in_a.total(), in_b.total()), causes.front().cause});
+      comparison.lines.push_back({match, {per_wave(a, in_a.total()), per_wave(b, in_b.total())}, causes.front().cause});
   }
   rank_by(comparison.lines, [](const LineDifference& line) { return std::abs(line.cycles.change()); });
   return comparison;

@@ -193,8 +193,7 @@ LayoutAdvice advise_layout(const std::vector<Job>& jobs, const LayoutOptions& op
   if (thinned) {
     advice.assumptions.emplace_back(
         "The kernel makes too many different accesses to keep. What it loses now is counted over all of them, and what "
-        "a "
-        "proposal leaves is estimated from a sample.");
+        "a proposal leaves is estimated from a sample.");
   }
   if (options.predict_gain && advice.conflict_cycles + advice.unaligned_cycles > advice.lost_cycles_left) {
     advice.assumptions.emplace_back("The times leave out the instructions that compute the new addresses.");

@@ -123,10 +123,7 @@ Study read_study(const std::string& study) {
   const toml::table root = parse_toml(read_text(result.file, kMiB), result.file);
   const TomlFields top(root, result.file, result.file.parent_path());
   if (!top.has("format")) top.fail(root, fmt::format("'format = {}' is missing", kFormat));
-  if (const std::uint64_t format = top.whole("format", 1, ~0U); format > kFormat) {
-    top.fail(top["format"],
-             fmt::format("study format {} is newer than format {}, which this version reads", format, kFormat));
-  }
+  top.check_format("study", kFormat);
   top.allow_only({"format", "axes", "tables"});
   const Axes axes = read_axes(top);
   const toml::array& tables = list_at(top, "tables", true);

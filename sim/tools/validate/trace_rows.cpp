@@ -1,11 +1,10 @@
 #include "sim/tools/validate/trace_rows.h"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
+#include "sim/analysis/match_lines.h"
 #include "sim/analysis/time_change.h"
-#include "sim/tools/compare/compare.h"
+#include "sim/analysis/totals.h"
 #include "sim/tools/validate/rows.h"
 
 namespace cdnasim::validation {
@@ -17,10 +16,6 @@ constexpr double kTimeTolerance = 0.15;
 constexpr double kSampleTolerance = 0.05;
 
 constexpr double kLeastSharedCode = 0.9;
-
-double per_wave(const Result& result, std::int64_t total) {
-  return static_cast<double>(total) / static_cast<double>(std::max<std::int64_t>(1, result.counters.at("SQ_WAVES")));
-}
 
 }  // namespace
 
