@@ -23,12 +23,6 @@ class History {
     return entry;
   }
 
-  /// Where the next user goes. Those after it follow on, and can be found again by `at`.
-  std::uint32_t position() const { return next_; }
-  Cycle& at(std::uint32_t position) {
-    return leaves_[position < leaves_.size() ? position : position - leaves_.size()];
-  }
-
   /// The last `users`, and the slots of as many more.
   void prefetch(std::size_t users) const {
     const std::size_t first = next_ - std::min<std::size_t>(next_, users);

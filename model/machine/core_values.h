@@ -43,7 +43,8 @@ struct CoreValues {
   } lds;
 
   struct Dispatch {
-    int wave_interval, first_issue, refill;
+    int wave_interval, first_issue, refill, workgroup_latency, jitter, seed;
+    double workgroup_interval;
   } dispatch;
 };
 

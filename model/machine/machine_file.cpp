@@ -79,6 +79,8 @@ class MachineReader {
     machine_.name = file.stem();
     for (const std::string& setting : settings) apply_setting(setting);
     for (const MachineKey& key : keys_) {
+      if (!values_.contains(key.name) && key.optional && machine_.name != default_product(machine_.target))
+        assign(usual_value(key.name));
       if (values_.contains(key.name)) continue;
       throw InputError(file, 0, fmt::format("no value for {}; build on a product with base = \"mi300x\"", key.name));
     }
@@ -163,7 +165,20 @@ class MachineReader {
     }
   }
 
+  MachineValue usual_value(const std::string& key) const {
+    return MachineReader(default_product(machine_.target), {}).values_.at(key);
+  }
+
+  /// The first release counted requests in flight as whole lines.
+  static void migrate(MachineValue& value) {
+    if (value.key != "l1.misses_in_flight") return;
+    int lines = 0;
+    MachineKey{value.key, &lines, 1, 4096}.assign(value.value);
+    value = {"l1.bytes_in_flight", std::to_string(lines * kLineBytes), "", value.grade, value.source};
+  }
+
   void assign(MachineValue value) {
+    migrate(value);
     const MachineKey* key = find_key(value.key);
     if (key == nullptr) {
       std::vector<std::string> names;

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include <fmt/format.h>
 
 #include "sim/support/error.h"
+#include "sim/support/ranking.h"
 #include "sim/support/text.h"
 
 namespace cdnasim {
@@ -88,7 +90,6 @@ std::vector<MachineKey> memory_keys(MemoryValues& m) {
       {"l1.latency", &m.l1.latency, 4},
       {"l1.bytes_per_cycle", &m.l1.bytes_per_cycle, 1, 1024},
       {"l1.queue", &m.l1.queue, 1, 256},
-      {"l1.misses_in_flight", &m.l1.misses_in_flight, 1, 4096},
       {"scalar_cache.size", &m.scalar_cache.size, 1024, 1 << 20},
       {"scalar_cache.latency", &m.scalar_cache.latency, 4},
       {"scalar_cache.always_hits", &m.scalar_cache.always_hits},
@@ -140,15 +141,48 @@ std::vector<MachineKey> device_keys(MemoryValues& m) {
   };
 }
 
+/// Those that a machine file of the first release lacks.
+std::vector<MachineKey> later_keys(CoreValues& c, MemoryValues& m) {
+  std::vector<MachineKey> keys{
+      {"dispatch.workgroup_interval", &c.dispatch.workgroup_interval},
+      {"dispatch.workgroup_latency", &c.dispatch.workgroup_latency},
+      {"dispatch.jitter", &c.dispatch.jitter},
+      {"dispatch.seed", &c.dispatch.seed, 0, 1 << 30},
+      {"l1.bytes_in_flight", &m.l1.bytes_in_flight, kLineBytes, 1 << 19},
+      {"l1.hashes_sets", &m.l1.hashes_sets},
+      {"instruction_cache.starts_warm", &m.instruction_cache.starts_warm},
+      {"tlb.entries", &m.tlb.entries, 1, 4096},
+      {"tlb.miss_ns", &m.tlb.miss_ns, 0, 10'000},
+      {"l2.scalar_latency", &m.l2.scalar_latency, 16},
+      {"l2.misses_per_channel", &m.l2.misses_per_channel, 1, 4096},
+      {"l2.write_back_ns", &m.l2.write_back_ns},
+      {"l2.invalidate_ns", &m.l2.invalidate_ns},
+      {"llc.spread_ns", &m.llc.spread_ns},
+      {"llc.queue_ns", &m.llc.queue_ns},
+      {"llc.atomic_ns", &m.llc.atomic_ns},
+      {"llc.same_line_atomic_ns", &m.llc.same_line_atomic_ns},
+      {"hbm.queue_ns", &m.hbm.queue_ns},
+      {"host.latency_ns", &m.host.latency_ns},
+  };
+  for (MachineKey& key : keys) key.optional = true;
+  return keys;
+}
+
 }  // namespace
 
 std::string section_of(LdsClass kind) { return fmt::format("lds.{}", kLdsSections[static_cast<int>(kind)]); }
 
 std::vector<MachineKey> keys_of(Machine& machine) {
   auto keys = structure_keys(machine);
-  for (const auto& more : {core_keys(machine.core), memory_keys(machine.memory), device_keys(machine.memory)}) {
+  for (const auto& more : {core_keys(machine.core), memory_keys(machine.memory), device_keys(machine.memory),
+                           later_keys(machine.core, machine.memory)}) {
     keys.insert(keys.end(), more.begin(), more.end());
   }
+  // By section, in the order of each section's first key.
+  std::map<std::string, std::size_t> order;
+  const auto section = [](const MachineKey& key) { return key.name.substr(0, key.name.rfind('.')); };
+  for (const MachineKey& key : keys) order.try_emplace(section(key), order.size());
+  rank_by<std::less<>>(keys, [&](const MachineKey& key) { return order.at(section(key)); });
   return keys;
 }
 

@@ -14,6 +14,7 @@ struct MachineKey {
   std::variant<int*, double*, bool*, LaneGrouping*> value;
   double min = 0;
   double max = 100'000;
+  bool optional = false;  ///< A file that lacks it takes the value of its target's usual product.
 
   /// Throws InputError, naming the key, if `text` is not a value that it may take.
   void assign(const std::string& text) const;

@@ -8,17 +8,23 @@ inline constexpr int kMostL1Ways = 128;
 
 struct MemoryValues {
   struct L1 {
-    int sets, ways, latency, bytes_per_cycle, queue, misses_in_flight;
+    int sets, ways, latency, bytes_per_cycle, queue, bytes_in_flight;
+    bool hashes_sets;
   } l1;
 
   struct ScalarCache {
     int size, latency, prefetch_lines;
-    bool always_hits;
+    bool always_hits, starts_warm;
   } scalar_cache, instruction_cache;
 
+  struct Tlb {
+    int entries;
+    double miss_ns;
+  } tlb;
+
   struct L2 {
-    int channels, sets, ways, latency, store_latency, dirty_bytes;
-    double read_bytes_per_cycle, write_bytes_per_cycle, atomic_cycles;
+    int channels, sets, ways, latency, scalar_latency, store_latency, dirty_bytes, misses_per_channel;
+    double read_bytes_per_cycle, write_bytes_per_cycle, atomic_cycles, write_back_ns, invalidate_ns;
     bool always_hits, starts_warm;
   } l2;
 
@@ -28,13 +34,17 @@ struct MemoryValues {
 
   struct Llc {
     int channels, sets, ways;
-    double latency_ns, gb_per_s;
+    double latency_ns, spread_ns, gb_per_s, queue_ns, atomic_ns, same_line_atomic_ns;
     bool starts_warm;
   } llc;
 
   struct Hbm {
-    double latency_ns, peak_gb_per_s, efficiency;
+    double latency_ns, peak_gb_per_s, efficiency, queue_ns;
   } hbm;
+
+  struct Host {
+    double latency_ns;
+  } host;
 
   struct Clock {
     double peak_mhz, mhz, launch_us, write_back_us_per_mb, longest_write_back_us;

@@ -1,4 +1,4 @@
-// What the L2s and the Infinity Cache hold between two launches. The L1s start every launch empty.
+// What the caches hold between two launches. The vector and scalar L1s start every launch empty, as on hardware.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,8 @@
 namespace cdnasim {
 
 struct CacheContents {
-  std::map<int, TagArray> l2;  ///< By XCD.
+  std::map<std::pair<int, int>, TagArray> instructions;  ///< By XCD and pair of CUs.
+  std::map<int, TagArray> l2;                            ///< By XCD.
   std::optional<TagArray> llc;
 
   bool empty() const { return l2.empty() && !llc; }

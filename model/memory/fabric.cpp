@@ -1,60 +1,118 @@
 #include "model/memory/fabric.h"
 
 #include <algorithm>
-#include <cmath>
+#include <bit>
+#include <utility>
 
 namespace cdnasim {
 namespace {
 
 constexpr std::size_t kMessagesPrefetched = 32;
 
+/// A line is never on its way for this many issue slots, so a longer distance to its arrival has wrapped round.
+constexpr std::uint32_t kLongestFill = 1 << 14;
+constexpr std::uint32_t kArrivalMask = (1 << 28) - 1;
+
 }  // namespace
 
-Fabric::Fabric(const MemoryValues& values, int xcds)
+Fabric::Fabric(const MemoryValues& values, int xcds, std::uint32_t seed)
     : values_(values),
+      seed_(seed),
       hash_(values.llc.channels, values.llc.sets),
-      tags_(hash_.sets(), values.llc.ways, TagArray::Kind::TagsOnly),
+      tags_(hash_.sets(), values.llc.ways),
       xcds_(xcds),
       channels_(values.llc.channels),
       channel_of_(values.llc.channels) {
   set_clock(values.clock.peak_mhz);
 }
 
+void Fabric::inherit(TagArray earlier) {
+  tags_ = std::move(earlier);
+  tags_.mask_states(std::bit_cast<std::uint32_t>(LineState{LineTouch::kBothHalves, LineTouch::kBothHalves, 0}));
+}
+
+void Fabric::preload(PhysicalLine line) {
+  const TagArray::Set set = tags_[hash_.set_of(line)];
+  const int way = set.find(line);
+  set.renew(way >= 0 ? way : set.oldest(), line,
+            std::bit_cast<std::uint32_t>(LineState{.valid = LineTouch::kBothHalves}));
+}
+
 void Fabric::set_clock(double mhz) {
-  const double ghz = mhz / 1000;
+  ghz_ = mhz / 1000;
   const auto channels = static_cast<double>(channels_.size());
-  cycles_per_byte_ = {.read = ghz / values_.fabric.read_gb_per_s,
-                      .write = ghz / values_.fabric.write_gb_per_s,
-                      .llc = ghz * channels / values_.llc.gb_per_s,
-                      .hbm = ghz * channels / (values_.hbm.peak_gb_per_s * values_.hbm.efficiency)};
-  llc_latency_ = std::lround(values_.llc.latency_ns * ghz);
-  hbm_latency_ = std::lround(values_.hbm.latency_ns * ghz);
+  cycles_per_byte_ = {.read = ghz_ / values_.fabric.read_gb_per_s,
+                      .write = ghz_ / values_.fabric.write_gb_per_s,
+                      .llc = ghz_ * channels / values_.llc.gb_per_s,
+                      .hbm = ghz_ * channels / (values_.hbm.peak_gb_per_s * values_.hbm.efficiency)};
+}
+
+/// The cycles to a line's slice and back. They differ with the dies that lie between it and the XCD.
+inline double Fabric::distance(const FabricMessage& message) const {
+  const double share = random_share({static_cast<std::uint32_t>(message.line) / 2, message.xcd, seed_});
+  return ghz_ * (values_.llc.latency_ns + std::min(values_.llc.spread_ns, values_.llc.latency_ns) * (2 * share - 1));
+}
+
+/// Returns the cycles that the message takes beyond its distance. The stages work at the same time, so the longest
+/// queue sets the wait.
+template <Timed kTimed>
+[[gnu::always_inline]] inline double Fabric::pass_channel(const FabricMessage& message, double link_wait) {
+  const std::uint32_t set_index = hash_.set_of(message.line);
+  const TagArray::Set set = tags_[set_index];
+  const bool by_tags = message.home == Home::ByTags;
+  const int way = by_tags ? set.find(message.line) : -1;
+  auto state = std::bit_cast<LineState>(way >= 0 ? set.state(way) : 0);
+  const unsigned missing = message.home == Home::Llc ? 0 : message.halves & ~state.valid;
+  const bool reads = message.op != MemoryOp::Store, writes = message.op != MemoryOp::Load;
+  Stats& stats = xcds_[message.xcd].stats;
+  if (!writes && message.vector) stats.llc_reads.count(missing == 0);
+
+  Channel& channel = channels_[channel_of_.of(set_index)];
+  const int halves = count_halves(message.halves);
+  const double llc_cycles = halves * kHalfLineBytes * cycles_per_byte_.llc;
+  double wait = std::max(link_wait, channel.llc.occupy<kTimed>(message.sent, llc_cycles, ghz_ * values_.llc.queue_ns));
+  if (message.op == MemoryOp::Atomic) {
+    const bool same_line = std::exchange(channel.last_atomic, message.line) == message.line;
+    const double ns = halves * (same_line ? values_.llc.same_line_atomic_ns : values_.llc.atomic_ns);
+    wait = std::max(wait, channel.atomics.occupy<kTimed>(message.sent, ghz_ * ns));
+  }
+
+  // What turns dirty goes to HBM once, when it is evicted. That is charged now, as if it pushed out another dirty line.
+  const int fetched = reads ? count_halves(missing) * kHalfLineBytes : 0;
+  const int dirtied =
+      writes && message.home != Home::Llc ? count_halves(message.halves & ~state.dirty) * kHalfLineBytes : 0;
+  if (fetched + dirtied > 0) {
+    stats.hbm.read_bytes += fetched;
+    stats.hbm.write_bytes += dirtied;
+    const double cycles = (fetched + dirtied) * cycles_per_byte_.hbm;
+    wait = std::max(wait, channel.hbm.occupy<kTimed>(message.sent, cycles, ghz_ * values_.hbm.queue_ns));
+  }
+  const auto slot = static_cast<std::uint32_t>(message.sent / kIssueSlot);
+  if (fetched > 0) {
+    wait += ghz_ * values_.hbm.latency_ns;
+    if (kTimed == Timed::Yes) state.arrival = slot + static_cast<std::uint32_t>(wait) / kIssueSlot;
+  } else if (const std::uint32_t left = (state.arrival - slot) & kArrivalMask; reads && left < kLongestFill) {
+    wait = std::max<double>(wait, left * kIssueSlot);
+  }
+  state.valid |= message.halves;
+  if (writes) state.dirty |= message.halves;
+  if (by_tags) set.renew(way >= 0 ? way : set.oldest(), message.line, std::bit_cast<std::uint32_t>(state));
+  return wait;
 }
 
 template <Timed kTimed>
 [[gnu::always_inline]] inline void Fabric::serve(FabricMessage& message) {
-  const std::uint32_t set_index = hash_.set_of(message.line);
-  const bool hit = tags_[set_index].use(message.line) || message.resident;
   const bool read = message.op == MemoryOp::Load;
   const int bytes = count_halves(message.halves) * kHalfLineBytes;
-  const auto count = [&](Traffic& traffic) { (read ? traffic.read_bytes : traffic.write_bytes) += bytes; };
   XcdPort& xcd = xcds_[message.xcd];
-  count(xcd.stats.link);
-  if (read && !message.resident) xcd.stats.llc_reads.count(hit);
-
-  // The stages work at the same time, so the longest queue sets the wait.
-  Channel& channel = channels_[channel_of_.of(set_index)];
-  Cycle wait = read ? xcd.read.occupy<kTimed>(message.sent, bytes * cycles_per_byte_.read)
-                    : xcd.write.occupy<kTimed>(message.sent, bytes * cycles_per_byte_.write);
-  wait = std::max(wait, channel.llc.occupy<kTimed>(message.sent, bytes * cycles_per_byte_.llc));
-  Cycle latency = llc_latency_;
-  if (!hit) {
-    // A new dirty line pushes an older one out to HBM, so a write that misses costs bandwidth but no time.
-    wait = std::max(wait, channel.hbm.occupy<kTimed>(message.sent, bytes * cycles_per_byte_.hbm));
-    count(xcd.stats.hbm);
-    if (message.op != MemoryOp::Store) latency += hbm_latency_;
-  }
-  message.done = message.sent + wait + (message.posted ? 0 : latency);
+  (read ? xcd.stats.link.read_bytes : xcd.stats.link.write_bytes) += bytes;
+  const double link_wait = read ? xcd.read.occupy<kTimed>(message.sent, bytes * cycles_per_byte_.read)
+                                : xcd.write.occupy<kTimed>(message.sent, bytes * cycles_per_byte_.write);
+  const double wait = message.home == Home::Host ? link_wait + ghz_ * values_.host.latency_ns
+                                                 : pass_channel<kTimed>(message, link_wait);
+  if constexpr (kTimed == Timed::No) return;
+  message.done = message.sent + static_cast<Cycle>(wait + distance(message));
+  if (!read) drained_ = std::max(drained_, message.sent + static_cast<Cycle>(wait));
 }
 
 CDNASIM_VECTORIZED void Fabric::serve_ordered() {
@@ -79,6 +137,7 @@ Fabric::BusyCycles Fabric::busy_cycles() const {
     busy.links.insert(busy.links.end(), {xcd.read.busy_cycles(), xcd.write.busy_cycles()});
   for (const Channel& channel : channels_) {
     busy.llc.push_back(channel.llc.busy_cycles());
+    busy.atomics.push_back(channel.atomics.busy_cycles());
     busy.hbm.push_back(channel.hbm.busy_cycles());
   }
   return busy;

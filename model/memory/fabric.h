@@ -21,9 +21,10 @@ struct FabricMessage {
   PhysicalLine line{};
   std::uint8_t halves = 0;
   MemoryOp op = MemoryOp::Load;
+  Home home = Home::ByTags;
+  bool vector = true;
   std::uint8_t xcd = 0;
-  bool resident = false;  ///< Code or arguments, which the launch has just brought through the Infinity Cache.
-  bool posted = false;    ///< A write-back: its sender waits only for its turn.
+  std::uint8_t l2_channel = 0;  ///< It holds one of that channel's slots until it is done.
 };
 
 class Fabric {
@@ -35,15 +36,19 @@ class Fabric {
 
   /// What one XCD has caused.
   struct Stats {
-    HitCounts llc_reads;
+    HitCounts llc_reads;  ///< Of vector loads.
     Traffic link;
     Traffic hbm;
   };
 
-  Fabric(const MemoryValues& values, int xcds);
+  Fabric(const MemoryValues& values, int xcds, std::uint32_t seed);
 
-  /// Of the Infinity Cache, to pass from one launch to the next.
+  /// Takes over the Infinity Cache as an earlier launch left it.
+  void inherit(TagArray earlier);
   TagArray& tags() { return tags_; }
+
+  /// Puts a line in the Infinity Cache at no cost.
+  void preload(PhysicalLine line);
 
   /// Times beyond L2 are fixed in nanoseconds, so their cycles follow the shader clock.
   void set_clock(double mhz);
@@ -56,27 +61,42 @@ class Fabric {
 
   const Stats& stats(int xcd) const { return xcds_[xcd].stats; }
 
-  /// For how long each has been busy: the XCDs' links in each direction, and each channel of the cache and of HBM.
+  /// When the queues have taken in the last write.
+  Cycle drained() const { return drained_; }
+
+  /// For how long each has been busy: the XCDs' links in each direction, and the parts of each channel.
   struct BusyCycles {
-    std::vector<double> links, llc, hbm;
+    std::vector<double> links, llc, atomics, hbm;
   };
   BusyCycles busy_cycles() const;
 
  private:
+  struct LineState {
+    std::uint32_t valid : 2;
+    std::uint32_t dirty : 2;
+    std::uint32_t arrival : 28;  ///< The issue slot in which HBM delivers it, wrapping round.
+  };
+
   struct XcdPort {
     Link read, write;
     Stats stats;
   };
 
+  /// A slice of the Infinity Cache, and the HBM channel behind it.
   struct Channel {
-    Link llc, hbm;
+    Link llc, atomics, hbm;
+    PhysicalLine last_atomic{};
   };
 
   CDNASIM_VECTORIZED void serve_ordered();
   template <Timed kTimed>
   void serve(FabricMessage& message);
+  template <Timed kTimed>
+  double pass_channel(const FabricMessage& message, double link_wait);
+  double distance(const FabricMessage& message) const;
 
   MemoryValues values_;
+  std::uint32_t seed_;
   AddressHash hash_;
   TagArray tags_;
   std::vector<XcdPort> xcds_;
@@ -84,11 +104,12 @@ class Fabric {
   Modulus channel_of_;
   std::vector<FabricMessage*> ordered_;
   std::vector<std::uint32_t> slot_starts_;
+  Cycle drained_ = 0;
 
+  double ghz_ = 1;
   struct {
     double read, write, llc, hbm;
   } cycles_per_byte_{};
-  Cycle llc_latency_ = 0, hbm_latency_ = 0;
 };
 
 }  // namespace cdnasim

@@ -65,4 +65,28 @@ void coalesce(const LaneAddresses& addresses, LaneMask active, int bytes, Footpr
   }
 }
 
+void coalesce_atomic(const LaneAddresses& addresses, LaneMask active, Footprint& footprint) {
+  footprint.count = 0;
+  while (active != 0) {
+    const int turn = footprint.count;
+    std::array<std::uint64_t, kLanes> taken;
+    auto* end = taken.begin();
+    for (LaneMask lanes = active; lanes != 0; lanes &= lanes - 1) {
+      const int lane = std::countr_zero(lanes);
+      const LineTouch touch{Line{addresses[lane] / kLineBytes}, 1U << addresses[lane] / kHalfLineBytes % 2};
+      const auto touches = std::span(footprint.lines).subspan(turn, footprint.count - turn);
+      const auto known = std::ranges::find(touches, touch.line(), &LineTouch::line);
+      if (known == touches.end()) {
+        footprint.lines[footprint.count++] = touch;
+      } else if (std::find(taken.begin(), end, addresses[lane]) == end) {
+        *known = {touch.line(), known->halves() | touch.halves()};
+      } else {
+        continue;
+      }
+      *end++ = addresses[lane];
+      active &= ~(LaneMask{1} << lane);
+    }
+  }
+}
+
 }  // namespace cdnasim

@@ -32,7 +32,7 @@ class LineTouch {
   std::uint64_t bits_;
 };
 
-/// The distinct lines of one instruction, in the order of the first lane that touches each.
+/// The lines of one instruction, in the order of the first lane that touches each.
 struct Footprint {
   static constexpr int kMaxLines = 4 * kLanes;
 
@@ -50,13 +50,21 @@ using LaneAddresses = std::array<std::uint64_t, kLanes>;
 /// Replaces `footprint` with the lines that the active lanes touch, `bytes` from each address.
 void coalesce(const LaneAddresses& addresses, LaneMask active, int bytes, Footprint& footprint);
 
-/// The sc0, sc1 and nt bits.
+/// The same for an atomic. Lanes with one address take turns, so a line is listed once for each turn.
+void coalesce_atomic(const LaneAddresses& addresses, LaneMask active, Footprint& footprint);
+
+/// The level that answers a request, where the caches' tags do not decide it: for an access whose addresses are not
+/// known, and for the host's memory, which no cache holds.
+enum class Home : std::uint8_t { ByTags, L2, Llc, Hbm, Host };
+
 struct CachePolicy {
-  bool sc0 = false;
-  bool sc1 = false;
-  bool nt = false;
+  bool sc0 : 1 = false, sc1 : 1 = false, nt : 1 = false;  ///< The instruction's bits.
+  Home home : 3 = Home::ByTags;
 };
 
 enum class MemoryOp : std::uint8_t { Load, Store, Atomic };
+
+/// buffer_wbl2 and buffer_inv.
+enum class Fence : std::uint8_t { None, WriteBack, Invalidate };
 
 }  // namespace cdnasim

@@ -2,193 +2,209 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
+#include <cmath>
 
 namespace cdnasim {
 namespace {
 
-constexpr std::size_t kLookAhead = 32;
+constexpr std::size_t kLookAhead = 16;
 constexpr std::uint32_t kMessageNumberMask = (1 << 28) - 1;
+
+/// A vector L1 has lines of 128 bytes, and a scalar cache of 64.
+unsigned fetched_by(LineRequest load) { return load.vector ? LineTouch::kBothHalves : load.halves; }
 
 }  // namespace
 
-L2Cache::L2Cache(const MemoryValues::L2& values, int xcd, int requests_in_flight)
-    : values_(values),
+L2Cache::L2Cache(const MemoryValues& values, int xcd)
+    : values_(values.l2),
+      ghz_(values.clock.peak_mhz / 1000),
       xcd_(xcd),
-      hash_(values.channels, values.sets),
-      read_cycles_(kLineBytes / values.read_bytes_per_cycle),
-      half_write_cycles_(kHalfLineBytes / values.write_bytes_per_cycle),
-      tags_(hash_.sets(), values.ways, TagArray::Kind::WithState),
-      channels_(values.channels),
-      arrivals_(std::bit_ceil(2U * requests_in_flight)),
-      plain_hits_(values.channels) {
-  stats_.channels.resize(values.channels);
+      hash_(values_.channels, values_.sets),
+      read_cycles_(kLineBytes / values_.read_bytes_per_cycle),
+      half_write_cycles_(kHalfLineBytes / values_.write_bytes_per_cycle),
+      tags_(hash_.sets(), values_.ways),
+      channels_(values_.channels, {.slots = RequestPool(values_.misses_per_channel)}),
+      maybe_dirty_(hash_.sets()),
+      arrivals_(std::bit_ceil(2U * values_.channels * values_.misses_per_channel + 64)) {
+  stats_.channels.resize(values_.channels);
 }
 
 template <Timed kTimed>
-inline std::uint32_t L2Cache::send(const L2Request& request, unsigned halves, bool posted) {
+inline std::uint32_t L2Cache::send(const Turn& turn, unsigned halves) {
   // In place: a copy would read the fields back as one vector, and stall.
   FabricMessage& message = (kTimed == Timed::Yes ? messages_ : untimed_messages_).emplace_back();
-  message.sent = request.sent;
-  message.line = request.line;
+  message.sent = turn.time;
+  message.line = turn.request.line;
   message.halves = halves;
-  message.op = request.op;
+  message.op = turn.request.op;
+  message.home = turn.request.policy.home;
+  message.vector = turn.request.vector;
   message.xcd = xcd_;
-  message.resident = !request.vector;
-  message.posted = posted;
-  return kTimed == Timed::Yes ? next_message_++ : long_ago();
+  if constexpr (kTimed == Timed::No) return long_ago();
+  message.l2_channel = hash_.channel(turn.set_index);
+  channels_[message.l2_channel].slots.take();
+  return next_message_++;
+}
+
+/// Writes back a line of the turn's set, if it is dirty.
+template <Timed kTimed>
+inline void L2Cache::clean(const Turn& turn, int way) {
+  const TagArray::Set set = tags_[turn.set_index];
+  auto state = std::bit_cast<LineState>(set.state(way));
+  if (state.dirty == 0) return;
+  send<kTimed>({{.line = set.line(way), .op = MemoryOp::Store}, turn.set_index, 0, turn.time}, state.dirty);
+  stats_.dirty_halves -= count_halves(state.dirty);
+  state.dirty = 0;
+  set.state(way) = std::bit_cast<std::uint32_t>(state);
 }
 
 template <Timed kTimed>
-void L2Cache::write_back(L2Request& request, PhysicalLine line, unsigned halves) {
-  const std::uint32_t message = send<kTimed>({.sent = request.sent, .line = line, .op = MemoryOp::Store}, halves, true);
-  if constexpr (kTimed == Timed::Yes) write_backs_.push_back({&request, message});
-  stats_.dirty_halves -= count_halves(halves);
+[[gnu::always_inline]] inline bool L2Cache::read(Turn& turn) {
+  const LineRequest request = turn.request;
+  const TagArray::Set set = tags_[turn.set_index];
+  const int found = set.find(request.line);
+  const int way = found < 0 ? set.oldest() : found;
+  auto state = std::bit_cast<LineState>(set.state(way));
+  const bool hit = found >= 0 && (request.halves & ~state.valid) == 0;
+  if (!hit) {
+    if (found < 0) clean<kTimed>(turn, way);
+    if (found < 0) state = {};
+    state.valid |= fetched_by(request);
+    state.message = send<kTimed>(turn, fetched_by(request));
+  }
+  turn.message = state.message;
+  set.renew(way, request.line, std::bit_cast<std::uint32_t>(state));
+  if (request.policy.nt) set.demote_newest();
+  return hit;
 }
 
-/// The newest line is spared, as the rest of it may be about to be written.
 template <Timed kTimed>
-void L2Cache::clean_oldest(L2Request& request, const TagArray::Set& set) {
-  for (int way = set.oldest(); way > 0; --way) {
-    auto state = std::bit_cast<LineState>(set.state(way));
-    if (state.dirty == 0) continue;
-    write_back<kTimed>(request, set.line(way), state.dirty);
-    state.dirty = 0;
-    set.state(way) = std::bit_cast<std::uint32_t>(state);
+[[gnu::always_inline]] inline bool L2Cache::write(Turn& turn) {
+  const LineRequest request = turn.request;
+  const TagArray::Set set = tags_[turn.set_index];
+  const int found = set.find(request.line);
+  const int way = found < 0 ? set.oldest() : found;
+  if (found < 0) clean<kTimed>(turn, way);
+  auto state = found < 0 ? LineState{.message = long_ago()} : std::bit_cast<LineState>(set.state(way));
+  state.valid |= request.halves;
+  // Other XCDs must see a store of device scope, so it is written through.
+  if (request.policy.sc1) {
+    turn.message = send<kTimed>(turn, request.halves);
+  } else {
+    stats_.dirty_halves += count_halves(request.halves & ~state.dirty);
+    state.dirty |= request.halves;
+    maybe_dirty_[turn.set_index] = true;
+  }
+  set.renew(way, request.line, std::bit_cast<std::uint32_t>(state));
+  if (stats_.dirty_halves * kHalfLineBytes > values_.dirty_bytes) {
+    // The newest line is spared, as the rest of it may be about to be written.
+    int oldest = set.oldest();
+    while (oldest > 0 && std::bit_cast<LineState>(set.state(oldest)).dirty == 0) --oldest;
+    if (oldest > 0) clean<kTimed>(turn, oldest);
+  }
+  if (request.policy.nt) set.demote_newest();
+  return found >= 0;
+}
+
+template <Timed kTimed>
+[[gnu::always_inline]] inline void L2Cache::look_up(Turn& turn) {
+  const auto [line, halves, op, policy, vector, fence] = turn.request;
+  const bool load = op == MemoryOp::Load;
+  bool hit = values_.always_hits || policy.home == Home::L2;
+  // The L2s are not coherent with each other, so atomics and loads of system scope go beyond them.
+  const bool passes = policy.home != Home::ByTags || op == MemoryOp::Atomic || (load && policy.sc0 && policy.sc1);
+  if (!hit && !passes) {
+    hit = load ? read<kTimed>(turn) : write<kTimed>(turn);
+  } else if (!hit) {
+    const std::uint32_t message = send<kTimed>(turn, load ? fetched_by(turn.request) : halves);
+    // A store with unknown addresses stands for one that is written back later.
+    if (op != MemoryOp::Store || policy.sc1) turn.message = message;
+  }
+
+  HitCounts& counts = stats_.channels[hash_.channel(turn.set_index)];
+  counts.count(hit);
+  if (load) {
+    ++stats_.reads;
+    if (vector) stats_.vector_reads.count(hit);
     return;
   }
+  // Each half is a request of its own. A store's second finds the line that its first allocated.
+  (op == MemoryOp::Store ? stats_.writes : stats_.atomics) += count_halves(halves);
+  if (halves == LineTouch::kBothHalves) counts.count(hit || op == MemoryOp::Store);
 }
 
-template <Timed kTimed>
-[[gnu::always_inline]] inline void L2Cache::read(L2Request& request) {
-  const std::uint32_t channel = hash_.channel(request.set_index);
-  request.done = request.sent + channels_[channel].occupy<kTimed>(request.sent, read_cycles_) + values_.latency;
-  bool hit = values_.always_hits;
-  if (!hit && request.sc0 && request.sc1) {
-    request.message = send<kTimed>(request, LineTouch::kBothHalves);
-  } else if (!hit) {
-    const TagArray::Set set = tags_[request.set_index];
-    const int found = set.find(request.line);
-    const int way = found < 0 ? set.oldest() : found;
-    auto state = std::bit_cast<LineState>(set.state(way));
-    hit = found >= 0 && (request.halves & ~state.valid) == 0;
-    if (!hit) {
-      if (found < 0 && state.dirty != 0) write_back<kTimed>(request, set.line(way), state.dirty);
-      state = {LineTouch::kBothHalves, found < 0 ? 0U : state.dirty, send<kTimed>(request, LineTouch::kBothHalves)};
-    }
-    request.message = state.message;
-    set.renew(way, request.line, std::bit_cast<std::uint32_t>(state));
-    if (request.nt) set.demote_newest();
+inline double L2Cache::cycles_of(LineRequest request) const {
+  if (request.op == MemoryOp::Load) return read_cycles_;
+  return count_halves(request.halves) * (request.op == MemoryOp::Store ? half_write_cycles_ : values_.atomic_cycles);
+}
+
+/// False if the request's turn lies beyond the window.
+[[gnu::always_inline]] inline bool L2Cache::take_turn(Channel& channel, const L2Request& request) {
+  const Cycle ready = std::max({request.sent, window_.begin, channel.slots.next_vacancy(window_.end)});
+  const double start = std::max(channel.free, static_cast<double>(ready));
+  if (start >= static_cast<double>(window_.end)) return false;
+  channel.free = start + cycles_of(request);
+  channel.busy += cycles_of(request);
+  Turn turn{request, request.set_index, long_ago(), static_cast<Cycle>(start)};
+  look_up<Timed::Yes>(turn);
+
+  const int load_latency = request.vector ? values_.latency : values_.scalar_latency;
+  Answer answer{turn.time + (request.op == MemoryOp::Load ? load_latency : values_.store_latency), request.ticket,
+                request.halves};
+  const std::uint32_t age = (next_message_ - turn.message) & kMessageNumberMask;
+  if (age > 0 && age <= messages_.size() && age < arrivals_.size()) {
+    pending_.push_back({request.reply, answer, static_cast<std::uint32_t>(messages_.size() - age), 1, load_latency});
+    return true;
   }
-  ++stats_.reads;
-  stats_.channels[channel].count(hit);
-  if (request.vector) stats_.vector_reads.count(hit);
+  if (age < arrivals_.size())
+    answer.done = std::max(answer.done, arrivals_[turn.message & (arrivals_.size() - 1)] + load_latency);
+  request.reply->push_back(answer);
+  return true;
 }
 
-template <Timed kTimed>
-[[gnu::always_inline]] inline void L2Cache::write(L2Request& request) {
-  const std::uint32_t channel = hash_.channel(request.set_index);
-  const int halves = count_halves(request.halves);
-  request.done = request.sent + channels_[channel].occupy<kTimed>(request.sent, halves * half_write_cycles_) +
-                 values_.store_latency;
-  bool hit = values_.always_hits;
-  if (!hit) {
-    const TagArray::Set set = tags_[request.set_index];
-    const int found = set.find(request.line);
-    const int way = found < 0 ? set.oldest() : found;
-    auto state = std::bit_cast<LineState>(set.state(way));
-    hit = found >= 0;
-    if (!hit && state.dirty != 0) write_back<kTimed>(request, set.line(way), state.dirty);
-    if (!hit) state = {.message = long_ago()};
-    state.valid |= request.halves;
-    // Other XCDs must see a store of device scope, so it is written through.
-    if (request.sc1) {
-      request.message = send<kTimed>(request, request.halves);
-    } else {
-      stats_.dirty_halves += count_halves(request.halves & ~state.dirty);
-      state.dirty |= request.halves;
-    }
-    set.renew(way, request.line, std::bit_cast<std::uint32_t>(state));
-    if (stats_.dirty_halves * kHalfLineBytes > values_.dirty_bytes) clean_oldest<kTimed>(request, set);
-    if (request.nt) set.demote_newest();
+/// An L2 carries out one fence at a time. Its own lines stay valid, as the fabric keeps those of local memory coherent.
+void L2Cache::serve_fence(const L2Request& request) {
+  const bool writes_back = request.fence == Fence::WriteBack;
+  fences_free_ = std::max(fences_free_, request.sent) +
+                 std::lround(ghz_ * (writes_back ? values_.write_back_ns : values_.invalidate_ns));
+  const auto first = static_cast<std::uint32_t>(messages_.size());
+  for (std::uint32_t set = 0; writes_back && stats_.dirty_halves > 0 && set < hash_.sets(); ++set) {
+    for (int way = 0; maybe_dirty_[set] && way < values_.ways; ++way)
+      clean<Timed::Yes>({{}, set, 0, request.sent}, way);
+    maybe_dirty_[set] = false;
   }
-  // Each half is a request of its own, and the second finds the line that the first allocated.
-  stats_.writes += halves;
-  stats_.channels[channel].count(hit);
-  stats_.channels[channel].hits += halves - 1;
-}
-
-template <Timed kTimed>
-void L2Cache::atomic(L2Request& request) {
-  const std::uint32_t channel = hash_.channel(request.set_index);
-  const int halves = count_halves(request.halves);
-  request.done = request.sent + channels_[channel].occupy<kTimed>(request.sent, halves * values_.atomic_cycles) +
-                 values_.store_latency;
-  // The L2s are not coherent with each other, so atomics are carried out beyond them.
-  if (!values_.always_hits) request.message = send<kTimed>(request, request.halves);
-  stats_.atomics += halves;
-  (values_.always_hits ? stats_.channels[channel].hits : stats_.channels[channel].misses) += halves;
-}
-
-template <Timed kTimed>
-[[gnu::always_inline]] inline void L2Cache::serve(L2Request& request) {
-  switch (request.op) {
-    case MemoryOp::Load: read<kTimed>(request); break;
-    case MemoryOp::Store: write<kTimed>(request); break;
-    case MemoryOp::Atomic: atomic<kTimed>(request); break;
-  }
+  pending_.push_back({request.reply,
+                      {fences_free_ + values_.latency, request.ticket, request.halves},
+                      first,
+                      static_cast<std::uint32_t>(messages_.size()) - first,
+                      values_.latency});
 }
 
 CDNASIM_VECTORIZED void L2Cache::serve_ordered() {
+  for (Channel& channel : channels_) {
+    for (Ring<L2Request>* queue : {&channel.scalar, &channel.vector}) {
+      for (; !queue->empty() && take_turn(channel, queue->front()); queue->pop()) idle_ = false;
+      idle_ = idle_ && queue->empty();
+    }
+  }
   for (std::size_t i = 0; i < ordered_.size(); ++i) {
     if (i + kLookAhead < ordered_.size()) tags_.prefetch(ordered_[i + kLookAhead]->set_index);
-    serve<Timed::Yes>(*ordered_[i]);
-  }
-}
-
-CDNASIM_VECTORIZED void L2Cache::touch(std::span<const LineRequest> requests) {
-  if (requests.empty()) return;
-  // Copies, which stay in registers although the loops store words.
-  const AddressHash hash = hash_;
-  const TagArray::View tags = tags_.view();
-  std::uint32_t* const plain_hits = plain_hits_.data();
-  set_indices_.resize(std::max(set_indices_.size(), requests.size() + kLookAhead));
-  std::uint32_t* const set_indices = set_indices_.data();
-  hash.sets_of(requests, set_indices);
-  for (std::size_t i = 0; i < kLookAhead / 2; ++i) tags.prefetch(set_indices[i]);
-
-  for (std::size_t i = 0; i < requests.size(); ++i) {
-    tags.prefetch(set_indices[i + kLookAhead / 2]);
-    const LineRequest request = requests[i];
-    // Most are reads that hit, for which read() does no more than this.
-    if (request.op == MemoryOp::Load && request.vector && !request.sc1 && !request.nt) {
-      const TagArray::Set set = tags[set_indices[i]];
-      const int way = set.find(request.line);
-      if (way >= 0 && (request.halves & ~std::bit_cast<LineState>(set.state(way)).valid) == 0) {
-        set.renew(way, request.line, set.state(way));
-        ++plain_hits[hash.channel(set_indices[i])];
-        continue;
-      }
+    const L2Request& request = *ordered_[i];
+    Channel& channel = channels_[hash_.channel(request.set_index)];
+    Ring<L2Request>& queue = request.vector ? channel.vector : channel.scalar;
+    if (request.fence != Fence::None) {
+      serve_fence(request);
+    } else if (!queue.empty() || !take_turn(channel, request)) {
+      queue.push(request);
     }
-    L2Request whole{.set_index = set_indices[i]};
-    request.fill(whole);
-    serve<Timed::No>(whole);
-  }
-  for (int channel = 0; channel < values_.channels; ++channel) {
-    const std::uint32_t hits = std::exchange(plain_hits[channel], 0);
-    channels_[channel].occupy<Timed::No>(0, hits * read_cycles_);
-    stats_.reads += hits;
-    stats_.channels[channel].hits += hits;
-    stats_.vector_reads.hits += hits;
   }
 }
 
 void L2Cache::serve(L2Requests& requests, Window window) {
-  if (requests.empty()) return;
-  for (L2Request& request : requests) {
-    request.set_index = hash_.set_of(request.line);
-    request.message = long_ago();
-  }
+  if (requests.empty() && idle_) return;
+  window_ = window;
+  idle_ = requests.empty();
+  for (L2Request& request : requests) request.set_index = hash_.set_of(request.line);
   // Which of a CU's two paths was stepped first depends on how far it ran ahead, so that must not break a tie.
   const auto scalar_first = [&](const auto& visit) {
     for (const bool vector : {false, true}) {
@@ -199,37 +215,50 @@ void L2Cache::serve(L2Requests& requests, Window window) {
   };
   order_by_time(window, scalar_first, slot_starts_, ordered_);
   serve_ordered();
+  requests.clear();
 }
 
-Cycle L2Cache::arrival(std::uint32_t message) const {
-  const bool remembered = ((next_message_ - message) & kMessageNumberMask) < arrivals_.size();
-  return arrivals_[remembered ? message & (arrivals_.size() - 1) : 0] * static_cast<Cycle>(remembered);
-}
-
-void L2Cache::complete(L2Requests& requests) {
-  for (std::uint32_t number = next_message_ - messages_.size(); const FabricMessage& message : messages_) {
-    arrivals_[number++ & (arrivals_.size() - 1)] = message.done + values_.latency;
+void L2Cache::complete() {
+  if (!messages_.empty()) {
+    for (Channel& channel : channels_) channel.slots.catch_up(window_.end);
   }
-  for (L2Request& request : requests) request.done = std::max(request.done, arrival(request.message));
-  for (const auto& [request, message] : write_backs_) request->done = std::max(request->done, arrival(message));
-  write_backs_.clear();
+  for (std::uint32_t number = next_message_ - messages_.size(); const FabricMessage& message : messages_) {
+    arrivals_[number++ & (arrivals_.size() - 1)] = message.done;
+    channels_[message.l2_channel].slots.give_back(message.done);
+  }
+  for (auto [reply, answer, first, count, latency] : pending_) {
+    for (const FabricMessage& message : std::span(messages_).subspan(first, count))
+      answer.done = std::max(answer.done, message.done + latency);
+    reply->push_back(answer);
+  }
+  pending_.clear();
   messages_.clear();
+}
+
+CDNASIM_VECTORIZED void L2Cache::touch(std::span<const LineRequest> requests) {
+  if (requests.empty()) return;
+  set_indices_.resize(std::max(set_indices_.size(), requests.size() + kLookAhead));
+  // Copies, which stay in registers although the loop stores words.
+  const TagArray::View tags = tags_.view();
+  std::uint32_t* const set_indices = set_indices_.data();
+  hash_.sets_of(requests, set_indices);
+  for (std::size_t i = 0; i < kLookAhead; ++i) tags.prefetch(set_indices[i]);
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    tags.prefetch(set_indices[i + kLookAhead]);
+    Turn turn{requests[i], set_indices[i], 0, 0};
+    channels_[hash_.channel(turn.set_index)].busy += cycles_of(turn.request);
+    look_up<Timed::No>(turn);
+  }
 }
 
 void L2Cache::inherit(TagArray earlier) {
   tags_ = std::move(earlier);
-  for (std::uint32_t set_index = 0; set_index < hash_.sets(); ++set_index) {
-    for (int way = 0; way < values_.ways; ++way) {
-      std::uint32_t& state = tags_[set_index].state(way);
-      state = std::bit_cast<std::uint32_t>(
-          LineState{.valid = std::bit_cast<LineState>(state).valid, .message = long_ago()});
-    }
-  }
+  tags_.mask_states(std::bit_cast<std::uint32_t>(LineState{.valid = LineTouch::kBothHalves}));
 }
 
 std::vector<double> L2Cache::busy_cycles() const {
   std::vector<double> busy(channels_.size());
-  std::ranges::transform(channels_, busy.begin(), &Link::busy_cycles);
+  std::ranges::transform(channels_, busy.begin(), &Channel::busy);
   return busy;
 }
 

@@ -1,6 +1,8 @@
-// The L2 of one XCD: write-back and write-allocate, in channels that each have their own bandwidth.
+// The L2 of one XCD: write-back and write-allocate, in channels that each have a queue, a bandwidth and a limited
+// number of messages in flight to the fabric. A channel that has none to spare holds up all the requests in its queue.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -10,7 +12,8 @@
 #include "model/memory/fabric.h"
 #include "model/memory/hit_counts.h"
 #include "model/memory/l2_request.h"
-#include "model/memory/link.h"
+#include "model/memory/request_pool.h"
+#include "model/memory/ring.h"
 #include "model/memory/tag_array.h"
 #include "sim/support/vectorized.h"
 
@@ -25,16 +28,19 @@ class L2Cache {
     std::int64_t dirty_halves = 0;  ///< Not yet written back.
   };
 
-  /// `requests_in_flight` is the most that the XCD's CUs can have.
-  L2Cache(const MemoryValues::L2& values, int xcd, int requests_in_flight);
+  L2Cache(const MemoryValues& values, int xcd);
 
-  /// Looks up a window's requests in the order of their times. What goes further is left in messages().
+  /// Takes a window's requests, and serves what it can of them and of earlier ones. What goes further is left in
+  /// messages().
   void serve(L2Requests& requests, Window window);
 
   std::vector<FabricMessage>& messages() { return messages_; }
 
-  /// Once the fabric has answered messages(), gives the remaining requests their times.
-  void complete(L2Requests& requests);
+  /// Once the fabric has answered messages(), answers the requests that waited for them.
+  void complete();
+
+  /// False while it owes an answer, or has given one that is yet to be taken.
+  bool idle() const { return idle_; }
 
   /// Looks up untimed requests in their order. What goes further is added to untimed_messages().
   CDNASIM_VECTORIZED void touch(std::span<const LineRequest> requests);
@@ -55,43 +61,64 @@ class L2Cache {
     std::uint32_t message : 28;  ///< The number of the one that fetched it.
   };
 
-  struct Waiting {
-    L2Request* request;
+  struct Channel {
+    double free = 0, busy = 0;
+    /// Scalar requests come through ports of their own, and so do not wait behind the vector L1s'.
+    Ring<L2Request> scalar, vector;
+    RequestPool slots;
+  };
+
+  /// A request whose turn has come: when, and the message that its answer has to wait for.
+  struct Turn {
+    LineRequest request;
+    std::uint32_t set_index;
     std::uint32_t message;
+    Cycle time;
+  };
+
+  /// An answer that is due `latency` after the last of some messages of this window, and no sooner than it says.
+  struct Pending {
+    Answers* reply;
+    Answer answer;
+    std::uint32_t first_message, messages;
+    int latency;
   };
 
   CDNASIM_VECTORIZED void serve_ordered();
+  bool take_turn(Channel& channel, const L2Request& request);
+  void serve_fence(const L2Request& request);
+  double cycles_of(LineRequest request) const;
+
   template <Timed kTimed>
-  void serve(L2Request& request);
+  void look_up(Turn& turn);
   template <Timed kTimed>
-  void read(L2Request& request);
+  bool read(Turn& turn);
   template <Timed kTimed>
-  void write(L2Request& request);
+  bool write(Turn& turn);
   template <Timed kTimed>
-  void atomic(L2Request& request);
+  void clean(const Turn& turn, int way);
   template <Timed kTimed>
-  void write_back(L2Request& request, PhysicalLine line, unsigned halves);
-  template <Timed kTimed>
-  void clean_oldest(L2Request& request, const TagArray::Set& set);
-  template <Timed kTimed>
-  std::uint32_t send(const L2Request& request, unsigned halves, bool posted = false);
+  std::uint32_t send(const Turn& turn, unsigned halves);
 
   /// A message so old that it has long been answered.
   std::uint32_t long_ago() const { return next_message_ - static_cast<std::uint32_t>(arrivals_.size()); }
-  Cycle arrival(std::uint32_t message) const;
 
   MemoryValues::L2 values_;
+  double ghz_;
   int xcd_;
   AddressHash hash_;
   double read_cycles_, half_write_cycles_;
   TagArray tags_;
-  std::vector<Link> channels_;
+  std::vector<Channel> channels_;
+  std::vector<bool> maybe_dirty_;  ///< By set, since the last buffer_wbl2.
+  Cycle fences_free_ = 0;
+  Window window_;
+  bool idle_ = true;
   std::vector<FabricMessage> messages_, untimed_messages_;
-  std::uint32_t next_message_ = 0;
-  std::vector<Cycle> arrivals_;  ///< At a CU, of the latest messages, by their numbers.
-  std::vector<Waiting> write_backs_;
+  std::uint32_t next_message_ = 1 << 24;  ///< Inherited lines have message 0, which is long ago.
+  std::vector<Cycle> arrivals_;           ///< Of the latest messages, by their numbers.
+  std::vector<Pending> pending_;
   std::vector<std::uint32_t> set_indices_;  ///< Of the untimed requests at hand.
-  std::vector<std::uint32_t> plain_hits_;   ///< Of those, by channel.
   std::vector<L2Request*> ordered_;
   std::vector<std::uint32_t> slot_starts_;
   Stats stats_;

@@ -1,4 +1,4 @@
-// A request that leaves a CU. It is answered at the next sync point, with a time that lies after it.
+// A request that leaves a CU, and its answer. An answer is delivered at a sync point, with a time that lies after it.
 #pragma once
 
 #include <vector>
@@ -7,38 +7,32 @@
 
 namespace cdnasim {
 
-struct L2Request {
-  Cycle sent = 0;
-  Cycle done = kNever;
-  PhysicalLine line{};
-  std::uint32_t set_index = 0;  ///< Set by the L2, as is the next.
-  std::uint32_t message = 0;    ///< The fabric message that brings its line.
-  std::uint8_t halves = 0;      ///< As in LineTouch.
-  MemoryOp op = MemoryOp::Load;
-  bool vector = true;  ///< From a vector L1, and not from a scalar or instruction cache.
-  bool sc0 : 1 = false, sc1 : 1 = false, nt : 1 = false;
-};
-
-/// The same without times, in a quarter of the room: one that waits in a CU's queue, or is not timed at all.
+/// What is asked for. By itself, a request that waits in a CU's queue or is not timed at all.
 struct LineRequest {
   PhysicalLine line{};
-  std::uint8_t halves = 0;
+  std::uint8_t halves = 0;  ///< As in LineTouch.
   MemoryOp op = MemoryOp::Load;
-  bool vector = true;
-  bool sc0 : 1 = false, sc1 : 1 = false, nt : 1 = false;
-
-  /// Field by field: a copy would read them back as one vector, and stall.
-  void fill(L2Request& request) const {
-    request.line = line;
-    request.halves = halves;
-    request.op = op;
-    request.vector = vector;
-    request.sc0 = sc0;
-    request.sc1 = sc1;
-    request.nt = nt;
-  }
+  CachePolicy policy;
+  bool vector : 1 = true;  ///< From a vector L1, and not from a scalar or instruction cache.
+  Fence fence : 2 = Fence::None;
 };
 using LineRequests = std::vector<LineRequest>;
+
+struct Answer {
+  Cycle done = 0;
+  std::uint32_t ticket = 0;
+  std::uint8_t halves = 0;
+};
+
+/// A cache's inbox.
+using Answers = std::vector<Answer>;
+
+struct L2Request : LineRequest {
+  Cycle sent = 0;
+  Answers* reply = nullptr;
+  std::uint32_t ticket = 0;     ///< Tells the sender which request is answered.
+  std::uint32_t set_index = 0;  ///< Set by the L2.
+};
 
 constexpr int count_halves(unsigned halves) { return static_cast<int>(halves - halves / 2); }
 

@@ -20,14 +20,15 @@ class RequestPool {
 
   /// When the next slot is free, or kNever if not before `limit`.
   Cycle next_vacancy(Cycle limit) {
-    while (free_ == 0) {
+    while (free_ <= 0) {
       if (next_step_ * kStep >= limit) return kNever;
       advance();
     }
     return freed_at_;
   }
 
-  void take() { --free_; }
+  /// May take more than are free; the next request then waits for longer.
+  void take(int slots = 1) { free_ -= slots; }
 
   /// Call before giving back slots that were taken before `now`.
   void catch_up(Cycle now) {
@@ -35,11 +36,13 @@ class RequestPool {
     while (next_step_ * kStep < now - kStep) advance();
   }
 
-  void give_back(Cycle when) {
+  void give_back(Cycle when, int slots = 1) {
     const auto step = static_cast<Cycle>(static_cast<std::uint64_t>(when + kStep / 2) / kStep);
-    if (step >= next_step_ + kSteps) [[unlikely]]
-      return late_.push(step);
-    ++answers_[std::max(step, next_step_) & (kSteps - 1)];
+    if (step < next_step_ + kSteps) [[likely]] {
+      answers_[std::max(step, next_step_) & (kSteps - 1)] += slots;
+    } else {
+      while (slots-- > 0) late_.push(step);
+    }
   }
 
   void prefetch() const {

@@ -1,5 +1,7 @@
 #include "model/memory/scalar_cache.h"
 
+#include <bit>
+
 namespace cdnasim {
 namespace {
 
@@ -7,56 +9,83 @@ constexpr int kWays = 8;
 constexpr std::uint32_t kOnItsWay = ~std::uint32_t{0};
 
 Cycle time_of(std::uint32_t state) { return state == kOnItsWay ? kNever : state * kIssueSlot; }
-std::uint32_t sets_of(const MemoryValues::ScalarCache& values) { return values.size / kLineBytes / kWays; }
 
-/// Lines fetched ahead must not evict the one that they follow.
-MemoryValues::ScalarCache with_safe_prefetch(MemoryValues::ScalarCache values) {
-  values.prefetch_lines = std::min<int>(values.prefetch_lines, static_cast<int>(sets_of(values)) * kWays / 2);
-  return values;
+std::uint32_t sets_of(const MemoryValues::ScalarCache& values, ScalarCache::Holds holds) {
+  return values.size / (holds == ScalarCache::Holds::Code ? kLineBytes : kHalfLineBytes) / kWays;
 }
 
 Line after(Line line, int distance) { return Line{static_cast<std::uint64_t>(line) + distance}; }
 
+PhysicalLine tag_of(PhysicalLine line, unsigned halves) {
+  const auto number = static_cast<std::uint32_t>(line);
+  return halves == LineTouch::kBothHalves ? line : PhysicalLine{std::rotl(number, 1) ^ halves / 2};
+}
+
+LineRequest code_request(Line line) {
+  return {.line = physical(line), .halves = LineTouch::kBothHalves, .vector = false};
+}
+
+template <class Visit>
+void for_each_half(LineTouch touch, MemoryOp op, CachePolicy policy, const Visit& visit) {
+  for (const std::uint8_t half : {1, 2}) {
+    if ((touch.halves() & half) != 0) visit(LineRequest{physical(touch.line()), half, op, policy, false});
+  }
+}
+
 }  // namespace
 
-ScalarCache::ScalarCache(const MemoryValues::ScalarCache& values, L2Requests& requests)
-    : values_(with_safe_prefetch(values)),
+ScalarCache::ScalarCache(const MemoryValues& memory, Holds holds, L2Requests& requests)
+    : values_(holds == Holds::Code ? memory.instruction_cache : memory.scalar_cache),
       requests_(&requests),
-      sets_(sets_of(values)),
-      tags_(sets_of(values), kWays, TagArray::Kind::WithState) {}
+      sets_(sets_of(values_, holds)),
+      tags_(sets_of(values_, holds), kWays),
+      translations_(memory) {
+  // Lines fetched ahead must not evict the one that they follow.
+  values_.prefetch_lines = std::min<int>(values_.prefetch_lines, static_cast<int>(capacity(values_)) / 2);
+}
 
-std::uint32_t ScalarCache::capacity(const MemoryValues::ScalarCache& values) { return sets_of(values) * kWays; }
+std::uint32_t ScalarCache::capacity(const MemoryValues::ScalarCache& values) {
+  return sets_of(values, Holds::Code) * kWays;
+}
 
-inline std::optional<std::uint32_t> ScalarCache::look_up(PhysicalLine tag, MemoryOp op, CachePolicy policy,
-                                                         std::uint32_t state_on_miss) {
-  const bool cacheable = op == MemoryOp::Load && !policy.sc0;
+inline std::optional<std::uint32_t> ScalarCache::look_up(LineRequest request, Cycle now, std::uint32_t state_on_miss) {
+  const bool cacheable = request.op == MemoryOp::Load && !request.policy.sc0;
   if (cacheable && values_.always_hits) return 0;
+  const PhysicalLine tag = tag_of(request.line, request.halves);
   const TagArray::Set set = set_of(tag);
   const int way = set.find(tag);
-  const bool hit = cacheable && way >= 0;
+  // Loads of the host's memory share a request while it is under way, and nothing more.
+  const bool hit = cacheable && way >= 0 && (request.policy.home != Home::Host || time_of(set.state(way)) > now);
   const std::uint32_t state = hit ? set.state(way) : state_on_miss;
   if (way != 0 || !hit) set.renew(way < 0 ? set.oldest() : way, tag, state);
   return hit ? std::optional(state) : std::nullopt;
 }
 
-Cycle ScalarCache::access(Line line, Cycle now, MemoryOp op, CachePolicy policy) {
-  if (const auto state = look_up(physical(line), op, policy, kOnItsWay)) return time_of(*state);
-  sent_.push_back(requests_->size());
-  requests_->push_back({.sent = now, .line = physical(line), .halves = 1, .op = op, .vector = false});
+Cycle ScalarCache::ask(LineRequest request, Cycle now) {
+  if (const auto state = look_up(request, now, kOnItsWay)) return time_of(*state);
+  requests_->push_back({request, now, &answers_, static_cast<std::uint32_t>(request.line)});
   return kNever;
 }
 
-void ScalarCache::touch(Line line, MemoryOp op, CachePolicy policy, LineRequests& requests) {
-  if (!look_up(physical(line), op, policy, 0))
-    requests.push_back({.line = physical(line), .halves = 1, .op = op, .vector = false});
+Cycle ScalarCache::access(LineTouch touch, Cycle now, MemoryOp op, CachePolicy policy) {
+  Cycle ready = 0;
+  for_each_half(touch, op, policy, [&](LineRequest request) { ready = std::max(ready, ask(request, now)); });
+  return ready;
+}
+
+void ScalarCache::touch(LineTouch touch, MemoryOp op, CachePolicy policy, LineRequests& requests) {
+  for_each_half(touch, op, policy, [&](LineRequest request) {
+    if (!look_up(request, -1, 0)) requests.push_back(request);
+  });
 }
 
 Cycle ScalarCache::fetch(Line line, Cycle now) {
-  const std::size_t requests = sent_.size();
-  const Cycle ready = access(line, now);
+  const std::size_t requests = requests_->size();
+  const Cycle ready = ask(code_request(line), now);
   // While it hits, the lines in between were asked for on the way here.
-  const int nearest = sent_.size() != requests ? 1 : std::max(1, values_.prefetch_lines);
-  for (int distance = nearest; distance <= values_.prefetch_lines; ++distance) access(after(line, distance), now);
+  const int nearest = requests_->size() != requests ? 1 : std::max(1, values_.prefetch_lines);
+  for (int distance = nearest; distance <= values_.prefetch_lines; ++distance)
+    ask(code_request(after(line, distance)), now);
   return ready;
 }
 
@@ -67,19 +96,27 @@ bool ScalarCache::has_fetched(Line line) const {
   return values_.always_hits || (way >= 0 && set_of(tag).state(way) != kOnItsWay && set_of(ahead).find(ahead) >= 0);
 }
 
-Cycle ScalarCache::arrival(Line line) {
-  const TagArray::Set set = set_of(physical(line));
-  const int way = set.find(physical(line));
-  return way >= 0 ? time_of(set.state(way)) : 0;
+Cycle ScalarCache::arrival(LineTouch touch) const {
+  Cycle ready = 0;
+  for_each_half(touch, MemoryOp::Load, {}, [&](LineRequest request) {
+    const PhysicalLine tag = tag_of(request.line, request.halves);
+    if (const int way = set_of(tag).find(tag); way >= 0) ready = std::max(ready, time_of(set_of(tag).state(way)));
+  });
+  return ready;
 }
 
 void ScalarCache::collect() {
-  for (const std::size_t index : sent_) {
-    const L2Request& request = (*requests_)[index];
-    const TagArray::Set set = set_of(request.line);
-    if (const int way = set.find(request.line); way >= 0) set.state(way) = divide_up(request.done, kIssueSlot);
+  for (const auto [done, line, halves] : answers_) {
+    const PhysicalLine tag = tag_of(PhysicalLine{line}, halves);
+    const Cycle arrives = done + translations_.delay(PhysicalLine{line});
+    if (const int way = set_of(tag).find(tag); way >= 0) set_of(tag).state(way) = divide_up(arrives, kIssueSlot);
   }
-  sent_.clear();
+  answers_.clear();
+}
+
+void ScalarCache::inherit(TagArray earlier) {
+  tags_ = std::move(earlier);
+  tags_.mask_states(0);
 }
 
 }  // namespace cdnasim

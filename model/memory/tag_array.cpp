@@ -13,12 +13,8 @@ void TagArray::Set::demote_newest() const {
   for (std::uint32_t* words : {words_, &state(0)}) std::rotate(words, words + 1, words + ways_);
 }
 
-TagArray::TagArray(std::size_t sets, int ways, Kind kind)
-    : sets_(sets),
-      ways_(ways),
-      kind_(kind),
-      vectors_(divide_up(ways, Set::kWords)),
-      words_per_set_(vectors_ * Set::kWords * (kind == Kind::WithState ? 2 : 1)) {
+TagArray::TagArray(std::size_t sets, int ways)
+    : sets_(sets), ways_(ways), vectors_(divide_up(ways, Set::kWords)), words_per_set_(vectors_ * Set::kWords * 2) {
   constexpr std::size_t kHugePage = 2 << 20;
   const std::size_t bytes = sets * words_per_set_ * sizeof(std::uint32_t);
   const std::size_t alignment = bytes >= kHugePage ? kHugePage : kHostLineBytes;
@@ -29,7 +25,7 @@ TagArray::TagArray(std::size_t sets, int ways, Kind kind)
   std::memset(words_.get(), 0, bytes);
 }
 
-TagArray::TagArray(const TagArray& other) : TagArray(other.sets_, other.ways_, other.kind_) {
+TagArray::TagArray(const TagArray& other) : TagArray(other.sets_, other.ways_) {
   std::copy_n(other.words_.get(), sets_ * words_per_set_, words_.get());
 }
 
@@ -39,7 +35,13 @@ void TagArray::evict(std::size_t set, PhysicalLine first, std::uint32_t count) {
   for (int way = ways_ - 1; way >= 0; --way) {
     if (ways.words_[way] - static_cast<std::uint32_t>(first) >= count) continue;
     drop(ways.words_, way);
-    if (kind_ == Kind::WithState) drop(&ways.state(0), way);
+    drop(&ways.state(0), way);
+  }
+}
+
+void TagArray::mask_states(std::uint32_t kept) {
+  for (std::size_t set = 0; set < sets_; ++set) {
+    for (std::uint32_t& state : std::span(&(*this)[set].state(0), ways_)) state &= kept;
   }
 }
 

@@ -9,8 +9,8 @@
 
 namespace cdnasim {
 
-/// Each set lists its lines from the newest to the oldest, eight to a vector, and then a word of state for each if
-/// the cache wants one. A lookup has no branch that depends on the data. An empty way holds line 0 and state 0.
+/// Each set lists its lines from the newest to the oldest, eight to a vector, and then a word of state for each.
+/// A lookup has no branch that depends on the data. An empty way holds line 0 and state 0.
 class TagArray {
  public:
   /// One set. Inlined, so that it uses the vectors of the function that it is in.
@@ -28,22 +28,12 @@ class TagArray {
     std::uint32_t& state(int way) const { return words_[vectors_ * kWords + way]; }
 
     /// Drops what `way` holds, and makes `line` the newest.
-    [[gnu::always_inline]] void renew(int way, PhysicalLine line) const {
-      push(words_, way, static_cast<std::uint32_t>(line));
-    }
     [[gnu::always_inline]] void renew(int way, PhysicalLine line, std::uint32_t new_state) const {
-      renew(way, line);
+      push(words_, way, static_cast<std::uint32_t>(line));
       push(&state(0), way, new_state);
     }
 
-    /// Finds or allocates the line in a cache without state, and says whether it was there.
-    [[gnu::always_inline]] bool use(PhysicalLine line) const {
-      const int way = find(line);
-      renew(way < 0 ? oldest() : way, line);
-      return way >= 0;
-    }
-
-    /// Makes the newest line the oldest, in a cache with state.
+    /// Makes the newest line the oldest.
     void demote_newest() const;
 
    private:
@@ -86,15 +76,16 @@ class TagArray {
     int vectors_;
   };
 
-  enum class Kind : std::uint8_t { TagsOnly, WithState };
-
-  TagArray(std::size_t sets, int ways, Kind kind);
+  TagArray(std::size_t sets, int ways);
   TagArray(const TagArray& other);
   TagArray(TagArray&&) = default;
   TagArray& operator=(TagArray&&) = default;
 
   /// Empties the ways of the set that hold one of the `count` lines from `first`.
   void evict(std::size_t set, PhysicalLine first, std::uint32_t count);
+
+  /// Keeps only these bits of every state.
+  void mask_states(std::uint32_t kept);
 
   /// All the sets, as a value that a loop can keep in registers.
   struct View {
@@ -121,7 +112,6 @@ class TagArray {
 
   std::size_t sets_;
   int ways_;
-  Kind kind_;
   int vectors_;
   std::size_t words_per_set_;
   std::unique_ptr<std::uint32_t[], Free> words_;

@@ -3,18 +3,26 @@
 #include <algorithm>
 
 namespace cdnasim {
+namespace {
 
-VectorMemory::VectorMemory(const MemoryValues::L1& values, L2Requests& requests, Stats& stats)
-    : values_(values),
+// A request's ticket is its operation's serial number, and below that the way that it holds.
+constexpr int kWayBits = 16;
+constexpr std::uint32_t kNoWay = (1 << kWayBits) - 1;
+
+}  // namespace
+
+VectorMemory::VectorMemory(const MemoryValues& memory, L2Requests& requests, Stats& stats)
+    : values_(memory.l1),
       requests_(&requests),
       stats_(&stats),
-      tags_(values.sets, values.ways),
-      set_of_(values.sets),
-      queue_(values.queue),
-      in_flight_(values.sets * values.ways),
-      assumed_in_flight_(values.misses_in_flight),
-      l2_slots_(values.misses_in_flight) {
-  stats.reads_by_set.resize(values.sets);
+      tags_(values_.sets, values_.ways),
+      sets_(values_.sets),
+      translations_(memory),
+      queue_(values_.queue),
+      way_free_(values_.sets * values_.ways),
+      next_ways_(values_.sets),
+      halves_in_flight_(values_.bytes_in_flight / kHalfLineBytes) {
+  stats.reads_by_set.resize(values_.sets);
 }
 
 int VectorMemory::address_cycles(const MemoryValues::L1& values, int bytes_per_lane, std::span<const LineTouch> lines) {
@@ -31,33 +39,41 @@ void VectorMemory::prefetch() const {
   // About what a busy CU gets through in a window.
   constexpr int kOperations = 4;
   constexpr int kLines = 32;
-  __builtin_prefetch(sent_.data());
+  prefetch_range(answers_.data(), sizeof(Answer) * std::min<std::size_t>(answers_.size(), kLines));
   operations_.prefetch(operations_.first(), 2 * kOperations);
   operations_.prefetch(in_address_unit_ - kOperations, 2 * kOperations);
   operations_.prefetch(operations_.end(), kOperations);
   lines_.prefetch(lines_.first(), kLines);
   lines_.prefetch(lines_.end(), kLines);
-  in_flight_.prefetch(kLines);
   queue_.prefetch(kOperations);
-  l2_slots_.prefetch();
+  halves_in_flight_.prefetch();
   tags_.prefetch();
 }
 
-void VectorMemory::collect(std::span<const Cycle> answers) {
-  if (!sent_.empty()) l2_slots_.catch_up(window_.end);
-  for (const Sent& sent : sent_) {
-    Operation& operation = operations_[sent.operation];
-    Cycle ready = operation.ready;
-    for (std::uint32_t i = 0; i < sent.count; ++i) {
-      const Cycle done = answers[sent.first_request + i];
-      in_flight_.at(sent.first_in_flight + i) = done;
-      l2_slots_.give_back(done);
-      ready = std::max(ready, done);
-    }
-    operation.ready = ready;
-    operation.unanswered -= sent.count;
+void VectorMemory::open(Window window) {
+  if (!answers_.empty()) halves_in_flight_.catch_up(window_.end);
+  const std::uint64_t first = operations_.first();
+  for (const auto [answered, ticket, halves] : answers_) {
+    Operation& operation = operations_[first + static_cast<std::uint16_t>((ticket >> kWayBits) - first)];
+    const Cycle done = answered + operation.translation;
+    operation.ready = std::max(operation.ready, done);
+    --operation.unanswered;
+    if ((ticket & kNoWay) != kNoWay) way_free_[ticket & kNoWay] = done;
+    halves_in_flight_.give_back(done, count_halves(halves));
   }
-  sent_.clear();
+  answers_.clear();
+  window_ = window;
+  if (!idle()) advance();
+}
+
+[[gnu::always_inline]] inline std::uint32_t VectorMemory::set_of(PhysicalLine line) const {
+  auto number = static_cast<std::uint32_t>(line);
+  if (values_.hashes_sets) {
+    number ^= number >> 8;
+    number ^= number >> 4;
+    number ^= number >> 2;
+  }
+  return sets_.of(number);
 }
 
 /// Calls `visit` with each line, and the halves that it has to ask L2 for.
@@ -65,22 +81,22 @@ template <class Visit>
 [[gnu::always_inline]] inline void VectorMemory::look_up(MemoryOp op, CachePolicy policy,
                                                          std::span<const LineTouch> lines, const Visit& visit) {
   const bool load = op == MemoryOp::Load;
-  const bool cached = load && !policy.sc1 && !policy.nt;
+  const bool cached = load && !policy.sc1 && !policy.nt && policy.home == Home::ByTags;
   std::int64_t hits = 0, halves = 0;
-  // The lines are distinct, so all can be searched before any is added. A search just after a store would stall.
+  // A load's lines are distinct, so all can be searched before any is added. A search just after a store would stall.
   std::array<std::int16_t, Footprint::kMaxLines> ways;
   std::array<PhysicalLine, Footprint::kMaxLines> placed;
+  std::array<std::uint8_t, Footprint::kMaxLines> set_numbers;
   // Copies, which stay in registers although the loops store bytes.
-  const Modulus set_of = set_of_;
   WideSets::Set* const sets = &tags_[0];
   std::int64_t* const reads_by_set = stats_->reads_by_set.data();
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const PhysicalLine line = placed[i] = physical(lines[i].line());
-    ways[i] = static_cast<std::int16_t>(sets[set_of.of(static_cast<std::uint32_t>(line))].find(line));
+    ways[i] = static_cast<std::int16_t>(sets[set_numbers[i] = set_of(line)].find(line));
   }
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const PhysicalLine line = placed[i];
-    const std::uint32_t set_number = set_of.of(static_cast<std::uint32_t>(line));
+    const std::uint32_t set_number = set_numbers[i];
     WideSets::Set& set = sets[set_number];
     const bool present = set.holds(ways[i], line);
     const bool hit = cached && present;
@@ -91,8 +107,7 @@ template <class Visit>
     } else if (present) {
       set.remove(ways[i]);
     }
-    visit(LineRequest{line, static_cast<std::uint8_t>(hit ? 0 : lines[i].halves()), op, true, policy.sc0, policy.sc1,
-                      policy.nt});
+    visit(LineRequest{line, static_cast<std::uint8_t>(hit ? 0 : lines[i].halves()), op, policy});
     reads_by_set[set_number] += load ? 1 : 0;
     hits += hit ? 1 : 0;
     halves += lines[i].half_count();
@@ -138,6 +153,13 @@ void VectorMemory::send(const Access& access, std::span<const LineTouch> lines) 
   queue_lines(access, lines);
   Operation& operation = operations_.push({access});
   operation.lines = lines.size();
+  // The first line stands for all: where they lie in many pages, it misses as often as any.
+  if (!lines.empty()) operation.translation = translations_.delay(physical(lines.front().line()));
+  if (access.fence != Fence::None) {
+    if (access.fence == Fence::Invalidate) tags_.clear();
+    lines_.push({.halves = 1, .op = MemoryOp::Store, .fence = access.fence});
+    operation.lines = 1;
+  }
   operation.leaves_queue = &queue_.add(kNever);
   advance();
 }
@@ -149,26 +171,27 @@ bool VectorMemory::pass_lines(Operation& operation) {
   const Access& access = operation;
   const double cycles_per_line = static_cast<double>(access.cycles) / operation.lines;
   const int lines = operation.lines - operation.next_line;
-  Sent sent{in_address_unit_, static_cast<std::uint32_t>(requests_->size()), in_flight_.position(), 0};
   int passed = 0;
   for (; passed < lines && time < static_cast<double>(window.end); ++passed, lines_.pop()) {
     if (const LineRequest queued = lines_.front(); queued.halves != 0) {
-      const Cycle vacancy = std::max(in_flight_.next_vacancy(), l2_slots_.next_vacancy(window.end));
+      const std::uint32_t set = set_of(queued.line);
+      const std::uint32_t way = queued.op == MemoryOp::Load ? set * values_.ways + next_ways_[set] : kNoWay;
+      const Cycle vacancy = std::max(way != kNoWay ? way_free_[way] : 0, halves_in_flight_.next_vacancy(window.end));
       if (vacancy >= window.end) break;
       time = std::max(time, static_cast<double>(vacancy));
-      in_flight_.add(kNever);
-      l2_slots_.take();
-      L2Request& added = requests_->emplace_back();
-      queued.fill(added);
-      added.sent = std::max(static_cast<Cycle>(time), window.begin);
-      ++sent.count;
+      if (way != kNoWay) {
+        way_free_[way] = kNever;
+        if (++next_ways_[set] == values_.ways) next_ways_[set] = 0;
+      }
+      halves_in_flight_.take(count_halves(queued.halves));
+      requests_->push_back({queued, std::max(static_cast<Cycle>(time), window.begin), &answers_,
+                            static_cast<std::uint32_t>(in_address_unit_ << kWayBits) | way});
+      ++operation.unanswered;
     }
     time += cycles_per_line;
   }
   address_time_ = time;
   operation.next_line += passed;
-  operation.unanswered += sent.count;
-  if (sent.count > 0) sent_.push_back(sent);
   return passed == lines;
 }
 
@@ -177,28 +200,16 @@ void VectorMemory::advance() {
     Operation& operation = operations_[in_address_unit_];
     address_time_ = std::max(address_time_, static_cast<double>(operation.issued));
     if (operation.lines == 0) {
-      pass_unknown_lines(operation);
+      address_time_ = std::max<double>(address_time_ + operation.cycles, operation.issued + operation.queued);
     } else if (!pass_lines(operation)) {
       break;
     }
     const auto left = static_cast<Cycle>(address_time_ + 1e-6);
     *operation.leaves_queue = left;
     // Latencies are those of a dword load, which is in the address unit for one slot.
-    operation.ready =
-        std::max(operation.ready, left - kIssueSlot + std::max(values_.latency, operation.assumed_latency));
+    operation.ready = std::max(operation.ready, left - kIssueSlot + values_.latency);
   }
   complete_ready();
-}
-
-void VectorMemory::pass_unknown_lines(Operation& operation) {
-  const Access& access = operation;
-  if (access.assumed_misses == 0) address_time_ += access.cycles;
-  for (; operation.next_line < access.assumed_misses; ++operation.next_line) {
-    address_time_ = std::max(address_time_, static_cast<double>(assumed_in_flight_.next_vacancy()));
-    assumed_in_flight_.add(static_cast<Cycle>(address_time_) + access.assumed_latency);
-    address_time_ += static_cast<double>(access.cycles) / access.assumed_misses;
-  }
-  address_time_ = std::max(address_time_, static_cast<double>(access.issued + access.queued));
 }
 
 void VectorMemory::complete_ready() {

@@ -2,6 +2,7 @@
 //
 // Instructions pass the address unit in order, line by line, and loads return in order too: a hit waits behind an
 // earlier miss. The L1 therefore needs only tags and no fill times, and can be looked up as an instruction issues.
+// A miss waits in the address unit until its set has a way to receive it, and the requests in flight leave room for it.
 #pragma once
 
 #include <algorithm>
@@ -15,6 +16,7 @@
 #include "model/memory/l2_request.h"
 #include "model/memory/request_pool.h"
 #include "model/memory/ring.h"
+#include "model/memory/translation_cache.h"
 #include "model/memory/wide_sets.h"
 #include "sim/support/vectorized.h"
 
@@ -26,13 +28,12 @@ class VectorMemory {
     Cycle issued = 0;
     MemoryOp op = MemoryOp::Load;
     CachePolicy policy;
-    int cycles = 0;           ///< In the address unit; see address_cycles.
-    int assumed_latency = 0;  ///< For an access whose lines are unknown.
-    int queued = 0;           ///< It stays in the queue for at least this long.
+    Fence fence = Fence::None;
+    int cycles = 0;  ///< In the address unit; see address_cycles.
+    int queued = 0;  ///< Without lines: it stays in the queue for at least this long.
 
     /// Each that is not null gets the time of completion, once that is known.
     std::array<Cycle*, 2> counters{};
-    std::int16_t assumed_misses = 0;  ///< Its unknown lines, each in flight for `assumed_latency`.
   };
 
   struct Stats {
@@ -42,19 +43,13 @@ class VectorMemory {
     std::int64_t atomic_requests = 0;
   };
 
-  VectorMemory(const MemoryValues::L1& values, L2Requests& requests, Stats& stats);
+  VectorMemory(const MemoryValues& memory, L2Requests& requests, Stats& stats);
 
   /// How long an instruction holds the address unit: by its lanes' data or by its lines, whichever is more.
   static int address_cycles(const MemoryValues::L1& values, int bytes_per_lane, std::span<const LineTouch> lines);
 
-  /// Takes the answers to the last window's requests: when each of the XCD's was done.
-  void collect(std::span<const Cycle> answers);
-
-  /// Goes on with queued instructions, up to the end of a new window.
-  void open(Window window) {
-    window_ = window;
-    if (!idle()) advance();
-  }
+  /// Takes the answers of the last sync point, and goes on with queued instructions up to the end of a new window.
+  void open(Window window);
 
   /// The CU sends one instruction in a slot. kNever if the queue stays full for the rest of the window.
   Cycle accepts_at() const { return std::max(port_free_, queue_.next_vacancy()); }
@@ -82,14 +77,9 @@ class VectorMemory {
     std::int16_t lines = 0;
     std::int16_t next_line = 0;
     std::int16_t unanswered = 0;
-    Cycle ready = 0;  ///< The latest of its lines so far.
+    int translation = 0;  ///< Cycles that a miss in the TLB adds to its requests.
+    Cycle ready = 0;      ///< The latest of its lines so far.
     Cycle* leaves_queue = nullptr;
-  };
-
-  /// Consecutive requests of one operation, which have consecutive slots in flight.
-  struct Sent {
-    std::uint64_t operation;
-    std::uint32_t first_request, first_in_flight, count;
   };
 
   void advance();
@@ -97,7 +87,7 @@ class VectorMemory {
   void look_up(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines, const Visit& visit);
   CDNASIM_VECTORIZED void queue_lines(const Access& access, std::span<const LineTouch> lines);
   bool pass_lines(Operation& operation);
-  void pass_unknown_lines(Operation& operation);
+  std::uint32_t set_of(PhysicalLine line) const;
   void complete_ready();
   static void report(const Operation& operation);
 
@@ -105,20 +95,21 @@ class VectorMemory {
   L2Requests* requests_;
   Stats* stats_;
   WideSets tags_;
-  Modulus set_of_;
+  Modulus sets_;
+  TranslationCache translations_;
   History queue_;
-  History in_flight_;          ///< A miss holds a line of the L1 until its data has returned, in order.
-  History assumed_in_flight_;  ///< Misses of unknown lines, which all take equally long.
+  std::vector<Cycle> way_free_;          ///< By set and way. A miss holds one until its data has returned.
+  std::vector<std::uint8_t> next_ways_;  ///< By set. They are used again in order.
   Ring<Operation> operations_;
   Ring<LineRequest> lines_;  ///< One that hits has no halves.
-  std::vector<Sent> sent_;
+  Answers answers_;
   std::uint64_t in_address_unit_ = 0;  ///< The first of operations_ that has not passed it.
   std::uint64_t next_to_return_ = 0;   ///< Every load before it has its time.
   Window window_;
   double address_time_ = 0;
   Cycle last_return_ = 0;
   Cycle port_free_ = 0;
-  RequestPool l2_slots_;  ///< Last, for prefetch_self.
+  RequestPool halves_in_flight_;  ///< Last, for prefetch_self.
 };
 
 }  // namespace cdnasim

@@ -89,6 +89,8 @@ class WideSets {
 
   Set& operator[](std::size_t set) { return sets_[set]; }
 
+  void clear() { std::ranges::fill(sets_, Set(ways_)); }
+
   void prefetch() const {
     for (const Set& set : sets_) set.prefetch(ways_);
   }

@@ -27,8 +27,7 @@ ComputeUnit::ComputeUnit(XcdContext& context, int index, SharedCaches& caches)
       longest_alone_(longest_alone(context.launch)),
       caches_(&caches),
       lds_(core_->lds),
-      memory_(context.launch.machine.memory.l1, context.requests, context.tally.l1),
-      unknown_(context.launch.machine.memory),
+      memory_(context.launch.machine.memory, context.requests, context.tally.l1),
       index_(index) {
   const RecordOptions& record = context.launch.options.record;
   if (std::ranges::find(record.cus, CuId{context.xcd, index}) != record.cus.end()) {

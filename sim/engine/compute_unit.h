@@ -13,7 +13,6 @@
 #include "sim/engine/context.h"
 #include "sim/engine/recorder.h"
 #include "sim/engine/shared_caches.h"
-#include "sim/engine/unknown_addresses.h"
 #include "sim/engine/wave.h"
 
 namespace cdnasim {
@@ -68,10 +67,7 @@ class ComputeUnit {
   int active_simds() const;
 
   /// Takes the answers of the last sync point, and goes on with the queue.
-  void open_window(std::span<const Cycle> answers) {
-    memory_.collect(answers);
-    memory_.open(context_->window);
-  }
+  void open_window() { memory_.open(context_->window); }
 
   /// A device's state is far larger than the host's cache. Each step reads what the one before brought in.
   void prefetch_self() const;
@@ -149,6 +145,8 @@ class ComputeUnit {
   void issue_lds(Wave& wave, const TimedOp& op, Cycle now);
   void issue_vector_memory(Wave& wave, const TimedOp& op, Cycle now);
   void issue_scalar_memory(Wave& wave, const TimedOp& op, Cycle now);
+  CachePolicy policy_of(const MemoryShape& shape, std::span<const LineTouch> lines) const;
+  void invent_lines(const MemoryShape& shape, VectorMemory::Access& access);
   static Cycle& count(WaitCounter& counter, Wave& wave, Cycle done);
 
   Wave& start_wave(Workgroup& workgroup, int index);
@@ -177,7 +175,7 @@ class ComputeUnit {
   LdsPipe lds_;
   std::array<Simd, kSimdsPerCu> simds_;
   VectorMemory memory_;
-  UnknownAddresses unknown_;
+  std::uint64_t invented_lines_ = 0;  ///< For accesses whose addresses are unknown.
 
   int index_;
   int next_simd_ = 0;

@@ -20,7 +20,8 @@ constexpr Cycle kDeadlockCycles = 50'000;
 
 /// No request that is sent in a window can end a wait within it. A wait issues one slot before its answer.
 Cycle window_cycles(const Machine& machine) {
-  return std::min(machine.memory.l2.latency, machine.memory.l2.store_latency) / kIssueSlot * kIssueSlot - kIssueSlot;
+  const MemoryValues::L2& l2 = machine.memory.l2;
+  return std::min({l2.latency, l2.scalar_latency, l2.store_latency}) / kIssueSlot * kIssueSlot - kIssueSlot;
 }
 
 void add_activity(const LaunchContext& launch, Xcd& xcd, const Fabric& fabric, Activity& activity) {
@@ -44,7 +45,7 @@ void add_activity(const LaunchContext& launch, Xcd& xcd, const Fabric& fabric, A
 }  // namespace
 
 Device::Device(const LaunchContext& launch)
-    : launch_(&launch), fabric_(launch.machine.memory, launch.machine.device.xcds) {
+    : launch_(&launch), fabric_(launch.machine.memory, launch.machine.device.xcds, launch.machine.core.dispatch.seed) {
   fabric_.set_clock(sustained_mhz(launch.machine.memory, 0, 1));
   auto used = std::min<std::uint64_t>(launch.dispatch.workgroups, launch.machine.device.xcds);
   for (const Placement& placement : launch.dispatch.pinned) used = std::max<std::uint64_t>(used, placement.xcd + 1);
@@ -53,18 +54,28 @@ Device::Device(const LaunchContext& launch)
 }
 
 void Device::inherit(const CacheContents& caches) {
-  if (caches.llc) fabric_.tags() = TagArray(*caches.llc);
-  for (const auto& xcd : xcds_) {
-    if (caches.l2.contains(xcd->number())) xcd->l2().inherit(caches.l2.at(xcd->number()));
-  }
+  if (caches.llc) fabric_.inherit(*caches.llc);
+  for (const auto& xcd : xcds_) xcd->inherit(caches);
 }
 
 void Device::bequeath(CacheContents& caches) {
   caches.llc = std::move(fabric_.tags());
-  for (const auto& xcd : xcds_) caches.l2.insert_or_assign(xcd->number(), std::move(xcd->l2().tags()));
+  for (const auto& xcd : xcds_) xcd->bequeath(caches);
+}
+
+/// Even a launch on fresh data has usually run before, and its arguments have just been written.
+void Device::preload() {
+  for (const TimedOp& op : launch_->ops) fabric_.preload(physical(op.code_line));
+  const auto last = static_cast<std::uint64_t>(launch_->ops.back().code_line);
+  for (int ahead = 1; ahead <= launch_->machine.memory.instruction_cache.prefetch_lines; ++ahead)
+    fabric_.preload(physical(Line{last + ahead}));
+  const auto [first, bytes] = launch_->dispatch.arguments;
+  for (std::uint64_t offset = 0; offset < bytes; offset += kLineBytes)
+    fabric_.preload(physical(LineTouch::whole(first + offset).line()));
 }
 
 void Device::run(const std::function<void()>& at_sync) {
+  preload();
   with_workers(launch_->options.threads, xcds_.size(), [&](bool threaded) {
     threaded_ = threaded;
     run_windows(at_sync);

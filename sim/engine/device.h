@@ -46,6 +46,7 @@ class Device {
   void skip(Cycle cycles);
 
  private:
+  void preload();
   void run_windows(const std::function<void()>& at_sync);
   void synchronize(Window window);
   void update_clock();

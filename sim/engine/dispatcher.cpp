@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/support/hash.h"
+
 namespace cdnasim {
 
 Dispatcher::Dispatcher(const XcdContext& context)
@@ -46,11 +48,17 @@ bool Dispatcher::start_one(ComputeUnit& cu, Cycle now) {
   auto placement = cu.find_room();
   if (!placement) return false;
 
-  // CUs run through a window one after another, so the shader engine's time is shared out from the window's start.
+  // CUs run through a window one after another, so the dispatcher's and the shader engine's time is shared out from
+  // the window's start.
+  const CoreValues::Dispatch& values = launch.machine.core.dispatch;
+  const double turn = std::max(free_, static_cast<double>(context_->window.begin));
+  free_ = turn + values.workgroup_interval;
   Cycle& free = engine_free_[placement->shader_engine];
   free = std::max(free, context_->window.begin);
-  Cycle start = std::max(free, now);
-  const int interval = launch.machine.core.dispatch.wave_interval;
+  const double jitter = values.jitter * random_share({workgroup_at(started_), static_cast<std::uint64_t>(values.seed)});
+  const Cycle noticed = now > 0 ? now + values.workgroup_latency : 0;
+  Cycle start = std::max({free, static_cast<Cycle>(turn), noticed}) + static_cast<Cycle>(jitter);
+  const int interval = values.wave_interval;
   for (Placement::Wave& wave : placement->waves) {
     wave.not_before = start;
     start += interval;

@@ -34,6 +34,7 @@ class Dispatcher {
 
   const XcdContext* context_;
   std::uint64_t started_ = 0;
+  double free_ = 0;                                     ///< For the next workgroup.
   std::vector<Cycle> engine_free_;                      ///< For each shader engine.
   std::vector<std::deque<std::uint64_t>> pinned_;       ///< For each CU.
   std::vector<std::deque<StartedWorkgroup>> resuming_;  ///< Likewise.

@@ -4,6 +4,15 @@
 #include "sim/engine/compute_unit.h"
 
 namespace cdnasim {
+namespace {
+
+LineTouch scalar_line_of(const Instruction& load) {
+  if (load.operands.size() < 3) return LineTouch::whole(0);
+  return LineTouch::whole((static_cast<std::uint64_t>(load.operands[1].index) << 24) +
+                          static_cast<std::uint32_t>(load.operands[2].integer + load.modifier("offset")));
+}
+
+}  // namespace
 
 Cycle& ComputeUnit::count(WaitCounter& counter, Wave& wave, Cycle done) {
   Cycle& entry = counter.add({done, wave.next, static_cast<std::uint32_t>(wave.executed)}).done;
@@ -28,21 +37,42 @@ void ComputeUnit::issue_lds(Wave& wave, const TimedOp& op, Cycle now) {
   if (effects.flat_reached_lds) count(wave.vmcnt, wave, done);
 }
 
+CachePolicy ComputeUnit::policy_of(const MemoryShape& shape, std::span<const LineTouch> lines) const {
+  CachePolicy policy = shape.policy;
+  if (!lines.empty() && context_->launch.dispatch.host_memory.contains(lines.front().address()))
+    policy.home = Home::Host;
+  return policy;
+}
+
+/// An access whose addresses are unknown is taken to be dense, and to follow on from the last. Streaming loads come
+/// from HBM, and scratch, which the wave itself wrote, from L2.
+void ComputeUnit::invent_lines(const MemoryShape& shape, VectorMemory::Access& access) {
+  Effects& effects = context_->effects;
+  access.policy.home = shape.scratch ? Home::L2 : shape.policy.nt ? Home::Hbm : effects.assumed_home;
+  const std::uint64_t region = context_->xcd * context_->launch.machine.device.cus_per_xcd + index_;
+  effects.footprint.count = divide_up(shape.bytes * kLanes, kLineBytes);
+  for (LineTouch& touch : std::span(effects.footprint.lines).first(effects.footprint.count))
+    touch = {Line{(region << 32) + invented_lines_++}, LineTouch::kBothHalves};
+}
+
 void ComputeUnit::issue_vector_memory(Wave& wave, const TimedOp& op, Cycle now) {
   const Effects& effects = context_->effects;
   if (effects.flat_reached_lds) return issue_lds(wave, op, now);
-  const MemoryValues& values = context_->launch.machine.memory;
   const MemoryShape& shape = op.timing.memory;
   const bool has_addresses = op.timing.kind == TimingKind::Vmem;
   const bool known = has_addresses && !effects.addresses_unknown;
   std::span<const LineTouch> lines = context_->tally.add_lines(wave.next, op.timing, effects);
-  VectorMemory::Access access{.issued = now,
-                              .op = shape.op,
-                              .policy = shape.policy,
-                              .cycles = VectorMemory::address_cycles(values.l1, shape.bytes, lines)};
+  VectorMemory::Access access{
+      .issued = now,
+      .op = shape.fence != Fence::None ? MemoryOp::Store : shape.op,
+      .policy = policy_of(shape, lines),
+      .fence = shape.fence,
+      .cycles = VectorMemory::address_cycles(context_->launch.machine.memory.l1, shape.bytes, lines)};
   first_simd_ = wave.simd;
-  if (!has_addresses) access.assumed_latency = values.l2.latency;
-  if (has_addresses && !known) unknown_.assume(shape, access);
+  if (has_addresses && !known) {
+    invent_lines(shape, access);
+    lines = effects.footprint.touches();
+  }
   wave.spin.note_access(wave.executed, shape.op == MemoryOp::Store);
 
   note_issue(wave, now, access.cycles);
@@ -52,7 +82,7 @@ void ComputeUnit::issue_vector_memory(Wave& wave, const TimedOp& op, Cycle now) 
   if (done != kNever) {
     // Its time is given, but it still takes its turn in the address unit.
     access.counters = {};
-    access.assumed_misses = 0;
+    access.fence = Fence::None;
     access.queued = static_cast<int>(effects.queued);
     lines = {};
   }
@@ -71,20 +101,22 @@ void ComputeUnit::issue_scalar_memory(Wave& wave, const TimedOp& op, Cycle now) 
     return;
   }
   Cycle& done = count(wave.lgkmcnt, wave, now + context_->launch.machine.memory.scalar_cache.latency);
-  if (shape.bytes > 0 && !known) {
-    done = std::max(done, unknown_.scalar_arrival(context_->launch.source.program().instructions[wave.next], now));
-  }
-  if (!known) return;
-  const auto lines = effects.footprint.touches();
-  for (const LineTouch touch : lines)
-    done = std::max(done, caches_->scalar.access(touch.line(), now, shape.op, shape.policy));
-  if (done == kNever) caches_->waiting.push_back({&done, lines.front().line(), lines.back().line()});
+  if (shape.bytes == 0) return;
+  // With unknown addresses, loads with one base register and offsets in the same line share that line.
+  const Instruction& instruction = context_->launch.source.program().instructions[wave.next];
+  const LineTouch invented = known ? LineTouch{} : scalar_line_of(instruction);
+  const auto lines = known ? effects.footprint.touches() : std::span(&invented, 1);
+  CachePolicy policy = policy_of(shape, lines);
+  if (!known) policy.home = Home::Llc;
+  for (const LineTouch touch : lines) done = std::max(done, caches_->scalar.access(touch, now, shape.op, policy));
+  if (done == kNever) caches_->waiting.push_back({&done, lines.front(), lines.back()});
 }
 
 void ComputeUnit::touch(const TimingClass& timing, std::span<const LineTouch> lines, LineRequests& requests) {
   const MemoryShape& shape = timing.memory;
-  if (timing.unit == Unit::Vmem) return memory_.touch(shape.op, shape.policy, lines, requests);
-  for (const LineTouch touch : lines) caches_->scalar.touch(touch.line(), shape.op, shape.policy, requests);
+  const CachePolicy policy = policy_of(shape, lines);
+  if (timing.unit == Unit::Vmem) return memory_.touch(shape.op, policy, lines, requests);
+  for (const LineTouch touch : lines) caches_->scalar.touch(touch, shape.op, policy, requests);
 }
 
 }  // namespace cdnasim

@@ -72,6 +72,10 @@ void gather_caches(const Machine& machine, const Device& device, Result& result)
   }
 }
 
+double mean(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
 void add_utilization(const LaunchContext& launch, const Device& device, Result& result) {
   const Machine& machine = launch.machine;
   std::array<double, kUnits> busy{};
@@ -85,18 +89,18 @@ void add_utilization(const LaunchContext& launch, const Device& device, Result& 
   for (const auto& xcd : device.xcds()) {
     const Fabric::Traffic& link = device.fabric().stats(xcd->number()).link;
     const double share = 1.0 / machine.device.xcds;
-    const std::vector<double> channels = xcd->l2().busy_cycles();
-    l2 += std::accumulate(channels.begin(), channels.end(), 0.0) / machine.memory.l2.channels * share;
+    l2 += mean(xcd->l2().busy_cycles()) * share;
     reads += static_cast<double>(link.read_bytes) * share * ghz / machine.memory.fabric.read_gb_per_s;
     writes += static_cast<double>(link.write_bytes) * share * ghz / machine.memory.fabric.write_gb_per_s;
   }
+  const Fabric::BusyCycles fabric = device.fabric().busy_cycles();
   const auto hbm_bytes = static_cast<double>(result.hbm_read_bytes + result.hbm_write_bytes);
   result.utilization = {{"mfma", per_cu(Unit::Mfma) / kSimdsPerCu},
                         {"valu", per_cu(Unit::Valu) / kSimdsPerCu},
                         {"lds", per_cu(Unit::Lds)},
                         {"l1", per_cu(Unit::Vmem)},
                         {"l2", l2},
-                        {"llc", std::max(reads, writes)},
+                        {"llc", std::max({reads, writes, mean(fabric.llc), std::ranges::max(fabric.atomics)})},
                         {"hbm", hbm_bytes * ghz / (machine.memory.hbm.peak_gb_per_s * machine.memory.hbm.efficiency)}};
   for (Utilization& resource : result.utilization)
     resource.busy = std::min(1.0, resource.busy / static_cast<double>(result.cycles));
@@ -109,7 +113,8 @@ void add_time(const LaunchContext& launch, const Device& device, Result& result)
   for (const auto& xcd : device.xcds())
     dirty_mb += static_cast<double>(xcd->l2().stats().dirty_halves * kHalfLineBytes) / 1e6;
   result.clock_mhz = std::round(sustained_mhz(launch.machine.memory, device.picojoules(), result.cycles));
-  result.time_us = static_cast<double>(result.cycles) / result.clock_mhz + clock.launch_us +
+  const Cycle drained = std::max(result.cycles, device.fabric().drained() + device.skipped());
+  result.time_us = static_cast<double>(drained) / result.clock_mhz + clock.launch_us +
                    std::min(dirty_mb * clock.write_back_us_per_mb, clock.longest_write_back_us);
 }
 

@@ -11,21 +11,22 @@ namespace cdnasim {
 struct SharedCaches {
   struct Load {
     Cycle* done;
-    Line first, last;
+    LineTouch first, last;
   };
 
   /// Takes the answers of the sync point at `now`. Call it before either CU runs on and asks for the same lines again.
   void collect(Cycle now) {
     scalar.collect();
     instruction.collect();
-    for (const Load& load : waiting)
+    std::erase_if(waiting, [&](const Load& load) {
       *load.done = std::max({scalar.arrival(load.first), scalar.arrival(load.last), now});
-    waiting.clear();
+      return *load.done != kNever;
+    });
   }
 
   ScalarCache scalar;
   ScalarCache instruction;
-  std::vector<Load> waiting;  ///< Scalar loads whose time the next sync point gives.
+  std::vector<Load> waiting;  ///< Scalar loads whose time a later sync point gives.
 };
 
 }  // namespace cdnasim

@@ -4,21 +4,14 @@
 #include <utility>
 
 namespace cdnasim {
-namespace {
-
-constexpr int kScalarRequestsPerCu = 96;
-
-}  // namespace
 
 Xcd::Xcd(const LaunchContext& launch, int number)
-    : context_(launch, number),
-      dispatcher_(context_),
-      l2_(launch.machine.memory.l2, number,
-          dispatcher_.cus_needed() * (launch.machine.memory.l1.misses_in_flight + kScalarRequestsPerCu)) {
+    : context_(launch, number), dispatcher_(context_), l2_(launch.machine.memory, number) {
   const MemoryValues& memory = launch.machine.memory;
   for (int cu = 0; cu < dispatcher_.cus_needed(); ++cu) {
     if (cu % 2 == 0)
-      caches_.push_back({{memory.scalar_cache, context_.requests}, {memory.instruction_cache, context_.requests}});
+      caches_.push_back({{memory, ScalarCache::Holds::Data, context_.requests},
+                         {memory, ScalarCache::Holds::Code, context_.requests}});
     cus_.push_back(std::make_unique<ComputeUnit>(context_, cu, caches_.back()));
   }
 }
@@ -35,14 +28,14 @@ void Xcd::run(Window window, Cycle horizon) {
     ComputeUnit& cu = *cus_[index];
     ahead(index + 1).prefetch_waves();
     cu.prefetch_streams();
-    cu.open_window(answers_);
+    cu.open_window();
     ahead(index + 1).prefetch_memory();
     run_cu(cu);
     ahead(index + 3).prefetch_self();
     next_event_ = std::min(next_event_, cu.next_event());
   }
   l2_.serve(context_.requests, window);
-  if (!context_.requests.empty()) next_event_ = 0;
+  if (!l2_.idle()) next_event_ = 0;
 }
 
 void Xcd::skip(Cycle cycles) {
@@ -61,12 +54,23 @@ void Xcd::run_cu(ComputeUnit& cu) {
 }
 
 void Xcd::collect() {
-  if (context_.requests.empty()) return;
-  l2_.complete(context_.requests);
+  if (l2_.idle()) return;
+  l2_.complete();
   for (SharedCaches& caches : caches_) caches.collect(context_.window.end);
-  answers_.resize(context_.requests.size());
-  std::ranges::transform(context_.requests, answers_.begin(), &L2Request::done);
-  context_.requests.clear();
+}
+
+void Xcd::inherit(const CacheContents& caches) {
+  if (caches.l2.contains(number())) l2_.inherit(caches.l2.at(number()));
+  for (int pair = 0; pair < std::ssize(caches_); ++pair) {
+    if (const auto found = caches.instructions.find({number(), pair}); found != caches.instructions.end())
+      caches_[pair].instruction.inherit(found->second);
+  }
+}
+
+void Xcd::bequeath(CacheContents& caches) {
+  caches.l2.insert_or_assign(number(), std::move(l2_.tags()));
+  for (int pair = 0; pair < std::ssize(caches_); ++pair)
+    caches.instructions.insert_or_assign({number(), pair}, std::move(caches_[pair].instruction.tags()));
 }
 
 void Xcd::start_first_workgroups() {

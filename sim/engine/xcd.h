@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "model/memory/cache_contents.h"
 #include "model/memory/l2_cache.h"
 #include "sim/engine/compute_unit.h"
 #include "sim/engine/dispatcher.h"
@@ -14,6 +15,10 @@ namespace cdnasim {
 class Xcd {
  public:
   Xcd(const LaunchContext& launch, int number);
+
+  // See Device.
+  void inherit(const CacheContents& caches);
+  void bequeath(CacheContents& caches);
 
   /// Takes the answers of the last sync point and runs to the next. CUs may run ahead, up to `horizon`.
   void run(Window window, Cycle horizon);
@@ -42,7 +47,6 @@ class Xcd {
   L2Cache l2_;
   std::deque<SharedCaches> caches_;
   std::vector<std::unique_ptr<ComputeUnit>> cus_;
-  std::vector<Cycle> answers_;  ///< To the last window's requests.
   Cycle next_event_ = 0;
   bool started_ = false;
 };

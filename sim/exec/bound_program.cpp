@@ -258,8 +258,8 @@ std::vector<bool> BoundProgram::depends_on_timing() const {
   for (InstructionIndex index = 0; const Instruction& instruction : program_->instructions) {
     const TimingClass timing = timing_class(instruction, program_->target);
     const bool timing_relevant = slice_.needed[index++];
-    // After an invalidation, plain loads see what others have written too.
-    depends.push_back(timing.kind == TimingKind::Sleep || instruction.mnemonic == "buffer_inv" ||
+    // After an invalidation, plain loads see what others have written too, and a write-back depends on what is dirty.
+    depends.push_back(timing.kind == TimingKind::Sleep || timing.kind == TimingKind::CacheControl ||
                       (timing_relevant && reads_outside_its_workgroup(instruction, timing)));
   }
   return depends;

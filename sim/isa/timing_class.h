@@ -63,6 +63,7 @@ struct MemoryShape {
   bool flat = false;  ///< Counts in both vmcnt and lgkmcnt.
   bool scratch = false;
   CachePolicy policy;
+  Fence fence = Fence::None;  ///< Only with the scope of the device or the system; a narrower one has nothing to do.
 };
 
 inline constexpr int kMaxVmcnt = 63;

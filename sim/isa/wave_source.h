@@ -20,6 +20,7 @@ struct Program;
 struct Effects {
   bool branch_taken = false;
   bool addresses_unknown = false;  ///< The engine assumes a dense access, and the result says so.
+  Home assumed_home = Home::Llc;   ///< Where such an access finds its data. The engine never resets it.
   bool flat_reached_lds = false;   ///< A flat instruction that fills `lds` instead of `footprint`.
   bool deferred = false;           ///< Its result reaches the wave only at the next sync point.
   Cycle latency = -1;              ///< If not negative, replaces the memory model: from issue to completion.
@@ -65,9 +66,17 @@ struct Placement {
   std::vector<Wave> waves;
 };
 
+struct AddressRange {
+  std::uint64_t first = 0, bytes = 0;
+
+  bool contains(std::uint64_t address) const { return address - first < bytes; }
+};
+
 struct Dispatch {
   std::uint64_t workgroups = 0;  ///< Numbered x first, then y, then z.
   WorkgroupResources resources;
+  AddressRange arguments;    ///< The host has just written them, so they are in the Infinity Cache.
+  AddressRange host_memory;  ///< No cache holds it.
 
   /// Empty, or one for each workgroup: it then starts in these slots, after earlier workgroups have left them.
   std::vector<Placement> pinned;

@@ -79,8 +79,10 @@ struct Gpu::State {
   void evict_own_data(const Job& job) {
     for (const DeviceAddress address : {kKernargAddress, kDispatchAddress})
       caches.evict(machine->memory, address, 4096);
-    if (job.program->image_base == kImageBase && !job.program->instructions.empty())
+    if (job.program->image_base == kImageBase && !job.program->instructions.empty()) {
       caches.evict(machine->memory, kImageBase, job.program->instructions.back().address + 1);
+      caches.instructions.clear();
+    }
     for (int buffer = 0; const LaunchArgument& argument : job.launch.arguments) {
       if (argument.buffer) caches.evict(machine->memory, buffer_address(buffer++), argument.buffer->bytes());
     }

@@ -81,6 +81,7 @@ Interval Interval::so_far(const LaunchContext& launch, const Device& device) {
   interval.busy[L2Channel] = numbers_of(l2_channels);
   interval.busy[Link] = numbers_of(fabric.links);
   interval.busy[LlcChannel] = numbers_of(fabric.llc);
+  interval.busy[AtomicUnit] = numbers_of(fabric.atomics);
   interval.busy[HbmChannel] = numbers_of(fabric.hbm);
   return interval;
 }

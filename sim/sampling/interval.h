@@ -32,7 +32,18 @@ struct Interval {
   Numbers stalls;                   ///< By step and cause: the cycles that differ from one execution to the next.
 
   /// For each kind of resource, the busy cycles of each one. The units of all CUs count as one.
-  enum Resource : std::uint8_t { Mfma, Valu, Lds, AddressUnit, L2Channel, Link, LlcChannel, HbmChannel, Resources };
+  enum Resource : std::uint8_t {
+    Mfma,
+    Valu,
+    Lds,
+    AddressUnit,
+    L2Channel,
+    Link,
+    LlcChannel,
+    AtomicUnit,
+    HbmChannel,
+    Resources
+  };
   std::array<Numbers, Resources> busy;
 
   /// Reads. Scalar is no cache: its "misses" are the share of L2's reads that fetch code or scalar data.

@@ -70,12 +70,14 @@ Result time_launch(const Machine& machine, WaveSource& source, const SourceMaker
   const LaunchContext launch = prepare_launch(machine, source, options);
   CacheContents own;
   const CacheContents& before = caches != nullptr ? *caches : own;
-  if (!machine.memory.l2.starts_warm && !machine.memory.llc.starts_warm)
+  const MemoryValues& memory = machine.memory;
+  if (!memory.instruction_cache.starts_warm && !memory.l2.starts_warm && !memory.llc.starts_warm)
     return Run(launch, source, fresh_source, {}).run(before, caches);
 
   const std::int64_t warming = Run(launch, *fresh_source(), fresh_source, {0, 2}).run(before, &own).wave_instructions;
-  if (!machine.memory.l2.starts_warm) own.l2.clear();
-  if (!machine.memory.llc.starts_warm) own.llc.reset();
+  if (!memory.instruction_cache.starts_warm) own.instructions.clear();
+  if (!memory.l2.starts_warm) own.l2.clear();
+  if (!memory.llc.starts_warm) own.llc.reset();
   Result result = Run(launch, source, fresh_source, {1, 2}).run(own, caches);
   result.wave_instructions += warming;
   return result;

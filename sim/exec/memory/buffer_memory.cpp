@@ -81,7 +81,7 @@ Extent indexed_addresses(const BufferInstruction& buffer, const BufferDescriptor
 
 void find_lines(const Access& access, Footprint& footprint) {
   if (access.dword_stride == 4) {
-    coalesce(access.addresses, access.reached & ~access.clipped, access.bytes, footprint);
+    coalesce(access, access.reached & ~access.clipped, footprint);
     for_each_lane(access.clipped, [&](int lane) { footprint.add(access.addresses[lane], access.bytes_of(lane)); });
     return;
   }

@@ -58,7 +58,7 @@ void run_global(const FlatInstruction& flat, Wave& wave, Effects& effects) {
   Access access(flat.transfer, wave.state.exec());
   flat.begin(access, wave, effects);
   const Extent extent = global_addresses(flat, wave.state, access.addresses);
-  coalesce(access.addresses, access.reached, access.bytes, effects.footprint);
+  coalesce(access, access.reached, effects.footprint);
   reach_global(access, extent, effects.footprint, flat.use, wave);
 }
 
@@ -93,7 +93,7 @@ void run_flat(const FlatInstruction& flat, Wave& wave, Effects& effects) {
   Access scratch = part_in(global, kPrivateAperture);
   global.reached = global.lanes &= ~(lds.lanes | scratch.lanes);
 
-  coalesce(global.addresses, global.reached, global.bytes, effects.footprint);
+  coalesce(global, global.reached, effects.footprint);
   if (global.lanes != 0) reach_global(global, extent, effects.footprint, flat.use, wave);
   if (scratch.lanes != 0) {
     // Scratch lanes may need four lines each, which leaves the footprint no room for others that are as scattered.

@@ -89,7 +89,9 @@ bool reach_by_pattern(const Transfer& transfer, const Patterned& offsets, std::u
   const Workgroup& workgroup = *wave.workgroup;
   const Extent extent{address + offsets.pattern->lowest, address + offsets.pattern->highest};
   const bool poisons_lds = transfer.destination == Transfer::Destination::Lds && workgroup.lds.tracks_poison();
-  if (transfer.channels > 0 || poisons_lds || workgroup.port->holder(extent, transfer.bytes) == nullptr) return false;
+  if (transfer.channels > 0 || transfer.op == MemoryOp::Atomic || poisons_lds ||
+      workgroup.port->holder(extent, transfer.bytes) == nullptr)
+    return false;
   workgroup.patterns->find_lines(offsets, address, transfer.bytes, footprint);
   if (transfer.op != MemoryOp::Load) {
     Access access(transfer, kAllLanes);

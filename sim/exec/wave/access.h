@@ -115,4 +115,10 @@ void perform(Access& access, Memory& memory) {
   }
 }
 
+/// Replaces `footprint` with the lines that those lanes of the access touch.
+inline void coalesce(const Access& access, LaneMask lanes, Footprint& footprint) {
+  if (access.transfer->op == MemoryOp::Atomic) return coalesce_atomic(access.addresses, lanes, footprint);
+  coalesce(access.addresses, lanes, access.bytes, footprint);
+}
+
 }  // namespace cdnasim

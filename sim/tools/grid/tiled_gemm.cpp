@@ -44,16 +44,16 @@ void stretch_mfma(Machine& machine, const TiledGemm& gemm) {
 }
 
 void shrink_memory(MemoryValues& memory, int by) {
-  for (int* count : {&memory.l1.ways, &memory.l1.bytes_per_cycle, &memory.l1.misses_in_flight, &memory.l2.sets,
-                     &memory.l2.dirty_bytes, &memory.llc.sets}) {
+  for (int* count : {&memory.l1.ways, &memory.l1.bytes_per_cycle, &memory.l1.bytes_in_flight,
+                     &memory.l2.misses_per_channel, &memory.l2.sets, &memory.l2.dirty_bytes, &memory.llc.sets}) {
     *count = divide_up(*count, by);
   }
   for (double* rate : {&memory.l2.read_bytes_per_cycle, &memory.l2.write_bytes_per_cycle, &memory.fabric.read_gb_per_s,
                        &memory.fabric.write_gb_per_s, &memory.llc.gb_per_s, &memory.hbm.peak_gb_per_s}) {
     *rate /= by;
   }
-  for (double* cost : {&memory.l2.atomic_cycles, &memory.power.l2_pj_per_byte, &memory.power.hbm_pj_per_byte,
-                       &memory.clock.write_back_us_per_mb}) {
+  for (double* cost : {&memory.l2.atomic_cycles, &memory.llc.atomic_ns, &memory.power.l2_pj_per_byte,
+                       &memory.power.hbm_pj_per_byte, &memory.clock.write_back_us_per_mb}) {
     *cost *= by;
   }
 }

@@ -87,7 +87,7 @@ Job one_cu_for(const ScheduleOptions& options, std::int64_t latency) {
                       "l2.always_hits=true",
                       "l2.sets=1",
                       "llc.sets=1",
-                      fmt::format("l1.misses_in_flight={}", lines),
+                      fmt::format("l1.bytes_in_flight={}", lines * kLineBytes),
                       fmt::format("l2.latency={}", latency * lines / (lines + queued_lines))};
   std::ranges::copy(options.settings, std::back_inserter(reduced.settings));
   return machine_for(reduced);

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "model/machine/memory_values.h"
+#include "model/memory/physical_line.h"
+
+namespace cdnasim {
+
+/// The TLB in front of an L1. A miss goes to the XCD's own TLB, which reaches further than any kernel does.
+class TranslationCache {
+ public:
+  explicit TranslationCache(const MemoryValues& values)
+      : pages_(values.tlb.entries), miss_cycles_(std::lround(values.tlb.miss_ns * values.clock.peak_mhz / 1000)) {}
+
+  /// The cycles that translation adds to an access.
+  int delay(PhysicalLine line) {
+    const std::uint32_t page = static_cast<std::uint32_t>(line) / kPageLines + 1;
+    const auto found = std::find(pages_.begin(), pages_.end() - 1, page);
+    const bool hit = *found == page;
+    std::move_backward(pages_.begin(), found, found + 1);
+    pages_.front() = page;
+    return hit ? 0 : miss_cycles_;
+  }
+
+ private:
+  static constexpr std::uint32_t kPageLines = (2 << 20) / kLineBytes;
+
+  std::vector<std::uint32_t> pages_;  ///< The last used first. Page numbers start at 1.
+  int miss_cycles_;
+};
+
+}  // namespace cdnasim
