@@ -4,8 +4,10 @@
 
 namespace cdnasim {
 
-void Activity::add_products(int input_bits, double products) {
-  if (input_bits >= 32) {
+void Activity::add_products(int input_bits, bool integer, double products) {
+  if (integer) {
+    products_int8 += products;
+  } else if (input_bits >= 32) {
     products_32_bit += products;
   } else if (input_bits == 16) {
     products_16_bit += products;
@@ -17,7 +19,7 @@ void Activity::add_products(int input_bits, double products) {
 double energy_pj(const MemoryValues::Power& power, const Activity& activity) {
   return activity.products_32_bit * power.product_pj_32_bit + activity.products_16_bit * power.product_pj_16_bit +
          activity.products_8_bit * power.product_pj_8_bit + activity.products_4_bit * power.product_pj_4_bit +
-         activity.lds_bytes * power.lds_pj_per_byte + activity.l2_bytes * power.l2_pj_per_byte +
+         activity.products_int8 * power.product_pj_int8 + activity.lds_bytes * power.lds_pj_per_byte + activity.l2_bytes * power.l2_pj_per_byte +
          activity.hbm_bytes * power.hbm_pj_per_byte;
 }
 

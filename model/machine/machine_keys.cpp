@@ -163,6 +163,7 @@ std::vector<MachineKey> later_keys(CoreValues& c, MemoryValues& m) {
       {"llc.same_line_atomic_ns", &m.llc.same_line_atomic_ns},
       {"hbm.queue_ns", &m.hbm.queue_ns},
       {"host.latency_ns", &m.host.latency_ns},
+      {"power.product_pj_int8", &m.power.product_pj_int8},
   };
   for (MachineKey& key : keys) key.optional = true;
   return keys;

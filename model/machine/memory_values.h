@@ -52,7 +52,7 @@ struct MemoryValues {
 
   struct Power {
     double budget_w;
-    double product_pj_32_bit, product_pj_16_bit, product_pj_8_bit, product_pj_4_bit;
+    double product_pj_32_bit, product_pj_16_bit, product_pj_8_bit, product_pj_4_bit, product_pj_int8;
     double lds_pj_per_byte, l2_pj_per_byte, hbm_pj_per_byte;
   } power;
 

@@ -30,7 +30,7 @@ void add_activity(const LaunchContext& launch, Xcd& xcd, const Fabric& fabric, A
     const auto executions = static_cast<double>(xcd.tally().instructions[index].executions);
     if (timing.unit == Unit::Mfma) {
       const MfmaShape& shape = timing.mfma;
-      activity.add_products(shape.input_bits,
+      activity.add_products(shape.input_bits, shape.integer,
                             executions * shape.m * shape.n * shape.k * shape.blocks / (shape.sparse ? 2 : 1));
     }
     if (timing.unit == Unit::Lds) activity.lds_bytes += executions * kLanes * timing.lds.bytes * timing.lds.addresses;

@@ -66,8 +66,6 @@ MemoryShape memory_shape(const Instruction& instruction) {
                                .nt = instruction.has("nt")}};
   if (contains(name, "_store_")) shape.op = MemoryOp::Store;
   if (contains(name, "_atomic_")) shape.op = MemoryOp::Atomic;
-  if (name == "buffer_wbl2" && shape.policy.sc1) shape.fence = Fence::WriteBack;
-  if (name == "buffer_inv" && shape.policy.sc1) shape.fence = Fence::Invalidate;
   if (name.starts_with("s_") && shape.op == MemoryOp::Load && !contains(name, "_load_")) shape.bytes = 0;
   return shape;
 }

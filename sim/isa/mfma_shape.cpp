@@ -46,6 +46,7 @@ MfmaShape mfma_shape(const Instruction& instruction, Target target) {
   if (type == std::end(kInputTypes) || shape.m == 0) return {.passes = 1};
 
   shape.input_bits = type->bits;
+  shape.integer = type->name == "i8";
   const int products = shape.m * shape.n * shape.k * shape.blocks / (shape.sparse ? 2 : 1);
   int passes = products / type->products_per_pass;
   if (type->name == "f64") {

@@ -51,6 +51,7 @@ struct MfmaShape {
   std::uint8_t m = 0, n = 0, k = 0, blocks = 1;
   std::uint8_t passes = 0;      ///< Of four cycles each.
   std::uint8_t input_bits = 0;  ///< Of the wider of A and B.
+  bool integer = false;
   bool sparse = false;
   bool scaled = false;
   bool double_rate = false;  ///< The shapes that CDNA4 adds.

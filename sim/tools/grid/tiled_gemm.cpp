@@ -39,7 +39,7 @@ void stretch_mfma(Machine& machine, const TiledGemm& gemm) {
 
   // A step is written to LDS once, and each half of it is read by two of the four waves.
   Activity step{.lds_bytes = 3.0 * static_cast<double>(gemm.step_bytes()) / kSimdsPerCu};
-  step.add_products(gemm.input_bits, products);
+  step.add_products(gemm.input_bits, /*integer=*/false, products);
   machine.memory.power.product_pj_16_bit = energy_pj(machine.memory.power, step) / products_of(stand_in);
 }
 
