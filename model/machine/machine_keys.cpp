@@ -162,6 +162,8 @@ std::vector<MachineKey> later_keys(CoreValues& c, MemoryValues& m) {
       {"llc.atomic_ns", &m.llc.atomic_ns},
       {"llc.same_line_atomic_ns", &m.llc.same_line_atomic_ns},
       {"hbm.queue_ns", &m.hbm.queue_ns},
+      {"hbm.refresh_ns", &m.hbm.refresh_ns},
+      {"hbm.refresh_interval_ns", &m.hbm.refresh_interval_ns, 1},
       {"host.latency_ns", &m.host.latency_ns},
       {"power.product_pj_int8", &m.power.product_pj_int8},
   };

@@ -39,7 +39,7 @@ struct MemoryValues {
   } llc;
 
   struct Hbm {
-    double latency_ns, peak_gb_per_s, efficiency, queue_ns;
+    double latency_ns, peak_gb_per_s, efficiency, queue_ns, refresh_ns, refresh_interval_ns;
   } hbm;
 
   struct Host {

@@ -23,6 +23,7 @@ Fabric::Fabric(const MemoryValues& values, int xcds, std::uint32_t seed)
       xcds_(xcds),
       channels_(values.llc.channels),
       channel_of_(values.llc.channels) {
+  for (std::uint64_t number = 0; Channel& channel : channels_) channel.refresh_phase = random_share({seed, number++});
   set_clock(values.clock.peak_mhz);
 }
 
@@ -40,6 +41,7 @@ void Fabric::preload(PhysicalLine line) {
 
 void Fabric::set_clock(double mhz) {
   ghz_ = mhz / 1000;
+  refreshes_per_cycle_ = 1 / (ghz_ * values_.hbm.refresh_interval_ns);
   const auto channels = static_cast<double>(channels_.size());
   cycles_per_byte_ = {.read = ghz_ / values_.fabric.read_gb_per_s,
                       .write = ghz_ / values_.fabric.write_gb_per_s,
@@ -51,6 +53,14 @@ void Fabric::set_clock(double mhz) {
 inline double Fabric::distance(const FabricMessage& message) const {
   const double share = random_share({static_cast<std::uint32_t>(message.line) / 2, message.xcd, seed_});
   return ghz_ * (values_.llc.latency_ns + std::min(values_.llc.spread_ns, values_.llc.latency_ns) * (2 * share - 1));
+}
+
+/// Few reads meet a refresh, but loads return in order, so a CU with many in flight is nearly always waiting for one.
+/// The bandwidth that refreshes take is part of hbm.efficiency.
+inline double Fabric::refresh_wait(const Channel& channel, double arrival) const {
+  const double intervals = arrival * refreshes_per_cycle_ + channel.refresh_phase;
+  const double since_start = (intervals - static_cast<double>(static_cast<Cycle>(intervals))) * values_.hbm.refresh_interval_ns;
+  return ghz_ * std::max(values_.hbm.refresh_ns - since_start, 0.0);
 }
 
 /// Returns the cycles that the message takes beyond its distance. The stages work at the same time, so the longest
@@ -90,6 +100,7 @@ template <Timed kTimed>
   const auto slot = static_cast<std::uint32_t>(message.sent / kIssueSlot);
   if (fetched > 0) {
     wait += ghz_ * values_.hbm.latency_ns;
+    if (kTimed == Timed::Yes) wait += refresh_wait(channel, static_cast<double>(message.sent) + wait);
     if (kTimed == Timed::Yes) state.arrival = slot + static_cast<std::uint32_t>(wait) / kIssueSlot;
   } else if (const std::uint32_t left = (state.arrival - slot) & kArrivalMask; reads && left < kLongestFill) {
     wait = std::max<double>(wait, left * kIssueSlot);

@@ -86,6 +86,7 @@ class Fabric {
   struct Channel {
     Link llc, atomics, hbm;
     PhysicalLine last_atomic{};
+    double refresh_phase = 0;  ///< As a share of the interval.
   };
 
   CDNASIM_VECTORIZED void serve_ordered();
@@ -93,6 +94,7 @@ class Fabric {
   void serve(FabricMessage& message);
   template <Timed kTimed>
   double pass_channel(const FabricMessage& message, double link_wait);
+  double refresh_wait(const Channel& channel, double arrival) const;
   double distance(const FabricMessage& message) const;
 
   MemoryValues values_;
@@ -107,6 +109,7 @@ class Fabric {
   Cycle drained_ = 0;
 
   double ghz_ = 1;
+  double refreshes_per_cycle_ = 0;
   struct {
     double read, write, llc, hbm;
   } cycles_per_byte_{};
