@@ -1,125 +1,146 @@
-// Kernel times of AITER's GEMMs, executed from their code objects, beside a fitted roofline.
+// Launch files beside their measured times: the error of each time, and whether variants come out in the right order.
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <map>
 #include <set>
 
 #include <fmt/core.h>
 
 #include "model/machine/machine.h"
-#include "model/machine/machine_file.h"
-#include "tests/accuracy/aiter_rows.h"
+#include "sim/run/run.h"
+#include "sim/support/text.h"
 #include "tests/accuracy/tables.h"
 
 namespace cdnasim::accuracy {
 namespace {
 
-constexpr std::size_t kRows = 200;
+constexpr double kShortUs = 12;
 
-struct Outcome {
-  AiterRow row;
-  double error = 1;  ///< Signed. A row that does not run counts as wholly wrong.
-  bool ran = false;
-  double compute_us = 0, memory_us = 0;  ///< At the GPU's peaks.
+struct TimedRow {
+  std::string problem, family, target;
+  bool held_out = false;
+  double measured_us = 0, predicted_us = 0;
+
+  double error() const { return predicted_us / measured_us - 1; }
 };
 
-struct Roofline {
-  double fixed_us = 0, compute_share = 1, memory_share = 1;
+using TimedRows = std::vector<TimedRow>;
 
-  double error(const Outcome& o) const {
-    return (fixed_us + std::max(o.compute_us / compute_share, o.memory_us / memory_share)) / o.row.us - 1;
-  }
-};
-
-using Filter = std::function<bool(const AiterRow&)>;
-
-std::vector<double> errors_of(const std::vector<Outcome>& outcomes, const Filter& filter,
-                              const std::function<double(const Outcome&)>& error) {
-  std::vector<double> errors;
-  for (const Outcome& outcome : outcomes) {
-    if (filter(outcome.row)) errors.push_back(error(outcome));
-  }
-  return errors;
+std::string optional_text(const CsvRow& row, std::string_view column) {
+  return row.find_column(column) ? row.text(column) : std::string();
 }
 
-Roofline fit_roofline(std::vector<Outcome> outcomes) {
-  std::erase_if(outcomes, [](const Outcome& outcome) { return outcome.row.held_out(); });
-  Roofline best;
-  double least = INFINITY;
-  for (int fixed = 0; fixed <= 40; ++fixed) {
-    for (int compute = 10; compute <= 50; ++compute) {
-      for (int memory = 5; memory <= 50; ++memory) {
-        const Roofline trial{fixed * 0.25, compute * 0.02, memory * 0.02};
-        double sum = 0;
-        for (const Outcome& outcome : outcomes) sum += std::abs(trial.error(outcome));
-        if (sum < least) std::tie(least, best) = std::pair(sum, trial);
-      }
+double optional_number(const CsvRow& row, std::string_view column, double otherwise) {
+  return optional_text(row, column).empty() ? otherwise : row.number(column).value;
+}
+
+TimedRow predict(const CsvRow& row, const Inputs& inputs) {
+  TimedRow timed{.problem = optional_text(row, "PROBLEM"),
+                 .family = optional_text(row, "FAMILY"),
+                 .held_out = is_held_out(row),
+                 .measured_us = row.number("MEASURED_US").value};
+  if (!(timed.measured_us > 0)) row.fail("measured_us must be above zero");
+  Request request{.settings = inputs.settings};
+  const std::string caches = lower_case(optional_text(row, "CACHES"));
+  if (caches != "warm" && caches != "cold" && !caches.empty()) row.fail("caches must be cold or warm");
+  if (caches == "warm") request.what_ifs = {"warm-caches"};
+  for (const std::string_view file : split(row.text("LAUNCHES"), ';')) {
+    request.input = row.file.parent_path() / trim(file);
+    const Job job = prepare(request);
+    timed.predicted_us += simulate(job, {.save = false}).time_us * optional_number(row, "SCALE", 1);
+    timed.target = name_of(job.machine->target);
+    request.gpu = job.gpu;
+  }
+  // Two events around an empty kernel measure `least_us`, so the rest of that is the events' own cost.
+  if (const double least_us = optional_number(row, "LEAST_US", 0); least_us > 0) {
+    request.input = std::filesystem::path(PROJECT_FOLDER) / "tests/accuracy/noise_kernels.hip";
+    request.kernel = "nothing";
+    timed.predicted_us += least_us - simulate(prepare(request)).time_us;
+  }
+  fmt::print(stderr, "{}{}: measured {:.2f} us, predicted {:.2f} ({:+.0f}%)\n", timed.held_out ? "held out: " : "",
+             row.text("LAUNCHES"), timed.measured_us, timed.predicted_us, 100 * timed.error());
+  return timed;
+}
+
+/// All the rows, and then each way of dividing them that leaves out some.
+std::vector<std::pair<std::string, TimedRows>> subsets_of(const TimedRows& rows) {
+  std::vector<std::pair<std::string, TimedRows>> subsets{{"all", rows}};
+  const auto add = [&](const std::string& name, const std::function<bool(const TimedRow&)>& holds) {
+    TimedRows part;
+    std::ranges::copy_if(rows, std::back_inserter(part), holds);
+    if (!part.empty() && part.size() < rows.size()) subsets.emplace_back(name, std::move(part));
+  };
+  add("fitted", [](const TimedRow& row) { return !row.held_out; });
+  add("held out", &TimedRow::held_out);
+  add(fmt::format("under {} us", kShortUs), [](const TimedRow& row) { return row.measured_us < kShortUs; });
+  for (const auto column : {&TimedRow::target, &TimedRow::family}) {
+    std::set<std::string> names;
+    for (const TimedRow& row : rows) names.insert(row.*column);
+    for (const std::string& name : names) add(name, [&](const TimedRow& row) { return row.*column == name; });
+  }
+  return subsets;
+}
+
+void print_errors(const std::string& name, const TimedRows& rows) {
+  std::vector<double> errors, sizes;
+  for (const TimedRow& row : rows) {
+    errors.push_back(100 * row.error());
+    sizes.push_back(std::abs(errors.back()));
+  }
+  fmt::print("| {} | {} | {:.1f}% | {:+.1f}% | {:.0f}% |\n", name, rows.size(), median(sizes), median(errors), std::ranges::max(sizes));
+}
+
+/// Any two rows of one problem are a pair. A tie counts as half right.
+void print_pairs(const std::string& name, const TimedRows& rows) {
+  constexpr std::array kGaps{1.02, 1.05, 1.1};
+  std::array<double, kGaps.size()> pairs{}, right{};
+  std::vector<double> errors;
+  for (const TimedRow& fast : rows) {
+    for (const TimedRow& slow : rows) {
+      if (fast.problem.empty() || fast.problem != slow.problem || fast.measured_us >= slow.measured_us) continue;
+      const double measured = slow.measured_us / fast.measured_us, predicted = slow.predicted_us / fast.predicted_us;
+      errors.push_back(100 * std::abs(predicted / measured - 1));
+      const auto band = std::ranges::upper_bound(kGaps, measured) - kGaps.begin() - 1;
+      if (band < 0) continue;
+      ++pairs[band];
+      right[band] += predicted == 1 ? 0.5 : predicted > 1 ? 1 : 0;
     }
   }
-  return best;
+  if (errors.empty()) return;
+  fmt::print("| {} |", name);
+  for (std::size_t band = 0; band < kGaps.size(); ++band)
+    fmt::print(" {} |", pairs[band] > 0 ? fmt::format("{:.0f}% of {}", 100 * right[band] / pairs[band], pairs[band]) : "");
+  fmt::print(" {:.1f}% |\n", median(errors));
 }
 
-Outcome run_row(const AiterRow& row, const Inputs& inputs) {
-  const Machine machine = load_machine(row.gpu);
-  const double flops_per_cycle =
-      (machine.target == Target::Gfx950 ? 4096 : 2048) * 16.0 / row.input_bits() * machine.cus();
-  const auto bytes = static_cast<double>((row.m + row.n) * row.k * row.input_bits()) / 8 +
-                     static_cast<double>(row.m * row.n * row.output_bytes);
-  Outcome outcome{
-      .row = row,
-      .compute_us = 2 * static_cast<double>(row.m * row.n * row.k) / flops_per_cycle / machine.memory.clock.peak_mhz,
-      .memory_us = bytes / machine.memory.hbm.peak_gb_per_s / 1000};
-  std::string detail;
-  try {
-    Request request = aiter_request(row, inputs.folder / "aiter");
-    request.settings = inputs.settings;
-    const Result result = simulate(prepare(request), {.engine = {.threads = 1}});
-    outcome.error = result.time_us / row.us - 1;
-    outcome.ran = true;
-    detail = fmt::format("{:.2f} us ({:+.0f}%), {} cycles at {} MHz, {} {:.0f}%{}", result.time_us, 100 * outcome.error,
-                         result.cycles, result.clock_mhz, result.utilization[0].resource,
-                         100 * result.utilization[0].busy, result.sampled ? ", sampled" : "");
-  } catch (const std::runtime_error& error) {
-    detail = error.what();
+void print_times(const std::filesystem::path& table, const Inputs& inputs) {
+  TimedRows rows;
+  read_csv(table, "MEASURED_US", [&](const CsvRow& row) {
+    if (!inputs.fitted_rows_only || !is_held_out(row)) rows.push_back(predict(row, inputs));
+  });
+  if (rows.empty()) throw InputError(table, 0, "it has no rows to predict");
+  const std::string name = std::filesystem::canonical(table).parent_path().filename();
+  const auto subsets = subsets_of(rows);
+  fmt::print("| {} | rows | median error | median signed error | worst error |\n|---|--:|--:|--:|--:|\n", name);
+  for (const auto& [subset, part] : subsets) print_errors(subset, part);
+  if (std::ranges::any_of(rows, [](const TimedRow& row) { return !row.problem.empty(); })) {
+    fmt::print("\n| pairs in the right order | 2 to 5% apart | 5 to 10% | over 10% | median error of the ratio |\n|---|--:|--:|--:|--:|\n");
+    for (const auto& [subset, part] : subsets) print_pairs(subset, part);
   }
-  fmt::print(stderr, "{}{} {}x{}x{} split {}: measured {:.2f} us, predicted {}\n", row.held_out() ? "held out: " : "",
-             std::filesystem::path(row.code_object).stem().string(), row.m, row.n, row.k, row.split, row.us, detail);
-  return outcome;
-}
-
-void print_line(const std::string& name, const std::vector<Outcome>& outcomes, const Roofline& roofline,
-                const Filter& filter) {
-  const auto ours = errors_of(outcomes, filter, [](const Outcome& o) { return std::abs(o.error); });
-  if (ours.empty()) return;
-  const auto failed = std::ranges::count_if(outcomes, [&](const Outcome& o) { return filter(o.row) && !o.ran; });
-  const auto baseline = errors_of(outcomes, filter, [&](const Outcome& o) { return std::abs(roofline.error(o)); });
-  fmt::print("| {} | {} | {} | {:.1f}% | {:+.1f}% | {:.1f}% |\n", name, ours.size(), failed, 100 * median(ours),
-             100 * median(errors_of(outcomes, filter, &Outcome::error)), 100 * median(baseline));
+  fmt::print("\n");
 }
 
 }  // namespace
 
+bool is_held_out(const CsvRow& row) { return lower_case(optional_text(row, "HELD_OUT")) == "yes"; }
+
 bool print_kernel_times(const Inputs& inputs) {
-  const auto table = inputs.folder / "aiter_gemm_times.csv";
-  if (!std::filesystem::exists(table)) return false;
-  std::vector<Outcome> outcomes;
-  std::set<std::string> families;
-  for (const AiterRow& row : draw_aiter_rows(table, kRows)) {
-    if (inputs.fitted_rows_only && row.held_out()) continue;
-    outcomes.push_back(run_row(row, inputs));
-    families.insert(row.family);
-  }
-  const Roofline roofline = fit_roofline(outcomes);
-  fmt::print(
-      "| AITER GEMMs | rows | not run | median error | median signed error | roofline's median error "
-      "|\n|---|--:|--:|--:|--:|--:|\n");
-  print_line("all", outcomes, roofline, [](const AiterRow&) { return true; });
-  print_line("code objects left out of the fit", outcomes, roofline, &AiterRow::held_out);
-  for (const std::string& family : families)
-    print_line(family, outcomes, roofline, [&](const AiterRow& row) { return row.family == family; });
-  fmt::print("\nThe roofline: {:.2f} us plus the longer of compute at {:.0f}% and memory at {:.0f}% of peak.\n\n",
-             roofline.fixed_us, 100 * roofline.compute_share, 100 * roofline.memory_share);
-  return true;
+  std::set<std::filesystem::path> tables{inputs.folder / "times.csv"};
+  for (const auto& entry : std::filesystem::directory_iterator(inputs.folder)) tables.insert(entry.path() / "times.csv");
+  std::erase_if(tables, [](const auto& table) { return !std::filesystem::is_regular_file(table); });
+  for (const auto& table : tables) print_times(table, inputs);
+  return !tables.empty();
 }
 
 }  // namespace cdnasim::accuracy

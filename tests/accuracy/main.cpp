@@ -1,15 +1,8 @@
-#include <algorithm>
-
 #include "sim/support/error.h"
 #include "tests/accuracy/tables.h"
 #include "ui/options/command.h"
 
 namespace cdnasim::accuracy {
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
 
 namespace {
 
@@ -19,9 +12,9 @@ struct Table {
   bool needs_data;
 };
 
-constexpr Table kTables[] = {{"traces", print_thread_traces, true},  {"executed", print_executed_traces, true},
+constexpr Table kTables[] = {{"traces", print_thread_traces, true},  
                              {"levels", print_memory_levels, false}, {"grid", print_grid_orders, true},
-                             {"aiter", print_kernel_times, true},    {"noise", print_noise, false},
+                             {"times", print_kernel_times, true},    {"noise", print_noise, false},
                              {"sampling", print_sampling, false}};
 
 ui::ExitStatus print_tables(const Inputs& inputs) {
@@ -46,9 +39,8 @@ int main(int argc, char** argv) {
   const auto define = [&](cdnasim::ui::Command& root) {
     root.option("DIR", "", folder, "The data that docs/accuracy.md lists; without it, only the tables that need none");
     root.option("--set", "KEY=VALUE", inputs.settings, "Change a machine value");
-    root.option("--table", "NAME", inputs.table, "Only traces, executed, levels, grid, aiter, noise or sampling");
-    root.flag("--full", inputs.full, "Execute the traced GEMMs without sampling");
-    root.flag("--fitted-rows", inputs.fitted_rows_only, "Leave out the AITER code objects that no fit may see");
+    root.option("--table", "NAME", inputs.table, "Only times, traces, levels, grid, noise or sampling");
+    root.flag("--fitted-rows", inputs.fitted_rows_only, "Leave out the rows that are held out, which no fit may see");
     root.action([&] {
       inputs.folder = folder;
       return cdnasim::accuracy::print_tables(inputs);

@@ -17,3 +17,5 @@ extern "C" __global__ void scatter_add(const unsigned* in, unsigned* bins, unsig
   const unsigned thread = blockIdx.x * 256 + threadIdx.x;
   atomicAdd(&bins[thread & mask], in[thread]);
 }
+
+extern "C" __global__ void nothing() {}

@@ -28,11 +28,14 @@ struct LruList {
 TEST_CASE("a tag array hits exactly when a plain LRU list does") {
   for (const unsigned ways : {1, 5, 16, 64}) {
     std::mt19937 random(ways);
-    const TagArray tags(1, static_cast<int>(ways), TagArray::Kind::TagsOnly);
+    const TagArray tags(1, static_cast<int>(ways));
     LruList list{ways};
     for (int trial = 0; trial < 20000; ++trial) {
       const PhysicalLine line = physical(Line{random() % (2 * ways)});
-      REQUIRE(tags[0].use(line) == list.use(line));
+      const int way = tags[0].find(line);
+      REQUIRE((way >= 0) == list.use(line));
+      if (way >= 0) REQUIRE(tags[0].state(way) == ~static_cast<std::uint32_t>(line));
+      tags[0].renew(way >= 0 ? way : tags[0].oldest(), line, ~static_cast<std::uint32_t>(line));
     }
   }
 }
@@ -60,7 +63,7 @@ TEST_CASE("no line is found in an empty cache, not even the one that is placed a
   const std::uint32_t first = static_cast<std::uint32_t>(physical(Line{0}));
   const PhysicalLine line = physical(Line{std::uint32_t{0} - first});
   CHECK(WideSets::Set(64).find(line) == -1);
-  CHECK_FALSE(TagArray(1, 16, TagArray::Kind::TagsOnly)[0].use(line));
+  CHECK(TagArray(1, 16)[0].find(line) == -1);
 }
 
 TEST_CASE("no power-of-two stride crowds a channel") {

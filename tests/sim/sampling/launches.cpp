@@ -17,7 +17,7 @@ constexpr std::uint32_t kNone = ~0U;
 constexpr std::uint32_t kSmallShare = 16;
 
 const Arguments kSmallGpu{"device.xcds=2",         "device.cus_per_xcd=8",     "l2.channels=4",
-                          "l2.dirty_bytes=250000", "llc.channels=8",           "llc.gb_per_s=1000",
+                          "l2.dirty_bytes=250000", "llc.channels=8",           "llc.gb_per_s=360",
                           "hbm.peak_gb_per_s=290", "fabric.read_gb_per_s=240", "fabric.write_gb_per_s=240",
                           "power.budget_w=25"};
 
