@@ -19,8 +19,8 @@ void Activity::add_products(int input_bits, bool integer, double products) {
 double energy_pj(const MemoryValues::Power& power, const Activity& activity) {
   return activity.products_32_bit * power.product_pj_32_bit + activity.products_16_bit * power.product_pj_16_bit +
          activity.products_8_bit * power.product_pj_8_bit + activity.products_4_bit * power.product_pj_4_bit +
-         activity.products_int8 * power.product_pj_int8 + activity.lds_bytes * power.lds_pj_per_byte + activity.l2_bytes * power.l2_pj_per_byte +
-         activity.hbm_bytes * power.hbm_pj_per_byte;
+         activity.products_int8 * power.product_pj_int8 + activity.lds_bytes * power.lds_pj_per_byte +
+         activity.l2_bytes * power.l2_pj_per_byte + activity.hbm_bytes * power.hbm_pj_per_byte;
 }
 
 double sustained_mhz(const MemoryValues& values, double picojoules, Cycle cycles) {

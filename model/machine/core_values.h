@@ -43,7 +43,7 @@ struct CoreValues {
   } lds;
 
   struct Dispatch {
-    int wave_interval, first_issue, refill, workgroup_latency, jitter, seed;
+    int wave_interval, first_issue, refill, jitter, seed;
     double workgroup_interval;
   } dispatch;
 };

@@ -145,7 +145,6 @@ std::vector<MachineKey> device_keys(MemoryValues& m) {
 std::vector<MachineKey> later_keys(CoreValues& c, MemoryValues& m) {
   std::vector<MachineKey> keys{
       {"dispatch.workgroup_interval", &c.dispatch.workgroup_interval},
-      {"dispatch.workgroup_latency", &c.dispatch.workgroup_latency},
       {"dispatch.jitter", &c.dispatch.jitter},
       {"dispatch.seed", &c.dispatch.seed, 0, 1 << 30},
       {"l1.bytes_in_flight", &m.l1.bytes_in_flight, kLineBytes, 1 << 19},

@@ -13,6 +13,9 @@ constexpr std::size_t kMessagesPrefetched = 32;
 constexpr std::uint32_t kLongestFill = 1 << 14;
 constexpr std::uint32_t kArrivalMask = (1 << 28) - 1;
 
+/// Latencies go by this alone. Where a page lies is an accident, which must not change a result.
+std::uint32_t within_page(PhysicalLine line) { return static_cast<std::uint32_t>(line) % kPageLines; }
+
 }  // namespace
 
 Fabric::Fabric(const MemoryValues& values, int xcds, std::uint32_t seed)
@@ -51,15 +54,17 @@ void Fabric::set_clock(double mhz) {
 
 /// The cycles to a line's slice and back. They differ with the dies that lie between it and the XCD.
 inline double Fabric::distance(const FabricMessage& message) const {
-  const double share = random_share({static_cast<std::uint32_t>(message.line) / 2, message.xcd, seed_});
+  const double share = random_share({within_page(message.line) / 2, message.xcd, seed_});
   return ghz_ * (values_.llc.latency_ns + std::min(values_.llc.spread_ns, values_.llc.latency_ns) * (2 * share - 1));
 }
 
 /// Few reads meet a refresh, but loads return in order, so a CU with many in flight is nearly always waiting for one.
 /// The bandwidth that refreshes take is part of hbm.efficiency.
-inline double Fabric::refresh_wait(const Channel& channel, double arrival) const {
+inline double Fabric::refresh_wait(PhysicalLine line, double arrival) const {
+  const Channel& channel = channels_[channel_of_.of(hash_.set_of(PhysicalLine{within_page(line)}))];
   const double intervals = arrival * refreshes_per_cycle_ + channel.refresh_phase;
-  const double since_start = (intervals - static_cast<double>(static_cast<Cycle>(intervals))) * values_.hbm.refresh_interval_ns;
+  const double since_start =
+      (intervals - static_cast<double>(static_cast<Cycle>(intervals))) * values_.hbm.refresh_interval_ns;
   return ghz_ * std::max(values_.hbm.refresh_ns - since_start, 0.0);
 }
 
@@ -100,7 +105,7 @@ template <Timed kTimed>
   const auto slot = static_cast<std::uint32_t>(message.sent / kIssueSlot);
   if (fetched > 0) {
     wait += ghz_ * values_.hbm.latency_ns;
-    if (kTimed == Timed::Yes) wait += refresh_wait(channel, static_cast<double>(message.sent) + wait);
+    if (kTimed == Timed::Yes) wait += refresh_wait(message.line, static_cast<double>(message.sent) + wait);
     if (kTimed == Timed::Yes) state.arrival = slot + static_cast<std::uint32_t>(wait) / kIssueSlot;
   } else if (const std::uint32_t left = (state.arrival - slot) & kArrivalMask; reads && left < kLongestFill) {
     wait = std::max<double>(wait, left * kIssueSlot);

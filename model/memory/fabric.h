@@ -94,7 +94,7 @@ class Fabric {
   void serve(FabricMessage& message);
   template <Timed kTimed>
   double pass_channel(const FabricMessage& message, double link_wait);
-  double refresh_wait(const Channel& channel, double arrival) const;
+  double refresh_wait(PhysicalLine line, double arrival) const;
   double distance(const FabricMessage& message) const;
 
   MemoryValues values_;

@@ -9,6 +9,8 @@ namespace cdnasim {
 /// A line of the 512 GiB of physical memory that the caches see. Its 32 bits let a set's tags share a host cache line.
 enum class PhysicalLine : std::uint32_t {};
 
+inline constexpr std::uint32_t kPageLines = (2 << 20) / kLineBytes;
+
 /// Sources keep their buffers at least 512 GiB apart. Each such region gets its own base, far from the others'.
 constexpr PhysicalLine physical(Line line) {
   constexpr std::uint32_t kGoldenRatio = 0x9E3779B9;

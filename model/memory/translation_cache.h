@@ -26,8 +26,6 @@ class TranslationCache {
   }
 
  private:
-  static constexpr std::uint32_t kPageLines = (2 << 20) / kLineBytes;
-
   std::vector<std::uint32_t> pages_;  ///< The last used first. Page numbers start at 1.
   int miss_cycles_;
 };

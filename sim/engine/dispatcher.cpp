@@ -55,9 +55,9 @@ bool Dispatcher::start_one(ComputeUnit& cu, Cycle now) {
   free_ = turn + values.workgroup_interval;
   Cycle& free = engine_free_[placement->shader_engine];
   free = std::max(free, context_->window.begin);
-  const double jitter = values.jitter * random_share({workgroup_at(started_), static_cast<std::uint64_t>(values.seed)});
-  const Cycle noticed = now > 0 ? now + values.workgroup_latency : 0;
-  Cycle start = std::max({free, static_cast<Cycle>(turn), noticed}) + static_cast<Cycle>(jitter);
+  // The hardware launches in order, so a freed slot may have to wait for the turn of its shader engine.
+  const double share = now > 0 ? random_share({workgroup_at(started_), static_cast<std::uint64_t>(values.seed)}) : 0;
+  Cycle start = std::max({free, static_cast<Cycle>(turn), now + static_cast<Cycle>(share * values.jitter)});
   const int interval = values.wave_interval;
   for (Placement::Wave& wave : placement->waves) {
     wave.not_before = start;

@@ -112,7 +112,8 @@ TimingClass timing_class(const Instruction& instruction, Target target) {
     case TimingKind::Mfma: timing.mfma = mfma_shape(instruction, target); break;
     case TimingKind::Lds: timing.lds = lds_opcode(instruction.mnemonic).value_or(LdsOpcode{.addresses = 0}); break;
     case TimingKind::CacheControl:
-      if (instruction.has("sc1")) timing.memory.fence = instruction.mnemonic == "buffer_inv" ? Fence::Invalidate : Fence::WriteBack;
+      if (instruction.has("sc1"))
+        timing.memory.fence = instruction.mnemonic == "buffer_inv" ? Fence::Invalidate : Fence::WriteBack;
       break;
     case TimingKind::Vmem:
     case TimingKind::Smem:

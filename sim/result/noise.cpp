@@ -9,7 +9,7 @@ namespace {
 // Each is a fraction of the cycles, where its mechanism is fully at work.
 constexpr double kLatency = 0.015;    // Answers from memory fall on one side of an issue slot or the other.
 constexpr double kQueueing = 0.015;   // Requests reach a busy level in another order.
-constexpr double kSharing = 0.2;      // For each unit of the matrix units' use; see sharing_noise.
+constexpr double kSharing = 0.04;     // For each unit of the matrix units' use; see sharing_noise.
 constexpr double kMostFetch = 0.03;   // Code falls on other fetch boundaries.
 constexpr double kAnyKernel = 0.002;  // Waves meet the arbiters in another order.
 

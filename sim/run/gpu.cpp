@@ -89,6 +89,11 @@ struct Gpu::State {
   }
 
   Job on_this_machine(Job job) const {
+    if (job.machine != machine && job.program->target != machine->target) {
+      throw InputError(job.program->file, 0,
+                       fmt::format("the code is for {}, but {} is a {}", name_of(job.program->target), machine->name,
+                                   name_of(machine->target)));
+    }
     job.gpu = name;
     job.settings = settings;
     job.machine = machine;
@@ -135,10 +140,17 @@ void Gpu::read(void* to, DeviceAddress from, std::uint64_t bytes) const {
 }
 
 void Gpu::copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) {
-  if (bytes > 0) state_->holder(from, bytes);
-  std::vector<std::byte> data(bytes);
-  read(data.data(), from, bytes);
-  write(to, data.data(), bytes);
+  if (bytes == 0) return;
+  Region &source = state_->holder(from, bytes), &target = state_->holder(to, bytes);
+  std::vector<std::byte> part(std::min<std::uint64_t>(bytes, kMiB));
+  for (std::uint64_t done = 0; done < bytes; done += part.size()) {
+    const std::uint64_t size = std::min(part.size(), bytes - done);
+    // From the end, if the ranges may overlap that way.
+    const std::uint64_t offset = to > from ? bytes - done - size : done;
+    source.read(from + offset, part.data(), size);
+    target.write(to + offset, part.data(), size);
+  }
+  state_->caches.evict(state_->machine->memory, to, bytes);
 }
 
 void Gpu::fill(DeviceAddress to, std::uint8_t value, std::uint64_t bytes) {

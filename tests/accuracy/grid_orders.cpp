@@ -47,15 +47,16 @@ bool print_grid_orders(const Inputs& inputs) {
     if (row.text("L2_HIT_PCT").empty() || (inputs.fitted_rows_only && is_held_out(row))) return;
     const GridRequest request = request_for(row);
     const GridReport report = run_grid(machine, request);
-    fmt::print("| {}{} | {} | {} | {} | {} | {} | {} |\n", request.gemm.text(), is_held_out(row) ? ", held out" : "", request.order.remap.text(),
-               request.order.group,
+    fmt::print("| {}{} | {} | {} | {} | {} | {} | {} |\n", request.gemm.text(), is_held_out(row) ? ", held out" : "",
+               request.order.remap.text(), request.order.group,
                cell(row, "L2_READ_REQUESTS", static_cast<double>(report.l2_reads.requests()), 0, requests),
                cell(row, "L2_HIT_PCT", 100 * report.l2_reads.hit_rate(), 1, l2),
                cell(row, "LLC_HIT_PCT", 100 * report.llc_reads.hit_rate(), 1, llc),
                cell(row, "TFLOPS", report.tflops, 0, tflops));
   });
   if (!l2.empty() && !llc.empty())
-    fmt::print("\nMedian error: {:.1f} points in L2 (worst {:.1f}), {:.1f} in the Infinity Cache.\n\n", median(l2), std::ranges::max(l2), median(llc));
+    fmt::print("\nMedian error: {:.1f} points in L2 (worst {:.1f}), {:.1f} in the Infinity Cache.\n\n", median(l2),
+               std::ranges::max(l2), median(llc));
   return true;
 }
 

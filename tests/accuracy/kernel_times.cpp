@@ -88,7 +88,8 @@ void print_errors(const std::string& name, const TimedRows& rows) {
     errors.push_back(100 * row.error());
     sizes.push_back(std::abs(errors.back()));
   }
-  fmt::print("| {} | {} | {:.1f}% | {:+.1f}% | {:.0f}% |\n", name, rows.size(), median(sizes), median(errors), std::ranges::max(sizes));
+  fmt::print("| {} | {} | {:.1f}% | {:+.1f}% | {:.0f}% |\n", name, rows.size(), median(sizes), median(errors),
+             std::ranges::max(sizes));
 }
 
 /// Any two rows of one problem are a pair. A tie counts as half right.
@@ -110,7 +111,8 @@ void print_pairs(const std::string& name, const TimedRows& rows) {
   if (errors.empty()) return;
   fmt::print("| {} |", name);
   for (std::size_t band = 0; band < kGaps.size(); ++band)
-    fmt::print(" {} |", pairs[band] > 0 ? fmt::format("{:.0f}% of {}", 100 * right[band] / pairs[band], pairs[band]) : "");
+    fmt::print(" {} |",
+               pairs[band] > 0 ? fmt::format("{:.0f}% of {}", 100 * right[band] / pairs[band], pairs[band]) : "");
   fmt::print(" {:.1f}% |\n", median(errors));
 }
 
@@ -125,7 +127,9 @@ void print_times(const std::filesystem::path& table, const Inputs& inputs) {
   fmt::print("| {} | rows | median error | median signed error | worst error |\n|---|--:|--:|--:|--:|\n", name);
   for (const auto& [subset, part] : subsets) print_errors(subset, part);
   if (std::ranges::any_of(rows, [](const TimedRow& row) { return !row.problem.empty(); })) {
-    fmt::print("\n| pairs in the right order | 2 to 5% apart | 5 to 10% | over 10% | median error of the ratio |\n|---|--:|--:|--:|--:|\n");
+    fmt::print(
+        "\n| pairs in the right order | 2 to 5% apart | 5 to 10% | over 10% | median error of the ratio "
+        "|\n|---|--:|--:|--:|--:|\n");
     for (const auto& [subset, part] : subsets) print_pairs(subset, part);
   }
   fmt::print("\n");
@@ -137,7 +141,8 @@ bool is_held_out(const CsvRow& row) { return lower_case(optional_text(row, "HELD
 
 bool print_kernel_times(const Inputs& inputs) {
   std::set<std::filesystem::path> tables{inputs.folder / "times.csv"};
-  for (const auto& entry : std::filesystem::directory_iterator(inputs.folder)) tables.insert(entry.path() / "times.csv");
+  for (const auto& entry : std::filesystem::directory_iterator(inputs.folder))
+    tables.insert(entry.path() / "times.csv");
   std::erase_if(tables, [](const auto& table) { return !std::filesystem::is_regular_file(table); });
   for (const auto& table : tables) print_times(table, inputs);
   return !tables.empty();

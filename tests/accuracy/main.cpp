@@ -12,10 +12,9 @@ struct Table {
   bool needs_data;
 };
 
-constexpr Table kTables[] = {{"traces", print_thread_traces, true},  
-                             {"levels", print_memory_levels, false}, {"grid", print_grid_orders, true},
-                             {"times", print_kernel_times, true},    {"noise", print_noise, false},
-                             {"sampling", print_sampling, false}};
+constexpr Table kTables[] = {{"traces", print_thread_traces, true}, {"levels", print_memory_levels, false},
+                             {"grid", print_grid_orders, true},     {"times", print_kernel_times, true},
+                             {"noise", print_noise, false},         {"sampling", print_sampling, false}};
 
 ui::ExitStatus print_tables(const Inputs& inputs) {
   const bool has_folder = !inputs.folder.empty();

@@ -58,7 +58,7 @@ TEST_CASE_FIXTURE(ScratchFolder, "compare does not explain a difference within t
 TEST_CASE_FIXTURE(TwoLoops, "a study that measures cycles ranks and draws time") {
   const std::string study = write("study.toml", R"(format = 1
 axes.loop = [{ label = "a", launch = "a.toml" }, { label = "b", launch = "b.toml", set = ["clock.mhz=500"] },
-             { label = "a again", launch = "a.toml", what_if = ["warm-caches"] }]
+             { label = "a again", launch = "a.toml", set = ["llc.starts_warm=true"] }]
 tables = [{ title = "t", rows = ["loop"], measures = ["cycles"] }])");
   const std::string chart = path() / "chart.svg";
   const nlohmann::json rows = cdnasim_json({"study", study, "--chart", chart})["tables"][0]["rows"];

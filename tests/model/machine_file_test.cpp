@@ -76,7 +76,8 @@ TEST_CASE("every what-if changes values that exist") {
 
 TEST_CASE("the first release's limit in lines becomes one in bytes") {
   CHECK(load_machine("mi300x", {"l1.misses_in_flight=80"}).memory.l1.bytes_in_flight == 10240);
-  CHECK_THROWS_WITH_AS(load_machine("mi300x", {"l1.misses_in_flight=0"}), doctest::Contains("from 1 to 4096"), InputError);
+  CHECK_THROWS_WITH_AS(load_machine("mi300x", {"l1.misses_in_flight=0"}), doctest::Contains("from 1 to 4096"),
+                       InputError);
 }
 
 }  // namespace

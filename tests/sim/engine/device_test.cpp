@@ -85,11 +85,11 @@ TEST_CASE("waves start 4 cycles apart, issue 28 later, and waves i and i + 4 sha
   }
 }
 
-TEST_CASE("a freed slot is refilled after 32 cycles") {
+TEST_CASE("a freed slot is refilled after 32 cycles at the soonest") {
   const Script script{.code = {{"s_nop 0"}},
                       .waves = 4,
                       .workgroups = 2,
-                      .settings = {"device.xcds=1", "device.cus_per_xcd=1"},
+                      .settings = {"device.xcds=1", "device.cus_per_xcd=1", "dispatch.jitter=0"},
                       .resources = {.lds_bytes = 65536}};
   const auto waves = run(script).recording.waves;
   CHECK(waves[7].begin == waves[3].end + 32);

@@ -28,7 +28,8 @@ Cycle last_latency(Script script, const Lines& accesses) {
   return gap(run(script), 2 * static_cast<int>(accesses.size()) - 2, 2);
 }
 
-/// TB/s with every CU streaming through `bytes` of its own, in the last of its passes.
+/// TB/s with every CU streaming through `bytes` of its own, once, or else over as many passes after `passes` earlier
+/// ones.
 double bandwidth(const std::string& access, std::uint64_t bytes, int passes) {
   constexpr int kWaves = 16;
   const int accesses = static_cast<int>(bytes / kKiB / kWaves);
@@ -42,7 +43,7 @@ double bandwidth(const std::string& access, std::uint64_t bytes, int passes) {
                     }})
         .cycles;
   };
-  const Cycle cycles = passes == 1 ? finish(1) : finish(passes) - finish(passes - 1);
+  const Cycle cycles = passes == 1 ? finish(1) : (finish(2 * passes) - finish(passes)) / passes;
   return 304.0 * static_cast<double>(bytes) / static_cast<double>(cycles) * 2.1e-3;
 }
 
@@ -57,7 +58,7 @@ TEST_CASE("a load takes longer at each level") {
 TEST_CASE("gfx950 answers an L1 hit in 96 cycles, a scalar hit in 40 and a store in 292") {
   CHECK(last_latency({.gpu = "mi355x"}, {kLoad, kLoad}) == 96);
   CHECK(last_latency({.gpu = "mi355x"}, repeat({"s_load_dword s0, s[2:3], 0x0"}, 2)) == 40);
-  CHECK(last_latency({.gpu = "mi355x"}, {kStore}) == 292);
+  CHECK(last_latency({.gpu = "mi355x"}, {kStore, kStore}) == 292);
 }
 
 TEST_CASE("beyond L2, time is fixed in nanoseconds and not in cycles") {
@@ -71,7 +72,9 @@ TEST_CASE("a store and an nt load leave nothing in L1") {
 
 TEST_CASE("a hit returns after an earlier miss") {
   const auto wait_after = [](const std::string& second) {
-    return gap(run({.code = {{kLoad, kWait, kLoad, second, kWait}}, .address = [](Position at) { return at.step == 2 ? 4096 : 0; }}), 2, 3);
+    return gap(run({.code = {{kLoad, kWait, kLoad, second, kWait}},
+                    .address = [](Position at) { return at.step == 2 ? 4096 : 0; }}),
+               2, 3);
   };
   CHECK(wait_after(kLoad) == wait_after("s_nop 0") + 4);
 }
@@ -94,8 +97,8 @@ TEST_CASE("each XCD misses its own L2, but only the first misses the Infinity Ca
 }
 
 TEST_CASE("each level sustains its measured bandwidth") {
-  CHECK(bandwidth(kWideLoad, 16 * kKiB, 9) == doctest::Approx(38.8).epsilon(0.1));
-  CHECK(bandwidth(kWideLoad + " sc1", 96 * kKiB, 3) == doctest::Approx(27).epsilon(0.1));
+  CHECK(bandwidth(kWideLoad, 16 * kKiB, 6) == doctest::Approx(38.8).epsilon(0.1));
+  CHECK(bandwidth(kWideLoad + " sc1", 96 * kKiB, 4) == doctest::Approx(27).epsilon(0.1));
   CHECK(bandwidth(kWideLoad, 512 * kKiB, 2) == within(0.1, 5.4));
   CHECK(bandwidth(kWideLoad, 512 * kKiB, 1) == doctest::Approx(4.2).epsilon(0.1));
 }
@@ -112,7 +115,8 @@ TEST_CASE("a CU alone reads about a 32nd of 1.53 TB/s from HBM (gfx950 Gluon tut
 }
 
 TEST_CASE("a cold instruction cache delays the first instruction by a trip to the Infinity Cache") {
-  const Result result = run({.code = {{"s_nop 0"}}, .settings = {"instruction_cache.always_hits=false", "llc.spread_ns=0", "tlb.miss_ns=0"}});
+  const Result result = run(
+      {.code = {{"s_nop 0"}}, .settings = {"instruction_cache.always_hits=false", "llc.spread_ns=0", "tlb.miss_ns=0"}});
   CHECK(result.wave_cycles.of(Cause::Start) == 28 + 164 + 244);
 }
 

@@ -49,7 +49,8 @@ TEST_CASE("scalar loads go through every level, in halves of a line") {
   const auto hop_ns = [](std::uint32_t table, const Words& settings) {
     const std::uint32_t hops = std::clamp<std::uint32_t>(table / 64, 4096, 131072);
     return nanoseconds(launch("chase", 1, {bytes(table), word(table / 4 - 1), word(hops), bytes(4)},
-                              {.settings = settings, .block = {{1, 1, 1}}})) / hops;
+                              {.settings = settings, .block = {{1, 1, 1}}})) /
+           hops;
   };
   // This loop differs from the measured one, so the first level's time is taken off both.
   const double first = hop_ns(4096, kWarm) - 32.5;
@@ -60,10 +61,10 @@ TEST_CASE("scalar loads go through every level, in halves of a line") {
 
 TEST_CASE("bandwidth grows ever more slowly with the loads in flight (RRZE-HPC/gpu-benches, gpu-stream)") {
   for (const auto [block, gb_per_s] : {std::pair(64U, 554), std::pair(256U, 1959), std::pair(512U, 3098)}) {
-    constexpr std::uint32_t kBytes = 48 * kMi;
-    const Result result = launch("read_one", kBytes / 8 / block, {bytes(kBytes), word(block), bytes(8)},
+    constexpr std::uint32_t kRead = 48 * kMi;
+    const Result result = launch("read_one", kRead / 8 / block, {bytes(kRead), word(block), bytes(8)},
                                  {.block = {{block, 1, 1}}, .dynamic_lds = 32768});
-    CHECK(kBytes / nanoseconds(result) == near(gb_per_s, 0.12));
+    CHECK(kRead / nanoseconds(result) == near(gb_per_s, 0.12));
   }
 }
 
@@ -71,7 +72,8 @@ TEST_CASE("a warm launch writes to HBM what it rewrites, unless that stays in th
   Words small = kWarm;
   small.insert(small.end(), {"llc.sets=32", "l2.sets=4", "l2.dirty_bytes=16384"});
   const auto written = [&](std::uint32_t size) {
-    return static_cast<double>(launch("scale_in_place", size / 4096, {bytes(size)}, {.settings = small}).hbm_write_bytes);
+    return static_cast<double>(
+        launch("scale_in_place", size / 4096, {bytes(size)}, {.settings = small}).hbm_write_bytes);
   };
   CHECK(written(32 * kMi) == near(32 * kMi, 0.03));
   CHECK(written(4 * kMi) < 0.05 * 4 * kMi);

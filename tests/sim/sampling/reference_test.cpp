@@ -31,9 +31,13 @@ void check_against_reference(const Job& job, RunOptions options = {}) {
 
 TEST_CASE("launches of every kind, on machines of every kind, give the reference mode's result") {
   // Small instruction caches and queues, and slow memory, take the paths that the products seldom do.
-  const std::vector<std::string> settings{
-      "l1.queue=4",    "l1.bytes_in_flight=1024",      "l2.latency=96", "hbm.latency_ns=6000", "power.budget_w=5",
-      "l2.misses_per_channel=4", "instruction_cache.size=1024"};
+  const std::vector<std::string> settings{"l1.queue=4",
+                                          "l1.bytes_in_flight=1024",
+                                          "l2.latency=96",
+                                          "hbm.latency_ns=6000",
+                                          "power.budget_w=5",
+                                          "l2.misses_per_channel=4",
+                                          "instruction_cache.size=1024"};
   const char* chosen = std::getenv("CDNASIM_SEED");
   std::mt19937 random(chosen != nullptr ? std::stoi(chosen) : 1);
   for (LargeLaunch& launch : large_launches(GpuSize::Small, 1.0 / 16)) {
