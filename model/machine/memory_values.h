@@ -30,6 +30,7 @@ struct MemoryValues {
 
   struct Fabric {
     double read_gb_per_s, write_gb_per_s;
+    int borrowed_bytes;  ///< No key. On a share of a link, a burst of this size passes in time that others leave free.
   } fabric;
 
   struct Llc {

@@ -122,8 +122,9 @@ template <Timed kTimed>
   const int bytes = count_halves(message.halves) * kHalfLineBytes;
   XcdPort& xcd = xcds_[message.xcd];
   (read ? xcd.stats.link.read_bytes : xcd.stats.link.write_bytes) += bytes;
-  const double link_wait = read ? xcd.read.occupy<kTimed>(message.sent, bytes * cycles_per_byte_.read)
-                                : xcd.write.occupy<kTimed>(message.sent, bytes * cycles_per_byte_.write);
+  const double per_byte = read ? cycles_per_byte_.read : cycles_per_byte_.write;
+  const double queued = (read ? xcd.read : xcd.write).occupy<kTimed>(message.sent, bytes * per_byte);
+  const double link_wait = std::max(0.0, queued - values_.fabric.borrowed_bytes * per_byte);
   const double wait = message.home == Home::Host ? link_wait + ghz_ * values_.host.latency_ns
                                                  : pass_channel<kTimed>(message, link_wait);
   if constexpr (kTimed == Timed::No) return;

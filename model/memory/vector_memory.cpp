@@ -179,14 +179,20 @@ bool VectorMemory::pass_lines(Operation& operation) {
       const Cycle vacancy = std::max(way != kNoWay ? way_free_[way] : 0, halves_in_flight_.next_vacancy(window.end));
       if (vacancy >= window.end) break;
       time = std::max(time, static_cast<double>(vacancy));
+      const Cycle answered = access.latency < 0 ? kNever : access.issued + access.latency;
       if (way != kNoWay) {
-        way_free_[way] = kNever;
+        way_free_[way] = answered;
         if (++next_ways_[set] == values_.ways) next_ways_[set] = 0;
       }
       halves_in_flight_.take(count_halves(queued.halves));
-      requests_->push_back({queued, std::max(static_cast<Cycle>(time), window.begin), &answers_,
-                            static_cast<std::uint32_t>(in_address_unit_ << kWayBits) | way});
-      ++operation.unanswered;
+      if (answered == kNever) [[likely]] {
+        requests_->push_back({queued, std::max(static_cast<Cycle>(time), window.begin), &answers_,
+                              static_cast<std::uint32_t>(in_address_unit_ << kWayBits) | way});
+        ++operation.unanswered;
+      } else {
+        halves_in_flight_.catch_up(static_cast<Cycle>(time));
+        halves_in_flight_.give_back(answered, count_halves(queued.halves));
+      }
     }
     time += cycles_per_line;
   }
@@ -200,7 +206,7 @@ void VectorMemory::advance() {
     Operation& operation = operations_[in_address_unit_];
     address_time_ = std::max(address_time_, static_cast<double>(operation.issued));
     if (operation.lines == 0) {
-      address_time_ = std::max<double>(address_time_ + operation.cycles, operation.issued + operation.queued);
+      address_time_ += operation.cycles;
     } else if (!pass_lines(operation)) {
       break;
     }

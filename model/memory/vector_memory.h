@@ -24,13 +24,16 @@ namespace cdnasim {
 
 class VectorMemory {
  public:
+  /// The limit for times that an Access is given from outside. No memory takes this long.
+  static constexpr Cycle kLongestGiven = 1 << 20;
+
   struct Access {
     Cycle issued = 0;
     MemoryOp op = MemoryOp::Load;
     CachePolicy policy;
     Fence fence = Fence::None;
-    int cycles = 0;  ///< In the address unit; see address_cycles.
-    int queued = 0;  ///< Without lines: it stays in the queue for at least this long.
+    int cycles = 0;    ///< In the address unit; see address_cycles.
+    int latency = -1;  ///< If not negative, its misses are answered this long after its issue, and not by L2.
 
     /// Each that is not null gets the time of completion, once that is known.
     std::array<Cycle*, 2> counters{};

@@ -167,7 +167,6 @@ template <ComputeUnit::Turn kTurn>
     Effects& effects = context_->effects;
     effects.branch_taken = effects.addresses_unknown = effects.flat_reached_lds = false;
     effects.latency = -1;
-    effects.queued = 0;
     next = wave.stream->step(now, effects);
   }
 

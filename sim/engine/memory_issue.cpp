@@ -44,11 +44,12 @@ CachePolicy ComputeUnit::policy_of(const MemoryShape& shape, std::span<const Lin
   return policy;
 }
 
-/// An access whose addresses are unknown is taken to be dense, and to follow on from the last. Streaming loads come
-/// from HBM, and scratch, which the wave itself wrote, from L2.
+/// An access whose addresses are unknown is taken to be dense, and to follow on from the last. Unless the source
+/// says otherwise, streaming loads come from HBM, and scratch, which the wave itself wrote, from L2.
 void ComputeUnit::invent_lines(const MemoryShape& shape, VectorMemory::Access& access) {
   Effects& effects = context_->effects;
-  access.policy.home = shape.scratch ? Home::L2 : shape.policy.nt ? Home::Hbm : effects.assumed_home;
+  access.policy.home = shape.scratch ? Home::L2 : shape.policy.nt ? Home::Hbm : Home::Llc;
+  if (effects.assumed_home != Home::ByTags) access.policy.home = effects.assumed_home;
   const std::uint64_t region = context_->xcd * context_->launch.machine.device.cus_per_xcd + index_;
   effects.footprint.count = divide_up(shape.bytes * kLanes, kLineBytes);
   for (LineTouch& touch : std::span(effects.footprint.lines).first(effects.footprint.count))
@@ -80,11 +81,11 @@ void ComputeUnit::issue_vector_memory(Wave& wave, const TimedOp& op, Cycle now) 
   const Cycle done = effects.latency >= 0 ? now + effects.latency : kNever;
   access.counters = {&count(wave.vmcnt, wave, done), shape.flat ? &count(wave.lgkmcnt, wave, done) : nullptr};
   if (done != kNever) {
-    // Its time is given, but it still takes its turn in the address unit.
+    // Its time is given, but it still takes its turn in the address unit, and its room in the L1.
     access.counters = {};
     access.fence = Fence::None;
-    access.queued = static_cast<int>(effects.queued);
-    lines = {};
+    access.cycles += static_cast<int>(effects.address_delay);
+    access.latency = static_cast<int>(std::min(effects.latency, VectorMemory::kLongestGiven));
   }
   memory_.send(access, lines);
 }

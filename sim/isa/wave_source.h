@@ -19,12 +19,12 @@ struct Program;
 /// `latency` before each step; the source fills the part that the instruction's unit reads.
 struct Effects {
   bool branch_taken = false;
-  bool addresses_unknown = false;  ///< The engine assumes a dense access, and the result says so.
-  Home assumed_home = Home::Llc;   ///< Where such an access finds its data. The engine never resets it.
-  bool flat_reached_lds = false;   ///< A flat instruction that fills `lds` instead of `footprint`.
-  bool deferred = false;           ///< Its result reaches the wave only at the next sync point.
-  Cycle latency = -1;              ///< If not negative, replaces the memory model: from issue to completion.
-  Cycle queued = 0;  ///< With `latency`: how long after its issue it leaves the vector memory queue, at least.
+  bool addresses_unknown = false;    ///< The engine assumes a dense access, and the result says so.
+  Home assumed_home = Home::ByTags;  ///< Where it finds its data, if the source has a guess. Never reset.
+  bool flat_reached_lds = false;     ///< A flat instruction that fills `lds` instead of `footprint`.
+  bool deferred = false;             ///< Its result reaches the wave only at the next sync point.
+  Cycle latency = -1;                ///< If not negative, replaces the levels beyond L1: from issue to completion.
+  Cycle address_delay = 0;       ///< With `latency`: how much longer than its lines explain it holds the address unit.
   ShiftedLdsAccess shifted_lds;  ///< Stands in for `lds` if it has a pattern. The engine clears it after use.
   Footprint footprint;           ///< Vector and scalar memory.
   LdsAccess lds;
