@@ -1,6 +1,7 @@
 #include "sim/report/json.h"
 #include "sim/report/page.h"
 #include "sim/support/ranking.h"
+#include "sim/support/text.h"
 
 namespace cdnasim {
 namespace {
@@ -72,6 +73,7 @@ std::string report_of(const Replay& replay, const ReportOptions& options) {
             rounded(replay.mean_predicted_cycles), 100 * replay.error);
   page.line("  overlap    {:.2f} (1 if every instruction took the measured time)", replay.overlap);
   page.line("  caches     {} at the start", name_of(predicted.cache_state));
+  if (!replay.idle_settings.empty()) page.line("  no effect  {} (see the assumptions)", joined(replay.idle_settings));
   add_waves(page, replay);
   add_instructions(page, replay);
   page.text += page.bold("\nAssumptions\n");

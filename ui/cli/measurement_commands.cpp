@@ -12,7 +12,7 @@ namespace {
 
 struct ReplayArguments : CommonOptions {
   std::string launch, saved, perfetto;
-  MemoryTiming memory = MemoryTiming::Model;
+  std::optional<MemoryTiming> memory;
 };
 
 ExitStatus replay_action(ReplayArguments& options, Terminal& terminal) {
@@ -48,13 +48,14 @@ ExitStatus validate_action(ValidateArguments& options, Terminal& terminal) {
 void add_replay_command(Command& root) {
   Command command = root.add_command("replay", "Time a hardware thread trace or a saved trace again",
                                      "  cdnasim replay ui_output_agent_1_dispatch_4 --gpu mi325x\n"
-                                     "  cdnasim replay ui_output_agent_1_dispatch_4 --memory recorded --all\n"
+                                     "  cdnasim replay ui_output_agent_1_dispatch_4 --memory model --all\n"
                                      "  cdnasim replay gemm.cdnatrace --what-if no-lds-conflicts");
   ReplayArguments& options = set_action(command, replay_action);
   command.required("TRACE", options.request.input,
                    "A folder that rocprofv3 --att wrote, or a file that run --trace saved");
-  add_memory_option(command, options.memory,
-                    "Predict how long memory takes (default), or take that from the recording");
+  add_memory_option(
+      command, options.memory,
+      "Predict memory latencies, or use the recording's (the default, unless a change to memory needs the model)");
   command.option("--launch", "FILE", options.launch, "A launch file of the same kernel, to supply addresses");
   add_common_options(command, options);
   command.option("--what-if", "NAME", options.request.what_ifs, "As for run");

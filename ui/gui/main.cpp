@@ -42,7 +42,7 @@ void add_window_options(ui::Command& command, WindowOptions& options) {
       "Of text and controls; the desktop's by default");
   path("--state-file", "FILE", options.state_file, "Keep the window's state in this file, for scripts");
   path("--launch", "FILE", options.source.launch, "For a thread trace: a launch file that supplies its addresses");
-  ui::add_memory_option(command, options.source.memory, "For a thread trace: where memory times come from");
+  ui::add_memory_option(command, options.source.memory, "For a trace: where memory latencies come from, as for replay");
 }
 
 }  // namespace

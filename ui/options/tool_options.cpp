@@ -40,10 +40,10 @@ void add_validation_options(Command& command, ValidationOptions& options) {
   command.option("--ignore", "NAME", options.ignored, "Show a row without judging it; NAME may end in *");
 }
 
-void add_memory_option(Command& command, MemoryTiming& memory, const std::string& help) {
+void add_memory_option(Command& command, std::optional<MemoryTiming>& memory, const std::string& help) {
   const auto parse = [&memory](const std::string& name) {
     memory = lower_case(name) == "model" ? MemoryTiming::Model : MemoryTiming::Recorded;
-    if (lower_case(name) != name_of(memory))
+    if (lower_case(name) != name_of(*memory))
       throw InputError("--memory: expected model or recorded, not '" + name + "'");
   };
   command.parsed("--memory", "model|recorded", parse, help);

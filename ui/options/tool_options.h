@@ -6,7 +6,7 @@
 namespace cdnasim::ui {
 
 /// --memory
-void add_memory_option(Command& command, MemoryTiming& memory, const std::string& help);
+void add_memory_option(Command& command, std::optional<MemoryTiming>& memory, const std::string& help);
 
 /// --against, --dispatch, --tolerance and --ignore.
 void add_validation_options(Command& command, ValidationOptions& options);

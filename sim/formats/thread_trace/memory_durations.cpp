@@ -4,6 +4,8 @@
 #include <deque>
 #include <tuple>
 
+#include "sim/formats/thread_trace/duration_distribution.h"
+
 namespace cdnasim::thread_trace {
 namespace {
 
@@ -27,6 +29,7 @@ class DurationFinder {
   explicit DurationFinder(std::span<const TimingClass> classes) : classes_(classes) {}
 
   void follow(WaveTrace& wave) {
+    waves_.push_back(&wave);
     vm_.clear();
     lgkm_.clear();
     for (Event& event : wave.events) {
@@ -38,26 +41,52 @@ class DurationFinder {
     }
     // Only a recording that stops early leaves operations in flight.
     for (const auto* queue : {&vm_, &lgkm_}) {
-      for (Event* event : *queue) bound(*event, kUnbounded);
+      for (Event* event : *queue) observe(*event, kUnbounded, false);
     }
   }
 
-  void estimate_the_bounded() {
-    for (auto& durations : known_) std::ranges::sort(durations);
-    for (Event* event : bounded_) {
-      const Kind kind = kind_of(classes_[event->instruction]);
-      const auto within = std::ranges::upper_bound(known_[kind], event->latency) - known_[kind].begin();
-      event->latency = within > 0 ? known_[kind][(within - 1) / 2] : std::min(event->latency, kFastest[kind]);
+  std::vector<ObservedDuration> finish() {
+    tighten_bounds(observed_[VectorLoad]);
+    std::vector<ObservedDuration> all;
+    for (int kind = 0; kind < Kinds; ++kind) {
+      if (observed_[kind].empty()) continue;
+      std::vector<DurationDistribution::Sample> samples;
+      for (const auto& [wave, event, cycles, known] : observed_[kind])
+        samples.push_back({cycles, known, std::min(cycles, kFastest[kind])});
+      const DurationDistribution distribution(std::move(samples));
+      for (const auto& [wave, event, cycles, known] : observed_[kind]) {
+        waves_[wave]->events[event].latency =
+            known ? cycles : std::min(cycles, distribution.quantile(distribution.share_within(cycles) / 2));
+      }
+      all.insert(all.end(), observed_[kind].begin(), observed_[kind].end());
     }
+    return all;
   }
 
  private:
   Unit unit_of(const Event& event) const { return classes_[event.instruction].unit; }
 
-  void bound(Event& event, std::uint32_t longest) {
+  /// A CU's loads return in the order of their issue, so each is back no later than any that follows it.
+  void tighten_bounds(std::vector<ObservedDuration>& loads) const {
+    const auto cu_of = [&](const ObservedDuration& load) {
+      return std::pair(waves_[load.wave]->xcd, waves_[load.wave]->cu);
+    };
+    const auto issue_of = [&](const ObservedDuration& load) { return waves_[load.wave]->events[load.event].issue(); };
+    std::ranges::sort(loads, {},
+                      [&](const auto& load) { return std::tuple(cu_of(load), issue_of(load), load.wave, load.event); });
+    Cycle back = kNever;
+    for (auto load = loads.rbegin(); load != loads.rend(); ++load) {
+      if (load != loads.rbegin() && cu_of(*load) != cu_of(*std::prev(load))) back = kNever;
+      back = std::min(back, issue_of(*load) + load->cycles);
+      if (!load->known) load->cycles = static_cast<std::uint32_t>(back - issue_of(*load));
+    }
+  }
+
+  void observe(const Event& event, std::uint32_t cycles, bool known) {
     if (unit_of(event) == Unit::Lds) return;
-    event.latency = longest;
-    bounded_.push_back(&event);
+    observed_[kind_of(classes_[event.instruction])].push_back(
+        {static_cast<std::uint32_t>(waves_.size() - 1),
+         static_cast<std::uint32_t>(&event - waves_.back()->events.data()), cycles, known});
   }
 
   void retire(std::deque<Event*>& queue, std::size_t left) {
@@ -79,15 +108,7 @@ class DurationFinder {
     retire(lgkm_, lgkmcnt);
     const Cycle end = wait.issue() + kIssueSlot;
     Event* cause = wait.stall > 0 && !covered_.empty() ? awaited(end) : nullptr;
-    for (Event* event : covered_) {
-      const auto duration = static_cast<std::uint32_t>(end - event->issue());
-      if (event != cause || unit_of(*event) == Unit::Lds) {
-        bound(*event, duration);
-      } else {
-        event->latency = duration;
-        known_[kind_of(classes_[event->instruction])].push_back(duration);
-      }
-    }
+    for (Event* event : covered_) observe(*event, static_cast<std::uint32_t>(end - event->issue()), event == cause);
     if (cause == nullptr || classes_[wait.instruction].kind == TimingKind::End) return;
     wait.link = static_cast<std::uint32_t>(cause - wave.events.data());
     const Unit unit = unit_of(*cause);
@@ -95,18 +116,18 @@ class DurationFinder {
   }
 
   std::span<const TimingClass> classes_;
-  std::deque<Event*> vm_, lgkm_;  ///< In flight, oldest first.
-  std::vector<Event*> covered_;   ///< By the current wait.
-  std::array<std::vector<std::uint32_t>, Kinds> known_;
-  std::vector<Event*> bounded_;  ///< Their latency holds the bound.
+  std::deque<Event*> vm_, lgkm_;   ///< In flight, oldest first.
+  std::vector<Event*> covered_;    ///< By the current wait.
+  std::vector<WaveTrace*> waves_;  ///< Those followed so far.
+  std::array<std::vector<ObservedDuration>, Kinds> observed_;
 };
 
 }  // namespace
 
-void infer_memory_durations(std::span<WaveTrace> waves, std::span<const TimingClass> classes) {
+std::vector<ObservedDuration> infer_memory_durations(std::span<WaveTrace> waves, std::span<const TimingClass> classes) {
   DurationFinder finder(classes);
   for (WaveTrace& wave : waves) finder.follow(wave);
-  finder.estimate_the_bounded();
+  return finder.finish();
 }
 
 }  // namespace cdnasim::thread_trace

@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include "sim/formats/thread_trace/measured_waves.h"
-#include "sim/formats/thread_trace/memory_durations.h"
 #include "sim/formats/thread_trace/workgroups.h"
 #include "sim/support/error.h"
 #include "sim/support/files.h"
@@ -68,7 +67,7 @@ class FolderReader {
     ThreadTrace trace = arrange();
     Result& result = trace.measured;
     result.program = std::make_shared<const Program>(std::move(program));
-    infer_memory_durations(result.recording.waves, classes);
+    trace.durations = infer_memory_durations(result.recording.waves, classes);
     add_totals(result, classes);
     result.clock_mhz = optional_file("realtime.json", read_clock_mhz);
     if (result.clock_mhz > 0) result.time_us = static_cast<double>(result.cycles) / result.clock_mhz;
@@ -190,21 +189,25 @@ class FolderReader {
     }
   }
 
-  int workgroup_size() {
+  /// Finds the size of a workgroup and of the launch.
+  void read_starts(ThreadTrace& trace) {
     std::vector<WaveStart> traced;
     traced.reserve(waves_.size());
     for (const auto& [file, cu, wave] : waves_)
       traced.push_back({cu.first, wave.begin, cu.second, wave.simd, wave.slot});
-    const int waves = waves_per_workgroup(traced, optional_file("occupancy.json", read_occupancy));
+    StartsEverywhere occupancy = optional_file("occupancy.json", read_occupancy);
+    keep_kernel_of(traced.front(), occupancy.starts);
+    if (occupancy.starts.size() >= traced.size())
+      trace.waves_per_shader_engine = static_cast<double>(occupancy.starts.size()) / occupancy.shader_engines;
+    const int waves = trace.measured.resources.waves = waves_per_workgroup(traced, occupancy.starts);
     notes_.push_back(fmt::format("Waves start {0} at a time, so a workgroup is taken to have {0}.", waves));
-    return waves;
   }
 
   /// Gives each traced CU a place in the device and its own time origin, and groups its waves.
   ThreadTrace arrange() {
     ThreadTrace trace;
     Result& result = trace.measured;
-    result.resources.waves = workgroup_size();
+    read_starts(trace);
     std::ranges::sort(waves_, {}, [](const Wave& wave) { return std::tie(wave.cu, wave.trace.begin, wave.file); });
     Cycle origin = 0;
     for (int traced = -1, i = 0; i < std::ssize(waves_); ++i) {

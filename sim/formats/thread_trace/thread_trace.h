@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/formats/thread_trace/memory_durations.h"
 #include "sim/result/result.h"
 
 namespace cdnasim {
@@ -20,6 +21,11 @@ struct ThreadTrace {
   /// at cycle 0. A trace holds no causes: they are inferred from the opcodes.
   Result measured;
   std::vector<std::string> files;  ///< One for each wave of the recording.
+  std::vector<thread_trace::ObservedDuration> durations;
+
+  /// How large the whole launch is; at most one is not 0. A saved trace gives the first, and occupancy.json the second.
+  double launch_waves = 0;
+  double waves_per_shader_engine = 0;
 };
 
 /// True for a folder that holds any of a thread trace's files, however damaged.

@@ -146,15 +146,17 @@ std::vector<std::string> read_filenames(const std::filesystem::path& file) {
   });
 }
 
-std::vector<WaveStart> read_occupancy(const std::filesystem::path& file) {
+StartsEverywhere read_occupancy(const std::filesystem::path& file) {
   return read_json(file, "a list of events for each shader engine", [](element root) {
-    std::vector<WaveStart> starts;
+    StartsEverywhere found;
     for (const auto [key, events] : object(root)) {
       const auto shader_engine = parse_integer(key);
-      if (!shader_engine || events.is_null()) continue;
-      for (const element event : array(events)) add_if_start(static_cast<int>(*shader_engine), event, starts);
+      if (!shader_engine) continue;
+      ++found.shader_engines;
+      if (events.is_null()) continue;
+      for (const element event : array(events)) add_if_start(static_cast<int>(*shader_engine), event, found.starts);
     }
-    return starts;
+    return found;
   });
 }
 

@@ -47,6 +47,11 @@ struct WaveStart {
   int kernel = 0;
 };
 
+struct StartsEverywhere {
+  int shader_engines = 0;  ///< Those that were recorded, even if they ran nothing.
+  std::vector<WaveStart> starts;
+};
+
 std::vector<CodeRow> read_code(const std::filesystem::path& file);
 WaveFile read_wave(const std::filesystem::path& file);
 
@@ -54,7 +59,7 @@ WaveFile read_wave(const std::filesystem::path& file);
 std::vector<std::string> read_filenames(const std::filesystem::path& file);
 
 /// The starts in occupancy.json, in either of its forms.
-std::vector<WaveStart> read_occupancy(const std::filesystem::path& file);
+StartsEverywhere read_occupancy(const std::filesystem::path& file);
 
 /// The shader clock that realtime.json implies, or 0.
 double read_clock_mhz(const std::filesystem::path& file);

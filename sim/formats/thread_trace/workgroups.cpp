@@ -24,16 +24,6 @@ void number_waves(std::span<WaveTrace> members, std::uint64_t workgroup) {
   }
 }
 
-/// The starts of the kernel that `wave` belongs to.
-void keep_kernel_of(const WaveStart& wave, std::vector<WaveStart>& starts) {
-  if (starts.empty()) return;
-  const int kernel = std::ranges::min_element(starts, {}, [&](const WaveStart& start) {
-                       return std::tuple(start.shader_engine != wave.shader_engine, start.cu != wave.cu,
-                                         std::abs(start.time - wave.time));
-                     })->kernel;
-  std::erase_if(starts, [&](const WaveStart& start) { return start.kernel != kernel; });
-}
-
 /// By CU, and then by time.
 std::vector<WaveStart> first_in_each_slot(std::vector<WaveStart> starts) {
   std::ranges::sort(starts, {}, [](const WaveStart& it) { return std::tuple(it.shader_engine, it.cu, it.time); });
@@ -47,8 +37,16 @@ std::vector<WaveStart> first_in_each_slot(std::vector<WaveStart> starts) {
 
 }  // namespace
 
-int waves_per_workgroup(const std::vector<WaveStart>& traced, std::vector<WaveStart> everywhere) {
-  keep_kernel_of(traced.front(), everywhere);
+void keep_kernel_of(const WaveStart& wave, std::vector<WaveStart>& starts) {
+  if (starts.empty()) return;
+  const int kernel = std::ranges::min_element(starts, {}, [&](const WaveStart& start) {
+                       return std::tuple(start.shader_engine != wave.shader_engine, start.cu != wave.cu,
+                                         std::abs(start.time - wave.time));
+                     })->kernel;
+  std::erase_if(starts, [&](const WaveStart& start) { return start.kernel != kernel; });
+}
+
+int waves_per_workgroup(const std::vector<WaveStart>& traced, const std::vector<WaveStart>& everywhere) {
   const std::vector<WaveStart> starts = first_in_each_slot(everywhere.size() < traced.size() ? traced : everywhere);
   std::map<int, int> bursts;
   for (int length = 0, i = 0; i < std::ssize(starts); ++i) {

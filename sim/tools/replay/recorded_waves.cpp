@@ -4,20 +4,21 @@
 #include <set>
 #include <tuple>
 
-#include "model/machine/machine.h"
 #include "sim/result/branches.h"
+#include "sim/support/hash.h"
 
 namespace cdnasim {
 
 class RecordedWaves::Wave : public WaveStream {
  public:
-  Wave(const RecordedWaves& source, const WaveTrace& trace) : source_(source), trace_(trace) {}
+  Wave(const RecordedWaves& source, std::size_t number)
+      : source_(source), trace_(source.recorded_.recording.waves[number]), number_(number) {}
 
   InstructionIndex first() const override { return trace_.events.front().instruction; }
 
   InstructionIndex step(Cycle /*now*/, Effects& effects) override {
     const Event& event = trace_.events[position_];
-    switch (source_.units_[event.instruction]) {
+    switch (source_.classes_[event.instruction].unit) {
       case Unit::Branch: effects.branch_taken = takes_branch(source_.program(), trace_, position_); break;
       case Unit::Lds: give_lds_addresses(event, effects); break;
       case Unit::Smem:
@@ -34,10 +35,13 @@ class RecordedWaves::Wave : public WaveStream {
   }
 
   void give_memory_access(const Event& event, Effects& effects) const {
-    if (source_.memory_ == MemoryTiming::Recorded) {
-      effects.latency = event.latency;
-      if (const auto found = source_.queued_.find(&event); found != source_.queued_.end())
-        effects.queued = found->second;
+    if (const auto* latencies = std::get_if<Latencies>(&source_.memory_)) {
+      effects.latency = (*latencies)[number_][position_].latency;
+      effects.address_delay = (*latencies)[number_][position_].address_delay;
+    } else {
+      effects.assumed_home =
+          std::get<DeviceLoad>(source_.memory_)
+              .home_of(source_.classes_[event.instruction].memory, random_share({number_, position_}));
     }
     effects.addresses_unknown = event.link == kNoLink;
     if (effects.addresses_unknown) return;
@@ -49,14 +53,14 @@ class RecordedWaves::Wave : public WaveStream {
 
   const RecordedWaves& source_;
   const WaveTrace& trace_;
+  std::size_t number_;
   std::size_t position_ = 0;
 };
 
 class RecordedWaves::Workgroup : public WorkgroupStream {
  public:
   Workgroup(const RecordedWaves& source, const std::vector<std::size_t>& positions) {
-    for (const std::size_t position : positions)
-      waves_.emplace_back(source, source.recorded_.recording.waves[position]);
+    for (const std::size_t position : positions) waves_.emplace_back(source, position);
   }
 
   WaveStream& wave(int index) override { return waves_[index]; }
@@ -79,12 +83,11 @@ std::vector<std::vector<std::size_t>> workgroups_of(const Recording& recording) 
   return workgroups;
 }
 
-RecordedWaves::RecordedWaves(const Machine& machine, const Result& recorded, MemoryTiming memory)
+RecordedWaves::RecordedWaves(const Result& recorded, const ReplayMemory& memory)
     : recorded_(recorded), memory_(memory), workgroups_(workgroups_of(recorded.recording)) {
   for (const Instruction& instruction : recorded.program->instructions) {
-    units_.push_back(timing_class(instruction, recorded.program->target).unit);
+    classes_.push_back(timing_class(instruction, recorded.program->target));
   }
-  if (memory == MemoryTiming::Recorded) queued_ = queue_durations(recorded.recording, units_, machine.memory.l1.queue);
 }
 
 Dispatch RecordedWaves::dispatch() const {

@@ -1,21 +1,24 @@
 // Feeds the engine with the instruction sequences of a recording.
 #pragma once
 
+#include <variant>
 #include <vector>
 
 #include "sim/isa/timing_class.h"
 #include "sim/isa/wave_source.h"
-#include "sim/tools/replay/queue_durations.h"
-#include "sim/tools/replay/replay.h"
+#include "sim/tools/replay/device_load.h"
+#include "sim/tools/replay/drawn_latencies.h"
 
 namespace cdnasim {
 
-/// Each wave runs in the slot that it had. Of the recorded times, it takes the start of each slot's first wave and,
-/// with MemoryTiming::Recorded, the durations of vector and scalar memory instructions.
+/// Either how long each access takes, or the load under which the memory model has to work that out.
+using ReplayMemory = std::variant<Latencies, DeviceLoad>;
+
+/// Each wave runs in the slot that it had. Of the recorded times, it takes only the start of each slot's first wave.
 class RecordedWaves : public WaveSource {
  public:
-  /// `recorded` must outlive the source, and each of its waves must have an event.
-  RecordedWaves(const Machine& machine, const Result& recorded, MemoryTiming memory);
+  /// The arguments must outlive the source, and each wave must have an event.
+  RecordedWaves(const Result& recorded, const ReplayMemory& memory);
 
   const Program& program() const override { return *recorded_.program; }
   Dispatch dispatch() const override;
@@ -29,9 +32,8 @@ class RecordedWaves : public WaveSource {
   class Workgroup;
 
   const Result& recorded_;
-  MemoryTiming memory_;
-  std::vector<Unit> units_;  ///< For each instruction.
-  QueueDurations queued_;
+  const ReplayMemory& memory_;
+  std::vector<TimingClass> classes_;                  ///< For each instruction.
   std::vector<std::vector<std::size_t>> workgroups_;  ///< Positions in the recording, by wave number.
 };
 

@@ -7,11 +7,12 @@
 #include "model/machine/machine.h"
 #include "model/machine/machine_file.h"
 #include "sim/analysis/findings/summary.h"
-#include "sim/engine/engine.h"
 #include "sim/formats/saved/saved_trace.h"
 #include "sim/formats/thread_trace/thread_trace.h"
+#include "sim/sampling/time_launch.h"
 #include "sim/tools/replay/launch_addresses.h"
 #include "sim/tools/replay/recorded_waves.h"
+#include "sim/tools/replay/replay_settings.h"
 
 namespace cdnasim {
 namespace {
@@ -31,7 +32,8 @@ ThreadTrace read_saved(const std::filesystem::path& path) {
   for (const WaveTrace& wave : waves) {
     trace.files.push_back(fmt::format("workgroup {} wave {}", wave.workgroup, wave.wave));
   }
-  trace.measured.assumptions = {"Only the saved CUs run, so the others neither fill nor crowd the caches."};
+  trace.launch_waves = static_cast<double>(trace.measured.workgroups) * trace.measured.resources.waves;
+  trace.measured.assumptions = {"Only the saved CUs run."};
   if (trace.measured.recording.truncated) trace.measured.assumptions.emplace_back("The saved waves stop early.");
   return trace;
 }
@@ -57,17 +59,29 @@ void check_fit(const Machine& machine, const Result& recorded, const std::filesy
   }
 }
 
+/// Warming takes a run of its own, which is of use only to caches that real addresses are looked up in.
+Machine engine_machine(Machine machine, const ReplayMemory& memory, bool has_addresses) {
+  const auto* load = std::get_if<DeviceLoad>(&memory);
+  MemoryValues& values = machine.memory;
+  if (load == nullptr || !has_addresses) values.l2.starts_warm = values.llc.starts_warm = false;
+  if (values.instruction_cache.always_hits) values.instruction_cache.starts_warm = false;
+  return load != nullptr ? load->share_of(std::move(machine)) : machine;
+}
+
 /// Runs the recorded waves, and lists the predicted ones in the same order and under the same numbers.
-Result predict(const Machine& machine, const Result& recorded, MemoryTiming memory, const EngineOptions& options) {
-  EngineOptions engine{.threads = options.threads, .max_instructions = kNever, .progress = options.progress};
+Result predict(const Machine& machine, const Result& recorded, const ReplayMemory& memory,
+               const EngineOptions& options) {
+  EngineOptions engine{
+      .threads = options.threads, .max_instructions = kNever, .allow_sampling = false, .progress = options.progress};
   engine.record.max_events = kEveryEvent;
   const auto& waves = recorded.recording.waves;
   for (const WaveTrace& wave : waves) {
     const CuId cu{wave.xcd, wave.cu};
     if (std::ranges::count(engine.record.cus, cu) == 0) engine.record.cus.push_back(cu);
   }
-  RecordedWaves source(machine, recorded, memory);
-  Result result = run_engine(machine, source, engine);
+  RecordedWaves source(recorded, memory);
+  Result result =
+      time_launch(machine, source, [&] { return std::make_unique<RecordedWaves>(recorded, memory); }, engine);
   result.program = recorded.program;
 
   std::vector<WaveTrace> ordered(waves.size());
@@ -80,27 +94,15 @@ Result predict(const Machine& machine, const Result& recorded, MemoryTiming memo
   return result;
 }
 
-std::vector<std::string> memory_assumptions(const Result& predicted, MemoryTiming memory, const Machine& machine) {
-  std::vector<std::string> assumptions;
-  const bool unknown =
-      std::ranges::any_of(predicted.instructions, [](const auto& it) { return it.unknown_addresses > 0; });
-  if (unknown)
-    assumptions.emplace_back("The trace lacks addresses, so LDS is taken to have no bank conflicts (--launch).");
-  if (memory == MemoryTiming::Recorded) {
-    assumptions.emplace_back(
-        "Vector and scalar memory take as long as in the recording, whatever the caches' settings.");
-  } else if (unknown && !machine.memory.l2.always_hits) {
-    assumptions.emplace_back(
-        "Loads are taken to miss L1 and L2 and to hit the Infinity Cache; nt loads go to HBM and scratch stays in L2.");
-  }
-  if (machine.memory.instruction_cache.always_hits) assumptions.emplace_back("The instruction cache always hits.");
-  return assumptions;
+bool lacks_addresses(const Result& predicted) {
+  return std::ranges::any_of(predicted.instructions, [](const auto& it) { return it.unknown_addresses > 0; });
 }
 
-/// Nothing has run before a replay. Without addresses, the level that each load hits is assumed.
-CacheState cache_state_of(const Result& recorded, MemoryTiming memory, bool has_launch) {
-  if (memory == MemoryTiming::Recorded) return recorded.cache_state;
-  return has_launch || recorded.cache_state != CacheState::Unknown ? CacheState::Cold : CacheState::Unknown;
+std::vector<std::string> memory_assumptions(const ReplayMemory& memory, const ThreadTrace& trace) {
+  if (const auto* load = std::get_if<DeviceLoad>(&memory)) return load->assumptions();
+  if (trace.durations.empty()) return {"Each vector and scalar memory instruction takes as many cycles as it did."};
+  return {
+      "Memory latencies, in cycles, are drawn from those that each instruction had in that phase of the recording."};
 }
 
 Cycle lifetime(const WaveTrace& wave) { return wave.events.back().end() - wave.events.front().attempt; }
@@ -145,22 +147,32 @@ void fit_findings_to_trace(std::vector<Finding>& findings) {
 
 bool is_trace(const std::filesystem::path& path) { return is_saved_trace(path) || is_thread_trace(path); }
 
+MemoryTiming memory_timing_of(const ReplayRequest& request) {
+  const bool needs_model = !settings_beyond_cu(requested_settings(request)).empty();
+  return request.memory.value_or(needs_model ? MemoryTiming::Model : MemoryTiming::Recorded);
+}
+
 Replay replay(const ReplayRequest& request, const EngineOptions& options) {
   std::optional<Job> job;
   if (!request.launch.empty()) job = prepare({.input = request.launch, .gpu = request.gpu});
   std::string gpu = job ? job->gpu : request.gpu;
   ThreadTrace trace = read_any(request.trace, gpu);
-  Replay replay{.memory = request.memory, .measured = std::move(trace.measured)};
-  Result& measured = replay.measured;
+  Result& measured = trace.measured;
+  Replay replay{.memory = memory_timing_of(request)};
+  const bool modelled = replay.memory == MemoryTiming::Model;
+  const bool has_addresses = job || !measured.recording.footprints.empty() || !measured.recording.lds_accesses.empty();
 
   // A saved run keeps its machine unless another is asked for.
   std::vector<std::string> settings = gpu.empty() ? measured.settings : std::vector<std::string>{};
-  // A thread trace does not say whether an earlier launch left the code in the instruction cache.
-  if (measured.gpu_argument.empty()) settings.emplace_back("instruction_cache.always_hits=true");
+  // A thread trace does not say what earlier launches left in the caches. It is usually of a launch that is repeated.
+  if (measured.gpu_argument.empty()) {
+    settings.emplace_back("instruction_cache.always_hits=true");
+    if (modelled && !job) append(settings, {"l2.starts_warm=true", "llc.starts_warm=true"});
+  }
+  const std::vector<std::string> assumed = settings;
   if (gpu.empty()) gpu = measured.gpu_argument;
   if (gpu.empty()) gpu = default_product(measured.program->target);
-  append(settings, request.settings);
-  for (const std::string& name : request.what_ifs) append(settings, what_if_named(name).settings);
+  append(settings, requested_settings(request));
   const Machine machine = load_machine(gpu, settings);
   check_fit(machine, measured, request.trace);
   if (measured.gpu_argument.empty()) {
@@ -169,14 +181,27 @@ Replay replay(const ReplayRequest& request, const EngineOptions& options) {
   }
   if (job) take_addresses_from(*job, measured, options);
 
-  Result& predicted = replay.predicted = predict(machine, measured, request.memory, options);
+  const ReplayMemory memory =
+      modelled ? ReplayMemory(DeviceLoad(machine, trace, has_addresses))
+               : ReplayMemory(latencies_for(trace, load_machine(gpu).memory, machine.core.dispatch.seed));
+  Result& predicted = replay.predicted =
+      predict(engine_machine(machine, memory, has_addresses), measured, memory, options);
   predicted.gpu_argument = gpu;
   predicted.settings = settings;
-  predicted.cache_state = cache_state_of(measured, request.memory, job.has_value());
+  const bool warm = machine.memory.l2.starts_warm || machine.memory.llc.starts_warm;
+  const CacheState modelled_state = warm ? CacheState::Warm : CacheState::Cold;
+  predicted.cache_state = modelled ? modelled_state : measured.cache_state;
+  explain_settings(request, assumed, has_addresses, replay);
   append(predicted.assumptions, measured.assumptions);
-  append(predicted.assumptions, memory_assumptions(predicted, request.memory, machine));
+  if (lacks_addresses(predicted))
+    predicted.assumptions.emplace_back(
+        "The trace lacks addresses, so LDS is taken to have no bank conflicts (--launch).");
+  append(predicted.assumptions, memory_assumptions(memory, trace));
+  if (machine.memory.instruction_cache.always_hits)
+    predicted.assumptions.emplace_back("The instruction cache always hits.");
   summarize(machine, predicted);
   fit_findings_to_trace(predicted.findings);
+  replay.measured = std::move(measured);
   set_side_by_side(replay, trace.files);
   return replay;
 }

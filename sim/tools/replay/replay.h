@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,7 @@ namespace cdnasim {
 
 enum class MemoryTiming : std::uint8_t {
   Model,     ///< Only the instruction sequences and the start of each slot's first wave are taken.
-  Recorded,  ///< Also how long vector and scalar memory took.
+  Recorded,  ///< Also the latencies of vector and scalar memory.
 };
 
 constexpr std::string_view name_of(MemoryTiming memory) { return memory == MemoryTiming::Model ? "model" : "recorded"; }
@@ -22,8 +23,8 @@ struct ReplayRequest {
   std::string gpu;              ///< If empty: the saved trace's, the launch file's, or inferred from the listing.
   std::vector<std::string> settings;
   std::vector<std::string> what_ifs;
-  MemoryTiming memory = MemoryTiming::Model;
-  std::filesystem::path launch;  ///< If set, executing this launch file supplies the addresses.
+  std::optional<MemoryTiming> memory;  ///< If empty: Recorded, unless a setting or a what-if needs Model.
+  std::filesystem::path launch;        ///< If set, executing this launch file supplies the addresses.
 };
 
 /// Cycles run from the wave's first attempt to the end of its last instruction.
@@ -42,7 +43,8 @@ struct ReplayedInstruction {
 };
 
 struct Replay {
-  MemoryTiming memory = MemoryTiming::Model;
+  MemoryTiming memory = MemoryTiming::Recorded;
+  std::vector<std::string> idle_settings;  ///< Those asked for that cannot act. The assumptions say why.
 
   /// Both share one program. `waves` and both recordings list the same waves, at the same places, in the same order.
   Result measured;
@@ -58,6 +60,9 @@ struct Replay {
 
 /// True for a thread-trace folder or a saved trace.
 bool is_trace(const std::filesystem::path& path);
+
+/// The mode that `replay` uses for this request. Throws InputError for an unknown what-if.
+MemoryTiming memory_timing_of(const ReplayRequest& request);
 
 /// Uses the threads and the progress callback of `options`. Throws InputError.
 Replay replay(const ReplayRequest& request, const EngineOptions& options = {});

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/formats/thread_trace/duration_distribution.h"
 #include "tests/support/error_message.h"
 #include "tests/support/trace_folder.h"
 
@@ -62,6 +63,17 @@ TEST_CASE("slack before a wait that did not stall is not taken for latency") {
   const Result result = read(TraceFolder(code, {{.stalls = {{3, 688}}}, {.shader_engine = 1, .stalls = {{2, 9000}}}}));
   CHECK(result.recording.waves[0].events[0].latency == 700);
   CHECK(result.recording.waves[1].events[0].latency == 700);
+}
+
+TEST_CASE("bounded durations count towards the shorter ones") {
+  // Kaplan-Meier by hand: 900 keeps its quarter, and the bound of 500 splits its own between 100 and 300.
+  const thread_trace::DurationDistribution durations({{900, true}, {500, false, 7}, {300, true}, {100, true}});
+  CHECK(durations.share_within(99) == 0);
+  CHECK(durations.share_within(100) == doctest::Approx(0.375));
+  CHECK(durations.share_within(899) == doctest::Approx(0.75));
+  CHECK(durations.quantile(0.5) == 300);
+  CHECK(durations.quantile(1) == 900);
+  CHECK(thread_trace::DurationDistribution({{900, true}, {500, false, 7}}).quantile(0.25) == 7);
 }
 
 TEST_CASE("a wait that a recent LDS read explains dates no load") {

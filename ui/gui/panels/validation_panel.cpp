@@ -19,7 +19,10 @@ void ValidationPanel::draw() {
   if (!validates) {
     if (workspace().launches || !workspace().has_run() || !run().measured) return draw_advice();
     return draw_trace(run(), [&] {
-      int recorded = session().variant().source->memory == MemoryTiming::Recorded;
+      const Source& source = *session().variant().source;
+      const ReplayRequest request{.settings = settings_of(source.request, session().variant().settings),
+                                  .memory = source.memory};
+      int recorded = memory_timing_of(request) == MemoryTiming::Recorded;
       if (choice(recorded, {"Model memory", "Recorded memory"}))
         session().set_memory_timing(recorded ? MemoryTiming::Recorded : MemoryTiming::Model);
     });
@@ -56,9 +59,12 @@ void ValidationPanel::request_outcome() {
     if (is_thread_trace(options.against)) {
       const Validation& launch = outcome.report.launches.front();
       const auto addresses = request.input.extension() == ".toml" ? request.input : "";
-      outcome.replay = run_replay(
-          {.trace = options.against, .gpu = launch.gpu_argument, .settings = launch.settings, .launch = addresses},
-          options.run.engine, context);
+      outcome.replay = run_replay({.trace = options.against,
+                                   .gpu = launch.gpu_argument,
+                                   .settings = launch.settings,
+                                   .memory = MemoryTiming::Model,
+                                   .launch = addresses},
+                                  options.run.engine, context);
     }
     return outcome;
   });

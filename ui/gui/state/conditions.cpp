@@ -52,8 +52,6 @@ std::vector<std::string> changes_of(const Source& source, std::vector<std::strin
   for (const std::string& define : last_of_each(source.request.defines)) changes.push_back("define " + define);
   if (const auto options = launch_overrides(source.request); !options.empty())
     changes.push_back(fmt::format("other {}", fmt::join(options, ", ")));
-  if (source.memory == MemoryTiming::Recorded && is_trace(source.request.input))
-    changes.emplace_back("recorded memory times");
   return changes;
 }
 

@@ -142,8 +142,10 @@ std::shared_ptr<Run> run_variant(const RunOrder& order, const Worker::Context& c
     run->title = title_of(input);
     run->edited = variant.listing || variant.schedule;
     // The replay of a thread trace adds settings of its own, which are among its assumptions.
-    run->changes = changes_of(
-        *variant.source, run->measured ? settings_of(variant.source->request, variant.settings) : run->result.settings);
+    const std::vector<std::string> asked = settings_of(variant.source->request, variant.settings);
+    run->changes = changes_of(*variant.source, run->measured ? asked : run->result.settings);
+    if (run->replayed && memory_timing_of({.settings = asked, .memory = variant.source->memory}) == MemoryTiming::Model)
+      run->changes.emplace_back("modelled memory");
     deliver(run);
   };
   context.stage("Loading " + title_of(input));

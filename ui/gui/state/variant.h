@@ -17,10 +17,10 @@ namespace cdnasim::gui {
 /// All that reading and compiling depend on.
 struct Source {
   Request request;
-  MemoryTiming memory = MemoryTiming::Model;  ///< For a trace.
-  std::filesystem::path launch;               ///< For a trace: supplies its addresses.
-  LoopRequest loop;                           ///< For a schedule.
-  ScheduleOptions schedule;                   ///< Likewise; the request has the machine.
+  std::optional<MemoryTiming> memory;  ///< For a trace; see ReplayRequest.
+  std::filesystem::path launch;        ///< For a trace: supplies its addresses.
+  LoopRequest loop;                    ///< For a schedule.
+  ScheduleOptions schedule;            ///< Likewise; the request has the machine.
 };
 
 struct Variant {

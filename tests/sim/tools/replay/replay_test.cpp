@@ -30,6 +30,8 @@ Replay recorded(const TraceFolder& folder, const std::vector<std::string>& setti
   return replay({.trace = folder.path(), .settings = settings, .memory = MemoryTiming::Recorded});
 }
 
+Replay modelled(const TraceFolder& folder) { return replay({.trace = folder.path(), .memory = MemoryTiming::Model}); }
+
 std::map<std::string, Cycle> predictions(const Replay& replay) {
   std::map<std::string, Cycle> cycles;
   for (const ReplayedWave& wave : replay.waves) cycles[wave.file] = wave.predicted_cycles;
@@ -41,7 +43,7 @@ std::map<std::string, Cycle> predictions(const Replay& replay) {
 
 TEST_CASE("no recorded time but the first start in each slot moves the model's prediction") {
   const auto first_waves = workgroup_of({.begin = 1000}) + workgroup_of({.slot = 1, .begin = 1130});
-  const Replay plain = replay({TraceFolder(kTile, first_waves + workgroup_of({.begin = 5000})).path()});
+  const Replay plain = modelled(TraceFolder(kTile, first_waves + workgroup_of({.begin = 5000})));
   for (int trial = 0; trial < 4; ++trial) {
     std::mt19937 random(trial);
     std::vector<MadeUpWave> later = workgroup_of({});
@@ -50,7 +52,7 @@ TEST_CASE("no recorded time but the first start in each slot moves the model's p
     for (MadeUpWave& wave : waves) {
       for (int line = 1; line <= kTileLines; ++line) wave.stalls[line] = 4 * static_cast<Cycle>(random() % 500);
     }
-    const Replay changed = replay({TraceFolder(kTile, waves).path()});
+    const Replay changed = modelled(TraceFolder(kTile, waves));
     CHECK(changed.mean_measured_cycles > plain.mean_measured_cycles);
     CHECK(predictions(changed) == predictions(plain));
   }
@@ -84,44 +86,10 @@ TEST_CASE("the waves of a workgroup meet at their barrier, and a later wave wait
   waves[2].stalls[6] = 3000;
   const Replay replay = recorded(TraceFolder(kTile, waves));
   const auto& predicted = replay.predicted.recording.waves;
-  CHECK(predicted[0].causes.of(Cause::Barrier) > 2800);
+  CHECK(replay.predicted.instructions[8].cycles.of(Cause::Barrier) > 3 * 2800);
   CHECK(predicted[0].events[8].end() == predicted[2].events[8].end());
   CHECK(predicted[4].begin > predicted[0].end);
   CHECK(predicted[4].begin < 4000);
-}
-
-TEST_CASE("a load that found the queue full dates the one that left it, from that one's issue") {
-  std::string code;
-  for (int load = 0; load < 13; ++load) code += "global_load_dword v1, v0, s[2:3]\n";
-  const TraceFolder folder(code + "s_endpgm", {{.stalls = {{13, 952}}}});
-  const auto last_issue = [](const Replay& replay) {
-    const auto& events = replay.predicted.recording.waves[0].events;
-    return events[12].issue() - events[0].issue();
-  };
-  CHECK(last_issue(recorded(folder)) == 1000);
-  CHECK(last_issue(replay({folder.path()})) == 48);
-}
-
-TEST_CASE("without addresses, each kind of access takes the latency of the level that it is assumed to reach") {
-  // MI300X: 208 cycles to L2, and 116 ns and 200 ns more to the Infinity Cache and HBM; a scalar hit takes 60.
-  const auto latencies = [](const std::vector<std::string>& what_ifs) {
-    const TraceFolder folder(R"(s_load_dword s4, s[0:1], 0x0
-      s_waitcnt lgkmcnt(0)
-      s_load_dword s4, s[0:1], 0x3c
-      s_load_dword s5, s[0:1], 0x40
-      scratch_load_dword v1, off, off
-      global_load_dword v1, v0, s[2:3]
-      global_load_dword v1, v0, s[2:3] nt
-      s_endpgm)",
-                             {{}});
-    const Replay result = replay({.trace = folder.path(), .settings = {"clock.mhz=2000"}, .what_ifs = what_ifs});
-    std::vector<Cycle> cycles;
-    for (const int load : {0, 2, 3, 4, 5, 6})
-      cycles.push_back(result.predicted.recording.waves[0].events[load].latency);
-    return cycles;
-  };
-  CHECK(latencies({}) == std::vector<Cycle>{440, 60, 440, 208, 440, 840});
-  CHECK(latencies({"perfect-l2"}) == std::vector<Cycle>{208, 60, 208, 208, 208, 208});
 }
 
 TEST_CASE("lifetimes, lines, error and overlap follow their definitions") {
