@@ -16,6 +16,11 @@ class History {
 
   Cycle next_vacancy() const { return leaves_[next_]; }
 
+  /// When there is room for one more, once `users` others have entered.
+  Cycle vacancy_after(std::size_t users) const {
+    return leaves_[(next_ + std::min(users, leaves_.size() - 1)) % leaves_.size()];
+  }
+
   /// Returns the new user's entry, which stays valid until it is the oldest.
   Cycle& add(Cycle leaves) {
     Cycle& entry = leaves_[next_] = leaves;

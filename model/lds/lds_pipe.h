@@ -13,10 +13,9 @@ namespace cdnasim {
 
 class LdsPipe {
  public:
-  explicit LdsPipe(const CoreValues::LdsTiming& timing)
-      : timing_(timing), pairs_{Pair{History(timing.queue)}, Pair{History(timing.queue)}} {}
+  explicit LdsPipe(const CoreValues::LdsTiming& timing) : timing_(timing), pairs_{Pair(timing), Pair(timing)} {}
 
-  /// Sending the address and data holds both the wave and its pair's port.
+  /// Sending the address and data holds both the wave and its pair's port for at least this long.
   static int send_cycles(const CoreValues::LdsTiming& timing, const LdsOpcode& opcode) {
     return static_cast<int>(kIssueSlot) + timing.send_dword * opcode.dwords_sent;
   }
@@ -35,8 +34,13 @@ class LdsPipe {
     Pair& pair = pairs_[simd / 2];
     pair.last_sender = simd;
     pair.port_in_free = std::max(now, pair.port_in_free) + send_cycles(timing_, opcode);
+    // Where conflicts keep earlier accesses in the data queue, the last dword of a write has to wait for an entry.
+    if (opcode.dwords_sent > 0)
+      pair.port_in_free = std::max(
+          pair.port_in_free, round_up(pair.data_queue.vacancy_after(opcode.dwords_sent), kIssueSlot) + kIssueSlot);
     const Cycle banks_start = std::max(pair.port_in_free - kIssueSlot, banks_free_);
     banks_free_ = banks_start + bank_cycles;
+    for (int dword = 0; dword <= opcode.dwords_sent; ++dword) pair.data_queue.add(banks_free_ + timing_.queue_linger);
     if (opcode.dwords_returned == 0) return pair.queue.add(banks_free_) + timing_.write_latency;
 
     const int return_cycles = divide_up(opcode.dwords_returned * 4 * kLanes, timing_.return_bytes);
@@ -45,13 +49,19 @@ class LdsPipe {
     return pair.port_out_free + timing_.latency;
   }
 
+  /// When the last access from this SIMD's pair has been sent, and lets go of its wave.
+  Cycle sent(int simd) const { return pairs_[simd / 2].port_in_free; }
+
   void prefetch() const {
     for (const Pair& pair : pairs_) pair.queue.prefetch(timing_.queue);
   }
 
  private:
   struct Pair {
+    explicit Pair(const CoreValues::LdsTiming& timing) : queue(timing.queue), data_queue(timing.data_queue) {}
+
     History queue;
+    History data_queue;  ///< An entry for each address and each dword of data.
     Cycle port_in_free = 0;
     Cycle port_out_free = 0;
     int last_sender = -1;

@@ -39,7 +39,7 @@ struct CoreValues {
   } mfma;
 
   struct LdsTiming {
-    int latency, write_latency, return_bytes, send_dword, queue, queue_linger, swizzle;
+    int latency, write_latency, return_bytes, send_dword, queue, data_queue, queue_linger, swizzle;
   } lds;
 
   struct Dispatch {

@@ -147,6 +147,7 @@ std::vector<MachineKey> later_keys(CoreValues& c, MemoryValues& m) {
       {"dispatch.workgroup_interval", &c.dispatch.workgroup_interval},
       {"dispatch.jitter", &c.dispatch.jitter},
       {"dispatch.seed", &c.dispatch.seed, 0, 1 << 30},
+      {"lds.data_queue", &c.lds.data_queue, 1, 256},
       {"l1.bytes_in_flight", &m.l1.bytes_in_flight, kLineBytes, 1 << 19},
       {"l1.hashes_sets", &m.l1.hashes_sets},
       {"instruction_cache.starts_warm", &m.instruction_cache.starts_warm},

@@ -123,7 +123,7 @@ class ComputeUnit {
   void stall(Wave& wave, const Stall& stall);
   template <Turn kTurn>
   [[gnu::always_inline]] inline void issue(Simd& simd, Wave& wave, const TimedOp& op, Cycle now);
-  void finish_issue(Wave& wave, const TimedOp& op, InstructionIndex next, Cycle now);
+  void finish_issue(Wave& wave, const TimedOp& op, InstructionIndex next, Cycle now, Cycle held);
   void move_on(Wave& wave, InstructionIndex next, Cycle now, Cause fetching);
   void set_priority(Wave& wave, std::uint8_t priority);
   void leave_barrier(Wave& wave, InstructionIndex next, Cycle now);

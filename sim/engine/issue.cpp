@@ -185,11 +185,13 @@ template <ComputeUnit::Turn kTurn>
     simd.pipes_left = simd.vector_issue != now && simd.mfma_allows[kMfmaFollower] <= now ? op.leaves : 0;
     simd.vector_issue = now;
   }
+  Cycle held = 0;
   if (kTurn == Turn::Alone || !op.seen_by_cu) {
     if (wave.recorder != nullptr) [[unlikely]]
       wave.recorder->issue(wave.next, now, op.busy);
   } else if (op.timing.unit == Unit::Lds) {
     issue_lds(wave, op, now);
+    held = lds_.sent(wave.simd);
   } else if (op.timing.unit == Unit::Vmem) {
     issue_vector_memory(wave, op, now);
   } else if (op.timing.unit == Unit::Smem) {
@@ -200,15 +202,17 @@ template <ComputeUnit::Turn kTurn>
     note_issue(wave, now, 0);
     if (op.timing.kind == TimingKind::SetPriority) set_priority(wave, op.timing.immediate);
   }
-  finish_issue(wave, op, next, now);
+  finish_issue(wave, op, next, now, held);
 }
 
 [[gnu::always_inline]] inline void ComputeUnit::finish_issue(Wave& wave, const TimedOp& op, InstructionIndex next,
-                                                             Cycle now) {
+                                                             Cycle now, Cycle held) {
   // The tally gets these cycles at the end, for all executions at once.
   wave.ready = now + op.hold;
   if (wave.recorder != nullptr) [[unlikely]]
     wave.recorder->add_cycles(op.hold_cause(), op.hold);
+  if (held > wave.ready) [[unlikely]]
+    spend(wave, Cause::LdsQueue, next_slot(held));
   bool taken = false;
   if (op.timing.kind == TimingKind::Branch && next != kNoInstruction) {
     taken = !op.passed_over && context_->effects.branch_taken;

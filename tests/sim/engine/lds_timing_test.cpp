@@ -84,6 +84,56 @@ TEST_CASE("the two SIMDs of a pair take turns at its port") {
   CHECK(gap(result, 2, 1, 1) == 24);
 }
 
+TEST_CASE("the two-way conflicts of gemm1024's writes hold each wave for 16 cycles in 32, not 12 in 24") {
+  // The traced kernel's swizzle and its burst.
+  const auto address = [](Position at) {
+    const int thread = at.wave * kLanes + at.lane;
+    const int plain = ((thread << 4 | thread << 10) & 0x6070) | (thread << 2 & 0x780);
+    return plain ^ (plain >> 4 & 0x78);
+  };
+  const std::string write = "ds_write_b64 v8, v[0:1]";
+  const Result result = run(
+      {.code = {Lines{"s_barrier"} + repeat({write, write, "s_waitcnt vmcnt(0)"}, 8)}, .waves = 4, .address = address});
+  const auto& waves = result.recording.waves;
+  const Cycle start = waves[0].events[0].end();
+  for (const WaveTrace& wave : waves) {
+    CHECK(wave.events[1].busy == 8);
+    CHECK(wave.events[1].hold == 12);
+    CHECK(wave.events[22].hold == 16);
+    CHECK(wave.events[23].hold == 16);
+    CHECK(wave.events[23].issue() - wave.events[22].issue() == 32);
+  }
+  const auto pair_ends = [&](int first) {
+    return std::max(waves[first].events[23].end(), waves[first + 1].events[23].end()) - start;
+  };
+  // In the trace, the pairs finish after 492 and 500 cycles. The model is one slot early.
+  CHECK(std::min(pair_ends(0), pair_ends(2)) == 492 - kIssueSlot);
+  CHECK(std::max(pair_ends(0), pair_ends(2)) == 500 - kIssueSlot);
+}
+
+TEST_CASE("the four-way conflicts of gemm_fp8_preshuffle's writes hold a wave for 32 cycles") {
+  const Result result = run({.code = {Lines{"s_barrier"} + repeat({"ds_write2_b32 v8, v0, v1 offset1:1"}, 8)},
+                             .waves = 4,
+                             .gpu = "mi355x",
+                             .address = [](Position at) { return 16 * at.lane; }});
+  for (const WaveTrace& wave : result.recording.waves) {
+    CHECK(wave.events[1].busy == 16);
+    CHECK(wave.events[1].hold == 12);
+    CHECK(wave.events[8].hold == 32);
+  }
+}
+
+TEST_CASE("one wave's writes settle at the longer of their sending and their time in the banks") {
+  // As rocRoller's tests require of gfx950 hardware, for lanes this many dwords apart.
+  for (const auto& [stride, cycles] : {std::pair(1, 8), {4, 8}, {8, 16}, {16, 32}, {32, 64}}) {
+    const Result result =
+        run({.code = {repeat({"ds_write_b32 v8, v0"}, 16)}, .gpu = "mi355x", .address = [&](Position at) {
+               return 4 * stride * at.lane;
+             }});
+    CHECK(result.recording.waves[0].events[15].hold == cycles);
+  }
+}
+
 TEST_CASE("with four SIMDs reading on gfx942, the last ds_read_b64 of a burst takes 92 cycles") {
   const Result result =
       run({.code = {Lines{"s_barrier"} + repeat({kRead64}, 24) + Lines{"s_waitcnt lgkmcnt(0)"}}, .waves = 4});

@@ -48,7 +48,10 @@ class ScriptedWave : public WaveStream {
     effects.branch_taken = assembled_.program.instructions[index].mnemonic == "s_branch";
     if (timing.unit == Unit::Lds) {
       effects.lds = {.active = kAllLanes};
-      for (int lane = 0; lane < kLanes; ++lane) effects.lds.addresses[0][lane] = address(lane, timing.lds.bytes);
+      for (int lane = 0; lane < kLanes; ++lane) {
+        effects.lds.addresses[0][lane] = address(lane, timing.lds.bytes);
+        effects.lds.addresses[1][lane] = effects.lds.addresses[0][lane] + timing.lds.bytes;
+      }
     } else if (timing.unit == Unit::Vmem || timing.unit == Unit::Smem) {
       LaneAddresses addresses;
       for (int lane = 0; lane < kLanes; ++lane) addresses[lane] = address(lane, timing.memory.bytes);

@@ -32,7 +32,8 @@ struct Script {
   WorkgroupResources resources;
   int threads = 1;
 
-  /// The byte address of LDS and memory instructions. By default the lanes are contiguous from 0.
+  /// The byte address of LDS and memory instructions. By default the lanes are contiguous from 0. A second
+  /// LDS address follows on from the first.
   std::function<std::uint64_t(Position)> address;
 };
 
