@@ -85,7 +85,7 @@ void ComputeUnit::issue_vector_memory(Wave& wave, const TimedOp& op, Cycle now) 
     access.counters = {};
     access.fence = Fence::None;
     access.cycles += static_cast<int>(effects.address_delay);
-    access.latency = static_cast<int>(std::min(effects.latency, VectorMemory::kLongestGiven));
+    access.latency = static_cast<int>(std::min(effects.answered, VectorMemory::kLongestGiven));
   }
   memory_.send(access, lines);
 }

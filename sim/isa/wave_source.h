@@ -24,6 +24,7 @@ struct Effects {
   bool flat_reached_lds = false;     ///< A flat instruction that fills `lds` instead of `footprint`.
   bool deferred = false;             ///< Its result reaches the wave only at the next sync point.
   Cycle latency = -1;                ///< If not negative, replaces the levels beyond L1: from issue to completion.
+  Cycle answered = 0;            ///< With `latency`: how long after its issue its misses give up their room in the L1.
   Cycle address_delay = 0;       ///< With `latency`: how much longer than its lines explain it holds the address unit.
   ShiftedLdsAccess shifted_lds;  ///< Stands in for `lds` if it has a pattern. The engine clears it after use.
   Footprint footprint;           ///< Vector and scalar memory.

@@ -10,10 +10,10 @@
 namespace cdnasim {
 namespace {
 
-/// The address unit alone keeps instructions up to 16 cycles apart, give or take a slot.
+/// On hardware the address unit alone keeps instructions up to 16 cycles apart, give or take a slot.
 constexpr Cycle kLongestSpacing = 20;
 
-/// One CU's address unit and L1, in which every miss is answered after its recorded latency.
+/// One CU's address unit and L1, in which every miss is answered at a given time.
 class RecordedL1 {
  public:
   RecordedL1(const MemoryValues& values, const Recording& recording)
@@ -22,12 +22,11 @@ class RecordedL1 {
   }
 
   /// Returns when it leaves the address unit.
-  Cycle send(const Event& event, const MemoryShape& shape) {
-    VectorMemory::Access access{
-        .issued = event.issue(),
-        .op = shape.op,
-        .policy = shape.policy,
-        .latency = static_cast<int>(std::min<Cycle>(event.latency, VectorMemory::kLongestGiven))};
+  Cycle send(const Event& event, const MemoryShape& shape, Cycle answered) {
+    VectorMemory::Access access{.issued = event.issue(),
+                                .op = shape.op,
+                                .policy = shape.policy,
+                                .latency = static_cast<int>(std::min(answered, VectorMemory::kLongestGiven))};
     std::span<const LineTouch> lines;
     if (event.link != kNoLink) {
       const LineRange range = recording_.footprints[event.link];
@@ -63,7 +62,7 @@ class RecordedL1 {
 
 }  // namespace
 
-AddressDelays unexplained_address_delays(const MemoryValues& values, const Result& recorded) {
+AddressDelays unexplained_address_delays(const MemoryValues& values, const Result& recorded, bool simulated) {
   std::vector<TimingClass> classes;
   for (const Instruction& instruction : recorded.program->instructions)
     classes.push_back(timing_class(instruction, recorded.program->target));
@@ -79,11 +78,12 @@ AddressDelays unexplained_address_delays(const MemoryValues& values, const Resul
         issues, {}, [](const Event* event) { return std::tuple(event->issue(), event->attempt, event->instruction); });
     RecordedL1 l1(values, recorded.recording);
     for (std::size_t leaving = 0, entering = values.l1.queue; entering < issues.size(); ++leaving, ++entering) {
-      const Cycle expected = l1.send(*issues[leaving], classes[issues[leaving]->instruction].memory);
+      const Event& event = *issues[leaving];
+      const Cycle expected = l1.send(event, classes[event.instruction].memory, simulated ? 0 : event.latency);
       const Cycle left = issues[entering]->issue();
       const Cycle blocked = left - std::max(issues[entering]->attempt, issues[entering - 1]->issue());
-      if (blocked <= kLongestSpacing || left <= expected) continue;
-      l1.hold(delays[issues[leaving]] = std::min(left - expected, VectorMemory::kLongestGiven));
+      if (blocked <= (simulated ? kIssueSlot : kLongestSpacing) || left <= expected) continue;
+      l1.hold(delays[&event] = std::min(left - expected, VectorMemory::kLongestGiven));
     }
   }
   return delays;

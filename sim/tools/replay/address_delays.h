@@ -14,6 +14,8 @@ using AddressDelays = std::unordered_map<const Event*, std::uint32_t>;
 
 /// If an instruction stalled while no other issued, the queue was full, and it issued as the oldest left. The L1 model,
 /// given the recorded issues and latencies, says when that one should have left. Its delay is what remains.
-AddressDelays unexplained_address_delays(const MemoryValues& values, const Result& recorded);
+/// A miss keeps its room until its instruction completes. In a `simulated` recording most gave it up sooner, at times
+/// that were not saved, so there the wait for room is part of the delay.
+AddressDelays unexplained_address_delays(const MemoryValues& values, const Result& recorded, bool simulated);
 
 }  // namespace cdnasim

@@ -59,29 +59,37 @@ std::vector<std::size_t> ranked(std::span<const Draw> draws, double Draw::* luck
   return order;
 }
 
+std::uint32_t delay_of(const Event* event, const AddressDelays& delays) {
+  const auto found = delays.find(event);
+  return found != delays.end() ? found->second : 0;
+}
+
 /// Deals out evenly spaced quantiles, so that the seed changes who gets which, but not their sum.
 void draw_phase(std::span<const Draw> draws, const AddressDelays& delays) {
   std::vector<DurationDistribution::Sample> samples;
   for (const Draw& draw : draws) samples.push_back({draw.observed->cycles, draw.observed->known, draw.event->latency});
   const DurationDistribution distribution(std::move(samples));
-  for (double rank = 0.5; const std::size_t position : ranked(draws, &Draw::shared_luck))
-    draws[position].times->latency = distribution.quantile(rank++ / static_cast<double>(draws.size()));
-  for (std::size_t donor = 0; const std::size_t position : ranked(draws, &Draw::own_luck)) {
-    if (const auto found = delays.find(draws[donor++].event); found != delays.end())
-      draws[position].times->address_delay = found->second;
+  for (double rank = 0.5; const std::size_t position : ranked(draws, &Draw::shared_luck)) {
+    AccessTimes& times = *draws[position].times;
+    times.latency = times.answered = distribution.quantile(rank++ / static_cast<double>(draws.size()));
   }
+  for (std::size_t donor = 0; const std::size_t position : ranked(draws, &Draw::own_luck))
+    draws[position].times->address_delay = delay_of(draws[donor++].event, delays);
 }
 
 }  // namespace
 
 Latencies latencies_for(const ThreadTrace& trace, const MemoryValues& recorded_on, std::uint64_t seed) {
+  const bool exact = trace.durations.empty();
+  const AddressDelays delays = unexplained_address_delays(recorded_on, trace.measured, exact);
   Latencies latencies;
   for (const WaveTrace& wave : trace.measured.recording.waves) {
     auto& own = latencies.emplace_back(wave.events.size());
-    std::ranges::transform(wave.events, own.begin(), [](const Event& event) { return AccessTimes{event.latency}; });
+    if (!exact) continue;
+    std::ranges::transform(wave.events, own.begin(), [&](const Event& event) {
+      return AccessTimes{.latency = event.latency, .address_delay = delay_of(&event, delays)};
+    });
   }
-  if (trace.durations.empty()) return latencies;
-  const AddressDelays delays = unexplained_address_delays(recorded_on, trace.measured);
   for (const auto& [instruction, draws] : draws_of(trace, seed, latencies)) {
     const std::size_t phases = std::clamp<std::size_t>(draws.size() / kFewestInPhase, 1, kMostPhases);
     for (std::size_t phase = 0; phase < phases; ++phase) {

@@ -36,8 +36,10 @@ class RecordedWaves::Wave : public WaveStream {
 
   void give_memory_access(const Event& event, Effects& effects) const {
     if (const auto* latencies = std::get_if<Latencies>(&source_.memory_)) {
-      effects.latency = (*latencies)[number_][position_].latency;
-      effects.address_delay = (*latencies)[number_][position_].address_delay;
+      const AccessTimes& times = (*latencies)[number_][position_];
+      effects.latency = times.latency;
+      effects.answered = times.answered;
+      effects.address_delay = times.address_delay;
     } else {
       effects.assumed_home =
           std::get<DeviceLoad>(source_.memory_)

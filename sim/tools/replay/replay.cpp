@@ -148,7 +148,7 @@ void fit_findings_to_trace(std::vector<Finding>& findings) {
 bool is_trace(const std::filesystem::path& path) { return is_saved_trace(path) || is_thread_trace(path); }
 
 MemoryTiming memory_timing_of(const ReplayRequest& request) {
-  const bool needs_model = !settings_beyond_cu(requested_settings(request)).empty();
+  const bool needs_model = !settings_needing_model(request).empty();
   return request.memory.value_or(needs_model ? MemoryTiming::Model : MemoryTiming::Recorded);
 }
 
@@ -183,7 +183,8 @@ Replay replay(const ReplayRequest& request, const EngineOptions& options) {
 
   const ReplayMemory memory =
       modelled ? ReplayMemory(DeviceLoad(machine, trace, has_addresses))
-               : ReplayMemory(latencies_for(trace, load_machine(gpu).memory, machine.core.dispatch.seed));
+               : ReplayMemory(latencies_for(trace, load_machine(measured.gpu_argument, measured.settings).memory,
+                                            machine.core.dispatch.seed));
   Result& predicted = replay.predicted =
       predict(engine_machine(machine, memory, has_addresses), measured, memory, options);
   predicted.gpu_argument = gpu;

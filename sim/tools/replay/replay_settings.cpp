@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "model/machine/machine_file.h"
+#include "sim/formats/saved/saved_trace.h"
 #include "sim/support/text.h"
 
 namespace cdnasim {
@@ -35,9 +36,14 @@ std::vector<std::string> requested_settings(const ReplayRequest& request) {
   return settings;
 }
 
-std::vector<std::string> settings_beyond_cu(std::vector<std::string> settings) {
-  return starting_with(std::move(settings), {"l1.latency", "scalar_cache.", "tlb.", "l2.", "fabric.", "llc.", "hbm.",
-                                             "host.", "partition."});
+std::vector<std::string> settings_needing_model(const ReplayRequest& request) {
+  const std::vector<std::string> all = requested_settings(request);
+  auto settings = starting_with(
+      all, {"l1.latency", "scalar_cache.", "tlb.", "l2.", "fabric.", "llc.", "hbm.", "host.", "partition."});
+  // A saved trace's delays include the waits for room in its L1.
+  const auto room = starting_with(all, {"l1.sets", "l1.ways", "l1.hashes_sets", "l1.bytes_in_flight"});
+  if (!room.empty() && is_saved_trace(request.trace)) settings.insert(settings.end(), room.begin(), room.end());
+  return settings;
 }
 
 void explain_settings(const ReplayRequest& request, const std::vector<std::string>& assumed, bool has_addresses,
@@ -53,11 +59,12 @@ void explain_settings(const ReplayRequest& request, const std::vector<std::strin
     }
   };
   if (replay.memory == MemoryTiming::Recorded) {
-    set_aside(settings_beyond_cu(left), "Recorded latencies do not follow the memory's values; use --memory model.");
+    set_aside(settings_needing_model(request),
+              "Recorded latencies do not follow the memory's values; use --memory model.");
   } else if (!request.memory) {
     assumptions.push_back(
         fmt::format("Memory is modelled because of {}. To see what that is worth, compare with --memory model alone.",
-                    joined(settings_beyond_cu(left))));
+                    joined(settings_needing_model(request))));
   }
   if (!has_addresses) set_aside(settings_for_addresses(left), "The trace has no addresses; --launch supplies them.");
   std::vector<std::string> already = starting_with(left, {"l2.starts_warm", "llc.starts_warm"});

@@ -12,7 +12,7 @@ namespace cdnasim {
 std::vector<std::string> requested_settings(const ReplayRequest& request);
 
 /// Those that change how long memory takes to answer, which recorded latencies cannot follow.
-std::vector<std::string> settings_beyond_cu(std::vector<std::string> settings);
+std::vector<std::string> settings_needing_model(const ReplayRequest& request);
 
 /// Sets Replay::idle_settings, and adds to the prediction's assumptions why they are idle, or that they chose the mode.
 /// `assumed` are the settings that the replay has without being asked.

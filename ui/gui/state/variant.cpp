@@ -144,7 +144,8 @@ std::shared_ptr<Run> run_variant(const RunOrder& order, const Worker::Context& c
     // The replay of a thread trace adds settings of its own, which are among its assumptions.
     const std::vector<std::string> asked = settings_of(variant.source->request, variant.settings);
     run->changes = changes_of(*variant.source, run->measured ? asked : run->result.settings);
-    if (run->replayed && memory_timing_of({.settings = asked, .memory = variant.source->memory}) == MemoryTiming::Model)
+    const ReplayRequest replayed{.trace = input, .settings = asked, .memory = variant.source->memory};
+    if (run->replayed && memory_timing_of(replayed) == MemoryTiming::Model)
       run->changes.emplace_back("modelled memory");
     deliver(run);
   };
