@@ -183,8 +183,7 @@ Replay replay(const ReplayRequest& request, const EngineOptions& options) {
 
   const ReplayMemory memory =
       modelled ? ReplayMemory(DeviceLoad(machine, trace, has_addresses))
-               : ReplayMemory(latencies_for(trace, load_machine(measured.gpu_argument, measured.settings).memory,
-                                            machine.core.dispatch.seed));
+               : ReplayMemory(latencies_for(trace, load_machine(gpu, assumed).memory, machine.core.dispatch.seed));
   Result& predicted = replay.predicted =
       predict(engine_machine(machine, memory, has_addresses), measured, memory, options);
   predicted.gpu_argument = gpu;

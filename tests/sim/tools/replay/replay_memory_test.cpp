@@ -36,11 +36,13 @@ void list_waves(const TraceFolder& folder, int others, int engines) {
 
 TEST_CASE("a thread trace's latencies are dealt out by the seed, and not to the waves that had them") {
   std::vector<MadeUpWave> waves;
+  waves.reserve(8);
   for (int engine = 0; engine < 8; ++engine)
     waves.push_back({.shader_engine = engine, .stalls = {{2, 400 * (engine + 1)}}});
   const TraceFolder folder(kOneLoad, waves);
   const auto latencies = [](const Result& result) {
     std::vector<Cycle> cycles;
+    cycles.reserve(result.recording.waves.size());
     for (const WaveTrace& wave : result.recording.waves) cycles.push_back(wave.events[0].latency);
     return cycles;
   };
