@@ -1,6 +1,7 @@
 #include "sim/tools/grid/tiled_gemm.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -44,10 +45,13 @@ void stretch_mfma(Machine& machine, const TiledGemm& gemm) {
 }
 
 void shrink_memory(MemoryValues& memory, int by) {
+  // A hash spreads all the rows evenly over the L1's sets, but would not so spread a few of them.
+  if (memory.l1.hashes_sets && by > 1) memory.l1.ways *= std::exchange(memory.l1.sets, 1);
   for (int* count : {&memory.l1.ways, &memory.l1.bytes_per_cycle, &memory.l1.bytes_in_flight,
                      &memory.l2.misses_per_channel, &memory.l2.sets, &memory.l2.dirty_bytes, &memory.llc.sets}) {
     *count = divide_up(*count, by);
   }
+  memory.l1.ways = std::min(memory.l1.ways, kMostL1Ways);
   for (double* rate : {&memory.l2.read_bytes_per_cycle, &memory.l2.write_bytes_per_cycle, &memory.fabric.read_gb_per_s,
                        &memory.fabric.write_gb_per_s, &memory.llc.gb_per_s, &memory.hbm.peak_gb_per_s}) {
     *rate /= by;
