@@ -10,6 +10,8 @@
 #include "sim/analysis/wording.h"
 #include "sim/launch/element_type.h"
 #include "sim/launch/launch_checks.h"
+#include "sim/launch/npy.h"
+#include "sim/support/files.h"
 #include "sim/support/statistics.h"
 #include "sim/support/text.h"
 #include "sim/tools/validate/probe_readings.h"
@@ -21,6 +23,15 @@ namespace {
 constexpr double kCyclesTolerance = 0.05;
 constexpr double kSearchRange = 8;  ///< A value is looked for within this factor of the configured one.
 constexpr std::array kGroupings{"whole", "halves", "quarters", "eighths", "crossed_quarters", "crossed_eighths"};
+
+/// A key whose value is counted in steps: tenths if it may be a fraction and 1 is more than the tolerance, else ones.
+struct SteppedKey {
+  std::string name;
+  double steps_per_unit;
+
+  std::string text(long steps) const { return fmt::format("{}", static_cast<double>(steps) / steps_per_unit); }
+  std::string setting(long steps) const { return name + "=" + text(steps); }
+};
 
 class ProbeJudge {
  public:
@@ -34,8 +45,12 @@ class ProbeJudge {
     const bool close = std::fabs(predicted - measured) <= tolerance_for(key, kCyclesTolerance, options_) * measured;
     value.evidence = fmt::format("{:.1f} cycles measured, {:.1f} simulated", measured, predicted);
     value.verdict = verdict_for(key, close, options_);
-    if (const auto fitted = fit(key, std::max(1L, std::lround(parse_real(value.configured).value_or(1))), measured)) {
-      value.measured = std::to_string(*fitted);
+    const double configured = parse_real(value.configured).value_or(1);
+    const bool in_tenths =
+        configured * kCyclesTolerance < 1 && allowed(fmt::format("{}={}", key, std::floor(configured) + 0.5));
+    const SteppedKey stepped{key, in_tenths ? 10.0 : 1.0};
+    if (const auto fitted = fit(stepped, std::max(1L, std::lround(configured * stepped.steps_per_unit)), measured)) {
+      value.measured = stepped.text(*fitted);
     }
     return {value};
   }
@@ -98,25 +113,29 @@ class ProbeJudge {
     return value;
   }
 
+  bool allowed(const std::string& setting) const {
+    try {
+      with_settings(job_, {setting});
+      return true;
+    } catch (const InputError&) {
+      return false;
+    }
+  }
+
   /// `configured` times `factor`, or as near to that as the machine file allows.
-  long furthest_allowed(const std::string& key, long configured, double factor) const {
+  long furthest_allowed(const SteppedKey& key, long configured, double factor) const {
     for (long value = std::lround(configured * factor); value != configured; value += value < configured ? 1 : -1) {
-      try {
-        with_settings(job_, {fmt::format("{}={}", key, value)});
-        return value;
-      } catch (const InputError&) {
-        continue;
-      }
+      if (allowed(key.setting(value))) return value;
     }
     return configured;
   }
 
-  /// The whole value whose reading is closest to `measured`. Readings rise in steps as the machine slows; of the values
+  /// The value whose reading is closest to `measured`. Readings rise in steps as the machine slows; of the values
   /// on one step this takes the slowest, which is the one that fills its last issue slot.
-  std::optional<long> fit(const std::string& key, long configured, double measured) const {
+  std::optional<long> fit(const SteppedKey& key, long configured, double measured) const {
     std::map<long, double> known;
     const auto reading = [&](long value) {
-      if (!known.contains(value)) known[value] = median(simulated({fmt::format("{}={}", key, value)}));
+      if (!known.contains(value)) known[value] = median(simulated({key.setting(value)}));
       return known[value];
     };
     long fast = furthest_allowed(key, configured, 1.0 / kSearchRange);
@@ -152,14 +171,18 @@ class ProbeJudge {
 
 std::string simulated_readings(const Job& job, const std::vector<std::string>& settings,
                                const ValidationOptions& options) {
-  std::string readings;
+  // Through a file, because on_buffer copies every buffer, and some probes walk hundreds of megabytes.
+  const TemporaryFolder folder;
+  Job probe = with_settings(job, settings);
+  for (LaunchArgument& argument : probe.launch.arguments) {
+    if (argument.buffer) argument.buffer->save.clear();
+  }
+  BufferSpec& readings = *probe.launch.arguments[kProbeReadings].buffer;
+  readings.save = folder.path() / "readings.npy";
   RunOptions run = options.run;
-  run.save = false;
-  run.on_buffer = [&](int argument, const std::string& bytes) {
-    if (argument == kProbeReadings) readings = bytes;
-  };
-  simulate(with_settings(job, settings), run);
-  return readings;
+  run.save = true;
+  simulate(probe, run);
+  return read_npy(readings.save, readings.type);
 }
 
 std::vector<ProbedValue> judge_probe(const Job& job, const Probe& probe, const std::string& readings,
