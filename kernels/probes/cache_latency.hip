@@ -5,9 +5,8 @@
 // The HBM chains are read only once, which needs caches that were emptied before the launch.
 #include "probe.h"
 
-enum Level : unsigned { kScalarCache, kL1, kL2, kInfinityCache, kHbm };
+enum Level : unsigned { kScalarCache, kL1, kL2, kInfinityCache, kHbm, kScalarL2 };
 
-constexpr unsigned kLineBytes = 128;
 constexpr unsigned kChainBytes = kSteps * kLineBytes;
 constexpr unsigned kFourL1s = 128 << 10, kFourL2s = 16 << 20;
 
@@ -28,6 +27,16 @@ __device__ __forceinline__ float scalar_chain(const char* chain) {
   });
 }
 
+__device__ __forceinline__ float scalar_chain_of_lines(const char* chain) {
+  unsigned offset = 0, loaded;
+  return cycles_per_step([&] {
+    asm volatile(REPEATED("s_load_dword %1, %2, %0\ns_waitcnt lgkmcnt(0)\ns_add_u32 %0, %0, %3")
+                 : "+&s"(offset), "=&s"(loaded)
+                 : "s"(chain), "s"(kLineBytes)
+                 : "scc");
+  });
+}
+
 __device__ __forceinline__ void read_lines(const char* memory, unsigned bytes) {
 #pragma nounroll
   for (unsigned start = 0; start < bytes; start += 64 * kLineBytes) {
@@ -43,6 +52,13 @@ extern "C" __global__ void __launch_bounds__(64) cache_latency(float* readings, 
   const auto chain = [&](unsigned sample) { return memory + kFourL2s + sample * kChainBytes; };
   if (level == kScalarCache) return record_samples(readings, [&](unsigned) { return scalar_chain(chain(0)); });
   if (level == kL1) return record_samples(readings, [&](unsigned) { return vector_chain(chain(0)); });
+  if (level == kScalarL2) {
+    // The chains push each other out of the scalar cache. The second round's readings replace the first's.
+#pragma nounroll
+    for (unsigned round = 0; round < 2; ++round)
+      record_samples(readings, [&](unsigned sample) { return scalar_chain_of_lines(chain(sample)); });
+    return;
+  }
 
   // Lane i keeps the time of chain i from HBM.
   float cold = 0;

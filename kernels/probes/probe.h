@@ -8,6 +8,8 @@ using Dwords2 = unsigned __attribute__((ext_vector_type(2)));
 using Dwords3 = unsigned __attribute__((ext_vector_type(3)));
 using Dwords4 = unsigned __attribute__((ext_vector_type(4)));
 
+constexpr unsigned kLineBytes = 128;
+
 /// Readings of a probe whose method is "cycles". Their median counts, so the first may be cold.
 constexpr unsigned kSamples = 9;
 

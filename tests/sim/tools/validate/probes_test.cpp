@@ -39,14 +39,15 @@ ValidationReport probe_all(const std::string& gpu, const std::vector<std::string
   return report;
 }
 
-/// A wave issues every four cycles, so a latency shows only to that step.
+/// A wave issues every four cycles, so a latency shows only to that step. Two readings also move with other values.
 void check_found(const std::string& key, const std::string& found, const std::string& truth) {
   CAPTURE(key);
-  if (!contains(key, "latency")) {
+  const std::map<std::string, double> coarse{{"host.latency_ns", 20}, {"llc.atomic_ns", 0.5}, {"tlb.miss_ns", 2}};
+  if (!contains(key, "latency") && !coarse.contains(key)) {
     CHECK(found == truth);
     return;
   }
-  CHECK(std::abs(parse_real(found).value_or(-100) - *parse_real(truth)) < 4);
+  CHECK(std::abs(parse_real(found).value_or(-100) - *parse_real(truth)) < (coarse.contains(key) ? coarse.at(key) : 4));
 }
 
 /// How many values there are.
@@ -62,15 +63,21 @@ int check_all_found(const ValidationReport& report, const std::map<std::string, 
   return probed;
 }
 
-TEST_CASE("every probe recovers the value configured") { CHECK(check_all_found(probe_all("mi355x", {}), {}) == 34); }
+TEST_CASE("every probe recovers the value configured") { CHECK(check_all_found(probe_all("mi355x", {}), {}) == 45); }
 
 TEST_CASE("each changed value is named, and the corrected machine has it") {
   const std::map<std::string, std::string> truth{
       {"device.cus_per_xcd", "20"},
       {"device.xcds", "4"},
+      {"dispatch.workgroup_interval", "11.5"},
+      {"dispatch.workgroup_latency", "300"},
       {"hbm.latency_ns", "320"},
+      {"host.latency_ns", "800"},
       {"l1.latency", "132"},
+      {"l2.invalidate_ns", "33"},
       {"l2.latency", "260"},
+      {"l2.scalar_latency", "200"},
+      {"l2.write_back_ns", "70"},
       {"lds.latency", "64"},
       {"lds.read_b128.groups", "crossed_quarters"},
       {"lds.read_b64.banks", "64"},
@@ -78,15 +85,19 @@ TEST_CASE("each changed value is named, and the corrected machine has it") {
       {"lds.write_b64.groups", "whole"},
       {"lds.write_b96.groups", "crossed_eighths"},
       {"lds.write_latency", "28"},
+      {"llc.atomic_ns", "5.5"},
       {"llc.latency_ns", "80"},
+      {"llc.same_line_atomic_ns", "12.3"},
+      {"llc.spread_ns", "25"},
       {"mfma.pass", "8"},
       {"scalar_cache.latency", "40"},
+      {"tlb.entries", "48"},
   };
   std::vector<std::string> settings;
   settings.reserve(truth.size());
   for (const auto& [key, value] : truth) settings.push_back(fmt::format("{}={}", key, value));
   const ValidationReport report = probe_all("mi300x", settings);
-  CHECK(check_all_found(report, truth) == 32);  // gfx942 has no transposed read.
+  CHECK(check_all_found(report, truth) == 43);  // gfx942 has no transposed read.
 
   const testing::ScratchFolder folder;
   for (const MachineValue& value : list_machine_values(folder.write("mine.toml", corrected_machine(report)))) {
@@ -101,6 +112,12 @@ TEST_CASE("the LDS's port widths are found from rates") {
     const auto found = judge_probe(job, read_probe(job.launch), simulated_readings(job, {setting}, kOptions), kOptions);
     CHECK(found.at(0).key + "=" + found.at(0).measured == setting);
   }
+}
+
+TEST_CASE("the time of a TLB miss is found whatever the number of entries") {
+  const Job job = job_of("kernels/probes/tlb_miss.toml", "mi300x");
+  const std::string readings = simulated_readings(job, {"tlb.miss_ns=80", "tlb.entries=100"}, kOptions);
+  check_found("tlb.miss_ns", judge_probe(job, read_probe(job.launch), readings, kOptions).at(0).measured, "80");
 }
 
 TEST_CASE("readings that no value explains fail and correct nothing") {

@@ -1,0 +1,22 @@
+// What the probes of the dispatcher share. Earlier workgroups leave their times in a buffer that must start as zeros,
+// and each of the last kReaders gives one reading.
+#pragma once
+
+#include "probe.h"
+
+/// A multiple of every number of XCDs.
+constexpr unsigned kReaders = 24;
+
+__device__ inline unsigned xcd_number() {
+  unsigned xcd;
+  asm volatile("s_getreg_b32 %0, hwreg(HW_REG_XCC_ID, 0, 4)" : "=s"(xcd));
+  return xcd;
+}
+
+__device__ inline unsigned load(const unsigned* stamp) {
+  return __hip_atomic_load(stamp, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+
+__device__ inline void store(unsigned* stamp, unsigned value) {
+  if (threadIdx.x == 0) __hip_atomic_store(stamp, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
