@@ -90,7 +90,8 @@ TEST_CASE("rows whose pitch is a multiple of 512 bytes have only one set's misse
   CHECK(slowdown("mi355x") < 1.25);
 }
 
-TEST_CASE("an XCD's fences take turns, and write its dirty lines back (PyTorch issue 176812: 59 ns for each wave)") {
+TEST_CASE(
+    "an XCD's fences take turns, and write its dirty lines back (PyTorch pull request 176812: 59 ns for each wave)") {
   const Result plain = launch("publish", 1216, {bytes(2 * kMi), word(0)});
   const Result fenced = launch("publish", 1216, {bytes(2 * kMi), word(1)});
   CHECK((nanoseconds(fenced) - nanoseconds(plain)) / (1216 * 4 / 8.0) == near(59, 0.1));

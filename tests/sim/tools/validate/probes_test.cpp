@@ -39,10 +39,11 @@ ValidationReport probe_all(const std::string& gpu, const std::vector<std::string
   return report;
 }
 
-/// A wave issues every four cycles, so a latency shows only to that step. Two readings also move with other values.
+/// A wave issues every four cycles, so a latency shows only to that step. Some readings also move with other values.
 void check_found(const std::string& key, const std::string& found, const std::string& truth) {
   CAPTURE(key);
-  const std::map<std::string, double> coarse{{"host.latency_ns", 20}, {"llc.atomic_ns", 0.5}, {"tlb.miss_ns", 2}};
+  const std::map<std::string, double> coarse{
+      {"dispatch.jitter", 24}, {"host.latency_ns", 20}, {"llc.atomic_ns", 0.5}, {"tlb.miss_ns", 2}};
   if (!contains(key, "latency") && !coarse.contains(key)) {
     CHECK(found == truth);
     return;
@@ -70,7 +71,7 @@ TEST_CASE("each changed value is named, and the corrected machine has it") {
       {"device.cus_per_xcd", "20"},
       {"device.xcds", "4"},
       {"dispatch.workgroup_interval", "11.5"},
-      {"dispatch.workgroup_latency", "300"},
+      {"dispatch.jitter", "600"},
       {"hbm.latency_ns", "320"},
       {"host.latency_ns", "800"},
       {"l1.latency", "132"},
