@@ -7,11 +7,19 @@
 namespace cdnasim {
 namespace {
 
-constexpr std::size_t kLookAhead = 16;
+constexpr std::size_t kLookAhead = 24;
 constexpr std::uint32_t kMessageNumberMask = (1 << 28) - 1;
 
 /// A vector L1 has lines of 128 bytes, and a scalar cache of 64.
 unsigned fetched_by(LineRequest load) { return load.vector ? LineTouch::kBothHalves : load.halves; }
+
+/// In place, as are the other records here: a copy would read the fields back as one vector, and stall.
+void answer(Answers& inbox, Cycle done, std::uint32_t ticket, std::uint8_t halves) {
+  Answer& added = inbox.emplace_back();
+  added.done = done;
+  added.ticket = ticket;
+  added.halves = halves;
+}
 
 }  // namespace
 
@@ -31,7 +39,6 @@ L2Cache::L2Cache(const MemoryValues& values, int xcd)
 
 template <Timed kTimed>
 inline std::uint32_t L2Cache::send(const Turn& turn, unsigned halves) {
-  // In place: a copy would read the fields back as one vector, and stall.
   FabricMessage& message = (kTimed == Timed::Yes ? messages_ : untimed_messages_).emplace_back();
   message.sent = turn.time;
   message.line = turn.request.line;
@@ -138,6 +145,18 @@ inline double L2Cache::cycles_of(LineRequest request) const {
   return count_halves(request.halves) * (request.op == MemoryOp::Store ? half_write_cycles_ : values_.atomic_cycles);
 }
 
+inline void L2Cache::postpone(const L2Request& request, Cycle done, std::size_t first_message, std::size_t messages,
+                              int latency) {
+  Pending& added = pending_.emplace_back();
+  added.reply = request.reply;
+  added.done = done;
+  added.ticket = request.ticket;
+  added.first_message = first_message;
+  added.messages = messages;
+  added.latency = latency;
+  added.halves = request.halves;
+}
+
 /// False if the request's turn lies beyond the window.
 [[gnu::always_inline]] inline bool L2Cache::take_turn(Channel& channel, const L2Request& request) {
   const Cycle ready = std::max({request.sent, window_.begin, channel.slots.next_vacancy(window_.end)});
@@ -149,16 +168,14 @@ inline double L2Cache::cycles_of(LineRequest request) const {
   look_up<Timed::Yes>(turn);
 
   const int load_latency = request.vector ? values_.latency : values_.scalar_latency;
-  Answer answer{turn.time + (request.op == MemoryOp::Load ? load_latency : values_.store_latency), request.ticket,
-                request.halves};
+  Cycle done = turn.time + (request.op == MemoryOp::Load ? load_latency : values_.store_latency);
   const std::uint32_t age = (next_message_ - turn.message) & kMessageNumberMask;
   if (age > 0 && age <= messages_.size() && age < arrivals_.size()) {
-    pending_.push_back({request.reply, answer, static_cast<std::uint32_t>(messages_.size() - age), 1, load_latency});
+    postpone(request, done, messages_.size() - age, 1, load_latency);
     return true;
   }
-  if (age < arrivals_.size())
-    answer.done = std::max(answer.done, arrivals_[turn.message & (arrivals_.size() - 1)] + load_latency);
-  request.reply->push_back(answer);
+  if (age < arrivals_.size()) done = std::max(done, arrivals_[turn.message & (arrivals_.size() - 1)] + load_latency);
+  answer(*request.reply, done, request.ticket, request.halves);
   return true;
 }
 
@@ -173,20 +190,19 @@ void L2Cache::serve_fence(const L2Request& request) {
       clean<Timed::Yes>({{}, set, 0, request.sent}, way);
     maybe_dirty_[set] = false;
   }
-  pending_.push_back({request.reply,
-                      {fences_free_ + values_.latency, request.ticket, request.halves},
-                      first,
-                      static_cast<std::uint32_t>(messages_.size()) - first,
-                      values_.latency});
+  postpone(request, fences_free_ + values_.latency, first, messages_.size() - first, values_.latency);
 }
 
 CDNASIM_VECTORIZED void L2Cache::serve_ordered() {
   for (Channel& channel : channels_) {
     for (Ring<L2Request>* queue : {&channel.scalar, &channel.vector}) {
-      for (; !queue->empty() && take_turn(channel, queue->front()); queue->pop()) idle_ = false;
       idle_ = idle_ && queue->empty();
+      for (; !queue->empty() && take_turn(channel, queue->front()); queue->pop())
+        tags_.prefetch((*queue)[queue->first() + kLookAhead / 2].set_index);
     }
   }
+  for (const L2Request* request : std::span(ordered_).first(std::min(kLookAhead, ordered_.size())))
+    tags_.prefetch(request->set_index);
   for (std::size_t i = 0; i < ordered_.size(); ++i) {
     if (i + kLookAhead < ordered_.size()) tags_.prefetch(ordered_[i + kLookAhead]->set_index);
     const L2Request& request = *ordered_[i];
@@ -204,13 +220,16 @@ void L2Cache::serve(L2Requests& requests, Window window) {
   if (requests.empty() && idle_) return;
   window_ = window;
   idle_ = requests.empty();
-  for (L2Request& request : requests) request.set_index = hash_.set_of(request.line);
+  scalar_requests_.clear();
+  for (L2Request& request : requests) {
+    request.set_index = hash_.set_of(request.line);
+    if (!request.vector) scalar_requests_.push_back(&request);
+  }
   // Which of a CU's two paths was stepped first depends on how far it ran ahead, so that must not break a tie.
   const auto scalar_first = [&](const auto& visit) {
-    for (const bool vector : {false, true}) {
-      for (L2Request& request : requests) {
-        if (request.vector == vector) visit(request);
-      }
+    for (L2Request* request : scalar_requests_) visit(*request);
+    for (L2Request& request : requests) {
+      if (request.vector) visit(request);
     }
   };
   order_by_time(window, scalar_first, slot_starts_, ordered_);
@@ -226,10 +245,10 @@ void L2Cache::complete() {
     arrivals_[number++ & (arrivals_.size() - 1)] = message.done;
     channels_[message.l2_channel].slots.give_back(message.done);
   }
-  for (auto [reply, answer, first, count, latency] : pending_) {
+  for (auto [reply, done, ticket, first, count, latency, halves] : pending_) {
     for (const FabricMessage& message : std::span(messages_).subspan(first, count))
-      answer.done = std::max(answer.done, message.done + latency);
-    reply->push_back(answer);
+      done = std::max(done, message.done + latency);
+    answer(*reply, done, ticket, halves);
   }
   pending_.clear();
   messages_.clear();

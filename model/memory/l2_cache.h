@@ -76,16 +76,18 @@ class L2Cache {
     Cycle time;
   };
 
-  /// An answer that is due `latency` after the last of some messages of this window, and no sooner than it says.
+  /// An answer that is due `latency` after the last of some messages of this window, and no sooner than `done`.
   struct Pending {
     Answers* reply;
-    Answer answer;
-    std::uint32_t first_message, messages;
+    Cycle done;
+    std::uint32_t ticket, first_message, messages;
     int latency;
+    std::uint8_t halves;
   };
 
   CDNASIM_VECTORIZED void serve_ordered();
   bool take_turn(Channel& channel, const L2Request& request);
+  void postpone(const L2Request& request, Cycle done, std::size_t first_message, std::size_t messages, int latency);
   void serve_fence(const L2Request& request);
   double cycles_of(LineRequest request) const;
 
@@ -119,7 +121,7 @@ class L2Cache {
   std::vector<Cycle> arrivals_;           ///< Of the latest messages, by their numbers.
   std::vector<Pending> pending_;
   std::vector<std::uint32_t> set_indices_;  ///< Of the untimed requests at hand.
-  std::vector<L2Request*> ordered_;
+  std::vector<L2Request*> scalar_requests_, ordered_;
   std::vector<std::uint32_t> slot_starts_;
   Stats stats_;
 };

@@ -186,8 +186,12 @@ bool VectorMemory::pass_lines(Operation& operation) {
       }
       halves_in_flight_.take(count_halves(queued.halves));
       if (answered == kNever) [[likely]] {
-        requests_->push_back({queued, std::max(static_cast<Cycle>(time), window.begin), &answers_,
-                              static_cast<std::uint32_t>(in_address_unit_ << kWayBits) | way});
+        // In place: a copy would read the fields back as one vector, and stall.
+        L2Request& request = requests_->emplace_back();
+        static_cast<LineRequest&>(request) = queued;
+        request.sent = std::max(static_cast<Cycle>(time), window.begin);
+        request.reply = &answers_;
+        request.ticket = static_cast<std::uint32_t>(in_address_unit_ << kWayBits) | way;
         ++operation.unanswered;
       } else {
         halves_in_flight_.catch_up(static_cast<Cycle>(time));
