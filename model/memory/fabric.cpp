@@ -9,6 +9,9 @@ namespace {
 
 constexpr std::size_t kMessagesPrefetched = 32;
 
+/// Addresses move on to another I/O die every 4 KiB, by the map for MI300 in Linux's drivers/ras/amd/atl/dehash.c.
+constexpr std::uint32_t kLinesPerDie = 4096 / kLineBytes;
+
 /// A line is never on its way for this many issue slots, so a longer distance to its arrival has wrapped round.
 constexpr std::uint32_t kLongestFill = 1 << 14;
 constexpr std::uint32_t kArrivalMask = (1 << 28) - 1;
@@ -54,7 +57,7 @@ void Fabric::set_clock(double mhz) {
 
 /// The cycles to a line's slice and back. They differ with the dies that lie between it and the XCD.
 inline double Fabric::distance(const FabricMessage& message) const {
-  const double share = random_share({within_page(message.line) / 2, message.xcd, seed_});
+  const double share = random_share({within_page(message.line) / kLinesPerDie, message.xcd, seed_});
   return ghz_ * (values_.llc.latency_ns + std::min(values_.llc.spread_ns, values_.llc.latency_ns) * (2 * share - 1));
 }
 

@@ -14,6 +14,7 @@ namespace {
 /// A timed interval lasts this many periods, so that each wave goes through all its steps, and at least a few trips to
 /// memory under load.
 constexpr double kPeriodsPerInterval = 2;
+constexpr double kPeriodsToSettle = 1.5;
 constexpr double kShortestInterval = 4096;
 
 // As shares of the launch's cost. A smaller interval is not worth its bookkeeping, and a larger one too coarse: a
@@ -154,7 +155,9 @@ void Sampler::end_interval() {
   agreements_ = judge(timed, share) ? agreements_ + 1 : 0;
   const Numbers executions = timed.total_executions();
   const double effort = (executions * book_->overall().efforts()).sum();
-  const double wave_cycles = (executions * Pace(*launch_, timed).efforts()).sum();
+  // Untimed, a slot never stands empty, so the time for which the dispatcher leaves it so counts as its waves'.
+  const double vacant = executions[launch_->ops.size()] * launch_->machine.core.dispatch.jitter / 2;
+  const double wave_cycles = (executions * Pace(*launch_, timed).efforts()).sum() + vacant;
   speeds_.update(*census_, census, effort / wave_cycles);
   const Pace& pace = book_->add(timed);
   skipped_.add(std::exchange(chunks_, {}), *book_);
@@ -168,8 +171,9 @@ void Sampler::end_interval() {
   if (agreements_ < agreements_wanted_ || share > kLargestInterval) return begin_interval();
 
   fast_forward(pace, timed, std::min(most_chunks_, static_cast<int>(kLongestFastForward / share)));
+  // A seam bunches the requests, and the deep queues beyond L2 take a while to even them out.
   phase_ = Phase::Settling;
-  phase_end_ = device_->now() + std::llround(std::max(kShortestInterval, book_->overall().period()) / 2);
+  phase_end_ = device_->now() + std::llround(std::max(kShortestInterval, kPeriodsToSettle * book_->overall().period()));
 }
 
 void Sampler::fast_forward(const Pace& pace, const Interval& timed, int most_chunks) {
