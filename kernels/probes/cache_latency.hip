@@ -7,7 +7,9 @@
 
 enum Level : unsigned { kScalarCache, kL1, kL2, kInfinityCache, kHbm, kScalarL2 };
 
-constexpr unsigned kChainBytes = kSteps * kLineBytes;
+// Every 4 KiB lies at another distance from the XCD, so a chain takes one line from each of many.
+constexpr unsigned kStride = 4096 + kLineBytes;
+constexpr unsigned kChainBytes = kSteps * kStride;
 constexpr unsigned kFourL1s = 128 << 10, kFourL2s = 16 << 20;
 
 /// `chain` must hold zeros, which each load adds to the next one's address.
@@ -16,7 +18,7 @@ __device__ __forceinline__ float vector_chain(const char* chain) {
   return cycles_per_step([&] {
     asm volatile("s_nop 4\n" REPEATED("global_load_dword %1, %0, %2\ns_waitcnt vmcnt(0)\nv_add3_u32 %0, %0, %1, %3")
                  : "+v"(offset), "=&v"(loaded)
-                 : "s"(chain), "v"(kLineBytes));
+                 : "s"(chain), "v"(kStride));
   });
 }
 
