@@ -188,7 +188,8 @@ class FastForward::XcdSlots : CacheTags {
       }
       const std::optional<double> speed = speeds_->of(slot.workgroup.number, rank);
       slot.speed = speed.value_or(1);
-      has_straggler_ |= !speed && slot.workgroup.stream && time_of(slot) - slot.workgroup.begin > longest_life_;
+      const bool unknown = !speed || speeds_->was_climbing(slot.workgroup.number);
+      has_straggler_ |= unknown && slot.workgroup.stream && time_of(slot) - slot.workgroup.begin > longest_life_;
     }
   }
 

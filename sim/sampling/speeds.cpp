@@ -30,6 +30,7 @@ Census::Census(const Device& device) : now(device.now()) {
 void Speeds::update(const Census& before, const Census& after, double mean_effort) {
   by_rank_.clear();
   own_.clear();
+  climbing_.clear();
   if (before.now != std::exchange(updated_, after.now)) leads_.clear();
   std::map<Rank, int> counts;
   for (const auto& [number, now] : after.workgroups) {
@@ -38,6 +39,7 @@ void Speeds::update(const Census& before, const Census& after, double mean_effor
     const Census::Entry& then = earlier->second;
     if (then.running_waves != now.running_waves || now.time <= then.time) continue;
     own_[number] = (now.effort - then.effort) / (now.time - then.time) / mean_effort;
+    if (now.rank.older < then.rank.older) climbing_.insert(number);
     if (then.rank != now.rank) continue;
     by_rank_[now.rank] += own_[number];
     ++counts[now.rank];

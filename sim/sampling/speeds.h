@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "sim/engine/device.h"
 
@@ -41,6 +42,9 @@ class Speeds {
   /// Nothing if neither the workgroup nor others of its rank have been measured.
   std::optional<double> of(std::uint64_t workgroup, Rank rank) const;
 
+  /// Whether it outlasts the others, and was still gaining priority while its speed was measured.
+  bool was_climbing(std::uint64_t workgroup) const { return !are_long_lived() && climbing_.contains(workgroup); }
+
   /// Whether most workgroups outlast an interval, and so can drift apart.
   bool are_long_lived() const { return !by_rank_.empty(); }
 
@@ -49,6 +53,7 @@ class Speeds {
 
   std::map<Rank, double> by_rank_;
   std::map<std::uint64_t, double> own_;
+  std::set<std::uint64_t> climbing_;
 
   // How far each was ahead of its rank in the last interval, and how such leads have carried over from one to the next.
   std::map<std::uint64_t, double> leads_;
