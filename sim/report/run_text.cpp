@@ -158,6 +158,7 @@ void add_listing(Page& page, const Result& result) {
 }  // namespace
 
 std::string report_of(const Result& result, const ReportOptions& options) {
+  if (!result.program) throw InputError("the result has no program; it must come from a run or a saved trace");
   if (options.json) return json_document(result_json(result));
   Page assumptions{options};
   if (!result.assumptions.empty()) assumptions.section("Assumptions");

@@ -38,6 +38,13 @@ TEST_CASE("a machine file of format 1 opens, and settings go over it") {
   CHECK(machine.memory.clock.mhz == 1600);
 }
 
+TEST_CASE("a whole file of the first release keeps its values, and takes later ones from its target's product") {
+  const Machine machine = load_machine("tests/model/machine_format_1_whole.toml");
+  CHECK(machine.memory.llc.gb_per_s == 17200);
+  CHECK(machine.memory.l1.bytes_in_flight == 80 * kLineBytes);
+  CHECK(machine.memory.tlb.entries == load_machine("mi300x").memory.tlb.entries);
+}
+
 TEST_CASE("a byte-order mark, CRLF and letter case change nothing") {
   const testing::ScratchFolder folder;
   CHECK(load_machine(folder.write("gpu.toml",

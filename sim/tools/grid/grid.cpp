@@ -103,7 +103,7 @@ GridReport run_order(const Machine& machine, const GridRequest& request, std::in
       "An ideal kernel: A and B are contiguous along K, loads run two steps ahead, and only memory and the matrix "
       "units take time.");
   report.assumptions.emplace_back(
-      "On hardware, L2 hit rates have mostly differed by 0 to 8 points, and once by 17; see docs/accuracy.md.");
+      "On hardware, L2 hit rates have mostly differed by 0 to 8 points, and once by 18; see docs/accuracy.md.");
   if (report.row_stride > 1) {
     report.assumptions.push_back(
         fmt::format("Sampled: 1 row in {0} ran, on 1 cache set in {0}; counts are extrapolated. --full runs every row.",
