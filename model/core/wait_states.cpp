@@ -41,17 +41,26 @@ constexpr MfmaRule kMfmaRules[] = {
      {5, 7, 11, 19}, {5, 8, 12, 20}, {4, 6, 10, 18}, {9, 18}, {9, 18}},
     {Hazard::AccumulatorOverwritten, "overwrites the accumulator that an MFMA is still reading",
      {1, 3, 7, 15},  {1, 3, 7, 15},  {0, 0, 0, 0},   {0, 0},  {0, 0}},
+    {Hazard::LateF64Overwrite, "overwrites an MFMA's result",
+     {0, 0, 0, 0},   {0, 0, 0, 0},   {0, 0, 0, 0},   {0, 0},  {0, 19}},
+    {Hazard::F64MfmaToFma, "is an f64 multiply-add after an f64 MFMA",
+     {0, 0, 0, 0},   {0, 0, 0, 0},   {0, 0, 0, 0},   {2, 2},  {2, 2}},
 };
 
 constexpr Rule kRules[] = {
     {Hazard::ValuToMfma,               "feeds a vector result to an MFMA",                             2, 2, 2},
     {Hazard::ValuToDpp,                "reads a vector result through DPP",                            2, 2, 2},
+    {Hazard::ResultUnderDpp,           "writes through DPP over a vector result",                       2, 2, 2},
+    {Hazard::LoadToDpp,                "uses DPP on a register that was just loaded",                   2, 2, 2},
     {Hazard::ValuToPermlane,           "permutes a vector result",                                     2, 2, 2},
     {Hazard::ValuToReadlane,           "reads one lane of a vector result",                            1, 1, 1},
     {Hazard::TranscendentalToValu,     "reads a transcendental's result",                              1, 1, 1},
     {Hazard::PartialResultToValu,      "reads a result that was moved within its register",            1, 1, 1},
+    {Hazard::PartialResultOverwritten, "overwrites a result that was moved within its register",        1, 1, 1},
+    {Hazard::PackedResultToValu,       "uses a packed instruction's result",                            1, 1, 1},
     {Hazard::DotToOther,               "uses a dot product's result",                                  3, 3, 3},
     {Hazard::ScalarResultToValu,       "reads as a constant what a vector instruction wrote",          2, 2, 2},
+    {Hazard::ScalarResultToMask,       "reads as a mask or a carry what a vector instruction wrote",    2, 2, 2},
     {Hazard::ScalarResultToLaneSelect, "selects a lane with what a vector instruction wrote",          4, 4, 4},
     {Hazard::ScalarResultToMemory,     "addresses memory with what a vector instruction wrote",        5, 5, 5},
     {Hazard::VccToDivFmas,             "scales a division by the VCC that a vector instruction wrote", 4, 4, 4},
@@ -59,13 +68,14 @@ constexpr Rule kRules[] = {
     {Hazard::ExecToMfma,               "is an MFMA after a vector instruction wrote EXEC",             4, 4, 4},
     {Hazard::ExecToDpp,                "uses DPP after a vector instruction wrote EXEC",               5, 5, 5},
     {Hazard::ExecToLaneAccess,         "picks lanes after a vector instruction wrote EXEC",            4, 4, 4},
+    {Hazard::ExecToMemory,             "accesses memory after a vector instruction wrote EXEC",         5, 5, 5},
     {Hazard::M0ToUse,                  "uses the M0 that a scalar instruction wrote",                  1, 1, 1},
-    // LLVM pads this one. The ISA guide lists only global and scratch loads, and hipBLASLt's loops leave no gap.
-    {Hazard::M0ToBufferLoad,           "loads into LDS at the M0 that a scalar instruction wrote",     1, 0, 0},
     {Hazard::SetRegisterToUse,         "uses the hardware register that s_setreg wrote",               2, 2, 2},
     {Hazard::StoreDataOverwritten,     "overwrites the data of a wide store",                          2, 2, 2},
     // The ISA guide exempts these stores, but on CDNA4 they were seen to need one (llvm-project pull request 197267).
     {Hazard::OffsetStoreDataOverwritten, "overwrites the data of a wide store with an SGPR offset",    2, 0, 1},
+    {Hazard::ClauseOverwritesSource,   "is in a clause that overwrites one of its own sources",         1, 1, 1},
+    {Hazard::ClauseStoresAfterLoad,    "writes memory or LDS in the same clause as a load",             1, 1, 1},
 };
 // clang-format on
 
@@ -98,8 +108,8 @@ int after_mfma(const MfmaRule& rule, Target target, MatrixPipe pipe, int passes)
 WaitStates wait_states(Hazard hazard, Target target, MatrixPipe pipe, int passes) {
   if (const MfmaRule* rule = mfma_rule(hazard)) {
     const int required = after_mfma(*rule, target, pipe, passes);
-    const bool reported = hazard == Hazard::MfmaToOtherRateChain && passes == kReportedPasses;
-    return {required, reported ? std::min(required, kReportedForOtherRate) : required};
+    if (hazard != Hazard::MfmaToOtherRateChain) return {required, required};
+    return {required, passes == kReportedPasses ? std::min(required, kReportedForOtherRate) : 0};
   }
   const Rule& rule = plain_rule(hazard);
   return {rule.required, is_cdna4(target) ? rule.certain_cdna4 : rule.certain_cdna3};

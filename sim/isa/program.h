@@ -26,6 +26,7 @@ struct KernelDescriptor {
   int allocated_vgprs = 0;  ///< VGPRs and AGPRs together, as the hardware allocates them.
   int lds_bytes = 0, scratch_bytes = 0, kernarg_bytes = 0;
   bool dynamic_stack = false;
+  bool xnack = true;  ///< It may run with XNACK on, where a page fault replays memory instructions.
   int max_workgroup_size = 1024;
   std::array<int, 3> required_workgroup_size{};  ///< Zero if any will do.
 

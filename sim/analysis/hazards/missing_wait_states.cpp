@@ -51,6 +51,10 @@ class Search {
       const int pipe_free = first.timing.unit == Unit::Mfma ? first.timing.mfma.passes - 1 : 0;
       go_on({.at = first_, .pipe_free = pipe_free, .live = first.use.writes});
     }
+    for (InstructionIndex second = 0; second < facts_.size() && program_.descriptor.xnack; ++second) {
+      const auto [first, match] = match_clause(facts_, second, program_.target);
+      if (match.states.required > 0) found_.try_emplace(second, Shortfall{first, match, 0, Doubt::SourcesDisagree});
+    }
     return std::move(found_);
   }
 
@@ -77,7 +81,7 @@ class Search {
   void visit(Walk walk) {
     const InstructionFacts& second = facts_[walk.at];
     const bool mfma = second.timing.unit == Unit::Mfma;
-    const HazardMatch match = match_hazard(facts_[first_], walk.live, second, program_.target);
+    const HazardMatch match = match_hazard(facts_[first_], walk.live, second, walk.elapsed, program_.target);
     if (walk.states < match.states.required) note(walk, match);
 
     if (mfma) {
@@ -115,9 +119,19 @@ class Search {
   std::map<InstructionIndex, Shortfall> found_;
 };
 
-std::string_view describe(Doubt doubt) {
+std::string_view describe(Basis basis) {
+  switch (basis) {
+    case Basis::Llvm: return " LLVM leaves that many, but the ISA guide does not ask for them.";
+    case Basis::Guide: return " The ISA guide asks for that many, but LLVM does not leave them.";
+    case Basis::BothButUnheeded: return " LLVM and the ISA guide ask for that many, but AMD's own kernels leave none.";
+    case Basis::Xnack: return " This matters only with XNACK on, where a page fault replays the whole clause.";
+    default: return " The sources disagree on whether the hardware needs that many.";
+  }
+}
+
+std::string_view describe(Doubt doubt, Basis basis) {
   switch (doubt) {
-    case Doubt::SourcesDisagree: return " The sources disagree on whether the hardware needs that many.";
+    case Doubt::SourcesDisagree: return describe(basis);
     case Doubt::PathNotRun: return " No wave that was run took this path.";
     case Doubt::PipeHidesIt: return " What stands in between has to wait for the matrix pipe, which should cover it.";
     default: return "";
@@ -137,7 +151,7 @@ Finding finding_of(const Program& program, InstructionIndex second, const Shortf
   finding.message = fmt::format("{} {} ({}), {} wait states after {}; {} needs {}.{}", mention(program, second),
                                 describe(shortfall.match.hazard), register_names(shortfall.match.registers),
                                 shortfall.states, mention(program, shortfall.first), name_of(program.target),
-                                states.required, describe(shortfall.doubt));
+                                states.required, describe(shortfall.doubt, shortfall.match.basis));
   finding.fix = fmt::format("Add {} before {}.", nops_for(shortfall.missing()), line_of(program, second));
   if (states.certain < states.required && shortfall.states < states.certain) {
     finding.fix += fmt::format(" {} was enough on hardware.", nops_for(states.certain - shortfall.states));
@@ -151,9 +165,10 @@ std::vector<Finding> find_missing_wait_states(const Program& program, const std:
                                               const std::vector<Exits>& exits) {
   // Every error stands alone. Doubtful cases come by the hundred in hand-written code, so each kind is one warning.
   std::vector<Finding> findings;
-  std::map<std::pair<Hazard, Doubt>, std::size_t> warnings;
+  std::map<std::tuple<Hazard, Basis, Doubt>, std::size_t> warnings;
   for (const auto& [second, shortfall] : Search(program, facts, exits).run()) {
-    const auto [place, is_new] = warnings.try_emplace({shortfall.match.hazard, shortfall.doubt}, findings.size());
+    const auto [place, is_new] =
+        warnings.try_emplace({shortfall.match.hazard, shortfall.match.basis, shortfall.doubt}, findings.size());
     if (is_new || shortfall.doubt == Doubt::None) {
       findings.push_back(finding_of(program, second, shortfall));
     } else {

@@ -56,7 +56,7 @@ void keys(auto& record, KernelDescriptor& it) {
          Keyed{"preload_dwords", it.preload_dwords}, Keyed{"preload_offset_dwords", it.preload_offset_dwords},
          Keyed{"user_sgprs", it.user_sgprs}, Keyed{"workgroup_id", it.workgroup_id},
          Keyed{"workgroup_info", it.workgroup_info}, Keyed{"workitem_id_dimensions", it.workitem_id_dimensions},
-         Keyed{"mode", it.mode});
+         Keyed{"mode", it.mode}, Keyed{"xnack", it.xnack});
 }
 
 void keys(auto& record, Program& it) {

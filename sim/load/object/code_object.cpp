@@ -40,6 +40,7 @@ CodeObject::CodeObject(ElfFile elf, std::string file) : elf_(std::move(elf)), fi
   for (const auto& [address, function] : functions_) {
     if (named ? function.symbol.empty() : !kernels_.empty()) continue;
     kernels_.push_back({.symbol = std::string(function.symbol), .address = address});
+    kernels_.back().descriptor.xnack = !elf_.xnack_off;
   }
 }
 
@@ -90,6 +91,7 @@ void CodeObject::find_kernels() {
     kernel.has_metadata = stated != metadata.end();
     kernel.descriptor = read_descriptor(bytes, kernel.has_metadata ? &stated->second : nullptr);
     kernel.descriptor.code_object_version = elf_.code_object_version;
+    kernel.descriptor.xnack = !elf_.xnack_off;
     if (kernel.has_metadata) kernel.arguments = std::move(stated->second.arguments);
     kernels_.push_back(std::move(kernel));
   }

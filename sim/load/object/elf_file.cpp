@@ -113,6 +113,7 @@ ElfFile read(std::string_view bytes) {
   ElfFile elf{.bytes = bytes, .relocatable = header.e_type == ELF::ET_REL};
   if (header.e_machine == ELF::EM_CUDA) elf.processor = "NVIDIA";
   if (header.e_machine == ELF::EM_AMDGPU) elf.processor = amd_processor(object);
+  elf.xnack_off = (header.e_flags & ELF::EF_AMDGPU_FEATURE_XNACK_V4) == ELF::EF_AMDGPU_FEATURE_XNACK_OFF_V4;
   elf.code_object_version = header.e_ident[ELF::EI_ABIVERSION] - ELF::ELFABIVERSION_AMDGPU_HSA_V2 + 2;
 
   const Reader::Elf_Shdr_Range headers = checked(reader.sections());

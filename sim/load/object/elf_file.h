@@ -39,6 +39,7 @@ struct ElfFile {
   std::string_view bytes;
   std::string processor;  ///< An AMD GPU's, as -mcpu takes it, or "NVIDIA"; empty for a host's file.
   bool relocatable = false;
+  bool xnack_off = false;
   int code_object_version = 0;
   std::vector<Section> sections;
 

@@ -1,1 +1,1 @@
-cdnasim_tests(cdnasim_exec cdnasim_load cdnasim_mc)
+cdnasim_tests(cdnasim_analysis cdnasim_exec cdnasim_load cdnasim_mc)

@@ -62,7 +62,7 @@ TEST_CASE("every instruction that LLVM assembles is supported or listed") {
 TEST_CASE("register_use has every register that LLVM's tables have, and writes no other") {
   Names wrong;
   for (const Target target : {Target::Gfx942, Target::Gfx950}) {
-    for (const auto& [instruction, reads, writes] : llvm_opcodes(target).examples) {
+    for (const auto& [instruction, reads, writes, opcode, mir] : llvm_opcodes(target).examples) {
       const RegisterUse use = register_use(instruction);
       RegisterSet differences = reads & ~use.reads;
       // A compare-and-swap returns half of its operand, and an indexed move may write any SGPR.

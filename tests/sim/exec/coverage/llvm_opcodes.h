@@ -1,6 +1,7 @@
 // One example of every instruction that LLVM assembles for a target, made from LLVM's own tables.
 #pragma once
 
+#include <random>
 #include <set>
 #include <string>
 #include <vector>
@@ -13,6 +14,8 @@ namespace cdnasim::testing {
 struct OpcodeExample {
   Instruction instruction;
   RegisterSet reads, writes;  ///< According to LLVM.
+  unsigned opcode = 0;
+  std::string mir;  ///< As llc reads it. Only from varied_examples, and empty if the compiler has no such instruction.
 };
 
 struct OpcodeSurvey {
@@ -21,5 +24,9 @@ struct OpcodeSurvey {
 };
 
 const OpcodeSurvey& llvm_opcodes(Target target);
+
+/// The same opcodes with random modifiers, and with operands that often fall on the same few registers. Those that the
+/// assembler refuses are left out.
+std::vector<OpcodeExample> varied_examples(Target target, const std::vector<unsigned>& opcodes, std::mt19937& random);
 
 }  // namespace cdnasim::testing

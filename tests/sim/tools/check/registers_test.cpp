@@ -60,7 +60,7 @@ TEST_CASE("a register may be overwritten only by a later load of the same queue"
 }
 
 TEST_CASE("stores count in vmcnt, and scalar loads are covered only by 0") {
-  CHECK(Checked("global_load_dword v1, v0, s[0:1]\nglobal_store_dword v0, v2, s[0:1]\ns_waitcnt vmcnt(1)\n"
+  CHECK(Checked("global_load_dword v1, v0, s[0:1]\ns_nop 0\nglobal_store_dword v0, v2, s[0:1]\ns_waitcnt vmcnt(1)\n"
                 "v_mov_b32 v3, v1\n",
                 kOneWave)
             .silent());

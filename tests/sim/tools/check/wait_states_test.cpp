@@ -55,6 +55,8 @@ TEST_CASE("each other pair needs the count that the guide gives") {
       {"v_mov_b32 v1, 0", 2, "v_permlane32_swap_b32 v2, v1"},
       {"v_mov_b32 v1, 0", 1, "v_readfirstlane_b32 s0, v1"},
       {"v_exp_f32 v1, v0", 1, "v_add_f32 v2, v1, v1"},
+      {"v_exp_f32 v1, v0", 1, "v_fmac_f32 v1, v2, v3"},
+      {"v_fma_mixhi_f16 v1, v2, v3, v4", 0, "v_pk_mul_f16 v2, v1, v1"},
       {"v_exp_f32 v1, v0", 0, "v_log_f32 v2, v1"},
       {"v_mov_b32_sdwa v1, v0 dst_sel:WORD_1", 1, "v_add_f32 v2, v1, v1"},
       {"v_dot2_f32_f16 v1, v2, v3, v1", 0, "v_dot2_f32_f16 v1, v2, v3, v1"},
@@ -62,7 +64,6 @@ TEST_CASE("each other pair needs the count that the guide gives") {
       {"v_readfirstlane_b32 s4, v1", 2, "v_add_u32 v2, s4, v1"},
       {"v_readfirstlane_b32 s4, v1", 4, "v_readlane_b32 s5, v1, s4"},
       {"v_readfirstlane_b32 s4, v1", 5, "buffer_load_dword v2, off, s[8:11], s4"},
-      {"v_cmp_eq_u32 vcc, v0, v1", 0, "v_cndmask_b32 v2, v0, v1, vcc"},
       {"v_cmp_eq_u32 vcc, v0, v1", 4, "v_div_fmas_f32 v2, v0, v1, v3"},
       {"v_cmpx_eq_u32 vcc, v0, v1", 4, kMfma},
       {"v_cmpx_eq_u32 vcc, v0, v1", 5, "v_mov_b32_dpp v2, v1 row_shr:1 row_mask:0xf bank_mask:0xf"},
@@ -73,6 +74,34 @@ TEST_CASE("each other pair needs the count that the guide gives") {
       {"buffer_store_dwordx4 v[4:7], v0, s[8:11], 0 offen", 2, "v_mov_b32 v5, 0"},
   };
   for (const Row& row : rows) needs("mi355x", row.first, row.states, row.second);
+}
+
+TEST_CASE("what only one source asks for is a warning that says which") {
+  struct Row {
+    std::string first;
+    int states;
+    std::string second, reason;
+  };
+  const Row rows[] = {
+      {"v_cmp_eq_u32 vcc, v0, v1", 2, "v_cndmask_b32 v2, v0, v1, vcc", "LLVM leaves that many"},
+      {"v_pk_mul_f32 v[2:3], v[4:5], v[6:7]", 1, "v_mov_b32 v8, v2", "LLVM leaves that many"},
+      {"s_mov_b32 m0, 0", 1, "buffer_load_dword v0, s[8:11], 0 offen lds", "LLVM leaves that many"},
+      {"v_dot2_f32_f16 v40, v2, v3, v1", 3, kMfma, "LLVM does not leave them"},
+      {"v_mov_b32 v1, 0", 2, "v_add_f32_dpp v2, v3, v1 row_shr:1 row_mask:0xf bank_mask:0xf", "AMD's own kernels"},
+      {"global_load_dword v1, v0, s[0:1]", 1, "global_load_dword v0, v2, s[0:1]", "XNACK"},
+  };
+  for (const Row& row : rows) {
+    INFO(row.first, " then ", row.second);
+    CHECK(with_gap("mi355x", row.first, row.states, row.second).silent());
+    CHECK_CONTAINS(with_gap("mi355x", row.first, 0, row.second).only(Severity::Warning, "missing_wait_states").message,
+                   row.reason);
+  }
+}
+
+TEST_CASE("code that is built to run without XNACK may overwrite a clause's sources") {
+  const std::string target = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx950:xnack-\"\n";
+  CHECK(
+      with_gap("mi355x", target + "global_load_dword v1, v0, s[0:1]", 0, "global_load_dword v0, v2, s[0:1]").silent());
 }
 
 TEST_CASE("where hardware needed fewer than the tables, the range between is a warning") {
