@@ -4,6 +4,7 @@ project(cdnasim VERSION 0.1.0 DESCRIPTION "Cycle-approximate simulator of AMD CD
 option(CDNASIM_GUI "Build cdnasim-gui" ON)
 option(CDNASIM_RUNNER "Build cdnasim-measure" ON)
 option(CDNASIM_TESTS "Build the tests and benchmarks" ON)
+option(CDNASIM_FETCH_HIP "Download HIP's headers and device libraries from Debian, to compile HIP without ROCm" ON)
 option(CDNASIM_PRECOMPILE "Precompile the standard headers, which halves a clean build with clang" OFF)
 option(CDNASIM_WERROR "Treat compiler warnings as errors" OFF)
 

@@ -22,6 +22,7 @@ file(RELATIVE_PATH from_helpers /${helpers} /${bundled_libraries})
 set_target_properties(cdnasim-llvm PROPERTIES
   INSTALL_RPATH $ORIGIN/${from_helpers} INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS cdnasim-llvm RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION ${helpers})
+install(DIRECTORY ${PROJECT_BINARY_DIR}/libexec/cdnasim/hip DESTINATION ${helpers} OPTIONAL)
 
 # Laid out as in the checkout, so that the manual's links and commands work there.
 install(DIRECTORY configs docs kernels DESTINATION ${data} PATTERN runner EXCLUDE PATTERN examples EXCLUDE)

@@ -64,7 +64,8 @@ class Builder {
   fs::path compile() {
     std::string object = new_file();
     std::vector<std::string> command = hip_flags(target_, launch_.defines);
-    if (fs::exists(rocm_folder())) command.insert(command.begin(), "--rocm-path=" + rocm_folder().string());
+    if (fs::exists(rocm_folder()))
+      std::ranges::copy(rocm_flags(rocm_folder()), std::inserter(command, command.begin()));
     command.insert(command.begin(), clang());
     command.insert(command.end(), {"-c", code_, "-o", object});
     run_tool(command);

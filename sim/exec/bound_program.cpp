@@ -7,6 +7,7 @@
 #include "sim/exec/alu/alu.h"
 #include "sim/exec/control.h"
 #include "sim/exec/matrix/matrix.h"
+#include "sim/exec/memory/global_wave_sync.h"
 #include "sim/exec/memory/memory.h"
 #include "sim/exec/patterns/shortcuts.h"
 #include "sim/exec/snippet.h"
@@ -22,6 +23,7 @@ constexpr std::size_t kMostNeededStores = 32;
 
 Operation bind_memory(const Instruction& instruction, Unit unit, DataUse use, bool computes, double clock_mhz) {
   if (unit == Unit::Smem) return bind_scalar_memory(instruction, use, clock_mhz);
+  if (Operation synchronizing = bind_global_wave_sync(instruction)) return synchronizing;
   Operation operation =
       unit == Unit::Lds ? bind_lds_permute(instruction, computes) : bind_flat_memory(instruction, use);
   if (operation) return operation;
@@ -113,7 +115,7 @@ BoundProgram::BoundProgram(const Program& program, const Launch& launch, const E
     : program_(&program),
       graph_(program),
       slice_(find_slice(graph_, threads_of(launch) % kLanes == 0, options.needed_stores)),
-      everything_(options.values || options.landing == LoadLanding::Latest ||
+      everything_(options.values || options.landing == LoadLanding::Latest || has_unfollowed_state(program) ||
                   gives_up_slicing(program, options.needed_stores)),
       registers_(used_registers()) {
   const bool may_skip = std::ranges::count(program.instructions, "s_setvskip", &Instruction::mnemonic) > 0;
@@ -248,7 +250,8 @@ std::vector<bool> BoundProgram::reads_memory() const {
   std::vector<bool> reads;
   for (InstructionIndex index = 0; const Instruction& instruction : program_->instructions) {
     const bool moves_data = slice_.needed[index++] || everything_;
-    reads.push_back(moves_data && timing_class(instruction, program_->target).unit == Unit::Vmem);
+    reads.push_back(is_global_wave_sync(instruction) ||
+                    (moves_data && timing_class(instruction, program_->target).unit == Unit::Vmem));
   }
   return reads;
 }
@@ -260,6 +263,7 @@ std::vector<bool> BoundProgram::depends_on_timing() const {
     const bool timing_relevant = slice_.needed[index++];
     // After an invalidation, plain loads see what others have written too, and a write-back depends on what is dirty.
     depends.push_back(timing.kind == TimingKind::Sleep || timing.kind == TimingKind::CacheControl ||
+                      is_global_wave_sync(instruction) ||
                       (timing_relevant && reads_outside_its_workgroup(instruction, timing)));
   }
   return depends;

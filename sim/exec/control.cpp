@@ -1,6 +1,7 @@
 #include "sim/exec/control.h"
 
 #include <algorithm>
+#include <bit>
 
 #include <fmt/core.h>
 
@@ -55,6 +56,53 @@ InstructionIndex computed_target(int pair, const FlowGraph* graph, const Wave& w
   return target;
 }
 
+// The branch stack (CDNA4 ISA guide, 4.6) lies in the first SGPRs: an EXEC mask and an address for each entry.
+constexpr int kStackPointerShift = 29;
+
+int stack_entry(const WaveState& state) { return 4 * static_cast<int>(state.mode >> kStackPointerShift); }
+
+/// Takes the path with fewer lanes first, and leaves the other on the stack.
+Operation bind_fork(const Instruction& instruction, std::uint64_t image_base) {
+  const Operand& mask = instruction.operands[0];
+  const Operand& where = instruction.operands.back();
+  const bool computed = instruction.mnemonic == "s_cbranch_g_fork";
+  if (mask.kind != Operand::Kind::Scalar || (computed && where.kind != Operand::Kind::Scalar)) return {};
+  return [=, condition = mask.index, pair = where.index, fixed = instruction.branch_target,
+          following = image_base + instruction.address + instruction.size](Wave& wave, Effects& effects) {
+    WaveState& state = wave.state;
+    const InstructionIndex target = computed ? computed_target(pair, nullptr, wave) : fixed;
+    const LaneMask passing = state.scalar_pair(condition) & state.exec(), failing = state.exec() & ~passing;
+    const bool taken = failing == 0 || (passing != 0 && std::popcount(passing) <= std::popcount(failing));
+    if (passing != 0 && failing != 0) {
+      const std::uint64_t other =
+          taken ? following : image_base + wave.workgroup->program->instructions.at(target).address;
+      state.set_scalar_pair(stack_entry(state), taken ? failing : passing);
+      state.set_scalar_pair(stack_entry(state) + 2, other);
+      state.set_scalar_pair(kExec, taken ? passing : failing);
+      state.mode += 1U << kStackPointerShift;
+    }
+    if (taken) branch(target, wave, effects);
+  };
+}
+
+Operation bind_join(const Instruction& instruction) {
+  return [saved = ScalarOffset(instruction.operands[0])](Wave& wave, Effects& effects) {
+    WaveState& state = wave.state;
+    if (state.mode >> kStackPointerShift == saved(state)) return;
+    state.mode -= 1U << kStackPointerShift;
+    state.set_scalar_pair(kExec, state.scalar_pair(stack_entry(state)));
+    jump(computed_target(stack_entry(state) + 2, nullptr, wave), wave, effects);
+  };
+}
+
+/// s_setkill, s_sethalt and s_sendmsghalt; the first two act on the lowest bit of their operand.
+Operation bind_stop(const Instruction& instruction) {
+  if (instruction.mnemonic != "s_sendmsghalt" && instruction.operands[0].integer % 2 == 0)
+    return [](Wave&, Effects&) {};
+  if (instruction.mnemonic == "s_setkill") return [](Wave& wave, Effects&) { wave.next = kNoInstruction; };
+  return [](Wave& wave, Effects&) { wave.fault("the wave halts, and only a debugger could make it go on"); };
+}
+
 }  // namespace
 
 bool only_takes_time(const Instruction& instruction) {
@@ -70,8 +118,11 @@ Operation bind_control(const Instruction& instruction, std::uint64_t image_base,
   const Flow flow = flow_of(instruction);
   if (flow == Flow::End) return [](Wave& wave, Effects&) { wave.next = kNoInstruction; };
   if (instruction.operands.empty()) return {};
+  if (name.ends_with("_fork")) return bind_fork(instruction, image_base);
+  if (name == "s_cbranch_join") return bind_join(instruction);
+  if (name == "s_setkill" || name.ends_with("halt")) return bind_stop(instruction);
   if (name == "s_trap") {
-    return [](Wave& wave, Effects&) { wave.fault("the kernel trapped, as it does on abort() or a failed assert"); };
+    return [](Wave& wave, Effects&) { wave.fault("the kernel trapped, as it does on abort() or __builtin_trap()"); };
   }
   if (name == "s_setvskip") {
     return [bits = ScalarOffset(instruction.operands[0]), bit = ScalarOffset(instruction.operands.back())](Wave& wave,

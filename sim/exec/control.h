@@ -5,8 +5,8 @@
 
 namespace cdnasim {
 
-/// Branches, calls, s_getpc_b64, s_setvskip, s_trap and the end of the program; empty for anything else. With `graph`,
-/// a computed jump that the graph does not foresee throws StoresNeeded, naming itself.
+/// Branches, calls, s_getpc_b64, s_setvskip, traps, halts and the end of the program; empty for anything else. With
+/// `graph`, a computed jump that the graph does not foresee throws StoresNeeded, naming itself.
 Operation bind_control(const Instruction& instruction, std::uint64_t image_base, const FlowGraph* graph);
 
 /// Waits, barriers, priorities and messages, which only the engine acts on.

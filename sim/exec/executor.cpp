@@ -7,6 +7,8 @@
 #include <fmt/core.h>
 
 #include "sim/exec/bound_program.h"
+#include "sim/exec/host/host.h"
+#include "sim/exec/memory/global_wave_sync.h"
 #include "sim/exec/memory/memory_port.h"
 #include "sim/exec/patterns/patterns.h"
 #include "sim/exec/start/initial_registers.h"
@@ -33,16 +35,21 @@ struct alignas(64) Xcd {
 
   MemoryPort port;
   Notes notes;
+  std::vector<GwsRequest> gws_requests;
+  int resident = 0;  ///< Workgroups.
   std::unique_ptr<Patterns> patterns;
   std::vector<std::unique_ptr<Resident>> idle;
 };
 
 class RunningWorkgroup final : public WorkgroupStream {
  public:
-  RunningWorkgroup(std::unique_ptr<Resident> resident, Xcd& xcd) : resident_(std::move(resident)), xcd_(&xcd) {}
+  RunningWorkgroup(std::unique_ptr<Resident> resident, Xcd& xcd) : resident_(std::move(resident)), xcd_(&xcd) {
+    ++xcd.resident;
+  }
   RunningWorkgroup(const RunningWorkgroup&) = delete;
   RunningWorkgroup& operator=(const RunningWorkgroup&) = delete;
   ~RunningWorkgroup() override {
+    --xcd_->resident;
     xcd_->port.forget(resident_->workgroup);
     xcd_->idle.push_back(std::move(resident_));
   }
@@ -93,6 +100,7 @@ class ProgramExecutor final : public Executor {
         dispatch_{std::uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2], resources_of(program, launch)},
         bound_(program, launch, options),
         buffers_(map_launch(program, launch, bound_.computes_everything(), memory_)),
+        host_(program, memory_, options.lasting, bound_.computes_everything()),
         initial_(program, launch, memory_),
         zeroed_vectors_(bound_.zeroed_vectors()),
         timing_relevant_vectors_(bound_.timing_relevant_vectors()),
@@ -136,13 +144,21 @@ class ProgramExecutor final : public Executor {
   }
 
   void synchronize() override {
-    if (std::ranges::any_of(ports_, &MemoryPort::has_news)) MemoryPort::synchronize(ports_);
+    if (std::ranges::any_of(ports_, &MemoryPort::has_news))
+      MemoryPort::synchronize(ports_, [&](Access& access, const Wave& wave) { return host_.answer(access, wave); });
+    int resident = 0;
+    for (const std::unique_ptr<Xcd>& xcd : xcds_) {
+      if (!xcd->gws_requests.empty()) gws_.serve(std::exchange(xcd->gws_requests, {}));
+      resident += xcd->resident;
+    }
+    gws_.watch(resident);
   }
+
+  std::string device_output() const override { return host_.output(); }
 
   std::vector<std::string> assumptions() const override {
     const Notes notes = all_notes();
-    std::vector<std::string> list;
-    list.reserve(notes.filled_arguments.size());
+    std::vector<std::string> list = host_.assumptions();
     for (const int argument : notes.filled_arguments) {
       list.push_back(
           fmt::format("Invented data: the fill of argument {} reached an address or a branch; give the "
@@ -206,6 +222,7 @@ class ProgramExecutor final : public Executor {
                            .port = &xcd.port,
                            .notes = &xcd.notes,
                            .patterns = xcd.patterns.get(),
+                           .gws_requests = &xcd.gws_requests,
                            .timing_relevant_vectors = timing_relevant_vectors_,
                            .timing_relevant_scalars = timing_relevant_scalars_,
                            .lds_bytes = lds_bytes(),
@@ -230,6 +247,7 @@ class ProgramExecutor final : public Executor {
   void start_wave(Wave& wave, int index, const Placement& placement) const {
     const Workgroup& workgroup = *wave.workgroup;
     wave.next = program_->entry;
+    wave.index = index;
     wave.awaits_sync = false;
     if (options_.landing == LoadLanding::Latest) wave.late = std::make_unique<LateLanding>();
     const std::uint64_t scratch_bytes = std::uint64_t{workgroup.scratch_bytes} * kLanes;
@@ -260,6 +278,8 @@ class ProgramExecutor final : public Executor {
   BoundProgram bound_;
   DeviceMemory memory_;
   std::vector<std::uint64_t> buffers_;  ///< The address of each argument.
+  Host host_;
+  GlobalWaveSync gws_;
   InitialRegisters initial_;
   std::vector<int> zeroed_vectors_;
   std::vector<int> timing_relevant_vectors_;

@@ -39,6 +39,9 @@ class Executor : public WaveSource {
   virtual std::vector<std::string> assumptions() const = 0;
   virtual std::vector<ExecutionWarning> warnings() const = 0;
 
+  /// What the kernel has printed so far.
+  virtual std::string device_output() const = 0;
+
   /// The registers of one of this executor's waves. Without `values`, only the scalar registers that timing needs mean
   /// anything.
   virtual const WaveState& state(const WaveStream& wave) const = 0;

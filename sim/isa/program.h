@@ -76,7 +76,8 @@ struct Program {
   KernelDescriptor descriptor;
   bool has_metadata = false;
   std::vector<KernelArgument> arguments;
-  std::uint64_t image_base = kImageBase;  ///< s_getpc_b64 gives this plus an instruction's address.
+  std::vector<std::string> printf_formats;  ///< The metadata's amdhsa.printf, which buffered printf refers to.
+  std::uint64_t image_base = kImageBase;    ///< s_getpc_b64 gives this plus an instruction's address.
   std::vector<Segment> segments;
   std::vector<UnsetVariable> unset_variables;  ///< By address.
 

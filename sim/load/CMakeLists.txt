@@ -23,3 +23,12 @@ target_link_options(cdnasim-llvm PRIVATE LINKER:--as-needed LINKER:--gc-sections
 set_target_properties(cdnasim-llvm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/cdnasim)
 cdnasim_compile_by_folder(cdnasim-llvm)
 add_dependencies(cdnasim_load cdnasim-llvm)
+
+find_program(APT_GET apt-get)
+if(CDNASIM_FETCH_HIP AND APT_GET)
+  set(hip ${PROJECT_BINARY_DIR}/libexec/cdnasim/hip)
+  add_custom_command(OUTPUT ${hip}/source VERBATIM COMMAND ${PROJECT_SOURCE_DIR}/cmake/fetch_hip.sh ${hip}
+    COMMENT "Fetching HIP's headers and device libraries")
+  add_custom_target(cdnasim_hip_headers DEPENDS ${hip}/source)
+  add_dependencies(cdnasim-llvm cdnasim_hip_headers)
+endif()

@@ -163,6 +163,7 @@ Program build_program(const CodeUnit& unit, const ObjectKernel& kernel, Detail d
   } else {
     write_listing(object, kernel.address, program);
   }
+  program.printf_formats = object.printf_formats();
   program.segments = object.image().segments;
   program.unset_variables = find_unset_variables(object, program.source_files);
   return program;

@@ -23,7 +23,7 @@ constexpr std::size_t kAssemblyLimit = 256 * kMiB;
 constexpr std::string_view kBinaryExtensions[] = {".hsaco", ".co", ".o", ".so", ".hipfb"};
 
 constexpr std::pair<std::string_view, std::string_view> kOtherFormats[] = {
-    {"BC\xC0\xDE", "this is LLVM bitcode, not machine code; link it to a code object first"},
+    {kBitcodeMagic, "this bundle holds LLVM bitcode, not machine code; build it without -fgpu-rdc, or link it"},
     {"\xFF\xFE", "this is UTF-16 text; save it as UTF-8"},
     {"\xFE\xFF", "this is UTF-16 text; save it as UTF-8"},
     {"!<arch>", "this is a static library; give one of its objects (ar x), or the program that it is linked into"},
@@ -41,7 +41,6 @@ constexpr std::pair<std::string_view, std::string_view> kNeighbours[] = {
     {".json", kNotMachineCode},
     {".ttir", kNotMachineCode},
     {".ttgir", kNotMachineCode},
-    {".llir", kNotMachineCode},
 };
 
 bool is_named_as_binary(const fs::path& path) {
@@ -71,14 +70,15 @@ class InputReader {
     const SharedBytes bytes = map_file(path);
     if (bytes.view.empty()) throw InputError(path, 0, "the file is empty");
     known.hints = triton_hints(path);
-    if (is_elf(bytes.view) || is_bundle(bytes.view)) {
-      if (!options_.defines.empty())
-        known.assumptions.emplace_back("The code is already compiled, so defines have no effect.");
-      return read_binary(bytes, path, known);
-    }
-    refuse_other_formats(bytes.view, path);
-    if (is_hip_source(path)) {
-      CompiledHip compiled = compile_hip(path, options_.target.value_or(kDefaultTarget), options_.defines);
+    const bool binary = is_elf(bytes.view) || is_bundle(bytes.view);
+    const bool ir = !binary && (is_llvm_ir(path) || bytes.view.starts_with(kBitcodeMagic));
+    if ((binary || ir) && !options_.defines.empty())
+      known.assumptions.emplace_back("The code is already compiled, so defines have no effect.");
+    if (binary) return read_binary(bytes, path, known);
+    if (!ir) refuse_other_formats(bytes.view, path);
+    if (ir || is_hip_source(path)) {
+      const CompileOptions options{options_.target, options_.defines, options_.include_folders};
+      CompiledHip compiled = ir ? compile_llvm_ir(path, options) : compile_hip(path, options);
       known.assumptions.push_back(compiled.note);
       return read_binary(share(std::move(compiled.object)), path, known);
     }

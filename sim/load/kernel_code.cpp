@@ -116,8 +116,8 @@ std::vector<Instruction> decode_kernel(const CodeObject& object, std::uint64_t e
 
 std::optional<std::uint64_t> branch_address(const Instruction& instruction) {
   const std::string& name = instruction.mnemonic;
-  const bool branches =
-      name == "s_branch" || name == "s_call_b64" || (name.starts_with("s_cbranch_") && name != "s_cbranch_g_fork");
+  const bool branches = name == "s_branch" || name == "s_call_b64" ||
+                        (name.starts_with("s_cbranch_") && name != "s_cbranch_g_fork" && name != "s_cbranch_join");
   if (!branches || instruction.operands.empty() || instruction.operands.back().kind != Operand::Kind::Integer)
     return {};
   return instruction.address + 4 + 4 * static_cast<std::int16_t>(instruction.operands.back().integer);

@@ -17,6 +17,7 @@ struct LoadOptions {
   std::optional<Target> target;
   std::string kernel;  ///< Any unique part of a plain or mangled name. May be empty if there is one kernel.
   std::map<std::string, std::string> defines;
+  std::vector<std::string> include_folders;  ///< For HIP.
 };
 
 /// A kernel's parameter as its source declares it.
@@ -37,7 +38,7 @@ struct LoadedKernel {
   LaunchHints hints;
 };
 
-/// Loads HIP, assembly, a code object, a bundle, a library or a Triton cache folder. Throws InputError.
+/// Loads HIP, LLVM IR, assembly, a code object, a bundle, a library or a Triton cache folder. Throws InputError.
 LoadedKernel load_kernel(const std::filesystem::path& path, const LoadOptions& options = {});
 
 /// As load_kernel, for assembly in memory, with or without a descriptor. `name` stands for the file in messages.

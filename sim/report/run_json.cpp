@@ -122,6 +122,7 @@ Json result_json(const Result& result) {
           {"loops", json_list(result.loops, loop_json, *result.program)},
           {"findings", json_list(result.findings, finding_json, *result.program)},
           {"assumptions", result.assumptions},
+          {"device_output", result.device_output},
           {"instructions", json_list(indices, instruction_stats_json, result)}};
 }
 

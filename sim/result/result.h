@@ -119,6 +119,7 @@ struct Result {
   std::vector<WorstLdsAccess> worst_lds;       ///< One for each LDS instruction that ran with known addresses.
   std::vector<WorkgroupSpan> workgroup_spans;  ///< By workgroup: the first 125,000 to end on each XCD.
   Recording recording;
+  std::string device_output;  ///< What the kernel printed.
 
   // Added by analysis.
   std::string limiter;      ///< What limits the launch, in a sentence.

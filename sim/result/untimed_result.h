@@ -24,6 +24,7 @@ struct UntimedResult {
   /// A wave polled, slept, read a clock or acted on what other workgroups wrote, so a timed run may count otherwise.
   bool depends_on_timing = false;
 
+  std::string device_output;  ///< What the kernel printed.
   std::vector<Finding> findings;
   std::vector<std::string> assumptions;
 };

@@ -38,6 +38,7 @@ void add_notes(const Executor& executor, auto& result) {
                                .instructions = {warning.instruction},
                                .message = warning.message});
   }
+  result.device_output = executor.device_output();
   std::ranges::copy(executor.assumptions(), std::back_inserter(result.assumptions));
 }
 
@@ -60,6 +61,9 @@ void restart_until_done(const Job& job, ExecutorOptions& options, const std::fun
     try {
       work(*executor);
       return;
+    } catch (KernelFault& fault) {
+      fault.device_output = executor->device_output();
+      throw;
     } catch (const StoresNeeded& needed) {
       const std::size_t before = options.needed_stores.size();
       for (const InstructionIndex store : needed.stores) {

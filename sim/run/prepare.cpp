@@ -126,7 +126,8 @@ Job prepare(const Request& request) {
   check_names_in_file(job.launch);
   const bool serialize = apply_what_ifs(request.what_ifs, job.settings);
 
-  LoadOptions load{.kernel = job.launch.kernel, .defines = job.launch.defines};
+  LoadOptions load{
+      .kernel = job.launch.kernel, .defines = job.launch.defines, .include_folders = request.include_folders};
   job.gpu = job.launch.gpu;
   if (!job.gpu.empty()) {
     job.machine = machine_of(job);
@@ -148,7 +149,7 @@ std::vector<Job> prepare_for_each(Request request, const std::vector<std::string
   std::vector<Job> jobs;
   for (const std::string& gpu : gpus) {
     request.gpu = gpu;
-    if (jobs.empty() || is_hip_source(jobs.front().launch.code)) {
+    if (jobs.empty() || is_hip_source(jobs.front().launch.code) || is_llvm_ir(jobs.front().launch.code)) {
       jobs.push_back(prepare(request));
     } else {
       Job& job = jobs.emplace_back(jobs.front());

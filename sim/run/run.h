@@ -33,6 +33,7 @@ struct Request {
   std::vector<std::string> defines;    ///< NAME=VALUE
   std::vector<std::string> registers;  ///< REGISTER=FORMULA, for a snippet.
   std::optional<std::uint32_t> trips;
+  std::vector<std::string> include_folders;  ///< For compiling HIP.
 };
 
 /// A request with its files read and its code compiled. Cheap to copy and to change.

@@ -15,11 +15,14 @@ class InputError : public std::runtime_error {
       : std::runtime_error(file + (line > 0 ? ":" + std::to_string(line) : "") + ": " + cause) {}
 };
 
-/// The kernel could not finish: a bad address, a deadlock, an endless loop or an unsupported instruction.
-/// Programs exit with status 3.
+/// The kernel could not finish: a bad address, a deadlock, an endless loop, a failed assert or an unsupported
+/// instruction. Programs exit with status 3.
 class KernelFault : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+
+  std::string device_output;      ///< What the kernel had printed by then.
+  bool assertion_failed = false;  ///< The message then holds the assertion's text and line.
 };
 
 /// A progress callback asked for the work to stop.

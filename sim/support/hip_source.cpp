@@ -13,6 +13,16 @@ bool is_hip_source(const std::filesystem::path& code) {
   return extension == ".hip" || extension == ".cpp" || extension == ".cu" || extension == ".cc" || extension == ".cxx";
 }
 
+bool is_llvm_ir(const std::filesystem::path& code) {
+  const std::string extension = lower_case(code.extension().string());
+  return extension == ".ll" || extension == ".llir" || extension == ".bc";
+}
+
+std::vector<std::string> rocm_flags(const std::filesystem::path& root) {
+  // --rocm-path alone puts the headers after /usr/include. HIP 6 needs a macro that clang 22 no longer defines.
+  return {"--rocm-path=" + root.string(), "-isystem", root / "include", "-D__AMDGCN_WAVEFRONT_SIZE=64"};
+}
+
 std::vector<std::string> hip_flags(std::string_view processor, const std::map<std::string, std::string>& defines) {
   std::vector<std::string> flags{"-x", "hip", "-std=c++20", "-O3", "-gline-tables-only", "-w", "-ferror-limit=3"};
   flags.insert(flags.end(),

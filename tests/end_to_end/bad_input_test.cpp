@@ -111,7 +111,7 @@ TEST_CASE_FIXTURE(Files, "a kernel that cannot finish ends with status 3 at its 
       run_kernel("s_mov_b32 s4, 0\nagain: s_add_u32 s4, s4, 2\ns_cmp_eq_u32 s4, 1\ns_cbranch_scc0 again");
   endless.insert(endless.end(), {"--max-instructions", "10000"});
   check_fails(endless, kKernelFault, {"k.s:", "--max-instructions"});
-  check_fails(run_kernel("ds_gws_init v0 gds"), kKernelFault, {"k.s:5", "ds_gws_init"});
+  check_fails(run_kernel("s_rfe_b64 s[0:1]"), kKernelFault, {"k.s:5", "s_rfe_b64"});
 }
 
 TEST_CASE_FIXTURE(Files, "a polling loop that counts its tries is a deadlock with values too") {
@@ -123,7 +123,7 @@ TEST_CASE_FIXTURE(Files, "a polling loop that counts its tries is a deadlock wit
 }
 
 TEST_CASE_FIXTURE(Files, "a fault in assembly with line information names both lines") {
-  check_fails(run_kernel(".file 1 \"/src/kernels.py\"\n.loc 1 18 0\nds_gws_init v0 gds"), kKernelFault,
+  check_fails(run_kernel(".file 1 \"/src/kernels.py\"\n.loc 1 18 0\ns_rfe_b64 s[0:1]"), kKernelFault,
               {"kernels.py:18 (k.s:7)"});
 }
 

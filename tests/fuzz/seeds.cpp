@@ -109,7 +109,7 @@ Seeds instruction_seeds() {
 Seeds bundle_seeds() {
   const std::string object = assembled(contents("tests/kernels/runner/stand_in/axpy.s"), Target::Gfx942);
   return {object, bundled(object), compressed(bundled(object)) + bundled(object),
-          load::compile_hip("kernels/reduction.hip", Target::Gfx942, {}).object};
+          load::compile_hip("kernels/reduction.hip", {}).object};
 }
 
 Seeds npy_seeds() {

@@ -11,7 +11,7 @@ data=$prefix/share/cdnasim
 PATH=$prefix/bin:$PATH
 
 [[ $(cd "$prefix/bin" && echo *) == "cdnasim cdnasim-gui cdnasim-measure" ]] || fail "bin/ holds $(ls "$prefix/bin")"
-for file in fonts/Inter-Regular.otf licences/llvm.txt docs/guide/install.md; do
+for file in fonts/Inter-Regular.otf licences/llvm.txt licences/hip.txt docs/guide/install.md; do
   [[ -s $data/$file ]] || fail "$file is missing"
 done
 
@@ -26,6 +26,8 @@ without_compiler() { PATH=/nonexistent ROCM_PATH=/nonexistent "$prefix/bin/cdnas
 without_compiler run "$data/kernels/loop.s" --trips 2 >/dev/null
 message=$(without_compiler run "$data/kernels/copy.toml" 2>&1) && fail "HIP was compiled with no compiler"
 [[ $message == *"apt install"* ]] || fail "the message does not say what to install: $message"
+printf '#include <hip/hip_runtime.h>\n#include <hip/hip_fp8.h>\n__global__ void k() { printf("from the device"); }' >k.hip
+[[ $(ROCM_PATH=/nonexistent cdnasim run k.hip --block 1) == "from the device"* ]] || fail "the shipped headers do not work"
 
 [[ $(cdnasim-gui --help) == *--threads* && $(cdnasim-gui --help) != *--json* ]] || fail "cdnasim-gui offers --json"
 

@@ -76,6 +76,7 @@ void add_inspect_command(Command& root) {
     load.defines[text.substr(0, equals)] = equals != std::string::npos ? text.substr(equals + 1) : "1";
   };
   command.parsed("-D,--define", "NAME=VALUE", define, "A macro for compiling HIP");
+  command.option("-I,--include", "FOLDER", options.load.include_folders, "A folder of headers for compiling HIP");
   command.option("--waves", options.waves, 1, kMaxWavesPerWorkgroup, "Waves in a workgroup, for the occupancy");
   command.option("--lds", options.dynamic_lds, 0, 1 << 30, "Bytes of dynamic LDS, for the occupancy");
   command.flag("--listing", options.listing, "Print one kernel as assembly, whose lines are those that reports name");

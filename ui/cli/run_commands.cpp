@@ -30,6 +30,22 @@ CuId parse_cu(const std::string& text, const Machine& machine) {
   return {static_cast<int>(number(0)), static_cast<int>(number(1))};
 }
 
+/// What the kernel prints comes before the report, or before the message of a fault. JSON has a key for it.
+Result simulate_and_print(const Job& job, const RunArguments& options, Terminal& terminal) {
+  const auto print = [&](const std::string& text, std::FILE* stream) {
+    if (!text.empty()) terminal.print(text.ends_with('\n') ? text : text + "\n", stream);
+  };
+  try {
+    Result result = simulate(job, options.run);
+    if (!options.report.json) print(result.device_output, stdout);
+    return result;
+  } catch (const KernelFault& fault) {
+    print(fault.device_output, options.report.json ? stderr : stdout);
+    std::fflush(stdout);
+    throw;
+  }
+}
+
 ExitStatus run_action(RunArguments& options, Terminal& terminal) {
   const Job job = prepare(options.request);
   const bool records = !options.trace.empty() || !options.perfetto.empty();
@@ -40,7 +56,7 @@ ExitStatus run_action(RunArguments& options, Terminal& terminal) {
   }
   if (records && cus.empty()) cus.emplace_back();
 
-  Result result = simulate(job, options.run);
+  Result result = simulate_and_print(job, options, terminal);
   if (options.price) price_findings(job, result, options.run);
   if (!options.trace.empty()) save_trace(options.trace, result);
   const bool whole = options.perfetto.empty() || export_perfetto(options.perfetto, result);

@@ -75,6 +75,7 @@ void add_launch_options(Command& command, CommonOptions& options) {
   command.option("--arg", "ARGUMENT", request.arguments,
                  "The next kernel argument: buffer=f32,count=1024,fill=random or i32=7");
   command.option("-D,--define", "NAME=VALUE", request.defines, "A macro for compiling HIP");
+  command.option("-I,--include", "FOLDER", request.include_folders, "A folder of headers for compiling HIP");
   command.parsed(
       "--waves", "N",
       [&](const std::string& text) {

@@ -122,8 +122,10 @@ void DeviceMemory::overlay(const DeviceMemory& lasting) {
 }
 
 void DeviceMemory::commit() {
-  for (const Slot& slot : std::span(slots_).subspan(kFirstLastingSlot)) {
-    for (const auto& region : slot) region->commit();
+  for (const Slot& slot : slots_) {
+    for (const auto& region : slot) {
+      if (region->about().under != nullptr) region->commit();
+    }
   }
 }
 

@@ -141,6 +141,16 @@ class DeviceMemory {
   void write(std::uint64_t address, const void* in, int bytes) const {
     region_near(address)->write(address, in, bytes);
   }
+  template <class Value>
+  Value get(std::uint64_t address) const {
+    Value value{};
+    read(address, &value, sizeof value);
+    return value;
+  }
+  template <class Value>
+  void put(std::uint64_t address, const Value& value) const {
+    write(address, &value, sizeof value);
+  }
 
  private:
   using Slot = std::vector<std::unique_ptr<Region>>;  ///< By address.

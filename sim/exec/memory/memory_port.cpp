@@ -147,12 +147,13 @@ void MemoryPort::forget(const Workgroup& workgroup) {
   }
 }
 
-void MemoryPort::apply(Logged& logged) {
+void MemoryPort::apply(Logged& logged, const Listener& listener) {
   for_each_lane(logged.timing_relevant ? logged.access.reached : 0, [&](int lane) {
     const std::uint64_t address = logged.access.addresses[lane];
     refuse_poison(memory_->region_near(address)->poison(), logged.access, {address, address});
   });
-  perform(logged.access, *memory_);
+  const bool asks = logged.access.transfer->op == MemoryOp::Atomic && logged.receiver != nullptr;
+  if (!asks || !listener(logged.access, *logged.receiver)) perform(logged.access, *memory_);
   if (logged.access.transfer->op != MemoryOp::Load) written_lines_[logged.path].clear();
   if (logged.receiver == nullptr) return;
   logged.receiver->awaits_sync = false;
@@ -163,7 +164,7 @@ void MemoryPort::apply(Logged& logged) {
   }
 }
 
-void MemoryPort::synchronize(std::span<MemoryPort* const> ports) {
+void MemoryPort::synchronize(std::span<MemoryPort* const> ports, const Listener& listener) {
   for (MemoryPort* port : ports) {
     for (const Poison& poison : port->poison_) port->memory_->region_near(poison.first_line * kLineBytes)->add(poison);
     port->poison_.clear();
@@ -175,7 +176,7 @@ void MemoryPort::synchronize(std::span<MemoryPort* const> ports) {
       order.emplace_back(log[sequence].cycle, xcd, sequence);
   }
   std::ranges::sort(order);
-  for (const auto& [cycle, xcd, sequence] : order) ports[xcd]->apply(ports[xcd]->log_[sequence]);
+  for (const auto& [cycle, xcd, sequence] : order) ports[xcd]->apply(ports[xcd]->log_[sequence], listener);
   for (MemoryPort* port : ports) port->log_.clear();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -46,8 +47,11 @@ class MemoryPort {
 
   bool has_news() const { return !log_.empty() || !poison_.empty(); }
 
+  /// Gets each atomic that returns a value, and says whether it has carried it out.
+  using Listener = std::function<bool(Access&, const Wave&)>;
+
   /// Applies the ports' logs in (cycle, XCD, sequence) order, and shares their poison. Throws StoresNeeded.
-  static void synchronize(std::span<MemoryPort* const> ports);
+  static void synchronize(std::span<MemoryPort* const> ports, const Listener& listener);
 
  private:
   struct Logged {
@@ -63,7 +67,7 @@ class MemoryPort {
   void add_poison(const Poison& poison);
   void account(const Access& access, Extent extent, const Region& region, DataUse use, Wave& wave);
   bool follows_own_write(const Footprint& footprint, std::size_t path) const;
-  void apply(Logged& logged);
+  void apply(Logged& logged, const Listener& listener);
 
   const DeviceMemory* memory_;
   std::vector<Logged> log_;

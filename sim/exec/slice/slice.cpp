@@ -154,9 +154,16 @@ bool indexes_registers(const Program& program) {
   return std::ranges::count(program.instructions, "s_set_gpr_idx_on", &Instruction::mnemonic) > 0;
 }
 
+bool has_unfollowed_state(const Program& program) {
+  return std::ranges::any_of(program.instructions, [](const Instruction& instruction) {
+    return is_global_wave_sync(instruction) || instruction.mnemonic.ends_with("_fork");
+  });
+}
+
 Slice find_slice(const FlowGraph& graph, bool starts_full, const std::vector<InstructionIndex>& stores) {
   const Program& program = graph.program();
-  if (indexes_registers(program)) return {std::vector<bool>(program.instructions.size(), true), ~RegisterSet()};
+  if (indexes_registers(program) || has_unfollowed_state(program))
+    return {std::vector<bool>(program.instructions.size(), true), ~RegisterSet()};
 
   const ExecRegions regions(graph, starts_full);
   Slicer slicer(graph, regions);

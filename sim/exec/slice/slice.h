@@ -22,6 +22,11 @@ struct Slice {
 /// With GPR indexing, the operands do not say which registers an instruction uses, so all of them are needed.
 bool indexes_registers(const Program& program);
 
+inline bool is_global_wave_sync(const Instruction& instruction) { return instruction.mnemonic.starts_with("ds_gws"); }
+
+/// The branch stack and global wave sync steer a wave through state that no operand names, so everything is needed.
+bool has_unfollowed_state(const Program& program);
+
 /// The data of `stores` is needed too. `starts_full` says that every wave starts with all its lanes.
 Slice find_slice(const FlowGraph& graph, bool starts_full, const std::vector<InstructionIndex>& stores);
 

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "sim/exec/host/heap.h"
+#include "sim/exec/host/host.h"
 #include "sim/exec/registers/wave_state.h"
 #include "sim/exec/start/launch_fit.h"
 #include "sim/launch/argument_layout.h"
@@ -17,6 +19,8 @@ namespace {
 
 constexpr std::size_t kMaxArgumentBytes = 1 << 20;
 constexpr std::uint64_t kMaxImageBytes = std::uint64_t{1} << 36;
+
+constexpr std::uint64_t kGridSyncAddress = slot_address(14);
 
 /// Compilers widen loads of arguments past the last one.
 constexpr std::size_t kArgumentPadding = 256;
@@ -55,13 +59,28 @@ std::string dispatch_packet(const Program& program, const Launch& launch) {
   return packet;
 }
 
+/// What a cooperative launch on one GPU gives the device library: its mg_info, and then the counter for several grids.
+std::string grid_sync_state(const Launch& launch) {
+  const std::uint64_t workgroups = std::uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2];
+  std::string state(64, '\0');
+  put(state, 0, 8, kGridSyncAddress + 48);
+  put(state, 12, 4, 1);
+  put(state, 24, 8, workgroups * threads_of(launch));
+  put(state, 40, 4, workgroups);
+  return state;
+}
+
 /// Those that are not listed are zero.
 std::map<std::string, std::uint64_t> hidden_arguments(const Launch& launch) {
   std::map<std::string, std::uint64_t> values{{"hidden_grid_dims", dimensions_of(launch)},
                                               {"hidden_dynamic_lds_size", launch.dynamic_lds},
                                               {"hidden_shared_base", kSharedAperture >> 32},
                                               {"hidden_private_base", kPrivateAperture >> 32},
-                                              {"hidden_queue_ptr", kQueueAddress}};
+                                              {"hidden_queue_ptr", kQueueAddress},
+                                              {"hidden_hostcall_buffer", kHostcallAddress},
+                                              {"hidden_printf_buffer", kPrintfAddress},
+                                              {"hidden_heap_v1", Heap::kAddress},
+                                              {"hidden_multigrid_sync_arg", kGridSyncAddress}};
   for (int axis = 0; axis < 3; ++axis) {
     values[std::string("hidden_block_count_") + "xyz"[axis]] = launch.grid[axis];
     values[std::string("hidden_group_size_") + "xyz"[axis]] = launch.block[axis];
@@ -136,6 +155,7 @@ std::vector<std::uint64_t> map_launch(const Program& program, const Launch& laun
     addresses.push_back(argument.buffer ? buffer_address(buffers++) : 0);
   memory.add(fixed_region("the kernel's arguments", kKernargAddress, argument_segment(program, launch, addresses)));
   memory.add(fixed_region("the dispatch packet", kDispatchAddress, dispatch_packet(program, launch)));
+  memory.add(fixed_region("the grid's barrier", kGridSyncAddress, grid_sync_state(launch)));
   if (program.image_base == kImageBase) memory.add(image_region(program));
   for (int i = 0; const LaunchArgument& argument : launch.arguments) {
     if (argument.buffer) memory.add(buffer_region(*argument.buffer, i, addresses[i], reads_much));

@@ -27,7 +27,7 @@ std::uint64_t Wave::state_hash() const {
     hash = hash * 31 + std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
   };
   decltype(state.scalars) relevant{};
-  for (const int index : workgroup->timing_relevant_scalars) relevant[index] = state.scalars[index];
+  for (const int scalar : workgroup->timing_relevant_scalars) relevant[scalar] = state.scalars[scalar];
   add(std::as_bytes(std::span(relevant)));
   for (const int slot : workgroup->timing_relevant_vectors)
     add(std::as_bytes(std::span(state.written_out(slot).data(), kLanes)));

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "sim/exec/registers/wave_state.h"
 #include "sim/exec/wave/late_landing.h"
@@ -17,6 +18,7 @@ namespace cdnasim {
 
 class MemoryPort;
 class Patterns;
+struct GwsRequest;
 struct Lookahead;
 struct Notes;
 struct Wave;
@@ -38,7 +40,8 @@ struct Workgroup {
   MemoryPort* port = nullptr;
   Notes* notes = nullptr;
   Patterns* patterns = nullptr;
-  std::span<const int> timing_relevant_vectors;  ///< By their slots.
+  std::vector<GwsRequest>* gws_requests = nullptr;  ///< Of its XCD, since the last sync point.
+  std::span<const int> timing_relevant_vectors;     ///< By their slots.
   std::span<const int> timing_relevant_scalars;
   std::uint64_t number = 0;
   int cu = 0;
@@ -71,6 +74,8 @@ struct Wave final : WaveStream {
   std::uint64_t scratch_address = 0;  ///< Where the caches see `scratch`.
   LocalMemory scratch;                ///< Lane after lane.
   SnippetState snippet;
+  int index = 0;  ///< In its workgroup.
+  enum class Gws : std::uint8_t { Idle, Waiting, Released } gws = Gws::Idle;
 
   InstructionIndex first() const override;
   InstructionIndex step(Cycle cycle, Effects& effects) override;

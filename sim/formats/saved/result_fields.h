@@ -148,7 +148,8 @@ void keys(auto& record, Result& it) {
          Keyed{"hbm_write_bytes", it.hbm_write_bytes}, Keyed{"instructions", it.instructions}, Keyed{"waits", it.waits},
          Keyed{"worst_lds", it.worst_lds}, Keyed{"workgroup_spans", it.workgroup_spans},
          Keyed{"recording", it.recording}, Keyed{"limiter", it.limiter}, Keyed{"loops", it.loops},
-         Keyed{"findings", it.findings}, Keyed{"assumptions", it.assumptions});
+         Keyed{"device_output", it.device_output}, Keyed{"findings", it.findings},
+         Keyed{"assumptions", it.assumptions});
 }
 
 }  // namespace cdnasim

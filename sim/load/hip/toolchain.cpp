@@ -7,6 +7,8 @@
 
 #include "sim/support/error.h"
 #include "sim/support/files.h"
+#include "sim/support/hip_source.h"
+#include "sim/support/installation.h"
 #include "sim/support/process.h"
 #include "sim/support/text.h"
 
@@ -14,39 +16,6 @@ namespace cdnasim::load {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Debian 12's HIP 5.2 is older than both targets and than clang 22. These two supply what it lacks.
-constexpr std::string_view kCompatibilityHeader = R"(#define __AMDGCN_WAVEFRONT_SIZE 64
-#include <hip/amd_detail/host_defines.h>
-#undef __noinline__  // It hides the keyword.
-__attribute__((device, nodebug)) inline _Float16 __llvm_amdgcn_rcp_f16(_Float16 x) { return __builtin_amdgcn_rcph(x); }
-__attribute__((device, nodebug)) inline auto __llvm_amdgcn_rcp_2f16(_Float16 __attribute__((ext_vector_type(2))) x) {
-  return decltype(x){__llvm_amdgcn_rcp_f16(x.x), __llvm_amdgcn_rcp_f16(x.y)};
-}
-)";
-
-constexpr std::string_view kCompatibilityLibrary = R"(
-__constant const int __oclc_ISA_version = ISA_VERSION;
-__constant const int __oclc_ABI_version = 600;
-#define FENCE(scope)                                                                   \
-  if (order == __ATOMIC_ACQUIRE) __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, scope);      \
-  else if (order == __ATOMIC_RELEASE) __builtin_amdgcn_fence(__ATOMIC_RELEASE, scope); \
-  else if (order != __ATOMIC_RELAXED) __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, scope);
-__attribute__((always_inline)) void __atomic_work_item_fence(unsigned flags, int order, int scope) {
-  if (scope == __OPENCL_MEMORY_SCOPE_WORK_GROUP) { FENCE("workgroup") }
-  else if (scope == __OPENCL_MEMORY_SCOPE_DEVICE) { FENCE("agent") }
-  else { FENCE("") }
-}
-)";
-
-/// What clang's driver would choose by default.
-constexpr std::string_view kDeviceLibraries[] = {"ocml.bc",
-                                                 "ockl.bc",
-                                                 "oclc_daz_opt_off.bc",
-                                                 "oclc_unsafe_math_off.bc",
-                                                 "oclc_finite_only_off.bc",
-                                                 "oclc_correctly_rounded_sqrt_on.bc",
-                                                 "oclc_wavefrontsize64_on.bc"};
 
 bool present(const fs::path& path) {
   std::error_code ignored;
@@ -59,17 +28,39 @@ std::string stamp(const fs::path& file) {
                      fs::last_write_time(file, ignored).time_since_epoch().count());
 }
 
+bool has_headers(const fs::path& root) { return present(root / "include/hip/hip_runtime.h"); }
+
+/// "6.4", or "of unknown version".
+std::string hip_version(const fs::path& root) {
+  const fs::path file = root / "share/hip/version";
+  const std::string text = present(file) ? read_text(file, kMiB) : "";
+  std::vector<std::string> numbers;
+  for (const std::string_view line : split(text, '\n')) {
+    if (line.starts_with("HIP_VERSION_M")) numbers.emplace_back(line.substr(line.find('=') + 1));
+  }
+  return numbers.empty() ? "of unknown version" : joined(numbers, ".");
+}
+
+HipToolchain toolchain_of(const fs::path& compiler, const fs::path& root, const std::string& description) {
+  return {compiler, root, description, stamp(compiler) + stamp(root / "amdgcn/bitcode/ockl.bc") + description,
+          rocm_flags(root)};
+}
+
+std::optional<HipToolchain> with_clang_22(const fs::path& root, std::string_view origin) {
+  const std::optional<fs::path> clang = find_program("clang++-22");
+  if (!clang || !present(fs::canonical(*clang).parent_path() / "lld")) return std::nullopt;
+  if (!has_headers(root) || !present(root / "amdgcn/bitcode")) return std::nullopt;
+  return toolchain_of(*clang, root, fmt::format("clang 22 with HIP {} {}", hip_version(root), origin));
+}
+
 std::optional<HipToolchain> rocm_at(const fs::path& root) {
   for (const char* name : {"llvm/bin/clang++", "lib/llvm/bin/clang++"}) {
-    if (!present(root / name) || !present(root / "include/hip/hip_runtime.h")) continue;
+    if (!present(root / name) || !has_headers(root)) continue;
     const fs::path version_file = root / ".info/version";
     const std::string version = present(version_file) ? fmt::format(" {}", trim(read_text(version_file, kMiB))) : "";
-    return HipToolchain{.compiler = root / name,
-                        .description = fmt::format("ROCm{} in {}", version, root.string()),
-                        .identity = stamp(root / name) + version,
-                        .rocm = root};
+    return toolchain_of(root / name, root, fmt::format("ROCm{} in {}", version, root.string()));
   }
-  return std::nullopt;
+  return with_clang_22(root, "from " + root.string());
 }
 
 std::optional<HipToolchain> users_rocm() {
@@ -81,57 +72,24 @@ std::optional<HipToolchain> users_rocm() {
   return rocm_at("/opt/rocm");
 }
 
-std::optional<HipToolchain> debian_packages() {
-  const std::optional<fs::path> clang = find_program("clang++-22");
-  if (!clang || !present(fs::canonical(*clang).parent_path() / "lld")) return std::nullopt;
-  if (!present("/usr/include/hip/hip_runtime.h")) return std::nullopt;
-  for (const char* machine : {"x86_64-linux-gnu", "aarch64-linux-gnu"}) {
-    const fs::path bitcode = fs::path("/usr/lib") / machine / "amdgcn/bitcode";
-    if (!present(bitcode / "ocml.bc")) continue;
-    return HipToolchain{.compiler = *clang,
-                        .description = "clang 22 and Debian's HIP headers and device libraries, as no ROCm was found",
-                        .identity = fmt::format("{}{}{}{}", stamp(*clang), stamp(bitcode / "ocml.bc"),
-                                                kCompatibilityHeader, kCompatibilityLibrary),
-                        .debian_bitcode = bitcode};
-  }
-  return std::nullopt;
-}
-
-fs::path build_compatibility_library(const fs::path& compiler, Target target, const fs::path& scratch) {
-  const fs::path source = scratch / "compatibility.cl";
-  fs::path library = scratch / "compatibility.bc";
-  write_file(source, kCompatibilityLibrary);
-  const ProcessOutput output = run_process(
-      {compiler, "-cl-no-stdinc", "--target=amdgcn-amd-amdhsa", fmt::format("-mcpu={}", name_of(target)), "-nogpulib",
-       "-O3", "-fvisibility=hidden", fmt::format("-DISA_VERSION={}", traits_of(target).isa_version), "-emit-llvm", "-c",
-       source, "-o", library});
-  if (output.status != 0) throw InputError(compiler, 0, "cannot compile for AMD GPUs:\n" + output.err);
-  return library;
-}
-
 }  // namespace
-
-std::vector<std::string> HipToolchain::library_flags(Target target, const fs::path& scratch) const {
-  if (!rocm.empty()) return {"--rocm-path=" + rocm.string()};
-  const fs::path header = scratch / "compatibility.h";
-  write_file(header, kCompatibilityHeader);
-  std::vector<std::string> flags{"--rocm-path=/usr", "-nogpulib", "-include", header};
-  const auto link = [&](const fs::path& library) {
-    flags.insert(flags.end(), {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", library});
-  };
-  for (const std::string_view name : kDeviceLibraries) link(debian_bitcode / name);
-  link(build_compatibility_library(compiler, target, scratch));
-  return flags;
-}
 
 HipToolchain find_hip_toolchain(const std::string& source) {
   if (auto rocm = users_rocm()) return *rocm;
-  if (auto debian = debian_packages()) return *debian;
-  throw InputError(
-      source, 0,
-      "no HIP compiler was found; install ROCm (and set ROCM_PATH if it is not in /opt/rocm), or on Debian 12, with "
-      "bookworm-security among apt's sources: apt install clang-22 lld-22 libamdhip64-dev rocm-device-libs. Assembly "
-      "and code objects need no compiler");
+  const fs::path shipped = helpers_folder() / "hip";
+  if (auto toolchain = with_clang_22(shipped, "as shipped, since no ROCm was found")) {
+    // HIP 7 has __shfl_sync and its kin without being asked.
+    toolchain->flags.emplace_back("-DHIP_ENABLE_WARP_SYNC_BUILTINS=");
+    return *toolchain;
+  }
+  const std::string_view other_way =
+      has_headers(shipped)
+          ? "on Debian 12, with bookworm-security among apt's sources: apt install clang-22 clang-tools-22 lld-22"
+          : "build cdnasim again where it can reach a Debian mirror, for it has no HIP headers of its own";
+  throw InputError(source, 0,
+                   fmt::format("no HIP compiler was found; install ROCm (and set ROCM_PATH if it is not in /opt/rocm), "
+                               "or {}. Assembly and code objects need no compiler",
+                               other_way));
 }
 
 }  // namespace cdnasim::load

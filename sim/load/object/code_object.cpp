@@ -71,7 +71,8 @@ int CodeObject::code_section_at(std::uint64_t address) const {
 }
 
 void CodeObject::find_kernels() {
-  MetadataMap metadata = read_metadata(elf_.metadata, file_);
+  auto [metadata, formats] = read_metadata(elf_.metadata, file_);
+  printf_formats_ = std::move(formats);
   std::map<std::string_view, const ElfFile::Symbol*> by_name;
   for (const ElfFile::Symbol& symbol : elf_.symbols) {
     if (symbol.section >= 0) by_name[symbol.name] = &symbol;

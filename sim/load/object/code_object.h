@@ -50,7 +50,12 @@ class CodeObject {
 
   /// The same file, mapped at another address.
   CodeObject(const CodeObject& object, std::uint64_t base)
-      : elf_(object.elf_), file_(object.file_), base_(base), kernels_(object.kernels_), functions_(object.functions_) {}
+      : elf_(object.elf_),
+        file_(object.file_),
+        base_(base),
+        kernels_(object.kernels_),
+        functions_(object.functions_),
+        printf_formats_(object.printf_formats_) {}
 
   std::uint64_t base() const { return base_; }
 
@@ -59,6 +64,8 @@ class CodeObject {
 
   /// A file with no descriptor gives its functions, or else its code as a whole, with no symbol.
   const std::vector<ObjectKernel>& kernels() const { return kernels_; }
+
+  const std::vector<std::string>& printf_formats() const { return printf_formats_; }
 
   /// Null outside the code.
   const Function* function_at(std::uint64_t address) const;
@@ -79,6 +86,7 @@ class CodeObject {
   std::uint64_t base_ = kImageBase;
   std::vector<ObjectKernel> kernels_;
   std::map<std::uint64_t, Function> functions_;
+  std::vector<std::string> printf_formats_;
   mutable std::optional<Image> image_;
 };
 

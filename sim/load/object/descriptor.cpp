@@ -139,6 +139,8 @@ std::string metadata_directives(const Program& program) {
     text += fmt::format("      - {{ .offset: {}, .size: {}, .value_kind: {}{} }}\n", argument.offset, argument.size,
                         argument.kind, argument.name.empty() ? "" : ", .name: " + yaml_string(argument.name));
   }
+  if (!program.printf_formats.empty()) text += "amdhsa.printf:\n";
+  for (const std::string& format : program.printf_formats) text += fmt::format("  - {}\n", yaml_string(format));
   return text + "...\n\t.end_amdgpu_metadata\n";
 }
 

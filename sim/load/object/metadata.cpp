@@ -90,7 +90,7 @@ constexpr std::pair<std::string_view, int KernelMetadata::*> kNumbers[] = {
     {".max_flat_workgroup_size", &KernelMetadata::max_workgroup_size},
 };
 
-void read_kernel(Cursor& cursor, MetadataMap& kernels) {
+void read_kernel(Cursor& cursor, Metadata& metadata) {
   KernelMetadata kernel;
   std::string_view symbol;
   cursor.map([&](std::string_view key) {
@@ -108,21 +108,22 @@ void read_kernel(Cursor& cursor, MetadataMap& kernels) {
       cursor.skip();
     }
   });
-  kernels[symbol] = std::move(kernel);
+  metadata.kernels[symbol] = std::move(kernel);
 }
 
 }  // namespace
 
-MetadataMap read_metadata(const std::vector<std::string_view>& documents, const std::string& file) {
-  MetadataMap kernels;
+Metadata read_metadata(const std::vector<std::string_view>& documents, const std::string& file) {
+  Metadata metadata;
   for (const std::string_view document : documents) {
     Cursor cursor(document, file);
     cursor.map([&](std::string_view key) {
+      if (key == "amdhsa.printf") return cursor.list([&] { metadata.printf_formats.emplace_back(cursor.text()); });
       if (key != "amdhsa.kernels") return cursor.skip();
-      cursor.list([&] { read_kernel(cursor, kernels); });
+      cursor.list([&] { read_kernel(cursor, metadata); });
     });
   }
-  return kernels;
+  return metadata;
 }
 
 }  // namespace cdnasim::load

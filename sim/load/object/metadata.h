@@ -20,10 +20,12 @@ struct KernelMetadata {
   std::array<int, 3> required_workgroup_size{};
 };
 
-/// By the symbol of the kernel's descriptor.
-using MetadataMap = std::map<std::string_view, KernelMetadata>;
+struct Metadata {
+  std::map<std::string_view, KernelMetadata> kernels;  ///< By the symbol of the kernel's descriptor.
+  std::vector<std::string> printf_formats;
+};
 
 /// Reads the MessagePack documents of a code object's notes. Throws InputError, naming `file`.
-MetadataMap read_metadata(const std::vector<std::string_view>& documents, const std::string& file);
+Metadata read_metadata(const std::vector<std::string_view>& documents, const std::string& file);
 
 }  // namespace cdnasim::load

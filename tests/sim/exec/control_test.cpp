@@ -59,8 +59,9 @@ TEST_CASE("a jump that the slice did not foresee makes the run compute everythin
 }
 
 TEST_CASE("what cannot go on is a fault with its line") {
-  CHECK_CONTAINS(fault_of({.code = "s_nop 0\ns_sethalt 1", .values = false}),
-                 "k.s:2: unsupported instruction s_sethalt");
+  CHECK_CONTAINS(fault_of({.code = "s_nop 0\ns_rfe_b64 s[4:5]", .values = false}),
+                 "k.s:2: unsupported instruction s_rfe_b64");
+  CHECK_CONTAINS(fault_of({.code = "s_sethalt 0\ns_sethalt 1"}), "k.s:2: the wave halts");
   CHECK_CONTAINS(fault_of({.code = "s_trap 2"}), "k.s:1: the kernel trapped");
   CHECK_CONTAINS(fault_of({.code = "s_setpc_b64 s[4:5]"}), "where there is no instruction");
 
@@ -71,8 +72,29 @@ TEST_CASE("what cannot go on is a fault with its line") {
 }
 
 TEST_CASE("an unsupported instruction is listed, and harmless where it is not reached") {
-  const Outcome outcome = run("s_branch over\ns_sethalt 1\nover:\ns_waitcnt 0\ns_sleep 1");
-  CHECK(unsupported_mnemonics(*outcome.program) == std::vector<std::string>{"s_sethalt"});
+  const Outcome outcome = run("s_branch over\ns_rfe_b64 s[4:5]\nover:\ns_waitcnt 0\ns_sleep 1");
+  CHECK(unsupported_mnemonics(*outcome.program) == std::vector<std::string>{"s_rfe_b64"});
+}
+
+TEST_CASE("a fork runs the side with fewer lanes first, and the join the other") {
+  for (const int passing : {10, 50}) {
+    const Outcome outcome = run(Kernel{.code = "v_cmp_gt_u32 vcc, " + std::to_string(passing) + R"(, v0
+      s_mov_b32 s20, 0
+      s_mov_b32 s21, 0
+      s_cbranch_i_fork vcc, passed
+      v_add_u32 v2, 10, s21
+      s_branch join
+    passed:
+      v_add_u32 v2, 20, s21
+    join:
+      s_add_u32 s21, s21, 1
+      s_cbranch_join s20
+      s_setkill 1
+      s_trap 2)",
+                                       .values = false});
+    CHECK(outcome.v(2, 0) == (passing < 32 ? 20 : 21));
+    CHECK(outcome.v(2, 63) == (passing < 32 ? 11 : 10));
+  }
 }
 
 TEST_CASE("s_setvskip turns vector instructions off") {

@@ -2,6 +2,9 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "sim/load/hip/compile.h"
+#include "sim/support/installation.h"
+#include "sim/support/process.h"
 #include "sim/support/text.h"
 #include "tests/sim/load/fixtures.h"
 
@@ -121,6 +124,62 @@ TEST_CASE("the user's ROCm is preferred") {
   const std::string error = load_error(folder.write("k.hip", "\n"));
   CHECK_CONTAINS(error, "status 7");
   CHECK_CONTAINS(error, "--rocm-path=" + (folder.path() / "rocm").string());
+}
+
+TEST_CASE("the user's HIP headers come before the system's, and -I finds others") {
+  const ScratchFolder folder;
+  const Variable cache("XDG_CACHE_HOME", folder.path());
+  const Variable rocm("ROCM_PATH", folder.path() / "rocm");
+  folder.write("rocm/include/hip/hip_runtime.h", "#define FROM_ROCM 0x1200\n");
+  for (const char* part : {"amdgcn", "share"})
+    std::filesystem::create_symlink(helpers_folder() / "hip" / part, folder.path() / "rocm" / part);
+  folder.write("mine/own.h", "#define OWN 0x34\n");
+  const auto source = folder.write(
+      "k.hip", "#include <hip/hip_runtime.h>\n#include <own.h>\n__global__ void k(int* p) { *p = FROM_ROCM + OWN; }\n");
+  CHECK_CONTAINS(load_error(source), "with -I");
+  CHECK(find(load_kernel(source, {.include_folders = {folder.path() / "mine"}}).program, "0x1234") != kNoInstruction);
+  CHECK_CONTAINS(load_error(source, {.include_folders = {"nowhere"}}), "nowhere: -I: no such folder");
+}
+
+TEST_CASE("LLVM IR is compiled for its own target, as text or as bitcode") {
+  const ScratchFolder folder;
+  const Variable cache("XDG_CACHE_HOME", folder.path());
+  const auto text = folder.write("k.ll", R"(target triple = "amdgcn-amd-amdhsa"
+declare float @__ocml_sqrt_f32(float)
+define amdgpu_kernel void @root(ptr addrspace(1) %p, float %x) "target-cpu"="gfx950" {
+  %y = call float @__ocml_sqrt_f32(float %x)
+  store float %y, ptr addrspace(1) %p
+  ret void
+}
+)");
+  const auto bitcode = folder.path() / "k.bc";
+  REQUIRE(run_process({"llvm-as-22", text, "-o", bitcode}).status == 0);
+  for (const auto& file : {text, bitcode}) {
+    const Program program = load_kernel(file).program;
+    CHECK(program.name == "root");
+    CHECK(program.target == Target::Gfx950);
+    CHECK(find(program, "v_sqrt_f32") != kNoInstruction);
+    CHECK_CONTAINS(load_error(file, {.target = Target::Gfx942}), "the code is for gfx950");
+  }
+  CHECK_CONTAINS(load_error(folder.write("bad.ll", "\ndefine oops\n")), "bad.ll:2:");
+  CHECK_CONTAINS(load_error(folder.write("host.ll", "target triple = \"x86_64-linux-gnu\"\n")), "is for x86_64");
+}
+
+TEST_CASE("a whole program is linked against the given runtime, and holds its kernels") {
+  const ScratchFolder folder;
+  const Variable cache("XDG_CACHE_HOME", folder.path());
+  const auto runtime = folder.path() / "libamdhip64.so";
+  const auto calls = folder.write("runtime.c", R"(void __hipRegisterFatBinary() {} void __hipUnregisterFatBinary() {}
+void __hipRegisterFunction() {} void __hipPopCallConfiguration() {} void hipLaunchKernel() {}
+int hipDeviceSynchronize() { return 40; })");
+  REQUIRE(run_process({"clang-22", "-shared", "-Wl,-soname,libamdhip64.so", calls, "-o", runtime}).status == 0);
+  const auto source = folder.write("app.hip", R"(#include <hip/hip_runtime.h>
+__global__ void inside(int* p) { *p = 1; }
+int main() { return hipDeviceSynchronize() + MORE; })");
+  const auto program = folder.path() / "app";
+  load::build_hip_program(source, {.target = Target::Gfx950, .defines = {{"MORE", "2"}}}, runtime, program);
+  CHECK(run_process({program}).status == 42);
+  CHECK(load_kernel(program).program.target == Target::Gfx950);
 }
 
 }  // namespace cdnasim::testing

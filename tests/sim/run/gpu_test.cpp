@@ -55,7 +55,7 @@ TEST_CASE("a module outlives a change to its file") {
   const TemporaryFolder folder;
   const std::filesystem::path file = folder.path() / "module.hsaco";
   // The padding makes it large enough to be worth mapping.
-  write_file(file, load::compile_hip("tests/sim/run/module.hip", Target::Gfx942, {}).object + std::string(kMiB, 0));
+  write_file(file, load::compile_hip("tests/sim/run/module.hip", {}).object + std::string(kMiB, 0));
   Rig rig;
   rig.module = rig.gpu.load_module(file);
   std::filesystem::resize_file(file, 0);

@@ -15,7 +15,7 @@ namespace {
 constexpr int kUsualBlock = 256;
 
 LoadOptions load_options(const Request& request) {
-  LoadOptions options;
+  LoadOptions options{.include_folders = request.include_folders};
   if (!request.gpu.empty()) options.target = load_machine(request.gpu).target;
   for (const std::string& define : request.defines) {
     const std::size_t equals = define.find('=');
@@ -36,8 +36,8 @@ std::vector<KernelChoice> list_kernels(const Request& request) {
 }
 
 LaunchGuess guess_launch(const Request& request, const KernelChoice& kernel) {
-  const auto [program, hints] =
-      load_kernel(request.input, {kernel.target, kernel.selector, load_options(request).defines});
+  const auto [program, hints] = load_kernel(
+      request.input, {kernel.target, kernel.selector, load_options(request).defines, request.include_folders});
   const KernelDescriptor& descriptor = program.descriptor;
   LaunchGuess guess{.snippet = !descriptor.present, .block = {kLanes, 1, 1}, .dynamic_lds = hints.dynamic_lds};
   if (guess.snippet) {

@@ -82,7 +82,7 @@ TEST_CASE("a struct is split into its fields, and the source's types are kept") 
 TEST_CASE("inspecting gives resources, occupancy and what is unsupported") {
   const ScratchFolder folder;
   std::string text(kGather);
-  text.insert(text.find("  s_endpgm"), "  ds_gws_sema_v gds\n");
+  text.insert(text.find("  s_endpgm"), "  s_rfe_b64 s[0:1]\n");
   int kernels = 0;
   Inspector({.gpu = "mi300x"}).inspect(folder.write("k.s", text), [&](const InspectedKernel& kernel) {
     ++kernels;
@@ -90,7 +90,7 @@ TEST_CASE("inspecting gives resources, occupancy and what is unsupported") {
     CHECK(kernel.descriptor.agprs == 0);
     CHECK(kernel.occupancy.waves_per_simd == 3);  // 64 KiB hold three workgroups of 20,000 bytes.
     CHECK(kernel.code->instructions == 24);
-    CHECK(kernel.code->unsupported == std::vector<std::string>{"ds_gws_sema_v"});
+    CHECK(kernel.code->unsupported == std::vector<std::string>{"s_rfe_b64"});
   });
   CHECK(kernels == 1);
 }
