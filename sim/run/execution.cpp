@@ -54,27 +54,6 @@ void deliver_buffers(const Job& job, const RunOptions& options, const Executor& 
   }
 }
 
-void restart_until_done(const Job& job, ExecutorOptions& options, const std::function<void(Executor&)>& work) {
-  while (true) {
-    const auto executor = make_executor(*job.program, job.launch, options);
-    check_fit(job, executor->dispatch().resources);
-    try {
-      work(*executor);
-      return;
-    } catch (KernelFault& fault) {
-      fault.device_output = executor->device_output();
-      throw;
-    } catch (const StoresNeeded& needed) {
-      const std::size_t before = options.needed_stores.size();
-      for (const InstructionIndex store : needed.stores) {
-        if (std::ranges::count(options.needed_stores, store) == 0) options.needed_stores.push_back(store);
-      }
-      // Without a new store to go on, computing everything ends the restarts.
-      if (options.needed_stores.size() == before && std::exchange(options.values, true)) throw;
-    }
-  }
-}
-
 /// Has `run` take the launch from its source to a result, and adds what only the executor knows.
 template <class Run>
 auto execute(const Job& job, RunOptions options, const Execution& execution, const Run& run) {
@@ -89,7 +68,7 @@ auto execute(const Job& job, RunOptions options, const Execution& execution, con
   const SourceMaker fresh_source = [&] { return make_executor(*job.program, job.launch, executing); };
 
   std::invoke_result_t<Run, WaveSource&, SourceMaker, bool> result;
-  restart_until_done(job, executing, [&](Executor& executor) {
+  with_executor(job, executing, [&](Executor& executor) {
     const auto wrapped = execution.wrap_source ? execution.wrap_source(executor) : nullptr;
     result = run(wrapped ? *wrapped : executor, fresh_source, executing.values);
     deliver_buffers(job, options, executor);
@@ -110,10 +89,25 @@ ExecutorOptions executor_options(const Job& job) {
   return options;
 }
 
-void with_executor(const Job& job, bool values, const std::function<void(Executor&)>& work) {
-  ExecutorOptions options = executor_options(job);
-  options.values = values;
-  restart_until_done(job, options, work);
+void with_executor(const Job& job, ExecutorOptions& options, const std::function<void(Executor&)>& work) {
+  while (true) {
+    const auto executor = make_executor(*job.program, job.launch, options);
+    check_fit(job, executor->dispatch().resources);
+    try {
+      work(*executor);
+      return;
+    } catch (KernelFault& fault) {
+      fault.device_output = executor->device_output();
+      throw;
+    } catch (const StoresNeeded& needed) {
+      const std::size_t before = options.needed_stores.size();
+      for (const InstructionIndex store : needed.stores) {
+        if (std::ranges::count(options.needed_stores, store) == 0) options.needed_stores.push_back(store);
+      }
+      // Without a new store to go on, computing everything ends the restarts.
+      if (options.needed_stores.size() == before && std::exchange(options.values, true)) throw;
+    }
+  }
 }
 
 UntimedResult run_untimed(const Job& job, const RunOptions& options, const Execution& execution) {

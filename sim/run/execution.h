@@ -30,7 +30,7 @@ UntimedResult run_untimed(const Job& job, const RunOptions& options, const Execu
 ExecutorOptions executor_options(const Job& job);
 
 /// Calls `work` with an executor of the job, and again with a new one whenever it throws StoresNeeded.
-/// Throws InputError if a workgroup does not fit a CU.
-void with_executor(const Job& job, bool values, const std::function<void(Executor&)>& work);
+/// `options` then name those stores too. Throws InputError if a workgroup does not fit a CU.
+void with_executor(const Job& job, ExecutorOptions& options, const std::function<void(Executor&)>& work);
 
 }  // namespace cdnasim

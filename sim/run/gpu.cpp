@@ -209,6 +209,8 @@ UntimedResult Gpu::run_untimed(const Job& job, const RunOptions& options) {
   return cdnasim::run_untimed(state_->on_this_machine(job), options, {.memory = &state_->memory});
 }
 
+DeviceMemory& Gpu::memory() { return state_->memory; }
+
 Result simulate(const Job& job, const RunOptions& options) { return Gpu(job).simulate(job, options); }
 UntimedResult run_untimed(const Job& job, const RunOptions& options) { return Gpu(job).run_untimed(job, options); }
 

@@ -13,6 +13,8 @@
 
 namespace cdnasim {
 
+class DeviceMemory;
+
 /// A pointer as kernels see it. It may be moved within its allocation by adding bytes.
 using DeviceAddress = std::uint64_t;
 
@@ -79,6 +81,9 @@ class Gpu {
   Job job(const KernelCall& call);
   Result simulate(const Job& job, const RunOptions& options = {});
   UntimedResult run_untimed(const Job& job, const RunOptions& options = {});
+
+  /// For the tools that run a job on this memory, such as check_kernel.
+  DeviceMemory& memory();
 
  private:
   struct State;

@@ -156,7 +156,7 @@ CheckReport run_and_report(Session session, Executor& executor, bool values) {
   // What a wait is needed for is known only if everything was checked, and found in order.
   const bool complete = !session.unknown_lds_addresses && !session.too_long && !launch.polled();
   if (session.options.advice && complete && !has_error) {
-    std::ranges::move(check::advise_on_waits(session.job, report.waits, session.options),
+    std::ranges::move(check::advise_on_waits(session.job, *session.memory, report.waits, session.options),
                       std::back_inserter(report.findings));
   }
   return report;
@@ -177,8 +177,17 @@ std::string CheckCoverage::sentence() const {
 }
 
 CheckReport check_kernel(const Job& job, const CheckOptions& options) {
+  Gpu gpu(job);
+  return check_kernel(gpu, job, options);
+}
+
+CheckReport check_kernel(Gpu& gpu, const Job& job, const CheckOptions& options) {
   const std::vector<check::InstructionFacts> facts = check::facts_of(*job.program);
-  const Session fresh{.job = job, .options = options, .facts = facts, .exits = std::vector<check::Exits>(facts.size())};
+  const Session fresh{.job = job,
+                      .options = options,
+                      .facts = facts,
+                      .memory = &gpu.memory(),
+                      .exits = std::vector<check::Exits>(facts.size())};
   CheckReport report;
   if (options.workgroups == 0) {
     report = report_of(fresh);
@@ -187,7 +196,10 @@ CheckReport check_kernel(const Job& job, const CheckOptions& options) {
   }
 
   const auto attempt = [&](bool values) {
-    with_executor(job, values, [&](Executor& executor) { report = run_and_report(fresh, executor, values); });
+    ExecutorOptions executing = executor_options(job);
+    executing.values = values;
+    executing.lasting = &gpu.memory();
+    with_executor(job, executing, [&](Executor& executor) { report = run_and_report(fresh, executor, values); });
   };
   try {
     attempt(false);

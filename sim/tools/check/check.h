@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/run/run.h"
+#include "sim/run/gpu.h"
 
 namespace cdnasim {
 
@@ -50,5 +50,8 @@ struct CheckReport {
 
 /// Throws InputError if the launch does not suit the kernel, and KernelFault if the kernel cannot finish.
 CheckReport check_kernel(const Job& job, const CheckOptions& options = {});
+
+/// Checks a job of `gpu` on what its memory holds now. The memory and the caches stay as they are.
+CheckReport check_kernel(Gpu& gpu, const Job& job, const CheckOptions& options = {});
 
 }  // namespace cdnasim

@@ -7,6 +7,7 @@
 #include "sim/analysis/hazards/instruction_facts.h"
 #include "sim/analysis/time_change.h"
 #include "sim/analysis/wording.h"
+#include "sim/run/execution.h"
 #include "sim/support/ranking.h"
 #include "sim/support/text.h"
 #include "sim/tools/check/wave_history.h"
@@ -55,14 +56,15 @@ Finding finding_of(const Program& program, const WaitUse& wait, const Result& no
 
 }  // namespace
 
-std::vector<Finding> advise_on_waits(const Job& job, const std::vector<WaitUse>& waits, const CheckOptions& options) {
+std::vector<Finding> advise_on_waits(const Job& job, DeviceMemory& memory, const std::vector<WaitUse>& waits,
+                                     const CheckOptions& options) {
   std::vector<WaitUse> strict = waits;
   std::erase_if(strict, [](const WaitUse& wait) { return wait.loosest == wait.count; });
   if (strict.empty()) return {};
 
   const RunOptions run{.save = false,
                        .engine = {.threads = 1, .max_instructions = options.max_instructions, .first_workgroups = 1}};
-  const Result now = simulate(job, run);
+  const Result now = simulate(job, run, {.memory = &memory});
   std::erase_if(strict, [&](const WaitUse& wait) { return stall_of(now, wait) == 0; });
   rank_by(strict, [&](const WaitUse& wait) { return stall_of(now, wait); });
   const std::int64_t affordable = kInstructionBudget / (now.wave_instructions + 1);
@@ -70,7 +72,7 @@ std::vector<Finding> advise_on_waits(const Job& job, const std::vector<WaitUse>&
 
   std::vector<Finding> findings;
   for (const WaitUse& wait : strict) {
-    const Result then = simulate(loosened(job, wait), run);
+    const Result then = simulate(loosened(job, wait), run, {.memory = &memory});
     if (time_change(now, then).verdict == TimeVerdict::Faster)
       findings.push_back(finding_of(*job.program, wait, now, then));
   }

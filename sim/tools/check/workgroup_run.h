@@ -18,6 +18,7 @@ struct Session {
   const Job& job;
   const CheckOptions& options;
   const std::vector<InstructionFacts>& facts;
+  DeviceMemory* memory = nullptr;
   Executor* executor = nullptr;
   bool has_values = false;
 

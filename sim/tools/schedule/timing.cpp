@@ -112,7 +112,8 @@ Expanded expand(Job machine, const Schedule& schedule, const GemmShape& product,
 
 ScheduleTiming time_steady_loop(const Schedule& schedule, const Expanded& kernel) {
   Result result;
-  with_executor(kernel.job, false, [&](Executor& executor) {
+  ExecutorOptions executing = executor_options(kernel.job);
+  with_executor(kernel.job, executing, [&](Executor& executor) {
     result = run_engine(*kernel.job.machine, executor, {.threads = 1, .record = {.cus = {CuId{}}}});
   });
 
