@@ -144,8 +144,8 @@ class ProgramExecutor final : public Executor {
   }
 
   void synchronize() override {
-    if (std::ranges::any_of(ports_, &MemoryPort::has_news))
-      MemoryPort::synchronize(ports_, [&](Access& access, const Wave& wave) { return host_.answer(access, wave); });
+    apply_accesses();
+    if (Wave* wave = host_.asserting_wave()) finish_assertion(*wave);
     int resident = 0;
     for (const std::unique_ptr<Xcd>& xcd : xcds_) {
       if (!xcd->gws_requests.empty()) gws_.serve(std::exchange(xcd->gws_requests, {}));
@@ -207,6 +207,21 @@ class ProgramExecutor final : public Executor {
   void commit() override { memory_.commit(); }
 
  private:
+  void apply_accesses() {
+    if (std::ranges::any_of(ports_, &MemoryPort::has_news))
+      MemoryPort::synchronize(ports_, [&](Access& access, Wave& wave) { return host_.answer(access, wave); });
+  }
+
+  /// The launch is lost, so the wave sends the rest of its message alone. Thousands of others may be about to send
+  /// theirs.
+  [[noreturn]] void finish_assertion(Wave& wave) {
+    constexpr int kMostSteps = 10'000'000;
+    Effects effects;
+    for (int step = 0; step < kMostSteps && wave.step(wave.now + 1, effects) != kNoInstruction; ++step)
+      apply_accesses();
+    wave.fault("an assertion failed, but its message has no end");
+  }
+
   std::uint32_t lds_bytes() const {
     // A snippet does not say how much it uses.
     if (!program_->descriptor.present && dispatch_.resources.lds_bytes == 0) return options_.lds_size;

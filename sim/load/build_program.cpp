@@ -157,13 +157,13 @@ Program build_program(const CodeUnit& unit, const ObjectKernel& kernel, Detail d
   count_registers(program);
   if (detail == Detail::CodeOnly) return program;
 
+  program.printf_formats = object.printf_formats();
   attach_sources(unit, program);
   if (unit.assembly) {
     program.listing = unit.assembly->text;
   } else {
     write_listing(object, kernel.address, program);
   }
-  program.printf_formats = object.printf_formats();
   program.segments = object.image().segments;
   program.unset_variables = find_unset_variables(object, program.source_files);
   return program;

@@ -83,7 +83,7 @@ Host::Host(const Program& program, DeviceMemory& memory, DeviceMemory* lasting, 
   }
 }
 
-bool Host::answer(Access& access, const Wave& wave) {
+bool Host::answer(Access& access, Wave& wave) {
   if (access.reached == 0) return false;
   const std::uint64_t address = access.addresses[std::countr_zero(access.reached)];
   if (address != kFreeStack && address != kReadyStack && address != kPrintfAddress) return false;
@@ -135,7 +135,7 @@ std::uint32_t Host::reserve_record(std::uint32_t expected, std::uint32_t desired
   return start;
 }
 
-void Host::serve_packet(std::uint64_t packet, const Wave& wave) {
+void Host::serve_packet(std::uint64_t packet, Wave& wave) {
   const std::uint64_t place = kBuffer.headers + packet * sizeof(PacketHeader);
   auto header = memory_->get<PacketHeader>(place);
   if (header.service != kPrintfService && header.service != kMemoryService) {
@@ -153,19 +153,21 @@ void Host::serve_packet(std::uint64_t packet, const Wave& wave) {
 }
 
 /// Returns the descriptor for the next part, or after the last what printf returns.
-std::uint64_t Host::continue_message(std::uint64_t slots, const Wave& wave, int lane) {
+std::uint64_t Host::continue_message(std::uint64_t slots, Wave& wave, int lane) {
   const auto descriptor = memory_->get<std::uint64_t>(slots);
   const std::uint64_t number = (descriptor & kBegins) != 0 ? ++messages_begun_ : descriptor >> kNumberShift;
-  messages_[number] += bytes_at(*memory_, slots + 8, 8 * (descriptor >> 5 & 7));
+  std::string& so_far = messages_[number];
+  so_far += bytes_at(*memory_, slots + 8, 8 * (descriptor >> 5 & 7));
+  const bool asserts = so_far.starts_with('\1') && contains(so_far, "Device-side assertion");
+  if (asserts && asserting_ == nullptr) asserting_ = &wave;
   if ((descriptor & kEnds) == 0) return number << kNumberShift;
 
-  // A word that chooses the stream comes first, then the format.
+  // A word that is 1 for standard error comes first, then the format.
   const std::string message = std::move(messages_.extract(number).mapped());
   std::string_view rest = std::string_view(message).substr(std::min<std::size_t>(message.size(), 8));
   const std::string_view format = take_padded_string(rest);
   const std::string text = printf_text(format, rest);
-  const bool to_standard_error = message.starts_with('\1');
-  if (to_standard_error && contains(format, "assertion")) fail_assertion(text, wave, lane);
+  if (asserts) fail_assertion(text, wave, lane);
   output_dropped_ |= output_.size() + text.size() > kMostOutput;
   if (!output_dropped_) output_ += text;
   return text.size();

@@ -27,7 +27,10 @@ class Host {
 
   /// At a sync point: carries out `wave`'s access and returns true, if it is meant for the host. Throws StoresNeeded if
   /// the run does not compute values, and KernelFault for a failed assert.
-  bool answer(Access& access, const Wave& wave);
+  bool answer(Access& access, Wave& wave);
+
+  /// The first wave that has begun to report a failed assert, or null.
+  Wave* asserting_wave() const { return asserting_; }
 
   std::string output() const;
   std::vector<std::string> assumptions() const;
@@ -35,14 +38,15 @@ class Host {
  private:
   std::uint64_t exchange_packet(std::uint64_t expected, std::uint64_t desired);
   std::uint32_t reserve_record(std::uint32_t expected, std::uint32_t desired);
-  void serve_packet(std::uint64_t packet, const Wave& wave);
-  std::uint64_t continue_message(std::uint64_t slots, const Wave& wave, int lane);
+  void serve_packet(std::uint64_t packet, Wave& wave);
+  std::uint64_t continue_message(std::uint64_t slots, Wave& wave, int lane);
   std::uint64_t serve_memory(std::uint64_t slots, const Wave& wave) const;
   std::string buffered_output() const;
 
   const Program* program_;
   const DeviceMemory* memory_;
   bool has_values_;
+  Wave* asserting_ = nullptr;
   bool called_ = false;
   bool output_dropped_ = false;
 

@@ -48,7 +48,7 @@ class MemoryPort {
   bool has_news() const { return !log_.empty() || !poison_.empty(); }
 
   /// Gets each atomic that returns a value, and says whether it has carried it out.
-  using Listener = std::function<bool(Access&, const Wave&)>;
+  using Listener = std::function<bool(Access&, Wave&)>;
 
   /// Applies the ports' logs in (cycle, XCD, sequence) order, and shares their poison. Throws StoresNeeded.
   static void synchronize(std::span<MemoryPort* const> ports, const Listener& listener);

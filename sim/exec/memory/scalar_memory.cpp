@@ -10,6 +10,9 @@ namespace {
 
 constexpr double kRealTimeMhz = 100;
 
+/// A GPU has been on for a while. malloc, for one, waits until 200 us after its last request, or after time zero.
+constexpr std::uint64_t kRealTimeAtLaunch = std::uint64_t{1} << 32;
+
 struct ScalarInstruction {
   Transfer transfer;
   DataUse use;
@@ -49,11 +52,11 @@ void run(const ScalarInstruction& scalar, Wave& wave, Effects& effects) {
   reach_global(access, {address, access.addresses[scalar.lanes - 1]}, effects.footprint, scalar.use, wave);
 }
 
-Operation bind_clock(const Instruction& instruction, double ticks_per_cycle) {
+Operation bind_clock(const Instruction& instruction, double ticks_per_cycle, std::uint64_t start) {
   Transfer transfer;
   transfer.receive(instruction.operands.at(0));
-  return [transfer, ticks_per_cycle](Wave& wave, Effects& effects) {
-    const auto ticks = static_cast<std::uint64_t>(static_cast<double>(wave.now) * ticks_per_cycle);
+  return [transfer, ticks_per_cycle, start](Wave& wave, Effects& effects) {
+    const auto ticks = start + static_cast<std::uint64_t>(static_cast<double>(wave.now) * ticks_per_cycle);
     Access access(transfer, first_lanes(2));
     access.data[0] = {{static_cast<std::uint32_t>(ticks), static_cast<std::uint32_t>(ticks >> 32)}};
     effects.footprint.count = 0;
@@ -67,8 +70,8 @@ Operation bind_clock(const Instruction& instruction, double ticks_per_cycle) {
 Operation bind_scalar_memory(const Instruction& instruction, DataUse use, double clock_mhz) {
   std::string_view name = instruction.mnemonic;
   if (!take_prefix(name, "s_")) return {};
-  if (name == "memtime") return bind_clock(instruction, 1);
-  if (name == "memrealtime") return bind_clock(instruction, kRealTimeMhz / clock_mhz);
+  if (name == "memtime") return bind_clock(instruction, 1, 0);
+  if (name == "memrealtime") return bind_clock(instruction, kRealTimeMhz / clock_mhz, kRealTimeAtLaunch);
   if (name.starts_with("dcache_") || name.starts_with("atc_probe")) {
     return [](Wave&, Effects& effects) { effects.footprint.count = 0; };
   }

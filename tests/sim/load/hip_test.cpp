@@ -78,6 +78,17 @@ __global__ void __launch_bounds__(128) scatter(unsigned* out, __half* h, int n) 
   CHECK(holds(load_assembly(program.listing, "k.s"), 0x11223344, 0x55667788));
 }
 
+TEST_CASE("a listing keeps the formats of buffered printf") {
+  const ScratchFolder folder;
+  const Variable cache("XDG_CACHE_HOME", folder.path());
+  const Variable buffered("HIPCC_COMPILE_FLAGS_APPEND", "-mprintf-kind=buffered");
+  const auto source = folder.write("k.hip", R"(extern "C" __device__ int printf(const char*, ...);
+__global__ void k(int i) { printf("a; \"%d\"\n", i); })");
+  const Program again = load_assembly(load_kernel(source).program.listing, "k.s");
+  REQUIRE(again.printf_formats.size() == 1);
+  CHECK(again.printf_formats[0].ends_with(",a; \"%d\"\n"));
+}
+
 TEST_CASE("the cache answers until the source, a header or a define changes") {
   const ScratchFolder folder;
   const Variable cache("XDG_CACHE_HOME", folder.path() / "cache");

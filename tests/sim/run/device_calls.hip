@@ -1,8 +1,9 @@
 // What a kernel asks of the runtime.
 #include <cassert>
 
-#include <hip/hip_cooperative_groups.h>
 #include <hip/hip_runtime.h>
+// After the runtime, as HIP 5 needs it.
+#include <hip/hip_cooperative_groups.h>
 
 extern "C" __global__ void formats(int* returned, int number, double real, const char* word) {
   *returned = printf("%d %5u|%-4x|%hhd %lld %.3f %e %c %s %8.2s|%*d 100%%\n", number, number, 255, 0x1FF, 1LL << 40,
