@@ -28,6 +28,20 @@ TEST_CASE("the report fits one screen, and leads with time, conflicts and the ho
   }
 }
 
+TEST_CASE("what a kernel prints comes before the report or a failed assert, or goes into the JSON") {
+  const auto bounded = [](const std::string& limit) {
+    return Arguments{
+        "run",         "tests/sim/run/device_calls.hip", "--kernel", "bounded", "--arg", "buffer=i32,count=64", "--arg",
+        "i32=" + limit};
+  };
+  CHECK(cdnasim_output(bounded("64")).out.starts_with("before\nbounded on "));
+  CHECK(cdnasim_json(bounded("64"))["device_output"] == "before\n");
+  const ProcessOutput failed = cdnasim_output(bounded("40"));
+  CHECK(failed.status == 3);
+  CHECK(failed.out == "before\n");
+  CHECK_CONTAINS(failed.err, "assertion `threadIdx.x < limit' failed");
+}
+
 TEST_CASE("the listing that inspect prints runs as the kernel does, on the lines that its report names") {
   const ScratchFolder folder;
   const std::string listing = folder.write("copy.s", cdnasim_output({"inspect", "kernels/copy.hip", "--listing"}).out);

@@ -307,7 +307,8 @@ std::pair<InstructionIndex, HazardMatch> match_clause(const std::vector<Instruct
   const InstructionFacts& last = facts[second];
   if (last.timing.unit != Unit::Smem && last.timing.unit != Unit::Vmem) return {};
   RegisterSet loaded, reads = last.use.reads;
-  for (InstructionIndex first = second; first-- > 0 && second - first <= kClauseReach;) {
+  for (InstructionIndex back = 1; back <= std::min(second, kClauseReach); ++back) {
+    const InstructionIndex first = second - back;
     if (facts[first].timing.unit != last.timing.unit) break;
     loaded |= facts[first].use.writes;
     reads |= facts[first].use.reads;
