@@ -25,35 +25,40 @@ Owned<void*> allocate(std::uint64_t bytes) {
   return memory;
 }
 
-DeviceBuffer::DeviceBuffer(const BufferSpec& spec) : contents_(spec), memory_(upload()) {}
+Owned<void*> allocate(const BufferSpec& spec) { return allocate(spec.bytes() + kRoomBehind); }
+
+DeviceBuffer::DeviceBuffer(const BufferSpec& spec, void* address, const NamedAddresses& named)
+    : contents_(spec, named), address_(address) {
+  upload(address_);
+}
 
 void DeviceBuffer::note_changes() {
   for (std::uint64_t offset = 0; offset < contents_.spec().bytes() && !original_; offset += kPieceBytes) {
     const std::string piece = first_contents(offset);
-    if (piece != download(offset, piece.size())) original_ = upload();
+    if (piece == download(offset, piece.size())) continue;
+    original_ = allocate(contents_.spec().bytes());
+    upload(original_.get());
   }
 }
 
 void DeviceBuffer::restore() {
   if (!original_) return;
-  check(hipMemcpy(memory_.get(), original_.get(), contents_.spec().bytes(), hipMemcpyDeviceToDevice),
-        "restoring a buffer");
+  check(hipMemcpy(address_, original_.get(), contents_.spec().bytes(), hipMemcpyDeviceToDevice), "restoring a buffer");
 }
 
-Owned<void*> DeviceBuffer::upload() const {
-  Owned<void*> memory = allocate(contents_.spec().bytes() + kRoomBehind);
-  if (contents_.spec().fill == BufferSpec::Fill::Zero) return memory;
+void DeviceBuffer::upload(void* to) const {
+  if (const BufferSpec& spec = contents_.spec(); spec.fill == BufferSpec::Fill::Zero && spec.pointers.empty())
+    return check(hipMemsetAsync(to, 0, spec.bytes(), nullptr), "clearing GPU memory");
   for (std::uint64_t offset = 0; offset < contents_.spec().bytes(); offset += kPieceBytes) {
     const std::string piece = first_contents(offset);
-    check(hipMemcpy(static_cast<char*>(memory.get()) + offset, piece.data(), piece.size(), hipMemcpyHostToDevice),
+    check(hipMemcpy(static_cast<char*>(to) + offset, piece.data(), piece.size(), hipMemcpyHostToDevice),
           "filling a buffer");
   }
-  return memory;
 }
 
 std::string DeviceBuffer::download(std::uint64_t offset, std::uint64_t bytes) const {
   std::string piece(bytes, '\0');
-  check(hipMemcpy(piece.data(), static_cast<const char*>(address()) + offset, bytes, hipMemcpyDeviceToHost),
+  check(hipMemcpy(piece.data(), static_cast<const char*>(address_) + offset, bytes, hipMemcpyDeviceToHost),
         "reading a buffer back");
   return piece;
 }

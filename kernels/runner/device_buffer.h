@@ -11,12 +11,15 @@ namespace cdnasim::runner {
 /// Zeroed memory on the GPU.
 Owned<void*> allocate(std::uint64_t bytes);
 
-/// A buffer argument on the GPU.
+/// The same for a buffer, with room behind it.
+Owned<void*> allocate(const BufferSpec& spec);
+
+/// A buffer or a variable on the GPU.
 class DeviceBuffer {
  public:
-  explicit DeviceBuffer(const BufferSpec& spec);
+  /// Fills the memory at `address`, which must outlive it.
+  DeviceBuffer(const BufferSpec& spec, void* address, const NamedAddresses& named);
 
-  void* address() const { return memory_.get(); }
   std::string download() const { return download(0, contents_.spec().bytes()); }
 
   /// If a launch has changed the buffer, keeps its first contents on the GPU for `restore`.
@@ -25,12 +28,12 @@ class DeviceBuffer {
   void restore();
 
  private:
-  Owned<void*> upload() const;
+  void upload(void* to) const;
   std::string download(std::uint64_t offset, std::uint64_t bytes) const;
   std::string first_contents(std::uint64_t offset) const;
 
   BufferContents contents_;
-  Owned<void*> memory_;
+  void* address_;
   Owned<void*> original_;
 };
 

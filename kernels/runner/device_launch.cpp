@@ -3,6 +3,8 @@
 #include <cmath>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "sim/support/files.h"
 
 namespace cdnasim::runner {
@@ -34,15 +36,47 @@ DeviceLaunch::DeviceLaunch(const Launch& launch, const Measurement& plan)
       stop_(create_event()),
       segment_(plan.argument_bytes, '\0') {
   check(hipModuleGetFunction(&kernel_, module_.get(), plan.kernel.c_str()), "finding the kernel " + plan.kernel);
-  for (int index = 0; const LaunchArgument& argument : launch.arguments) {
+  // All need their addresses before any is filled, since they may point to each other.
+  std::map<const BufferSpec*, void*> places;
+  for (const BufferSpec& variable : launch.variables) places[&variable] = variable_address(launch, variable);
+  NamedAddresses named;
+  for (const BufferSpec* buffer : all_buffers(launch)) {
+    if (!places.contains(buffer)) places[buffer] = memory_.emplace_back(allocate(*buffer)).get();
+    named[buffer->name] = reinterpret_cast<std::uintptr_t>(places[buffer]);
+  }
+
+  int index = 0;
+  const auto fill = [&](const BufferSpec& buffer) { buffers_.try_emplace(index, buffer, places[&buffer], named); };
+  for (const LaunchArgument& argument : launch.arguments) {
     std::uint64_t bits = argument.bits;
     if (argument.buffer) {
-      bits = reinterpret_cast<std::uintptr_t>(buffers_.try_emplace(index, *argument.buffer).first->second.address());
+      fill(*argument.buffer);
+      bits = reinterpret_cast<std::uintptr_t>(places[&*argument.buffer]) + argument.pointer.plus;
+    } else if (argument.is_address()) {
+      bits = address_of(argument.pointer, named);
     }
-    const std::size_t bytes = argument.buffer ? sizeof bits : size_of(argument.type);
-    segment_.replace(plan.argument_offsets.at(index++), bytes, reinterpret_cast<const char*>(&bits), bytes);
+    segment_.replace(plan.argument_offsets.at(index++), argument.bytes(), reinterpret_cast<const char*>(&bits),
+                     argument.bytes());
+  }
+  for (const auto* others : {&launch.buffers, &launch.variables}) {
+    for (const BufferSpec& buffer : *others) {
+      fill(buffer);
+      ++index;
+    }
   }
   if (plan.cold_caches) evictor_ = allocate(kEvictorBytes);
+}
+
+void* DeviceLaunch::variable_address(const Launch& launch, const BufferSpec& variable) const {
+  void* address = nullptr;
+  std::size_t bytes = 0;
+  if (hipModuleGetGlobal(&address, &bytes, module_.get(), variable.name.c_str()) != hipSuccess ||
+      bytes < variable.bytes()) {
+    throw InputError(
+        launch.file, variable.line,
+        fmt::format("the code exports no variable of {} bytes with the symbol '{}'", variable.bytes(), variable.name));
+  }
+  return address;
 }
 
 double DeviceLaunch::run() {

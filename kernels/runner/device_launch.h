@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "kernels/runner/device_buffer.h"
 #include "sim/launch/measurement.h"
@@ -23,12 +24,15 @@ class DeviceLaunch {
   std::string download(int argument) const { return buffers_.at(argument).download(); }
 
  private:
+  void* variable_address(const Launch& launch, const BufferSpec& variable) const;
+
   Dimensions grid_, block_;
   std::uint32_t dynamic_lds_;
   Owned<hipModule_t> module_;
   hipFunction_t kernel_ = nullptr;
   Owned<hipEvent_t> start_, stop_;
-  std::map<int, DeviceBuffer> buffers_;  ///< By argument number.
+  std::vector<Owned<void*>> memory_;
+  std::map<int, DeviceBuffer> buffers_;  ///< By argument number. The other buffers and the variables follow.
   std::string segment_;
   Owned<void*> evictor_;
   bool ran_ = false;

@@ -72,6 +72,10 @@ hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, con
   return call(__func__, function, module, name);
 }
 
+hipError_t hipModuleGetGlobal(void** address, size_t* bytes, hipModule_t module, const char* name) {
+  return call(__func__, address, bytes, module, name);
+}
+
 hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t stop) {
   return call(__func__, milliseconds, start, stop);
 }

@@ -55,6 +55,7 @@ void apply_partitions(Machine& machine) {
   memory.llc.channels /= regions;
   memory.llc.gb_per_s /= regions;
   memory.hbm.peak_gb_per_s /= regions;
+  memory.hbm.gib /= regions;
 }
 
 /// Each value is in its range, but their product sets how much of the host's memory the tags take.

@@ -164,7 +164,9 @@ std::vector<MachineKey> later_keys(CoreValues& c, MemoryValues& m) {
       {"hbm.queue_ns", &m.hbm.queue_ns},
       {"hbm.refresh_ns", &m.hbm.refresh_ns},
       {"hbm.refresh_interval_ns", &m.hbm.refresh_interval_ns, 1},
+      {"hbm.gib", &m.hbm.gib, 0.001, 1 << 16},
       {"host.latency_ns", &m.host.latency_ns},
+      {"host.gb_per_s", &m.host.gb_per_s, 0.001, 1e6},
       {"power.product_pj_int8", &m.power.product_pj_int8},
   };
   for (MachineKey& key : keys) key.optional = true;

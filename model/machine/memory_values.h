@@ -40,11 +40,11 @@ struct MemoryValues {
   } llc;
 
   struct Hbm {
-    double latency_ns, peak_gb_per_s, efficiency, queue_ns, refresh_ns, refresh_interval_ns;
+    double gib, latency_ns, peak_gb_per_s, efficiency, queue_ns, refresh_ns, refresh_interval_ns;
   } hbm;
 
   struct Host {
-    double latency_ns;
+    double latency_ns, gb_per_s;
   } host;
 
   struct Clock {

@@ -55,6 +55,15 @@ struct UnsetVariable {
   std::uint64_t size = 0;
 };
 
+/// Data of the code object that has a symbol.
+struct DataSymbol {
+  std::string symbol;
+  std::string name;  ///< Demangled.
+  std::uint64_t address = 0;
+  std::uint64_t size = 0;
+  bool external = false;  ///< The host can name it.
+};
+
 /// Where a launch maps its code object, unless that is a module of a Gpu.
 inline constexpr std::uint64_t kImageBase = 0x7000'0000'0000;
 
@@ -80,6 +89,7 @@ struct Program {
   std::uint64_t image_base = kImageBase;    ///< s_getpc_b64 gives this plus an instruction's address.
   std::vector<Segment> segments;
   std::vector<UnsetVariable> unset_variables;  ///< By address.
+  std::vector<DataSymbol> data_symbols;        ///< By address.
 
   /// The assembly given, or else our listing, which assembles again to the same kernel.
   std::string listing;

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t kTritonScratchPointers = 2;
 
-std::uint32_t bytes_of(const LaunchArgument& argument) { return argument.buffer ? 8 : size_of(argument.type); }
+std::uint32_t bytes_of(const LaunchArgument& argument) { return argument.bytes(); }
 
 bool overlap(std::uint32_t a, std::uint32_t a_bytes, std::uint32_t b, std::uint32_t b_bytes) {
   return a < b + b_bytes && b < a + a_bytes;
@@ -83,11 +83,11 @@ std::vector<std::uint32_t> follow_declarations(const Launch& launch, const std::
       throw argument_error(launch, offsets.size(), fmt::format("is one too many: the kernel takes {}", offsets.size()));
     }
     const DeclaredArgument& slot = left.front();
-    if (bytes_of(argument) != slot.size || (is_pointer(slot) && !argument.buffer && argument.bits != 0)) {
-      throw argument_error(
-          launch, offsets.size(),
-          fmt::format("is {}, but the kernel declares {}{}", argument.buffer ? "a buffer" : name_of(argument.type),
-                      describe(slot), slot.size > 8 ? "; fill a struct with entries that have an 'offset'" : ""));
+    if (bytes_of(argument) != slot.size || (is_pointer(slot) && !argument.is_address() && argument.bits != 0)) {
+      throw argument_error(launch, offsets.size(),
+                           fmt::format("is {}, but the kernel declares {}{}",
+                                       argument.is_address() ? "a buffer" : name_of(argument.type), describe(slot),
+                                       slot.size > 8 ? "; fill a struct with entries that have an 'offset'" : ""));
     }
     offsets.push_back(slot.offset);
     left = left.subspan(1);

@@ -32,16 +32,28 @@ std::vector<std::uint16_t> evenly_spaced_values(const Minifloat& format) {
 
 }  // namespace
 
-BufferContents::BufferContents(BufferSpec spec) : spec_(std::move(spec)), element_bits_(8 * size_of(spec_.type)) {
+BufferContents::BufferContents(BufferSpec spec, const NamedAddresses& addresses)
+    : spec_(std::move(spec)), element_bits_(8 * size_of(spec_.type)) {
   const Minifloat* minifloat = traits_of(spec_.type).minifloat;
   if (spec_.fill == Fill::Random && minifloat != nullptr) random_minifloats_ = evenly_spaced_values(*minifloat);
   if (spec_.fill == Fill::File) {
     file_bytes_ = read_npy(spec_.file, spec_.type);
     spec_.count = file_bytes_.size() / size_of(spec_.type);
   }
+  for (const auto& [at, pointer] : spec_.pointers) pointers_.emplace(at, address_of(pointer, addresses));
 }
 
 void BufferContents::read(std::uint64_t offset, std::span<std::byte> out) const {
+  read_data(offset, out);
+  const auto end = pointers_.lower_bound(offset + out.size());
+  for (auto pointer = pointers_.lower_bound(std::max<std::uint64_t>(offset, 7) - 7); pointer != end; ++pointer) {
+    for (std::uint64_t byte = 0, place = pointer->first - offset; byte < 8; ++byte, ++place) {
+      if (place < out.size()) out[place] = static_cast<std::byte>(pointer->second >> 8 * byte);
+    }
+  }
+}
+
+void BufferContents::read_data(std::uint64_t offset, std::span<std::byte> out) const {
   const std::uint64_t bytes = spec_.bytes();
   const std::size_t inside =
       offset >= bytes || spec_.fill == Fill::Zero ? 0 : std::min<std::uint64_t>(out.size(), bytes - offset);

@@ -7,6 +7,7 @@
 
 #include "sim/launch/launch_checks.h"
 #include "sim/launch/placeholders.h"
+#include "sim/launch/pointers.h"
 #include "sim/launch/toml_fields.h"
 #include "sim/support/files.h"
 #include "sim/support/text.h"
@@ -14,8 +15,8 @@
 namespace cdnasim {
 namespace {
 
-constexpr std::uint64_t kFormat = 1;
-constexpr std::size_t kMaxFileBytes = kMiB;
+constexpr std::uint64_t kFormat = 2;
+constexpr std::size_t kMaxFileBytes = 64 * kMiB;
 constexpr std::size_t kMaxArguments = 4096;
 constexpr std::uint64_t kMaxDynamicLds = kMiB;
 
@@ -66,6 +67,22 @@ std::vector<LaunchArgument> read_arguments(const TomlFields& fields) {
   return arguments;
 }
 
+std::vector<BufferSpec> read_named_buffers(const TomlFields& file, const char* key) {
+  const TomlFields fields = file.nested(file[key], fmt::format("'{}'", key));
+  if (fields.table().size() > kMaxNamedBuffers)
+    file.fail(file[key], fmt::format("more than {} {}", with_commas(kMaxNamedBuffers), key));
+  std::vector<BufferSpec> buffers;
+  for (const auto& [name, node] : fields.table()) {
+    const TomlFields entry = fields.nested(node, fmt::format("'{}'", name.str()));
+    entry.allow_only({"buffer", "count", "fill", "seed", "file", "pointers"});
+    if (!entry.has("buffer"))
+      entry.fail(node, R"(it needs a type and contents: { buffer = "f32", count = 1, fill = 2 })");
+    buffers.push_back(read_buffer(entry, kMaxArguments + buffers.size()));
+    buffers.back().name = name.str();
+  }
+  return buffers;
+}
+
 }  // namespace
 
 Launch read_unchecked_launch(const std::filesystem::path& file) {
@@ -74,7 +91,7 @@ Launch read_unchecked_launch(const std::filesystem::path& file) {
   const TomlFields fields(document, file, file.parent_path());
   if (fields.has("format")) fields.check_format("launch", kFormat);
   fields.allow_only({"format", "code", "kernel", "gpu", "grid", "block", "dynamic_lds", "defines", "args", "registers",
-                     "trips", "probe"});
+                     "trips", "probe", "buffers", "variables"});
   if (!fields.has("code")) throw InputError(file, 0, R"(no 'code': name the kernel's file, as in code = "gemm.hip")");
 
   Launch launch{.file = file, .code = fields.path("code")};
@@ -91,6 +108,8 @@ Launch read_unchecked_launch(const std::filesystem::path& file) {
   if (fields.has("dynamic_lds")) launch.dynamic_lds = fields.whole("dynamic_lds", 0, kMaxDynamicLds);
   if (fields.has("defines")) launch.defines = read_defines(fields.nested(fields["defines"], "'defines'"));
   if (filled("args")) launch.arguments = read_arguments(fields);
+  if (fields.has("buffers")) launch.buffers = read_named_buffers(fields, "buffers");
+  if (fields.has("variables")) launch.variables = read_named_buffers(fields, "variables");
   if (fields.has("registers")) launch.registers = read_registers(fields.nested(fields["registers"], "'registers'"));
   if (fields.has("trips")) launch.trips = fields.whole("trips", 0, UINT32_MAX);
   return launch;

@@ -38,6 +38,12 @@ std::string_view name_of(ElementType type);
 std::uint64_t encode_element(ElementType type, double value);
 double decode_element(ElementType type, std::uint64_t bits);
 
+/// An address, as a distance in bytes from the start of a named buffer or variable.
+struct Pointer {
+  std::string target;
+  std::int64_t plus = 0;
+};
+
 struct BufferSpec {
   enum class Fill : std::uint8_t { Zero, Random, Index, Constant, File };
 
@@ -48,16 +54,23 @@ struct BufferSpec {
   std::uint64_t seed = 0;      ///< Differs between the buffers of a launch.
   std::filesystem::path file;
   std::filesystem::path save;
+  std::string name;                           ///< For pointers to it. Of a variable, its name or symbol.
+  std::map<std::uint64_t, Pointer> pointers;  ///< By byte offset. Each replaces eight bytes of the fill or the file.
+  int line = 0;                               ///< In the launch file.
 
   std::uint64_t bytes() const { return count * size_of(type); }
 };
 
 struct LaunchArgument {
-  std::optional<BufferSpec> buffer;     ///< Otherwise a scalar.
+  std::optional<BufferSpec> buffer;     ///< Otherwise a scalar, or a pointer to another buffer.
   ElementType type = ElementType::U32;  ///< Of a scalar.
   std::uint64_t bits = 0;
   std::optional<std::uint32_t> offset;
-  int line = 0;  ///< In the launch file; 0 if it came from the command line.
+  int line = 0;     ///< In the launch file; 0 if it came from the command line.
+  Pointer pointer;  ///< With a `buffer`, it has no target and points into that.
+
+  bool is_address() const { return buffer || !pointer.target.empty(); }
+  int bytes() const { return is_address() ? 8 : size_of(type); }
 };
 
 /// In a launch file, text that starts with this stands for a value that is still to be filled in.
@@ -76,6 +89,8 @@ struct Launch {
   std::uint32_t dynamic_lds = 0;
   Defines defines;
   std::vector<LaunchArgument> arguments;
+  std::vector<BufferSpec> buffers;    ///< Those that only pointers reach.
+  std::vector<BufferSpec> variables;  ///< What __device__ and __constant__ variables start with.
 
   /// For a snippet with no descriptor: initial values such as "v1" = "lane * 16", formulas of `lane` and `wave`.
   std::map<std::string, std::string> registers;

@@ -81,31 +81,35 @@ void read_source_file(const TomlFields& entry, BufferSpec& buffer) {
   buffer.count = count;
 }
 
-BufferSpec read_buffer(const TomlFields& entry, int position) {
-  entry.allow_only({"buffer", "count", "fill", "seed", "file", "save", "offset"});
-  const std::string type_name = entry.text("buffer");
-  const auto type = find_element_type(type_name);
-  if (!type) {
-    entry.fail(entry["buffer"], fmt::format("unknown buffer type '{}'; the types are {}", type_name,
-                                            fmt::join(element_type_names(), ", ")));
+Pointer read_pointer(const TomlFields& entry) {
+  Pointer pointer;
+  if (entry.has("pointer")) pointer.target = entry.text("pointer");
+  if (entry.has("pointer") && pointer.target.empty()) entry.fail(entry["pointer"], "'pointer' must name a buffer");
+  if (entry.has("plus")) pointer.plus = static_cast<std::int64_t>(read_integer(entry, "plus", ElementType::I64));
+  return pointer;
+}
+
+void read_pointers(const TomlFields& entry, BufferSpec& buffer) {
+  constexpr const char* kForm = R"('pointers' must be a list: [ { at = 0, pointer = "name" }, ... ])";
+  const toml::array* list = entry["pointers"].as_array();
+  if (list == nullptr) entry.fail(entry["pointers"], kForm);
+  for (const toml::node& node : *list) {
+    const TomlFields fields = entry.nested(node, "a pointer");
+    fields.allow_only({"at", "pointer", "plus"});
+    if (!fields.has("at") || !fields.has("pointer")) entry.fail(node, kForm);
+    const std::uint64_t at = fields.whole("at", 0, kMaxBufferBytes);
+    if (at + 8 > buffer.bytes())
+      entry.fail(node, fmt::format("a pointer at byte {} ends past the buffer's {} bytes", at, buffer.bytes()));
+    const auto next = buffer.pointers.lower_bound(std::max<std::uint64_t>(at, 7) - 7);
+    if (next != buffer.pointers.end() && next->first < at + 8)
+      entry.fail(node, fmt::format("the pointers at bytes {} and {} overlap", next->first, at));
+    buffer.pointers.emplace(at, read_pointer(fields));
   }
-  BufferSpec buffer{.type = *type, .seed = static_cast<std::uint64_t>(position)};
-  if (entry.has("count")) buffer.count = entry.whole("count", 1, kMaxBufferBytes / size_of(*type));
-  if (entry.has("seed")) buffer.seed = entry.whole("seed", 0, std::numeric_limits<std::int64_t>::max());
-  if (entry.has("save")) buffer.save = entry.path("save");
-  if (entry.has("file")) {
-    read_source_file(entry, buffer);
-  } else if (!entry.has("count")) {
-    entry.fail(entry["buffer"], "a buffer needs a 'count' of elements or a 'file'");
-  } else if (entry.has("fill")) {
-    read_fill(entry, buffer);
-  }
-  return buffer;
 }
 
 ElementType scalar_type(const TomlFields& entry) {
   std::vector<std::string> keys = element_type_names();
-  keys.insert(keys.begin(), {"buffer", "offset"});
+  keys.insert(keys.begin(), {"buffer", "pointer", "offset"});
   std::vector<ElementType> types;
   for (const auto& [key, node] : entry.table()) {
     if (const auto type = find_element_type(key.str())) types.push_back(*type);
@@ -142,7 +146,8 @@ void insert_bare_value(toml::table& table, std::string_view key, std::string_vie
   const bool quoted = value.size() >= 2 && (value[0] == '"' || value[0] == '\'') && value.back() == value[0];
   const auto integer = parse_integer(value);
   const bool beyond_toml = integer && *integer < 0 && !value.starts_with('-');
-  if (quoted || beyond_toml || key == "file" || key == "save" || (!integer && !parse_real(value))) {
+  if (quoted || beyond_toml || key == "file" || key == "save" || key == "name" || key == "pointer" ||
+      (!integer && !parse_real(value))) {
     table.insert(key, quoted ? value.substr(1, value.size() - 2) : value);
   } else if (integer) {
     table.insert(key, *integer);
@@ -167,10 +172,38 @@ toml::table parse_bare_entry(std::string_view text, const std::string& origin) {
 
 }  // namespace
 
+BufferSpec read_buffer(const TomlFields& entry, std::uint64_t seed) {
+  const std::string type_name = entry.text("buffer");
+  const auto type = find_element_type(type_name);
+  if (!type) {
+    entry.fail(entry["buffer"], fmt::format("unknown buffer type '{}'; the types are {}", type_name,
+                                            fmt::join(element_type_names(), ", ")));
+  }
+  BufferSpec buffer{.type = *type, .seed = seed, .line = static_cast<int>(entry.table().source().begin.line)};
+  if (entry.has("count")) buffer.count = entry.whole("count", 1, kMaxBufferBytes / size_of(*type));
+  if (entry.has("seed")) buffer.seed = entry.whole("seed", 0, std::numeric_limits<std::int64_t>::max());
+  if (entry.has("save")) buffer.save = entry.path("save");
+  if (entry.has("file")) {
+    read_source_file(entry, buffer);
+  } else if (!entry.has("count")) {
+    entry.fail(entry["buffer"], "a buffer needs a 'count' of elements or a 'file'");
+  } else if (entry.has("fill")) {
+    read_fill(entry, buffer);
+  }
+  if (entry.has("name")) buffer.name = entry.text("name");
+  if (entry.has("pointers")) read_pointers(entry, buffer);
+  return buffer;
+}
+
 LaunchArgument read_argument(const TomlFields& entry, int position) {
   LaunchArgument argument;
   if (entry.has("buffer")) {
+    entry.allow_only({"buffer", "count", "fill", "seed", "file", "save", "offset", "name", "plus", "pointers"});
     argument.buffer = read_buffer(entry, position);
+    argument.pointer = read_pointer(entry);
+  } else if (entry.has("pointer")) {
+    entry.allow_only({"pointer", "plus", "offset"});
+    argument.pointer = read_pointer(entry);
   } else {
     argument.type = scalar_type(entry);
     argument.bits = read_element(entry, name_of(argument.type), argument.type);

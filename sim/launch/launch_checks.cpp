@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "sim/launch/placeholders.h"
+#include "sim/launch/pointers.h"
 #include "sim/support/text.h"
 
 namespace cdnasim {
@@ -25,6 +26,7 @@ InputError launch_error(const Launch& launch, const std::string& key, const std:
 
 void check_launch(const Launch& launch) {
   refuse_placeholders(launch);
+  check_pointers(launch);
   if (volume(launch.block) < 1 || volume(launch.block) > kMaxBlockThreads) {
     throw launch_error(launch, "block",
                        fmt::format("a block has 1 to {} threads, not {}", kMaxBlockThreads, volume(launch.block)));

@@ -1,5 +1,7 @@
 #include "sim/launch/launch_record.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "sim/launch/npy.h"
@@ -33,11 +35,20 @@ std::string contents_text(const BufferSpec& buffer) {
   }
 }
 
+std::string buffer_text(const BufferSpec& buffer) {
+  std::string text = fmt::format("buffer={},count={},{}", name_of(buffer.type), buffer.count, contents_text(buffer));
+  if (!buffer.name.empty()) text += ",name=" + buffer.name;
+  std::string pointers;
+  for (const auto& [at, pointer] : buffer.pointers)
+    pointers += fmt::format("{} {} {}\n", at, pointer.target, pointer.plus);
+  return pointers.empty() ? text : text + ",pointers=" + hash_of(pointers);
+}
+
 std::string argument_text(const LaunchArgument& argument) {
-  const std::string offset = argument.offset ? fmt::format(",offset={}", *argument.offset) : "";
-  if (const auto& buffer = argument.buffer) {
-    return fmt::format("buffer={},count={},{}{}", name_of(buffer->type), buffer->count, contents_text(*buffer), offset);
-  }
+  std::string offset = argument.pointer.plus != 0 ? fmt::format(",plus={}", argument.pointer.plus) : "";
+  if (argument.offset) offset += fmt::format(",offset={}", *argument.offset);
+  if (argument.buffer) return buffer_text(*argument.buffer) + offset;
+  if (argument.is_address()) return "pointer=" + argument.pointer.target + offset;
   return fmt::format("{}={}{}", name_of(argument.type), element_text(argument.type, argument.bits), offset);
 }
 
@@ -52,6 +63,8 @@ std::string defines_text(const Defines& defines) {
 LaunchRecord record_of(const Launch& launch) {
   LaunchRecord record{launch.grid, launch.block, launch.dynamic_lds, launch.defines};
   for (const LaunchArgument& argument : launch.arguments) record.arguments.push_back(argument_text(argument));
+  for (const auto* list : {&launch.buffers, &launch.variables})
+    std::ranges::transform(*list, std::back_inserter(record.arguments), buffer_text);
   return record;
 }
 

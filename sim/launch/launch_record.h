@@ -15,7 +15,9 @@ struct LaunchRecord {
   Dimensions block{};
   std::uint32_t dynamic_lds = 0;
   Defines defines;
-  std::vector<std::string> arguments;  ///< Much as --arg takes them, with a hash in place of a file's name.
+
+  /// Much as --arg takes them, with a hash in place of a file's name. The other buffers and the variables follow.
+  std::vector<std::string> arguments;
 };
 
 /// Reads the launch's arrays to hash them.

@@ -1,5 +1,7 @@
 #include "sim/launch/launch_text.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "sim/launch/element_type.h"
@@ -26,6 +28,14 @@ std::string element_value(ElementType type, std::uint64_t bits) {
   return traits_of(type).is_float() && looks_whole ? number + ".0" : number;
 }
 
+std::string plus_field(const Pointer& pointer) {
+  return pointer.plus == 0 ? "" : fmt::format(", plus = {}", pointer.plus);
+}
+
+std::string pointer_fields(const Pointer& pointer) {
+  return "pointer = " + toml_string(pointer.target) + plus_field(pointer);
+}
+
 std::string buffer_fields(const BufferSpec& buffer, const fs::path& folder) {
   std::string text = fmt::format(R"(buffer = "{}", count = {})", name_of(buffer.type), buffer.count);
   switch (buffer.fill) {
@@ -35,13 +45,40 @@ std::string buffer_fields(const BufferSpec& buffer, const fs::path& folder) {
     case BufferSpec::Fill::Constant: text += ", fill = " + element_value(buffer.type, buffer.constant); break;
     case BufferSpec::Fill::File: text += ", file = " + path_value(buffer.file, folder); break;
   }
-  return buffer.save.empty() ? text : text + ", save = " + path_value(buffer.save, folder);
+  if (!buffer.save.empty()) text += ", save = " + path_value(buffer.save, folder);
+  if (buffer.pointers.empty()) return text;
+  text += ", pointers = [\n";
+  for (const auto& [at, pointer] : buffer.pointers)
+    text += fmt::format("    {{ at = {}, {} }},\n", at, pointer_fields(pointer));
+  return text + "  ]";
+}
+
+std::string named_buffers(std::string_view key, const std::vector<BufferSpec>& buffers, const fs::path& folder) {
+  std::string text = buffers.empty() ? "" : fmt::format("\n[{}]\n", key);
+  for (const BufferSpec& buffer : buffers)
+    text += fmt::format("{} = {{ {} }}\n", toml_string(buffer.name), buffer_fields(buffer, folder));
+  return text;
+}
+
+/// A launch that needs nothing of format 2 stays readable by the first release.
+int format_for(const Launch& launch) {
+  const auto is_new = [](const LaunchArgument& argument) {
+    return !argument.pointer.target.empty() || argument.pointer.plus != 0 ||
+           (argument.buffer && !(argument.buffer->name.empty() && argument.buffer->pointers.empty()));
+  };
+  return launch.buffers.empty() && launch.variables.empty() && std::ranges::none_of(launch.arguments, is_new) ? 1 : 2;
 }
 
 std::string argument_entry(const LaunchArgument& argument, const fs::path& folder) {
-  std::string fields =
-      argument.buffer ? buffer_fields(*argument.buffer, folder)
-                      : fmt::format("{} = {}", name_of(argument.type), element_value(argument.type, argument.bits));
+  std::string fields;
+  if (argument.buffer) {
+    if (!argument.buffer->name.empty()) fields = "name = " + toml_string(argument.buffer->name) + ", ";
+    fields += buffer_fields(*argument.buffer, folder) + plus_field(argument.pointer);
+  } else if (argument.is_address()) {
+    fields = pointer_fields(argument.pointer);
+  } else {
+    fields = fmt::format("{} = {}", name_of(argument.type), element_value(argument.type, argument.bits));
+  }
   if (argument.offset) fields += fmt::format(", offset = {}", *argument.offset);
   return fmt::format("  {{ {} }},\n", fields);
 }
@@ -56,7 +93,7 @@ std::string table_line(std::string_view key, const std::map<std::string, std::st
 }  // namespace
 
 std::string launch_text(const Launch& launch, const fs::path& folder) {
-  std::string text = fmt::format("format = 1\ncode = {}\n", path_value(launch.code, folder));
+  std::string text = fmt::format("format = {}\ncode = {}\n", format_for(launch), path_value(launch.code, folder));
   if (!launch.kernel.empty()) text += fmt::format("kernel = {}\n", toml_string(launch.kernel));
   if (!launch.gpu.empty()) {
     const bool is_file = lower_case(launch.gpu).ends_with(".toml");
@@ -66,10 +103,12 @@ std::string launch_text(const Launch& launch, const fs::path& folder) {
   if (launch.dynamic_lds > 0) text += fmt::format("dynamic_lds = {}\n", launch.dynamic_lds);
   if (launch.trips > 0) text += fmt::format("trips = {}\n", launch.trips);
   text += table_line("defines", launch.defines) + table_line("registers", launch.registers);
-  if (launch.arguments.empty()) return text;
-  text += "args = [\n";
-  for (const LaunchArgument& argument : launch.arguments) text += argument_entry(argument, folder);
-  return text + "]\n";
+  if (!launch.arguments.empty()) {
+    text += "args = [\n";
+    for (const LaunchArgument& argument : launch.arguments) text += argument_entry(argument, folder);
+    text += "]\n";
+  }
+  return text + named_buffers("buffers", launch.buffers, folder) + named_buffers("variables", launch.variables, folder);
 }
 
 }  // namespace cdnasim

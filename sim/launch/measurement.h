@@ -10,7 +10,7 @@
 
 namespace cdnasim {
 
-/// StandIn is the library that the runner's tests use in place of HIP. Nothing that it reports is a measurement.
+/// StandIn is cdnasim's own HIP runtime. What it reports is simulated, and no measurement.
 enum class Platform : std::uint8_t { Amd, Nvidia, StandIn };
 
 struct DeviceDescription {

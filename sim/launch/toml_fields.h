@@ -46,4 +46,7 @@ class TomlFields {
 /// One entry of `args`. `position` counts from 0 and seeds a random fill.
 LaunchArgument read_argument(const TomlFields& entry, int position);
 
+/// An entry with the key `buffer`, whose other keys the caller has checked.
+BufferSpec read_buffer(const TomlFields& entry, std::uint64_t seed);
+
 }  // namespace cdnasim

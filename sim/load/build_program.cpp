@@ -165,6 +165,7 @@ Program build_program(const CodeUnit& unit, const ObjectKernel& kernel, Detail d
     write_listing(object, kernel.address, program);
   }
   program.segments = object.image().segments;
+  program.data_symbols = find_data_symbols(object);
   program.unset_variables = find_unset_variables(object, program.source_files);
   return program;
 }

@@ -37,6 +37,10 @@ using UnitVisitor = std::function<void(const CodeUnit&)>;
 /// Visits the code in a file or a folder that suits the options' target. Throws InputError, also if none suits.
 void for_each_unit(const std::filesystem::path& path, const LoadOptions& options, const UnitVisitor& visit);
 
+/// The same for a code object or a bundle in memory. `name` stands for the file in messages.
+void for_each_unit(const SharedBytes& bytes, const std::string& name, const LoadOptions& options,
+                   const UnitVisitor& visit);
+
 CodeUnit assembly_unit(std::string_view text, const std::string& file, const LoadOptions& options);
 
 enum class Detail : std::uint8_t {

@@ -59,12 +59,22 @@ class InputReader {
     } else {
       read_file(path, {}, false);
     }
+    require_code(path);
+  }
+
+  void read(const SharedBytes& bytes, const std::string& name) {
+    if (!is_elf(bytes.view) && !is_bundle(bytes.view)) throw InputError(name, 0, "this is no code object or bundle");
+    read_binary(bytes, name, {});
+    require_code(name);
+  }
+
+ private:
+  void require_code(const std::string& path) const {
     if (found_) return;
     if (unsuitable_.empty()) throw InputError(path, 0, "it holds no code for a GPU");
     throw InputError(path, 0, wrong_gpu(fmt::format("{}", fmt::join(unsuitable_, ", ")), options_.target));
   }
 
- private:
   /// `known` holds what the unit will have besides its code.
   void read_file(const fs::path& path, CodeUnit known, bool one_of_many) {
     const SharedBytes bytes = map_file(path);
@@ -160,6 +170,11 @@ class InputReader {
 
 void for_each_unit(const fs::path& path, const LoadOptions& options, const UnitVisitor& visit) {
   InputReader(options, visit).read(path);
+}
+
+void for_each_unit(const SharedBytes& bytes, const std::string& name, const LoadOptions& options,
+                   const UnitVisitor& visit) {
+  InputReader(options, visit).read(bytes, name);
 }
 
 }  // namespace cdnasim::load

@@ -17,6 +17,11 @@ Module::Module(std::filesystem::path path, const LoadOptions& options, Memory me
   for_each_unit(path_, options, [&](const CodeUnit& unit) { units_.push_back(unit); });
 }
 
+Module::Module(const std::string& name, std::string bytes, const LoadOptions& options, Memory memory)
+    : path_(name), memory_(std::move(memory)) {
+  for_each_unit(share(std::move(bytes)), name, options, [&](const CodeUnit& unit) { units_.push_back(unit); });
+}
+
 Module::~Module() = default;
 
 void Module::map(CodeUnit& unit) const {
@@ -37,10 +42,24 @@ std::shared_ptr<const Program> Module::kernel(const std::string& name) {
   CodeUnit& unit = *std::ranges::find(units_, found.unit.object, &CodeUnit::object);
   map(unit);
   Program program = build_program(unit, *found.kernel, Detail::Everything);
+  program.assumptions.insert(program.assumptions.end(), found.unit.assumptions.begin() + std::ssize(unit.assumptions),
+                             found.unit.assumptions.end());
   // The device holds the image, and the host may set any variable in it.
   program.segments.clear();
   program.unset_variables.clear();
   return kernels_[name] = std::make_shared<const Program>(std::move(program));
+}
+
+std::string Module::first_contents(std::uint64_t address, std::uint64_t bytes) const {
+  std::string contents(bytes, '\0');
+  for (const CodeUnit& unit : units_) {
+    if (unit.object->base() == kImageBase) continue;
+    const std::uint64_t offset = address - unit.object->base();
+    const Segment* segment = unit.object->image().segment_at(offset);
+    if (segment != nullptr && offset - segment->address < segment->bytes.size())
+      segment->bytes.copy(contents.data(), bytes, offset - segment->address);
+  }
+  return contents;
 }
 
 Module::Variable Module::variable(const std::string& name) {

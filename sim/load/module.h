@@ -29,6 +29,9 @@ class Module {
   };
 
   Module(std::filesystem::path path, const LoadOptions& options, Memory memory);
+
+  /// Of a code object or a bundle in memory. `name` stands for the file in messages.
+  Module(const std::string& name, std::string bytes, const LoadOptions& options, Memory memory);
   ~Module();
 
   /// `name` is as LoadOptions::kernel. The program has no segments of its own.
@@ -36,6 +39,9 @@ class Module {
 
   /// By its symbol or its qualified name.
   Variable variable(const std::string& name);
+
+  /// What a mapped code object held before anything wrote to it.
+  std::string first_contents(std::uint64_t address, std::uint64_t bytes) const;
 
  private:
   void map(CodeUnit& unit) const;

@@ -64,6 +64,19 @@ bool holds_only_zeros(const Image& image, std::uint64_t address, std::uint64_t s
 
 }  // namespace
 
+std::vector<DataSymbol> find_data_symbols(const CodeObject& object) {
+  std::vector<DataSymbol> symbols;
+  for (const ElfFile::Symbol& symbol : object.elf().symbols) {
+    if (symbol.data_bytes == 0 || symbol.name.ends_with(".kd")) continue;
+    const std::string text(symbol.name);
+    symbols.push_back({text, signature(text), object.address_of(symbol), symbol.data_bytes, symbol.variable_bytes > 0});
+  }
+  std::ranges::sort(symbols, {}, [](const DataSymbol& one) { return std::tie(one.address, one.symbol); });
+  const auto repeated = std::ranges::unique(symbols, {}, &DataSymbol::address);
+  symbols.erase(repeated.begin(), repeated.end());
+  return symbols;
+}
+
 std::vector<UnsetVariable> find_unset_variables(const CodeObject& object, const std::vector<SourceFile>& sources) {
   std::vector<UnsetVariable> variables;
   for (const ElfFile::Symbol& symbol : object.elf().symbols) {

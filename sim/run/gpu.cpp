@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstring>
 #include <deque>
-#include <set>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -15,6 +15,7 @@
 #include "sim/load/module.h"
 #include "sim/run/execution.h"
 #include "sim/support/files.h"
+#include "sim/support/hash.h"
 #include "sim/support/text.h"
 
 namespace cdnasim {
@@ -66,8 +67,38 @@ struct Gpu::State {
 
   void write(DeviceAddress to, const void* from, std::uint64_t bytes) {
     if (bytes == 0) return;
-    holder(to, bytes).write(to, from, bytes);
+    holder(to, bytes).update(to, from, bytes);
     caches.evict(machine->memory, to, bytes);
+  }
+
+  /// The device copies and fills with kernels of its own, whose data passes through the caches.
+  void passed_through(DeviceAddress to, std::uint64_t written, std::uint64_t moved) {
+    const MemoryValues& values = machine->memory;
+    const auto capacity = [](const auto& cache) {
+      return std::uint64_t{kLineBytes} * cache.channels * cache.sets * cache.ways;
+    };
+    if (moved >= capacity(values.l2) * machine->device.xcds) caches.l2.clear();
+    if (moved >= capacity(values.llc)) caches.llc.reset();
+    caches.evict(values, to, written);
+  }
+
+  load::Module::Memory module_memory(const std::filesystem::path& path) {
+    return {[this, label = "the module " + path.filename().string()](std::uint64_t bytes) {
+              return memory.allocate(label, bytes).about().base;
+            },
+            [this](DeviceAddress to, const std::string& bytes) { write(to, bytes.data(), bytes.size()); }};
+  }
+
+  template <class Run>
+  auto noting_uses(const Run& run) {
+    for (const auto& [base, region] : memory.regions()) region->clear_uses();
+    auto result = run();
+    uses.clear();
+    for (const auto& [base, region] : memory.regions()) {
+      if (const unsigned use = region->uses(); use != 0)
+        uses.push_back({base, (use & Region::Read) != 0, (use & Region::Changed) != 0});
+    }
+    return result;
   }
 
   load::Module& module(ModuleId id) {
@@ -106,7 +137,8 @@ struct Gpu::State {
   DeviceMemory memory;
   CacheContents caches;
   std::deque<load::Module> modules;
-  std::set<DeviceAddress> allocations;
+  std::map<DeviceAddress, std::uint64_t> allocations;  ///< With the number of each.
+  std::vector<AllocationUse> uses;
   std::uint64_t allocations_made = 0;
 };
 
@@ -120,9 +152,39 @@ Gpu::Gpu(Gpu&&) noexcept = default;
 Gpu& Gpu::operator=(Gpu&&) noexcept = default;
 Gpu::~Gpu() = default;
 
+const Machine& Gpu::machine() const { return *state_->machine; }
+
 DeviceAddress Gpu::allocate(std::uint64_t bytes) {
   const Region& region = state_->memory.allocate(fmt::format("allocation {}", ++state_->allocations_made), bytes);
-  return *state_->allocations.insert(region.about().base).first;
+  return state_->allocations.emplace(region.about().base, state_->allocations_made).first->first;
+}
+
+DeviceAddress Gpu::map(void* memory, std::uint64_t bytes) {
+  const auto base = reinterpret_cast<DeviceAddress>(memory);
+  const auto& regions = state_->memory.regions();
+  const auto after = regions.lower_bound(base + bytes);
+  if (base == 0 || bytes == 0 || bytes > kMaxBufferBytes ||
+      (after != regions.begin() && std::prev(after)->second->end() > base))
+    throw InputError(fmt::format("{} bytes at {:#x} cannot be mapped, or are already", with_commas(bytes), base));
+  state_->memory.add({.name = fmt::format("host allocation {}", ++state_->allocations_made),
+                      .base = base,
+                      .size = bytes,
+                      .host = static_cast<std::byte*>(memory)});
+  return state_->allocations.emplace(base, state_->allocations_made).first->first;
+}
+
+std::optional<Allocation> Gpu::allocation_at(DeviceAddress address, std::uint64_t reach) const {
+  const Region* region = state_->memory.region_near(address);
+  if (region == nullptr || address + reach - region->about().base >= region->about().size + 2 * reach) return {};
+  return Allocation{region->about().base, region->about().size};
+}
+
+std::uint64_t Gpu::fingerprint(DeviceAddress allocation) const {
+  const auto region = state_->memory.regions().find(allocation);
+  if (region == state_->memory.regions().end()) return 0;
+  // A later allocation may have the same address.
+  const auto number = state_->allocations.find(allocation);
+  return region->second->fingerprint() + hash_bits(number != state_->allocations.end() ? number->second + 1 : 1, 64);
 }
 
 void Gpu::free(DeviceAddress allocation) {
@@ -148,9 +210,9 @@ void Gpu::copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) {
     // From the end, if the ranges may overlap that way.
     const std::uint64_t offset = to > from ? bytes - done - size : done;
     source.read(from + offset, part.data(), size);
-    target.write(to + offset, part.data(), size);
+    target.update(to + offset, part.data(), size);
   }
-  state_->caches.evict(state_->machine->memory, to, bytes);
+  state_->passed_through(to, bytes, 2 * bytes);
 }
 
 void Gpu::fill(DeviceAddress to, std::uint8_t value, std::uint64_t bytes) {
@@ -158,22 +220,31 @@ void Gpu::fill(DeviceAddress to, std::uint8_t value, std::uint64_t bytes) {
   Region& region = state_->holder(to, bytes);
   const std::vector<std::uint8_t> part(std::min<std::uint64_t>(bytes, kMiB), value);
   for (std::uint64_t done = 0; done < bytes; done += part.size())
-    region.write(to + done, part.data(), std::min(part.size(), bytes - done));
-  state_->caches.evict(state_->machine->memory, to, bytes);
+    region.update(to + done, value != 0 ? part.data() : nullptr, std::min(part.size(), bytes - done));
+  state_->passed_through(to, bytes, bytes);
 }
 
 ModuleId Gpu::load_module(const std::filesystem::path& path, const Defines& defines) {
-  State& state = *state_;
-  const auto allocate = [&state, name = "the module " + path.filename().string()](std::uint64_t bytes) {
-    return state.memory.allocate(name, bytes).about().base;
-  };
-  const auto write = [&state](DeviceAddress to, const std::string& bytes) {
-    state.write(to, bytes.data(), bytes.size());
-  };
-  state.modules.emplace_back(path, LoadOptions{.target = state.machine->target, .defines = defines},
-                             load::Module::Memory{allocate, write});
-  return ModuleId{state.modules.size() - 1};
+  state_->modules.emplace_back(path, LoadOptions{.target = machine().target, .defines = defines},
+                               state_->module_memory(path));
+  return ModuleId{state_->modules.size() - 1};
 }
+
+ModuleId Gpu::load_module_data(std::string bytes, const std::string& name) {
+  state_->modules.emplace_back(name, std::move(bytes), LoadOptions{.target = machine().target},
+                               state_->module_memory(name));
+  return ModuleId{state_->modules.size() - 1};
+}
+
+std::string Gpu::first_contents(ModuleId module, DeviceVariable variable) const {
+  return state_->module(module).first_contents(variable.address, variable.bytes);
+}
+
+std::shared_ptr<const Program> Gpu::kernel(ModuleId module, const std::string& name) {
+  return state_->module(module).kernel(name);
+}
+
+const std::vector<AllocationUse>& Gpu::last_uses() const { return state_->uses; }
 
 DeviceVariable Gpu::variable(ModuleId module, const std::string& name) {
   const auto [address, bytes] = state_->module(module).variable(name);
@@ -181,7 +252,7 @@ DeviceVariable Gpu::variable(ModuleId module, const std::string& name) {
 }
 
 Job Gpu::job(const KernelCall& call) {
-  const std::shared_ptr<const Program> program = state_->module(call.module).kernel(call.kernel);
+  const std::shared_ptr<const Program> program = kernel(call.module, call.kernel);
   return state_->on_this_machine({.launch = {.code = program->file,
                                              .kernel = call.kernel,
                                              .grid = call.grid,
@@ -201,12 +272,15 @@ UntimedResult Gpu::launch_untimed(const KernelCall& call, const EngineOptions& o
 
 Result Gpu::simulate(const Job& job, const RunOptions& options) {
   state_->evict_own_data(job);
-  return cdnasim::simulate(state_->on_this_machine(job), options,
-                           {.memory = &state_->memory, .caches = &state_->caches});
+  return state_->noting_uses([&] {
+    return cdnasim::simulate(state_->on_this_machine(job), options,
+                             {.memory = &state_->memory, .caches = &state_->caches});
+  });
 }
 
 UntimedResult Gpu::run_untimed(const Job& job, const RunOptions& options) {
-  return cdnasim::run_untimed(state_->on_this_machine(job), options, {.memory = &state_->memory});
+  return state_->noting_uses(
+      [&] { return cdnasim::run_untimed(state_->on_this_machine(job), options, {.memory = &state_->memory}); });
 }
 
 DeviceMemory& Gpu::memory() { return state_->memory; }

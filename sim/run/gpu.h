@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -24,6 +25,18 @@ enum class ModuleId : std::size_t {};
 struct DeviceVariable {
   DeviceAddress address = 0;
   std::uint64_t bytes = 0;
+};
+
+struct Allocation {
+  DeviceAddress address = 0;
+  std::uint64_t bytes = 0;
+};
+
+/// What a run did with an allocation, or with a module's variables.
+struct AllocationUse {
+  DeviceAddress address = 0;
+  bool read = false;  ///< Without RunOptions::values: its data reached an address or a branch.
+  bool changed = false;
 };
 
 /// The bytes of one of a kernel's arguments: a DeviceAddress, a number or a struct, of the size that the kernel
@@ -57,11 +70,22 @@ class Gpu {
   Gpu& operator=(Gpu&&) noexcept;
   ~Gpu();
 
+  const Machine& machine() const;
+
   /// Holds zeros, and takes the host's memory only where it is written.
   DeviceAddress allocate(std::uint64_t bytes);
   void free(DeviceAddress allocation);
 
-  // What these write is in no cache afterwards.
+  /// Lets kernels use the host's memory at its own address, until that is given to `free`.
+  DeviceAddress map(void* memory, std::uint64_t bytes);
+
+  /// The allocation or module that holds the address, or else one that lies within `reach` bytes of it.
+  std::optional<Allocation> allocation_at(DeviceAddress address, std::uint64_t reach = 0) const;
+
+  /// Changes whenever the contents of the allocation do, and when it is freed.
+  std::uint64_t fingerprint(DeviceAddress allocation) const;
+
+  // What these write is in no cache afterwards. A copy or a fill that is larger than a cache empties it.
   void write(DeviceAddress to, const void* from, std::uint64_t bytes);
   void copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes);
   void fill(DeviceAddress to, std::uint8_t value, std::uint64_t bytes);
@@ -69,7 +93,15 @@ class Gpu {
 
   /// Takes any code file that `run` does. Its kernels share its variables.
   ModuleId load_module(const std::filesystem::path& path, const Defines& defines = {});
+
+  /// Takes the bytes of a code object or a bundle. `name` stands for the file in messages.
+  ModuleId load_module_data(std::string bytes, const std::string& name);
   DeviceVariable variable(ModuleId module, const std::string& name);
+
+  /// What a variable held when its module was loaded.
+  std::string first_contents(ModuleId module, DeviceVariable variable) const;
+
+  std::shared_ptr<const Program> kernel(ModuleId module, const std::string& name);
 
   /// Computes all values into memory, and times the launch from what the caches hold.
   Result launch(const KernelCall& call, const EngineOptions& options = {});
@@ -81,6 +113,9 @@ class Gpu {
   Job job(const KernelCall& call);
   Result simulate(const Job& job, const RunOptions& options = {});
   UntimedResult run_untimed(const Job& job, const RunOptions& options = {});
+
+  /// The allocations that the last launch or run touched.
+  const std::vector<AllocationUse>& last_uses() const;
 
   /// For the tools that run a job on this memory, such as check_kernel.
   DeviceMemory& memory();

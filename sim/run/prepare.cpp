@@ -6,6 +6,7 @@
 #include "model/machine/machine.h"
 #include "model/machine/machine_file.h"
 #include "sim/analysis/chains/serialize.h"
+#include "sim/exec/start/launch_memory.h"
 #include "sim/launch/launch_checks.h"
 #include "sim/load/load.h"
 #include "sim/run/run.h"
@@ -48,10 +49,7 @@ void override_launch(const Request& request, Launch& launch) {
   for (const std::string& text : request.arguments) {
     launch.arguments.push_back(parse_argument(text, static_cast<int>(launch.arguments.size())));
   }
-  for (const std::string& text : request.defines) {
-    const auto [name, value] = assignment("-D", text, "1");
-    launch.defines[name] = value;
-  }
+  for (const auto& [name, value] : parse_defines(request.defines)) launch.defines[name] = value;
   for (const std::string& text : request.registers) {
     const auto [name, formula] = assignment("--register", text);
     launch.registers[name] = formula;
@@ -61,6 +59,10 @@ void override_launch(const Request& request, Launch& launch) {
 /// Takes from the code what the user left out, and notes what had to be guessed.
 void complete_launch(const Request& request, LoadedKernel& loaded, Launch& launch) {
   Program& program = loaded.program;
+  for (const BufferSpec& variable : launch.variables) {
+    const std::uint64_t address = symbol_of(program, launch, variable).address;
+    std::erase_if(program.unset_variables, [&](const UnsetVariable& unset) { return unset.address == address; });
+  }
   if (!request.dynamic_lds && !launch.key_lines.contains("dynamic_lds")) launch.dynamic_lds = loaded.hints.dynamic_lds;
   if (!request.block && !launch.key_lines.contains("block")) {
     if (const auto& required = program.descriptor.required_workgroup_size; required[0] > 0) {
@@ -111,6 +113,15 @@ void check_names_in_file(const Launch& launch) {
 }
 
 }  // namespace
+
+Defines parse_defines(const std::vector<std::string>& texts) {
+  Defines defines;
+  for (const std::string& text : texts) {
+    const auto [name, value] = assignment("-D", text, "1");
+    defines[name] = value;
+  }
+  return defines;
+}
 
 std::vector<std::string> what_if_names() {
   std::vector<std::string> names;

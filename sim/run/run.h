@@ -54,6 +54,9 @@ struct RunOptions {
   std::function<void(int argument, const std::string& bytes)> on_buffer;
 };
 
+/// Of NAME=VALUE, or of NAME, which stands for 1.
+Defines parse_defines(const std::vector<std::string>& texts);
+
 /// All that Request::what_ifs may hold.
 std::vector<std::string> what_if_names();
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <new>
+#include <numeric>
 #include <utility>
 
 #include <fmt/core.h>
@@ -16,6 +17,16 @@ namespace {
 constexpr std::uint64_t kFirstLastingSlot = kSlots / 2;
 constexpr std::uint64_t kGapBytes = 64 << 20;  ///< Between the allocations of a slot, so that a stray access faults.
 
+/// Keeps the low half of an address large, so that two small integers side by side do not pass for a pointer.
+constexpr std::uint64_t kAllocationOffset = std::uint64_t{5} << 29;
+
+constexpr std::uint64_t kLowestHostHeap = 0x5500'0000'0000;  ///< On Linux.
+constexpr std::size_t kFreedKept = 1024;
+
+std::string described(const Region::Description& about) {
+  return fmt::format("{} ({} bytes at {:#x})", about.name, with_commas(about.size), about.base);
+}
+
 }  // namespace
 
 Region::Region(Description description)
@@ -27,9 +38,10 @@ Region::Region(Description description)
 void Region::read_initial(std::uint64_t offset, std::span<std::byte> out) const {
   if (about_.under != nullptr) return about_.under->read_pages(offset, out, false);
   std::ranges::fill(out, std::byte{0});
-  if (about_.contents && offset < about_.size) {
-    about_.contents(offset, out.first(std::min<std::uint64_t>(out.size(), about_.size - offset)));
-  }
+  if (offset >= about_.size) return;
+  out = out.first(std::min<std::uint64_t>(out.size(), about_.size - offset));
+  if (about_.host != nullptr) std::memcpy(out.data(), about_.host + offset, out.size());
+  if (about_.contents) about_.contents(offset, out);
 }
 
 std::byte* Region::page(std::size_t number) {
@@ -40,6 +52,7 @@ std::byte* Region::page(std::size_t number) {
   const std::scoped_lock lock(mutex_);
   if (existing_page(number) == nullptr) {
     std::atomic_ref(table_[number]).store(fresh->data(), std::memory_order_release);
+    if (about_.under != nullptr && about_.under->about_.host != nullptr) originals_[number] = *fresh;
     pages_[number] = std::move(fresh);
   }
   return existing_page(number);
@@ -70,10 +83,47 @@ void Region::write(std::uint64_t address, const void* in, std::size_t bytes) {
   }
 }
 
+void Region::update(std::uint64_t address, const void* in, std::uint64_t bytes) {
+  static constexpr Page kZeroPage{};
+  const std::uint64_t first = address - about_.base;
+  for (std::uint64_t offset = first, here = 0; offset < first + bytes; offset += here) {
+    here = std::min(first + bytes - offset, kPageBytes - offset % kPageBytes);
+    const std::byte* from = in != nullptr ? static_cast<const std::byte*>(in) + (offset - first) : kZeroPage.data();
+    const std::byte* existing = existing_page(offset / kPageBytes);
+    if (about_.host != nullptr) {
+      std::memmove(about_.host + offset, from, here);
+    } else if ((existing != nullptr || in != nullptr) &&
+               std::memcmp(existing != nullptr ? existing + offset % kPageBytes : kZeroPage.data(), from, here) != 0) {
+      write(about_.base + offset, from, here);
+      ++version_;
+    }
+  }
+}
+
+std::uint64_t Region::fingerprint() const {
+  if (about_.host == nullptr) return version_;
+  return std::hash<std::string_view>()({reinterpret_cast<const char*>(about_.host), about_.size});
+}
+
 void Region::commit() {
+  Region& under = *about_.under;
   for (auto& [number, written] : std::exchange(pages_, {})) {
-    about_.under->table_[number] = std::exchange(table_[number], nullptr);
-    about_.under->pages_[number] = std::move(written);
+    table_[number] = nullptr;
+    Page before;
+    if (under.about_.host == nullptr) under.read_pages(number * kPageBytes, before, false);
+    const Page& original = under.about_.host != nullptr ? originals_.at(number) : before;
+    if (std::memcmp(original.data(), written->data(), kPageBytes) == 0) continue;
+    note(Changed);
+    ++under.version_;
+    if (under.about_.host == nullptr) {
+      under.table_[number] = written->data();
+      under.pages_[number] = std::move(written);
+      continue;
+    }
+    // Other threads of the host may have written beside the kernel's bytes.
+    for (std::size_t byte = 0; byte < kPageBytes; ++byte) {
+      if (original[byte] != (*written)[byte]) under.about_.host[number * kPageBytes + byte] = (*written)[byte];
+    }
   }
 }
 
@@ -89,9 +139,16 @@ void Region::add(const Poison& poison) {
   entry->widen(poison);
 }
 
+std::span<DeviceMemory::Slot> DeviceMemory::slots_of(const Region& region) {
+  return {&slots_.at(region.about().base >> kSlotBits), &slots_.at(region.end() >> kSlotBits) + 1};
+}
+
 Region& DeviceMemory::add(Region::Description description) {
-  Slot& slot = slots_.at(description.base >> kSlotBits);
-  return *slot.emplace_back(std::make_unique<Region>(std::move(description)));
+  const std::uint64_t base = description.base;
+  Region& region = *regions_.emplace(base, std::make_unique<Region>(std::move(description))).first->second;
+  const auto base_of = [](const Region* other) { return other->about().base; };
+  for (Slot& slot : slots_of(region)) slot.insert(std::ranges::upper_bound(slot, base, {}, base_of), &region);
+  return region;
 }
 
 /// The slots take turns, so that most allocations are far from all others and a freed address stays invalid for long.
@@ -99,7 +156,7 @@ Region& DeviceMemory::allocate(std::string name, std::uint64_t bytes) {
   for (std::uint64_t tries = kFirstLastingSlot; tries < kSlots && bytes <= kMaxBufferBytes; ++tries) {
     const std::uint64_t turn = allocations_++ % (kSlots - kFirstLastingSlot), number = kFirstLastingSlot + turn;
     const Slot& slot = slots_[number];
-    const std::uint64_t base = slot.empty() ? slot_address(number) + (turn * 9 << 21)
+    const std::uint64_t base = slot.empty() ? slot_address(number) + kAllocationOffset + (turn * 9 << 21)
                                             : round_up<std::uint64_t>(slot.back()->end() + kGapBytes, 2 << 20);
     if ((base + bytes + kGapBytes) >> kSlotBits == number)
       return add({.name = std::move(name), .base = base, .size = bytes});
@@ -109,40 +166,51 @@ Region& DeviceMemory::allocate(std::string name, std::uint64_t bytes) {
 }
 
 void DeviceMemory::free(const Region& region) {
-  std::erase_if(slots_[region.about().base >> kSlotBits], [&](const auto& other) { return other.get() == &region; });
+  for (Slot& slot : slots_of(region)) std::erase(slot, &region);
+  freed_.push_front(region.about());
+  if (freed_.size() > kFreedKept) freed_.pop_back();
+  regions_.erase(freed_.front().base);
 }
 
 void DeviceMemory::overlay(const DeviceMemory& lasting) {
-  for (const Slot& slot : lasting.slots_) {
-    for (const auto& region : slot) {
-      const Region::Description& about = region->about();
-      add({.name = about.name, .base = about.base, .size = about.size, .under = region.get()});
-    }
-  }
+  lasting_ = &lasting;
+  for (const auto& [base, region] : lasting.regions_)
+    add({.name = region->about().name, .base = base, .size = region->about().size, .under = region.get()});
 }
 
 void DeviceMemory::commit() {
-  for (const Slot& slot : slots_) {
-    for (const auto& region : slot) {
-      if (region->about().under != nullptr) region->commit();
-    }
+  for (const auto& [base, region] : regions_) {
+    if (region->about().under != nullptr) region->commit();
   }
 }
 
 Region* DeviceMemory::nearest(const Slot& slot, std::uint64_t address) {
   if (slot.empty()) return nullptr;
-  const auto ends_before = [&](const auto& region) { return region->end() + kGapBytes / 2 <= address; };
-  return std::partition_point(slot.begin(), slot.end() - 1, ends_before)->get();
+  const auto next = std::ranges::upper_bound(slot, address, {}, [](const Region* one) { return one->about().base; });
+  if (next == slot.begin()) return *next;
+  Region* before = *std::prev(next);
+  const bool nearer = next == slot.end() || address < std::midpoint(before->end(), (*next)->about().base);
+  return nearer ? before : *next;
 }
 
 std::string DeviceMemory::locate(std::uint64_t address) const {
+  for (const Region::Description& freed : (lasting_ != nullptr ? lasting_ : this)->freed_) {
+    const Region* now = region_near(address);
+    if (address - freed.base < freed.size && (now == nullptr || !now->holds(address, address)))
+      return fmt::format("in {}, which has been freed", described(freed));
+  }
   const Region* region = region_near(address);
+  const bool close =
+      region != nullptr && address + kGapBytes - region->about().base < region->about().size + 2 * kGapBytes;
+  if (!close && address >= kLowestHostHeap && address >> kSlotBits < kFirstLastingSlot && lasting_ != nullptr &&
+      !lasting_->regions_.empty())
+    return "which is near no buffer and may be memory of the host that is neither pinned nor managed";
   if (region == nullptr) {
     return address >> kSlotBits == 0 ? "which is near no buffer and may come from a null pointer or a missing argument"
                                      : "which is near no buffer";
   }
   const Region::Description& about = region->about();
-  const std::string name = fmt::format("{} ({} bytes at {:#x})", about.name, with_commas(about.size), about.base);
+  const std::string name = described(about);
   if (address < about.base)
     return fmt::format("{} bytes before the start of {}", with_commas(about.base - address), name);
   if (address < region->end()) return "across the end of " + name;

@@ -8,7 +8,9 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <deque>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -58,12 +60,16 @@ class Region {
     std::string name;  ///< For messages.
     std::uint64_t base = 0;
     std::uint64_t size = 0;
-    Contents contents;         ///< Before the launch. Empty for zeros.
-    bool keeps_reads = false;  ///< Pages that are only read are kept too, instead of being computed each time.
-    int filled_argument = -1;  ///< The launch's argument, if a fill invents the contents.
-    bool watched = false;      ///< It holds variables that nothing has set, so each lane's access is looked at.
-    Region* under = nullptr;   ///< In place of `contents`: a region that stays as it is until commit().
+    Contents contents;          ///< Before the launch. Empty for zeros.
+    bool keeps_reads = false;   ///< Pages that are only read are kept too, instead of being computed each time.
+    int filled_argument = -1;   ///< The launch's argument, if a fill invents the contents.
+    bool watched = false;       ///< It holds variables that nothing has set, so each lane's access is looked at.
+    Region* under = nullptr;    ///< In place of `contents`: a region that stays as it is until commit().
+    std::byte* host = nullptr;  ///< In place of `contents` and pages: memory of the host, which kernels use too.
   };
+
+  /// What kernels have done to it since clear_uses(), directly or through a region that lies over it.
+  enum Use : std::uint8_t { Reached = 1, Read = 2, Changed = 4 };
 
   explicit Region(Description description);
 
@@ -73,6 +79,7 @@ class Region {
 
   /// Bytes past the end are zero. Safe on several threads while nothing writes.
   void read(std::uint64_t address, void* out, std::size_t bytes) {
+    note(Read);
     const std::uint64_t offset = address - about_.base;
     if (offset < about_.size && offset % kPageBytes + bytes <= kPageBytes) {
       const std::byte* page = existing_page(offset / kPageBytes);
@@ -87,6 +94,18 @@ class Region {
 
   /// The bytes must lie inside the region.
   void write(std::uint64_t address, const void* in, std::size_t bytes);
+
+  /// The same for the host, which takes no page for bytes that stay as they are. Null `in` stands for zeros.
+  void update(std::uint64_t address, const void* in, std::uint64_t bytes);
+
+  /// Changes whenever the contents do.
+  std::uint64_t fingerprint() const;
+
+  void note(Use use) {
+    if ((uses_->load(std::memory_order_relaxed) & use) == 0) uses_->fetch_or(use, std::memory_order_relaxed);
+  }
+  unsigned uses() const { return *uses_; }
+  void clear_uses() { *uses_ = 0; }
 
   std::string all_bytes();
 
@@ -108,10 +127,14 @@ class Region {
   void read_pages(std::uint64_t offset, std::span<std::byte> out, bool keep);
 
   Description about_;
+  std::atomic<std::uint8_t> own_uses_ = 0;
+  std::atomic<std::uint8_t>* uses_ = about_.under != nullptr ? about_.under->uses_ : &own_uses_;
+  std::uint64_t version_ = 0;
   std::unique_ptr<std::byte*[], decltype(&std::free)> table_;  ///< From calloc, so that unused parts cost nothing.
   std::mutex mutex_;
   std::unordered_map<std::size_t, std::unique_ptr<Page>> pages_;
-  std::vector<Poison> poison_;  ///< One for each store, in order.
+  std::unordered_map<std::size_t, Page> originals_;  ///< Over the host's memory: each page as it was copied.
+  std::vector<Poison> poison_;                       ///< One for each store, in order.
 };
 
 class DeviceMemory {
@@ -122,6 +145,9 @@ class DeviceMemory {
   Region& allocate(std::string name, std::uint64_t bytes);
   void free(const Region& region);
 
+  /// By address.
+  const std::map<std::uint64_t, std::unique_ptr<Region>>& regions() const { return regions_; }
+
   /// Shows the regions of `lasting` here too. What is written to them stays here until commit().
   void overlay(const DeviceMemory& lasting);
   void commit();
@@ -130,7 +156,9 @@ class DeviceMemory {
   Region* region_near(std::uint64_t address) const {
     if (address >> kSlotBits >= kSlots) return nullptr;
     const Slot& slot = slots_[address >> kSlotBits];
-    return slot.size() == 1 ? slot.front().get() : nearest(slot, address);
+    Region* region = slot.size() == 1 ? slot.front() : nearest(slot, address);
+    if (region != nullptr) region->note(Region::Reached);
+    return region;
   }
 
   /// Where an address outside every region lies: "64 bytes past the end of argument 1 (...)".
@@ -153,11 +181,16 @@ class DeviceMemory {
   }
 
  private:
-  using Slot = std::vector<std::unique_ptr<Region>>;  ///< By address.
+  using Slot = std::vector<Region*>;  ///< By address.
 
   static Region* nearest(const Slot& slot, std::uint64_t address);
 
+  std::span<Slot> slots_of(const Region& region);
+
+  std::map<std::uint64_t, std::unique_ptr<Region>> regions_;
   std::array<Slot, kSlots> slots_;
+  std::deque<Region::Description> freed_;  ///< The latest, for messages.
+  const DeviceMemory* lasting_ = nullptr;
   std::uint64_t allocations_ = 0;
 };
 

@@ -13,6 +13,7 @@
 #include "sim/launch/argument_layout.h"
 #include "sim/launch/buffer_contents.h"
 #include "sim/launch/launch_checks.h"
+#include "sim/support/text.h"
 
 namespace cdnasim {
 namespace {
@@ -88,7 +89,8 @@ std::map<std::string, std::uint64_t> hidden_arguments(const Launch& launch) {
   return values;
 }
 
-std::string argument_segment(const Program& program, const Launch& launch, const std::vector<std::uint64_t>& buffers) {
+std::string argument_segment(const Program& program, const Launch& launch, const std::vector<std::uint64_t>& buffers,
+                             const NamedAddresses& named) {
   std::vector<DeclaredArgument> declared;
   declared.reserve(program.arguments.size());
   for (const KernelArgument& argument : program.arguments) {
@@ -105,8 +107,10 @@ std::string argument_segment(const Program& program, const Launch& launch, const
     put(segment, argument.offset, argument.size, hidden[argument.kind]);
   for (std::size_t i = 0; i < offsets.size(); ++i) {
     const LaunchArgument& argument = launch.arguments[i];
-    put(segment, offsets[i], argument.buffer ? 8 : size_of(argument.type),
-        argument.buffer ? buffers[i] : argument.bits);
+    std::uint64_t bits = argument.bits;
+    if (argument.is_address())
+      bits = argument.buffer ? buffers[i] + argument.pointer.plus : address_of(argument.pointer, named);
+    put(segment, offsets[i], argument.bytes(), bits);
   }
   return segment;
 }
@@ -134,17 +138,55 @@ Region::Description image_region(const Program& program) {
           .watched = !program.unset_variables.empty()};
 }
 
-Region::Description buffer_region(const BufferSpec& spec, int argument, std::uint64_t base, bool reads_much) {
-  Region::Description region{.name = fmt::format("argument {}", argument + 1), .base = base, .size = spec.bytes()};
-  if (spec.fill != BufferSpec::Fill::File) region.filled_argument = argument;
-  if (spec.fill == BufferSpec::Fill::Zero) return region;
+/// `argument` is -1 for a buffer that is none.
+Region::Description buffer_region(const BufferSpec& spec, int argument, const NamedAddresses& named, bool reads_much) {
+  Region::Description region{
+      .name = argument < 0 ? fmt::format("buffer '{}'", spec.name) : fmt::format("argument {}", argument + 1),
+      .base = named.contains(spec.name) ? named.at(spec.name) : 0,
+      .size = spec.bytes()};
+  if (spec.fill != BufferSpec::Fill::File && spec.pointers.empty()) region.filled_argument = argument;
+  if (spec.fill == BufferSpec::Fill::Zero && spec.pointers.empty()) return region;
   region.keeps_reads = reads_much && spec.fill != BufferSpec::Fill::File;
-  region.contents = [contents = std::make_shared<const BufferContents>(spec)](
+  region.contents = [contents = std::make_shared<const BufferContents>(spec, named)](
                         std::uint64_t offset, std::span<std::byte> out) { contents->read(offset, out); };
   return region;
 }
 
+/// The buffers that only pointers reach follow one another, beyond the slots of the arguments.
+NamedAddresses place_names(const Program& program, const Launch& launch, const std::vector<std::uint64_t>& arguments) {
+  constexpr std::uint64_t kGap = 8 << 20;
+  NamedAddresses named;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const auto& buffer = launch.arguments[i].buffer;
+    if (buffer && !buffer->name.empty()) named[buffer->name] = arguments[i];
+  }
+  for (std::uint64_t next = buffer_address(kMaxBuffers); const BufferSpec& buffer : launch.buffers) {
+    named[buffer.name] = next;
+    next += round_up<std::uint64_t>(buffer.bytes() + kGap, 2 << 20);
+    if (next > kImageBase) throw launch_error(launch, "buffers", "the buffers take more than 3 TiB");
+  }
+  for (const BufferSpec& variable : launch.variables)
+    named[variable.name] = program.image_base + symbol_of(program, launch, variable).address;
+  return named;
+}
+
 }  // namespace
+
+const DataSymbol& symbol_of(const Program& program, const Launch& launch, const BufferSpec& variable) {
+  const auto& symbols = program.data_symbols;
+  const auto found = std::ranges::find_if(
+      symbols, [&](const DataSymbol& one) { return one.symbol == variable.name || one.name == variable.name; });
+  if (found == symbols.end()) {
+    std::vector<std::string> names(symbols.size());
+    std::ranges::transform(symbols, names.begin(), &DataSymbol::name);
+    throw InputError(launch.file, variable.line,
+                     fmt::format("the code has no __device__ or __constant__ variable '{}'{}", variable.name,
+                                 suggestion(variable.name, names)));
+  }
+  if (variable.bytes() <= found->size) return *found;
+  throw InputError(launch.file, variable.line,
+                   fmt::format("'{}' has {} bytes, and is given {}", variable.name, found->size, variable.bytes()));
+}
 
 std::vector<std::uint64_t> map_launch(const Program& program, const Launch& launch, bool reads_much,
                                       DeviceMemory& memory) {
@@ -153,14 +195,29 @@ std::vector<std::uint64_t> map_launch(const Program& program, const Launch& laun
   int buffers = 0;
   for (const LaunchArgument& argument : launch.arguments)
     addresses.push_back(argument.buffer ? buffer_address(buffers++) : 0);
-  memory.add(fixed_region("the kernel's arguments", kKernargAddress, argument_segment(program, launch, addresses)));
+  const NamedAddresses named = place_names(program, launch, addresses);
+  memory.add(
+      fixed_region("the kernel's arguments", kKernargAddress, argument_segment(program, launch, addresses, named)));
   memory.add(fixed_region("the dispatch packet", kDispatchAddress, dispatch_packet(program, launch)));
   memory.add(fixed_region("the grid's barrier", kGridSyncAddress, grid_sync_state(launch)));
-  if (program.image_base == kImageBase) memory.add(image_region(program));
-  for (int i = 0; const LaunchArgument& argument : launch.arguments) {
-    if (argument.buffer) memory.add(buffer_region(*argument.buffer, i, addresses[i], reads_much));
-    ++i;
+  if (program.image_base == kImageBase) {
+    Region& image = memory.add(image_region(program));
+    for (const BufferSpec& variable : launch.variables) {
+      std::vector<std::byte> bytes(variable.bytes());
+      BufferContents(variable, named).read(0, bytes);
+      const std::uint64_t address = named.at(variable.name);
+      if (!image.holds(address, address + bytes.size() - 1))
+        throw InputError(program.file, 0, fmt::format("'{}' lies outside the code object", variable.name));
+      image.write(address, bytes.data(), bytes.size());
+    }
   }
+  for (int i = 0; i < std::ssize(launch.arguments); ++i) {
+    if (!launch.arguments[i].buffer) continue;
+    Region::Description region = buffer_region(*launch.arguments[i].buffer, i, named, reads_much);
+    region.base = addresses[i];
+    memory.add(std::move(region));
+  }
+  for (const BufferSpec& buffer : launch.buffers) memory.add(buffer_region(buffer, -1, named, reads_much));
   return addresses;
 }
 

@@ -12,6 +12,9 @@ namespace cdnasim {
 
 inline constexpr std::uint64_t kQueueAddress = kDispatchAddress + 256;
 
+/// What one of the launch's variables sets. Throws InputError if there is none, or it is too small.
+const DataSymbol& symbol_of(const Program& program, const Launch& launch, const BufferSpec& variable);
+
 /// Returns the address of each argument's buffer, or 0 for a scalar. With `reads_much`, pages that are only read are
 /// kept too. Throws InputError.
 std::vector<std::uint64_t> map_launch(const Program& program, const Launch& launch, bool reads_much,

@@ -4,9 +4,11 @@
 #include <cstdint>
 
 #include <fmt/core.h>
+#include <llvm/BinaryFormat/ELF.h>
 #include <zlib.h>
 #include <zstd.h>
 
+#include "sim/load/object/elf_file.h"
 #include "sim/support/error.h"
 #include "sim/support/files.h"
 #include "sim/support/text.h"
@@ -143,6 +145,31 @@ class BundleReader {
 }  // namespace
 
 bool is_bundle(std::string_view bytes) { return bytes.starts_with(kPlainMagic) || bytes.starts_with(kCompressedMagic); }
+
+std::string_view code_at(const void* start, const std::string& file) {
+  // Only the headers are read, so the view may reach beyond the code.
+  const std::string_view bytes(static_cast<const char*>(start), kLargestExpanded);
+  if (is_elf(bytes)) {
+    using namespace llvm::ELF;
+    Elf64_Ehdr header{};
+    bytes.copy(reinterpret_cast<char*>(&header), sizeof header);
+    std::uint64_t end = header.e_shoff + std::uint64_t{header.e_shnum} * sizeof(Elf64_Shdr);
+    for (std::uint64_t at = header.e_shoff, last = end; at < last && last < bytes.size(); at += sizeof(Elf64_Shdr)) {
+      Elf64_Shdr section{};
+      bytes.copy(reinterpret_cast<char*>(&section), sizeof section, at);
+      if (section.sh_type != SHT_NOBITS) end = std::max(end, section.sh_offset + section.sh_size);
+    }
+    return bytes.substr(0, end < bytes.size() ? end : sizeof header);
+  }
+  if (!bytes.starts_with(kCompressedMagic) && !bytes.starts_with(kPlainMagic.substr(0, 4)))
+    throw InputError(file, 0, "this is no code object or bundle");
+  try {
+    const BundleVisitor ignore = [](std::string_view, const SharedBytes&) {};
+    return bytes.substr(0, BundleReader(file, ignore).read({bytes}));
+  } catch (const DamagedBundle& damaged) {
+    throw InputError(file, 0, "the offload bundle is damaged: " + damaged.cause);
+  }
+}
 
 void for_each_bundle_entry(const SharedBytes& bytes, const std::string& file, const BundleVisitor& visit) {
   BundleReader reader(file, visit);

@@ -12,6 +12,9 @@ namespace cdnasim::load {
 
 bool is_bundle(std::string_view bytes);
 
+/// The bundle or ELF file that starts at `start`, by the sizes in its headers. Throws InputError, naming `file`.
+std::string_view code_at(const void* start, const std::string& file);
+
 /// Gets an entry's name, such as "hipv4-amdgcn-amd-amdhsa--PROCESSOR:xnack-", and its contents.
 using BundleVisitor = std::function<void(std::string_view id, const SharedBytes& contents)>;
 

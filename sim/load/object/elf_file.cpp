@@ -54,13 +54,14 @@ std::vector<ElfFile::Symbol> symbols_of(const Reader& reader, const Reader::Elf_
   for (const Reader::Elf_Sym& symbol : checked(reader.symbols(&table))) {
     const bool in_section = !symbol.isUndefined() && !symbol.isReserved() && symbol.st_shndx < sections;
     const bool absolute = symbol.isAbsolute() || symbols.empty();
-    const bool variable = in_section && symbol.getType() == ELF::STT_OBJECT && symbol.isExternal();
+    const std::uint64_t bytes = in_section && symbol.getType() == ELF::STT_OBJECT ? std::uint64_t{symbol.st_size} : 0;
     symbols.push_back({.name = checked(symbol.getName(names)),
                        .value = symbol.st_value,
                        .section = in_section ? static_cast<int>(symbol.st_shndx)
                                              : (absolute ? ElfFile::kAbsolute : ElfFile::kUndefined),
                        .function = symbol.getType() == ELF::STT_FUNC,
-                       .variable_bytes = variable ? std::uint64_t{symbol.st_size} : 0});
+                       .variable_bytes = symbol.isExternal() ? bytes : 0,
+                       .data_bytes = bytes});
   }
   return symbols;
 }

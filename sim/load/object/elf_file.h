@@ -25,6 +25,7 @@ struct ElfFile {
     int section = kUndefined;
     bool function = false;
     std::uint64_t variable_bytes = 0;  ///< Of data that the host can name; otherwise 0.
+    std::uint64_t data_bytes = 0;      ///< Of any data.
   };
   struct Relocation {
     int section = kUndefined;  ///< In a linked file `offset` is an address, and this is unused.

@@ -27,6 +27,8 @@ enum hipMemcpyKind { hipMemcpyHostToDevice, hipMemcpyDeviceToHost, hipMemcpyDevi
 #define hipModuleLoad cuModuleLoad
 #define hipModuleUnload cuModuleUnload
 #define hipModuleGetFunction cuModuleGetFunction
+#define hipModuleGetGlobal(pointer, bytes, module, name) \
+  cuModuleGetGlobal(reinterpret_cast<CUdeviceptr*>(pointer), bytes, module, name)
 #define hipEventCreate(event) cuEventCreate(event, CU_EVENT_DEFAULT)
 #define hipEventDestroy cuEventDestroy
 #define hipEventSynchronize cuEventSynchronize
