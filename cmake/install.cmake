@@ -24,6 +24,14 @@ set_target_properties(cdnasim-llvm PROPERTIES
 install(TARGETS cdnasim-llvm RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION ${helpers})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/libexec/cdnasim/hip DESTINATION ${helpers} OPTIONAL)
 
+file(RELATIVE_PATH to_library /${helpers}/hip-runtime /${CMAKE_INSTALL_LIBDIR})
+set_target_properties(cdnasim_stand_in PROPERTIES
+  INSTALL_RPATH "$ORIGIN/${to_library};$ORIGIN/${to_library}/cdnasim" BUILD_WITH_INSTALL_RPATH ON)
+install(TARGETS cdnasim_stand_in cdnasim_redirect LIBRARY DESTINATION ${helpers}/hip-runtime)
+foreach(major 5 6 7)
+  install(FILES ${PROJECT_BINARY_DIR}/libexec/cdnasim/hip-runtime/libamdhip64.so.${major} DESTINATION ${helpers}/hip-runtime)
+endforeach()
+
 # Laid out as in the checkout, so that the manual's links and commands work there.
 install(DIRECTORY configs docs kernels DESTINATION ${data} PATTERN runner EXCLUDE PATTERN examples EXCLUDE)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${data})

@@ -31,7 +31,6 @@ if(NOT CDNASIM_NVIDIA)
 endif()
 
 cdnasim_layer(runner USES launch FOLDERS nvidia/hip . LIBRARIES ${CMAKE_DL_LIBS})
-set_source_files_properties(hip_library.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # The tests link a stand-in instead.
 add_executable(cdnasim-measure main.cpp)
 target_link_libraries(cdnasim-measure PRIVATE cdnasim_runner)
 

@@ -1,5 +1,5 @@
-// The commands that are more than a run: check, compare, banks, layout, inspect, init, replay, validate, study, grid
-// and schedule.
+// The commands that are more than a run: profile, check, compare, banks, layout, inspect, init, replay, validate,
+// study, grid and schedule.
 #pragma once
 
 #include "model/lds/lds_banks.h"
@@ -17,6 +17,7 @@
 #include "sim/tools/layout/address_map.h"
 #include "sim/tools/layout/advice.h"
 #include "sim/tools/layout/lds_use.h"
+#include "sim/tools/profile/profile.h"
 #include "sim/tools/replay/replay.h"
 #include "sim/tools/schedule/generate/loop_shape.h"
 #include "sim/tools/schedule/generate/schedule.h"

@@ -11,6 +11,7 @@
 #include "sim/tools/grid/grid.h"
 #include "sim/tools/inspect/inspect.h"
 #include "sim/tools/layout/advice.h"
+#include "sim/tools/profile/profile.h"
 #include "sim/tools/replay/replay.h"
 #include "sim/tools/schedule/optimizer.h"
 #include "sim/tools/study/study.h"
@@ -28,6 +29,7 @@ struct ReportOptions {
 
 std::string report_of(const Result& result, const ReportOptions& options = {});
 std::string report_of(const Job& job, const CheckReport& check, const ReportOptions& options = {});
+std::string report_of(const Profile& profile, const ReportOptions& options = {});
 std::string report_of(const ComparedRun& a, const ComparedRun& b, const ReportOptions& options = {});
 std::string report_of(const BankAnalysis& banks, const ReportOptions& options = {});
 std::string report_of(const LayoutAdvice& advice, const ReportOptions& options = {});

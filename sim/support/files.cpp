@@ -69,8 +69,8 @@ void write_file(const std::filesystem::path& path, std::string_view contents) {
   throw failure();
 }
 
-TemporaryFolder::TemporaryFolder() {
-  std::string name = std::filesystem::temp_directory_path() / "cdnasim-XXXXXX";
+TemporaryFolder::TemporaryFolder(const std::filesystem::path& parent) {
+  std::string name = std::filesystem::absolute(parent) / "cdnasim-XXXXXX";
   const InterruptsHeld held;
   if (mkdtemp(name.data()) == nullptr)
     throw InputError(name, 0, fmt::format("cannot create: {}", std::strerror(errno)));

@@ -18,10 +18,11 @@ std::string read_text(const std::filesystem::path& path, std::size_t limit);
 /// Writes through a temporary name, so that a failure leaves any earlier file whole. Throws InputError.
 void write_file(const std::filesystem::path& path, std::string_view contents);
 
-/// A new folder under the system's temporary folder, removed with the object.
+/// A new folder, removed with the object.
 class TemporaryFolder {
  public:
-  TemporaryFolder();
+  explicit TemporaryFolder(const std::filesystem::path& parent);
+  TemporaryFolder() : TemporaryFolder(std::filesystem::temp_directory_path()) {}
   ~TemporaryFolder();
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;

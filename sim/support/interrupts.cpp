@@ -2,12 +2,14 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstdio>
 #include <thread>
 #include <utility>
 
 #include <semaphore.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 namespace cdnasim {
 namespace {
@@ -25,10 +27,11 @@ Shared& shared() {
 
 sem_t signalled;
 std::atomic<int> signal_number = 0;
+std::atomic<bool> deferring = false;
 
 void wake_watcher(int number) {
   signal_number = number;
-  sem_post(&signalled);
+  if (!deferring.exchange(false)) sem_post(&signalled);
 }
 
 /// A signal handler may neither lock nor remove a folder, so a thread does.
@@ -64,6 +67,18 @@ void end_cleanly_on_signals() {
   // A write past the limit on file sizes then fails as it does on a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
 }
+
+InterruptDeferred::InterruptDeferred() { deferring = true; }
+
+InterruptDeferred::~InterruptDeferred() {
+  deferring = false;
+  if (!noted()) return;
+  std::fflush(nullptr);
+  sem_post(&signalled);
+  while (true) pause();
+}
+
+bool InterruptDeferred::noted() { return signal_number != 0; }
 
 InterruptsHeld::InterruptsHeld() : leftovers(shared().leftovers), lock_(shared().mutex) {}
 

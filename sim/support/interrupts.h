@@ -12,6 +12,19 @@ namespace cdnasim {
 /// For a program's main. The program still dies of the signal, so that a calling shell stops too.
 void end_cleanly_on_signals();
 
+/// While one exists, the first interrupt is only noted, so that the program can report what it has.
+class InterruptDeferred {
+ public:
+  InterruptDeferred();
+  InterruptDeferred(const InterruptDeferred&) = delete;
+  InterruptDeferred& operator=(const InterruptDeferred&) = delete;
+
+  /// Lets a noted interrupt strike.
+  ~InterruptDeferred();
+
+  static bool noted();
+};
+
 /// What an interrupt must take away.
 struct Leftovers {
   bool watched = false;  ///< end_cleanly_on_signals has been called.

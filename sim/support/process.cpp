@@ -18,14 +18,6 @@
 namespace cdnasim {
 namespace {
 
-std::vector<char*> null_terminated(const std::vector<std::string>& words) {
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
-  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 /// The child's own temporary files go into `folder`, and so vanish however it ends.
 std::vector<std::string> environment_using(const std::filesystem::path& folder) {
   std::vector<std::string> variables{"TMPDIR=" + folder.string()};
@@ -58,6 +50,14 @@ pid_t start(const std::vector<std::string>& command, const std::filesystem::path
 }
 
 }  // namespace
+
+std::vector<char*> null_terminated(const std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
 
 ProcessOutput run_process(const std::vector<std::string>& command) {
   const TemporaryFolder folder;

@@ -17,6 +17,9 @@ struct ProcessOutput {
 /// Runs a program to its end, with no shell and no standard input. Throws InputError if it cannot be started.
 ProcessOutput run_process(const std::vector<std::string>& command);
 
+/// For exec. It points into `words`.
+std::vector<char*> null_terminated(const std::vector<std::string>& words);
+
 /// Searches $PATH.
 std::optional<std::filesystem::path> find_program(const std::string& name);
 

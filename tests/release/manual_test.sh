@@ -18,7 +18,8 @@ examples_in() {
 
 check_options() {
   local words word known
-  read -ra words <<<"${1%% # *}"
+  word=${1%% # *}
+  read -ra words <<<"${word%% -- *}"
   known=$(command "${words[0]}" --complete "${words[1]:-}" -)
   for word in "${words[@]}"; do
     [[ $word != -* ]] || grep -qxFe "$word" <<<"$known" || fail "unknown option $word in: $1"

@@ -3,6 +3,7 @@
 namespace cdnasim::ui {
 
 void add_run_command(Command& root);
+void add_profile_command(Command& root);
 void add_banks_command(Command& root);
 void add_inspect_command(Command& root);
 void add_init_command(Command& root);
@@ -20,13 +21,15 @@ namespace {
 
 void add_commands(Command& root) {
   root.examples(
+      "  cdnasim profile -- ./my_program\n"
       "  cdnasim run kernels/gemm.toml\n"
       "  cdnasim check kernels/gemm.toml\n"
       "  cdnasim banks --op ds_read_b32 --address '128*lane'\n"
       "  cdnasim run --help");
-  for (const auto add : {add_run_command, add_banks_command, add_inspect_command, add_init_command, add_check_command,
-                         add_layout_command, add_compare_command, add_replay_command, add_validate_command,
-                         add_grid_command, add_schedule_command, add_study_command, add_machine_command})
+  for (const auto add :
+       {add_run_command, add_profile_command, add_banks_command, add_inspect_command, add_init_command,
+        add_check_command, add_layout_command, add_compare_command, add_replay_command, add_validate_command,
+        add_grid_command, add_schedule_command, add_study_command, add_machine_command})
     add(root);
 }
 

@@ -8,7 +8,7 @@
 #include "sim/run/pricing.h"
 #include "sim/support/files.h"
 #include "sim/support/text.h"
-#include "ui/cli/terminal.h"
+#include "ui/cli/program_commands.h"
 
 namespace cdnasim::ui {
 namespace {
@@ -67,10 +67,18 @@ ExitStatus run_action(RunArguments& options, Terminal& terminal) {
 }
 
 struct CheckArguments : CommonOptions {
+  std::string input;
+  std::vector<std::string> command;
   std::int64_t workgroups = CheckOptions{}.workgroups;
 };
 
 ExitStatus check_action(CheckArguments& options, Terminal& terminal) {
+  if (!options.command.empty()) {
+    if (!options.input.empty()) options.command.insert(options.command.begin(), options.input);
+    return run_program({.command = options.command, .options = {.check = true}}, options, terminal);
+  }
+  if (options.input.empty()) throw InputError("INPUT is required, or a program after -- (see --help)");
+  options.request.input = options.input;
   const Job job = prepare(options.request);
   try {
     const CheckReport check = check_kernel(job, {.workgroups = static_cast<int>(options.workgroups),
@@ -143,9 +151,11 @@ void add_run_command(Command& root) {
 void add_check_command(Command& root) {
   Command command = root.add_command("check", "Find races and missing wait states",
                                      "  cdnasim check kernels/gemm.toml\n"
+                                     "  cdnasim check -- ./my_program --size 1024\n"
                                      "  cdnasim check kernels/loop.s --gpu mi355x --waves 4 --trips 3 --waits");
   CheckArguments& options = set_action(command, check_action);
-  command.required("INPUT", options.request.input, "A launch file, a code file or a Triton cache folder");
+  command.option("INPUT", "", options.input, "A launch file, a code file or a Triton cache folder; or -- PROGRAM");
+  command.trailing(options.command);
   add_common_options(command, options);
   add_launch_options(command, options);
   command.option(

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string_view>
 
-#include "sim/support/time_left.h"
+#include "sim/report/progress_line.h"
 #include "ui/options/common_options.h"
 
 namespace cdnasim::ui {
@@ -15,20 +15,12 @@ class Terminal {
  public:
   /// Sets the style of headings and the progress callback in `options` to suit the streams.
   explicit Terminal(CommonOptions& options);
-  ~Terminal() { erase_progress(); }
-  Terminal(const Terminal&) = delete;
-  Terminal& operator=(const Terminal&) = delete;
 
   void print(std::string_view text, std::FILE* stream = stdout);
-  void show_progress(std::string_view text);
+  void show_progress(std::string_view text) { progress_.show(text); }
 
  private:
-  bool show_run(const Progress& progress);
-  void erase_progress();
-
-  double next_update_;
-  bool shown_ = false;
-  TimeLeft time_left_;
+  ProgressLine progress_;
 };
 
 /// Makes `action` what the command does, and returns the arguments for its options to fill in.

@@ -98,6 +98,17 @@ std::vector<std::string> Command::completions(std::span<char* const> words) cons
   return next;
 }
 
+void Command::trailing(std::vector<std::string>& words) { (*trailing_)[app_->get_name()] = &words; }
+
+int Command::take_trailing(std::span<char* const> words) const {
+  // A program without commands has its own name.
+  const auto taker = trailing_->find(words.size() > 1 && trailing_->contains(words[1]) ? words[1] : app_->get_name());
+  const auto dashes = std::ranges::find(words, std::string_view("--"));
+  if (taker == trailing_->end() || dashes == words.end()) return static_cast<int>(words.size());
+  taker->second->assign(dashes + 1, words.end());
+  return static_cast<int>(dashes - words.begin());
+}
+
 void Command::action(const std::function<ExitStatus()>& run) {
   app_->callback([run, status = status_] { *status = run(); });
 }
@@ -119,7 +130,7 @@ int run_command_line(const std::string& program, const std::string& summary, int
       for (const std::string& word : root.completions({argv + 2, argv + argc})) std::puts(word.c_str());
       return 0;
     }
-    app.parse(argc, argv);
+    app.parse(root.take_trailing({argv, argv + argc}), argv);
     if (app.get_require_subcommand_max() > 0 && app.get_subcommands().empty()) {
       fail(ExitStatus::BadInput, "a command is needed\n\n" + app.help());
     }

@@ -49,19 +49,27 @@ class Command {
   /// Leaves an option that has been added out of the help.
   void hide(const std::string& name);
 
+  /// What follows "--", word for word.
+  void trailing(std::vector<std::string>& words);
+
   void action(const std::function<ExitStatus()>& run);
 
   /// What the last of `words`, the arguments typed so far, may become. Empty where only a file's name can.
   std::vector<std::string> completions(std::span<char* const> words) const;
 
+  /// Hands the words after "--" to a command that takes them, and returns how many are left to parse.
+  int take_trailing(std::span<char* const> words) const;
+
  private:
   using Suggestions = std::map<const CLI::Option*, std::vector<std::string>>;
+  using Trailing = std::map<std::string, std::vector<std::string>*>;  ///< By command.
 
   std::vector<std::string> next_words(const CLI::App& app, const std::string& previous, bool wants_option) const;
 
   CLI::App* app_;
   ExitStatus* status_;
   std::shared_ptr<Suggestions> suggestions_ = std::make_shared<Suggestions>();  ///< Shared with the subcommands.
+  std::shared_ptr<Trailing> trailing_ = std::make_shared<Trailing>();
 };
 
 /// Parses the arguments for the commands that `define` adds, runs one, and reports errors on standard error.

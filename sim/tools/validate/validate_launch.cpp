@@ -239,8 +239,9 @@ Validation against_measurement(const Request& request, const ValidationOptions& 
   if (measurement.platform == Platform::Amd) {
     add_timing(job, measurement, result, options, validation);
   } else {
-    const std::string reason = validation.hardware ? "An NVIDIA GPU's times say nothing about CDNA"
-                                                   : "This file comes from the tests' stand-in, not from hardware";
+    const std::string reason = validation.hardware
+                                   ? "An NVIDIA GPU's times say nothing about CDNA"
+                                   : "This file was simulated on cdnasim's stand-in for HIP, and is not from hardware";
     if (validation.outputs.empty()) throw InputError(options.against, 0, reason + ", and it holds no saved output.");
     validation.warnings.push_back(reason + ", so only outputs are compared.");
   }

@@ -76,7 +76,7 @@ struct Validation {
   std::string gpu_argument;  ///< With `settings`, loads that machine again.
   std::vector<std::string> settings;
   std::string source;  ///< What was measured and how, in a phrase for a heading.
-  /// False for the test stand-in, whose figures must never be shown as hardware's.
+  /// False for the stand-in for HIP, whose figures must never be shown as hardware's.
   bool hardware = true;
   CacheState cache_state = CacheState::Unknown;  ///< Of the prediction that is judged.
 

@@ -25,16 +25,14 @@ class Bench {
   Bench() {
     fs::create_directories(path("rocm/bin"));
     fs::create_directory_symlink(llvm_.parent_path(), path("rocm/llvm"));
-    fs::copy_file("tests/kernels/runner/stand_in/axpy.s", path("axpy.s"));
+    fs::copy_file("tests/kernels/runner/axpy.s", path("axpy.s"));
     use_code("axpy.s");
   }
 
   fs::path path(const std::string& name) const { return folder_.path() / name; }
   void write(const std::string& name, const std::string& text) const { folder_.write(name, text); }
   void use_code(const std::string& code) const { write("axpy.toml", "code = '" + code + "'" + kArguments); }
-  void install_profiler() const {
-    fs::copy_file("tests/kernels/runner/stand_in/rocprofv3", path("rocm/bin/rocprofv3"));
-  }
+  void install_profiler() const { fs::copy_file("tests/kernels/runner/rocprofv3", path("rocm/bin/rocprofv3")); }
 
   /// Runs a program in the folder.
   ProcessOutput run(const std::string& program, const Texts& options, const std::string& failing = "") const {
@@ -52,9 +50,15 @@ class Bench {
 
   void llvm(const std::string& tool, const Texts& options) const { REQUIRE(run(llvm_ / tool, options).err == ""); }
 
+  /// Runs cdnasim-measure on a simulated GPU.
+  ProcessOutput on_stand_in(Texts options, const std::string& failing = "") const {
+    options.insert(options.begin(), {"profile", "--set", "hbm.gib=1", "--", MEASURE, "--warmup=1", "--repeats=2"});
+    return run(CDNASIM, options, failing);
+  }
+
   ProcessOutput measure(Texts options = {}, const std::string& failing = "") const {
     options.insert(options.end(), {"axpy.toml", "--output", "m.json"});
-    return run(STAND_IN_MEASURE, options, failing);
+    return on_stand_in(options, failing);
   }
 
   Measurement measurement() const { return read_measurement(path("m.json")); }
@@ -92,10 +96,12 @@ TEST_CASE("every timed launch is recorded, and each starts from the buffers' fir
   const Bench bench;
   const ProcessOutput output = bench.measure({"--warmup", "2", "--repeats", "3"});
   REQUIRE(output.err == "");
-  CHECK_CONTAINS(output.out, "axpy on Test stand-in (gfx942): median 4.00 us of 3 launches");
+  CHECK_CONTAINS(output.out, "axpy on AMD Instinct MI300X (cdnasim stand-in) (gfx942): median ");
+  CHECK_CONTAINS(output.out, "5 launches of 1 kernel");
   const Measurement measurement = bench.measurement();
   CHECK(measurement.platform == Platform::StandIn);
-  CHECK(measurement.samples_us == std::vector<double>{3, 4, 5});
+  CHECK(measurement.samples_us.size() == 3);
+  CHECK(measurement.device.cus == 304);
   CHECK(measurement.argument_offsets == std::vector<std::uint32_t>{0, 8, 16});
   CHECK(measurement.code_hash == hash_of_code(bench.path("axpy.s")));
   CHECK(measurement.launch.arguments.at(1) == "f32=2");
@@ -115,6 +121,21 @@ TEST_CASE("validate simulates the code object that was run, and does not show th
   CHECK_CONTAINS(output.out, "(not hardware)");
   CHECK_CONTAINS(output.out, "y.npy: 128 elements equal bit for bit");
   CHECK(output.out.find("time_us") == std::string::npos);
+}
+
+TEST_CASE("pointers into a buffer and to one that is no argument reach the GPU") {
+  const Bench bench;
+  bench.write("axpy.toml", R"(code = "axpy.s"
+grid = 2
+block = 64
+args = [{ pointer = "x", plus = 4 }, { f32 = 2 }, { buffer = "f32", count = 129, fill = -1, plus = 4, save = "y.npy" }]
+buffers.x = { buffer = "f32", count = 129, fill = "index" })");
+  REQUIRE(bench.measure().err == "");
+  const std::string y = read_npy(bench.path("y.npy"), ElementType::F32);
+  for (const int i : {0, 1, 128})
+    CHECK(decode_element(ElementType::F32, element_at(ElementType::F32, y, i)) == 2 * i - 1);
+  CHECK_CONTAINS(bench.run(CDNASIM, {"validate", "axpy.toml", "--against", "m.json"}).out,
+                 "129 elements equal bit for bit");
 }
 
 TEST_CASE("--outputs keeps the buffers that changed, and no others") {
@@ -166,20 +187,23 @@ TEST_CASE("objects, code objects, bundles and libraries all load") {
   CHECK_CONTAINS(bench.measure().err, "axpy.toml:1: the code was not built for gfx942");
 }
 
-TEST_CASE("whichever HIP call fails, the run says so and leaves the earlier measurement intact") {
+TEST_CASE("whichever step fails on the GPU, the run says so and leaves the earlier measurement intact") {
   const Bench bench;
   bench.llvm("clang", {"--target=amdgcn-amd-amdhsa", "-mcpu=gfx942", "axpy.s", "-o", "k.hsaco"});
   bench.use_code("k.hsaco");
   REQUIRE(bench.measure().status == 0);
   const auto before = bench.files();
-  for (const std::string call :
-       {"hipGetDeviceCount", "hipSetDevice", "hipGetDeviceProperties", "hipDeviceGetAttribute", "hipRuntimeGetVersion",
-        "hipModuleLoad", "hipModuleGetFunction", "hipEventCreate", "hipMalloc", "hipMemsetAsync", "hipMemcpy",
-        "hipExtModuleLaunchKernel", "hipEventSynchronize", "hipEventElapsedTime"}) {
-    CAPTURE(call);
-    const ProcessOutput output = bench.measure({"--repeats", "1"}, call);
-    CHECK(output.status == (call == "hipEventSynchronize" ? 3 : 2));
-    CHECK_CONTAINS(output.err, "hipErrorUnknown");
+  const std::string launch = read_text(bench.path("axpy.toml"), kMiB);
+  const std::tuple<std::string, std::string, int, const char*> failures[] = {
+      {"count = 128, fill = 1", "count = 1000000000", 2, "hipErrorOutOfMemory"},
+      {"grid = 2", "grid = 2\ndynamic_lds = 100000", 2, "hipErrorInvalidValue"},
+      {"grid = 2", "grid = 100000", 3, "outside every buffer"}};
+  for (const auto& [old_text, new_text, status, message] : failures) {
+    bench.write("axpy.toml", std::string(launch).replace(launch.find(old_text), old_text.size(), new_text));
+    const ProcessOutput output = bench.measure();
+    CHECK(output.status == status);
+    CHECK_CONTAINS(output.err, message);
+    bench.write("axpy.toml", launch);
     CHECK(bench.files() == before);
   }
   CHECK_CONTAINS(bench.measure({"--counters"}).err, "rocprofv3 is needed for counters");
@@ -209,7 +233,7 @@ TEST_CASE("the runner runs itself under the profiler, once for each pass and onc
 TEST_CASE("a folder is measured launch by launch, past one that cannot run") {
   const Bench bench;
   bench.write("absent.toml", std::string("code = 'absent.s'") + kArguments);
-  const ProcessOutput output = bench.run(STAND_IN_MEASURE, {".", "--output", "results"});
+  const ProcessOutput output = bench.on_stand_in({".", "--output", "results"});
   CHECK(output.status == 2);
   CHECK_CONTAINS(output.err, "absent.toml:1: no such file");
   CHECK(read_measurement(bench.path("results/axpy.json")).kernel == "axpy");
