@@ -16,7 +16,7 @@ namespace cdnasim {
 namespace {
 
 constexpr std::uint64_t kFormat = 2;
-constexpr std::size_t kMaxFileBytes = 64 * kMiB;
+constexpr std::size_t kMaxFileBytes = 16 * kMiB;
 constexpr std::size_t kMaxArguments = 4096;
 constexpr std::uint64_t kMaxDynamicLds = kMiB;
 

@@ -11,7 +11,7 @@
 
 namespace cdnasim {
 
-inline constexpr std::size_t kMaxNamedBuffers = 65536;
+inline constexpr std::size_t kMaxNamedBuffers = 4096;
 
 /// Where each named buffer and variable has been put.
 using NamedAddresses = std::map<std::string, std::uint64_t>;

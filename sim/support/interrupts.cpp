@@ -31,7 +31,7 @@ std::atomic<bool> deferring = false;
 
 void wake_watcher(int number) {
   signal_number = number;
-  if (!deferring.exchange(false)) sem_post(&signalled);
+  if (!deferring) sem_post(&signalled);
 }
 
 /// A signal handler may neither lock nor remove a folder, so a thread does.

@@ -12,7 +12,7 @@ namespace cdnasim {
 /// For a program's main. The program still dies of the signal, so that a calling shell stops too.
 void end_cleanly_on_signals();
 
-/// While one exists, the first interrupt is only noted, so that the program can report what it has.
+/// While one exists, an interrupt is only noted, so that the program can report what it has.
 class InterruptDeferred {
  public:
   InterruptDeferred();

@@ -77,6 +77,7 @@ Seeds launch_seeds() {
   }
   for (const fs::path& file : files_under("configs")) seeds.push_back(as_file("machine.toml", contents(file)));
   seeds.push_back(as_file("launch.toml", contents("tests/sim/launch/format_1.toml")));
+  seeds.push_back(as_file("launch.toml", contents("tests/sim/launch/format_2.toml")));
   seeds.push_back(as_file("machine.toml", contents("tests/model/machine_format_1.toml")));
   seeds.push_back(as_file("study.toml", contents("tests/end_to_end/study_format_1.toml")));
   return seeds;

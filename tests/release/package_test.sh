@@ -28,6 +28,9 @@ message=$(without_compiler run "$data/kernels/copy.toml" 2>&1) && fail "HIP was 
 [[ $message == *"apt install"* ]] || fail "the message does not say what to install: $message"
 printf '#include <hip/hip_runtime.h>\n#include <hip/hip_fp8.h>\n__global__ void k() { printf("from the device"); }' >k.hip
 [[ $(ROCM_PATH=/nonexistent cdnasim run k.hip --block 1) == "from the device"* ]] || fail "the shipped headers do not work"
+printf '\nint main() { k<<<1, 1>>>(); return hipDeviceSynchronize(); }' >>k.hip
+[[ $(cdnasim profile k.hip) == "from the device"*"1 launch of 1 kernel"* ]] || fail "the stand-in for HIP does not work"
+[[ -z $(find "$prefix"/lib*/ -maxdepth 2 -name 'libamdhip64*' -not -path '*/libexec/*') ]] || fail "the stand-in can be found by accident"
 
 [[ $(cdnasim-gui --help) == *--threads* && $(cdnasim-gui --help) != *--json* ]] || fail "cdnasim-gui offers --json"
 

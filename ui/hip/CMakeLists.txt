@@ -30,6 +30,7 @@ list(TRANSFORM per_thread REPLACE ".+" "LINKER:--defsym=hip\\0_spt=hip\\0")
 add_library(cdnasim_stand_in SHARED $<TARGET_OBJECTS:cdnasim_hip>)
 add_library(cdnasim_redirect MODULE redirect/main.cpp)
 add_dependencies(cdnasim_stand_in cdnasim_hip cdnasim_redirect)
+add_dependencies(cdnasim cdnasim_stand_in)
 target_link_libraries(cdnasim_stand_in PRIVATE cdnasim_shared fmt::fmt ${CMAKE_DL_LIBS})
 target_link_options(cdnasim_stand_in PRIVATE ${per_thread} LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/versions.map
   LINKER:-Bsymbolic LINKER:-z,nodelete)

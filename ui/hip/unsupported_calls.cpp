@@ -15,4 +15,10 @@ Error refuse_call(const char* name) {
 
 #include <unsupported_calls.inc>
 
+/// It returns no error, so a program gets as far as the call that would use it.
+struct ChannelFormat {
+  int x, y, z, w, kind;
+};
+extern "C" ChannelFormat hipCreateChannelDesc(int x, int y, int z, int w, int kind) { return {x, y, z, w, kind}; }
+
 }  // namespace cdnasim::hip

@@ -25,7 +25,7 @@ namespace {
 
 constexpr int kMostSavedLaunches = 10'000;
 constexpr std::uint64_t kMostSavedBytes = std::uint64_t{16} << 30;
-constexpr std::size_t kMostPointers = 1'000'000;
+constexpr std::size_t kMostPointers = 250'000;
 constexpr std::size_t kMostBufferArguments = 100;  ///< Further pointers lead to named buffers.
 constexpr std::size_t kLongestFileName = 40;
 

@@ -3,5 +3,5 @@ if(NOT TARGET cdnasim-measure OR CDNASIM_NVIDIA)
 endif()
 
 cdnasim_tests(cdnasim_runner)
-add_dependencies(test_runner cdnasim cdnasim-measure cdnasim_stand_in)
+add_dependencies(test_runner cdnasim cdnasim-measure)
 target_compile_definitions(test_runner PRIVATE CDNASIM="$<TARGET_FILE:cdnasim>" MEASURE="$<TARGET_FILE:cdnasim-measure>")

@@ -109,6 +109,25 @@ TEST_CASE("a new profile replaces an earlier one, but never an edit") {
   CHECK_CONTAINS(under(options, {"pointers"}).err, "cdnasim profile did not write this");
 }
 
+TEST_CASE("profile format 1 opens, and a damaged or newer file is refused") {
+  const fs::path fixture = "tests/ui/hip/profile_format_1.json";
+  const Profile profile = read_profile(fixture);
+  CHECK(profile.launches == std::vector<std::size_t>{0, 1, 1});
+  CHECK(profile.timed.at(1).time.time_us == 3.5);
+  CHECK(profile.timed.at(1).launch_file == "0001-scale.toml");
+  CHECK(profile.findings.at(0).finding.severity == Severity::Error);
+
+  const auto refused = [&](const std::string& part, const std::string& replacement) {
+    const testing::ScratchFolder folder;
+    std::string text = read_text(fixture, kMiB);
+    folder.write(kProfileFile, text.replace(text.rfind(part), part.size(), replacement));
+    return testing::error_message([&] { read_profile(folder.path()); });
+  };
+  CHECK_CONTAINS(refused("\"format\": 1", "\"format\": 2"), "profile format 2 is not format 1");
+  CHECK_CONTAINS(refused("0001-scale", "../scale"), "not the name of a launch file in this folder");
+  CHECK_CONTAINS(refused("]", ""), "profile.json: it is damaged");
+}
+
 TEST_CASE("check runs the checker on a program's launches") {
   const ProcessOutput racy = under({"check"}, {"race"});
   CHECK(racy.status == 1);
