@@ -87,7 +87,7 @@ TEST_CASE("a buffer takes its count from its file") {
 
 TEST_CASE("each mistake is named with its line") {
   const std::pair<const char*, const char*> mistakes[] = {
-      {"format = 2\nnovelty = 1", "k.toml:2: launch format 2 is newer"},
+      {"format = 3\nnovelty = 1", "k.toml:2: launch format 3 is newer"},
       {"\ngird = [1]", "k.toml:3: unknown key 'gird'; did you mean 'grid'?"},
       {"grid = [1,", "k.toml:2:"},
       {"grid = '4'", "k.toml:2: 'grid' must be a list"},

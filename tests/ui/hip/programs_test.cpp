@@ -51,6 +51,25 @@ TEST_CASE("calls do what HIP documents, and the user hears of those that fail") 
   CHECK_CONTAINS(output.err, "over its launch bound of 64 threads");
 }
 
+TEST_CASE("a program that is linked against the real HIP 5, with a fixed path to it, gets the stand-in") {
+  const testing::ScratchFolder folder;
+  const std::string program = folder.path() / "old", source = folder.write("old.c", R"(#include <hip/hip_runtime_api.h>
+#include <stdio.h>
+int main() {
+  hipDeviceProp_t device;
+  hipPointerAttribute_t attributes;
+  void* data;
+  if (hipGetDeviceProperties(&device, 0) || hipMalloc(&data, 4) || hipPointerGetAttributes(&attributes, data)) return 9;
+  printf("%s %d %d\n", device.gcnArchName, device.multiProcessorCount, attributes.memoryType == hipMemoryTypeDevice);
+})");
+  REQUIRE(run_process({"clang-22", "-D__HIP_PLATFORM_AMD__", source, "-lamdhip64", "-o", program,
+                       "-Wl,-z,now,--disable-new-dtags,-rpath,/usr/lib/x86_64-linux-gnu"})
+              .status == 0);
+  const ProcessOutput output = run_process({CDNASIM, "profile", "--gpu", "mi355x", "--", "sh", "-c", program});
+  CHECK(output.err == "");
+  CHECK(output.out.starts_with("gfx950:sramecc+:xnack- 256 1\n"));
+}
+
 TEST_CASE("a loop is timed until it repeats, other work is timed anew, and events add up the launches") {
   const testing::ScratchFolder folder;
   const ProcessOutput output = under({"profile", "--output", folder.path()}, {"loops"});
