@@ -25,8 +25,9 @@ std::string_view local_name(std::string_view name, std::size_t columns) {
   return name.size() <= columns ? name : name.substr(name.substr(0, name.find('<')).rfind(':') + 1);
 }
 
-/// "instruction issue" of "Limited by instruction issue, 33% of the waves' time."
+/// "instruction issue" of "Limited by instruction issue, 33% of the waves' time.", or the stall that it quotes.
 std::string limiter_in_brief(std::string_view sentence) {
+  if (const auto parts = split(sentence, '"'); parts.size() == 3) return fitted(parts[1], kLimiterColumns);
   sentence = sentence.substr(0, sentence.find_first_of(",:;."));
   for (const std::string_view start : {"Limited by ", "the "}) {
     if (sentence.starts_with(start)) sentence.remove_prefix(start.size());
