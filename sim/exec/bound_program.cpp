@@ -115,8 +115,8 @@ BoundProgram::BoundProgram(const Program& program, const Launch& launch, const E
     : program_(&program),
       graph_(program),
       slice_(find_slice(graph_, threads_of(launch) % kLanes == 0, options.needed_stores)),
-      everything_(options.values || options.landing == LoadLanding::Latest || has_unfollowed_state(program) ||
-                  gives_up_slicing(program, options.needed_stores)),
+      gave_up_(has_unfollowed_state(program) || gives_up_slicing(program, options.needed_stores)),
+      everything_(options.values || options.landing == LoadLanding::Latest || gave_up_),
       registers_(used_registers()) {
   const bool may_skip = std::ranges::count(program.instructions, "s_setvskip", &Instruction::mnemonic) > 0;
   shares_patterns_ =

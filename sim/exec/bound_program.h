@@ -23,6 +23,7 @@ class BoundProgram {
 
   const Operation* operations() const { return operations_.data(); }
   bool computes_everything() const { return everything_; }
+  bool steers(InstructionIndex index) const { return slice_.needed[index] || gave_up_; }
   bool shares_patterns() const { return shares_patterns_; }
   Keeping lds() const { return keeping({"ds_", "flat_"}); }
   Keeping scratch() const { return keeping({"scratch_", "flat_"}); }
@@ -61,6 +62,7 @@ class BoundProgram {
   const Program* program_;
   FlowGraph graph_;
   Slice slice_;
+  bool gave_up_;  ///< The slice is incomplete.
   bool everything_;
   bool shares_patterns_ = false;
   RegisterMap registers_;

@@ -110,6 +110,7 @@ class ProgramExecutor final : public Executor {
         lds_(bound_.lds()),
         scratch_(bound_.scratch()) {
     if (options.lasting != nullptr) memory_.overlay(*options.lasting);
+    for (const std::uint64_t buffer : options.scrambled) memory_.region_near(buffer)->scramble();
     for (InstructionIndex index = 0; index < stops_.size(); ++index)
       dispatch_.passed_over.push_back(stops_[index] != index);
     dispatch_.arguments = {kKernargAddress, memory_.region_near(kKernargAddress)->about().size};
@@ -125,6 +126,9 @@ class ProgramExecutor final : public Executor {
   Dispatch dispatch() const override { return dispatch_; }
   const WaveState& state(const WaveStream& wave) const override { return static_cast<const Wave&>(wave).state; }
 
+  bool steers(InstructionIndex instruction) const override { return bound_.steers(instruction); }
+  const DeviceMemory& memory() const override { return memory_; }
+
   bool knows(const WaveStream& wave, const RegisterSet& registers) const override {
     return program_->descriptor.present || (registers & ~static_cast<const Wave&>(wave).snippet.known).none();
   }
@@ -139,6 +143,7 @@ class ProgramExecutor final : public Executor {
     workgroup.number = number;
     workgroup.cu = placement.cu;
     reset(workgroup.lds, workgroup.lds_bytes, lds_);
+    if (options_.values && options_.reached == nullptr) workgroup.lds.soil();
     for (int index = 0; Wave& wave : resident->waves) start_wave(wave, index++, placement);
     return std::make_unique<RunningWorkgroup>(std::move(resident), xcd);
   }
@@ -237,6 +242,7 @@ class ProgramExecutor final : public Executor {
                            .port = &xcd.port,
                            .notes = &xcd.notes,
                            .patterns = xcd.patterns.get(),
+                           .reached = options_.reached,
                            .gws_requests = &xcd.gws_requests,
                            .timing_relevant_vectors = timing_relevant_vectors_,
                            .timing_relevant_scalars = timing_relevant_scalars_,

@@ -16,6 +16,7 @@
 namespace cdnasim {
 
 class DeviceMemory;
+struct ReachedMemory;
 
 /// When a load's data reaches its registers or LDS. A correct kernel gives the same values either way.
 enum class LoadLanding : std::uint8_t { Earliest, Latest };
@@ -32,6 +33,10 @@ struct ExecutorOptions {
   int lds_size = 65536;
   double clock_mhz = 2100;          ///< Turns cycles into the 100 MHz ticks of s_memrealtime.
   DeviceMemory* lasting = nullptr;  ///< Allocations that the kernel sees beside the launch's own buffers.
+
+  // For the checker, which runs on one thread.
+  ReachedMemory* reached = nullptr;      ///< Receives the lanes' addresses. LDS then starts at zero even with `values`.
+  std::vector<std::uint64_t> scrambled;  ///< Buffers, by address, that hold random numbers in place of their data.
 };
 
 class Executor : public WaveSource {
@@ -48,6 +53,12 @@ class Executor : public WaveSource {
 
   /// False if the wave is a snippet's, and what any of `registers` holds is unknown.
   virtual bool knows(const WaveStream& wave, const RegisterSet& registers) const = 0;
+
+  /// Whether what an instruction loads or computes can reach an address or a branch. Without `values`, no other is
+  /// carried out.
+  virtual bool steers(InstructionIndex instruction) const = 0;
+
+  virtual const DeviceMemory& memory() const = 0;
 
   /// The bytes of the buffer that is the launch's argument number `argument`. Complete only with `values`.
   virtual std::string buffer_bytes(int argument) const = 0;

@@ -33,8 +33,11 @@ void add_waits(Page& page, const Program& program, const std::vector<WaitUse>& w
 }
 
 /// The verdict alone would read as a clean bill for what was never looked at.
-std::string_view caveat_of(const CheckCoverage& coverage) {
-  if (coverage.workgroups.empty()) return "; only wait states were checked";
+std::string caveat_of(const CheckCoverage& coverage) {
+  if (coverage.wave_instructions == 0) return "; only wait states were checked";
+  const auto all = static_cast<std::int64_t>(coverage.launch_workgroups), left = all - std::ssize(coverage.workgroups);
+  if (left > 0)
+    return fmt::format("; {} of {} were not checked to the end", with_commas(left), counted(all, "workgroup"));
   return coverage.unknown_lds_addresses ? "; LDS accesses with unknown addresses were skipped" : "";
 }
 
@@ -61,8 +64,7 @@ std::string report_of(const Job& job, const CheckReport& check, const ReportOpti
   page.heading("{} on {}: {}{}", program.name, job.machine->name, verdict_text(findings), caveat_of(coverage));
   const std::span shown = page.first(findings, kFindingsShown);
   for (const Finding& finding : shown) {
-    const InstructionIndex at = finding.instructions[std::min<std::size_t>(1, finding.instructions.size() - 1)];
-    page.diagnostic(program.where(at), finding.severity, finding.message, finding.fix);
+    page.diagnostic(program.where(place_of(finding)), finding.severity, finding.message, finding.fix);
   }
   if (shown.size() < findings.size()) page.line("\n{} more with --all.", findings.size() - shown.size());
   if (options.waits) add_waits(page, program, waits);

@@ -13,7 +13,7 @@
 namespace cdnasim::ui {
 namespace {
 
-constexpr std::int64_t kMostWorkgroups = 4096;
+constexpr std::int64_t kMillion = 1'000'000;
 
 struct RunArguments : CommonOptions {
   std::string trace, perfetto;
@@ -70,6 +70,7 @@ struct CheckArguments : CommonOptions {
   std::string input;
   std::vector<std::string> command;
   std::int64_t workgroups = CheckOptions{}.workgroups;
+  std::int64_t budget_millions = CheckOptions{}.budget / kMillion;
 };
 
 ExitStatus check_action(CheckArguments& options, Terminal& terminal) {
@@ -83,7 +84,8 @@ ExitStatus check_action(CheckArguments& options, Terminal& terminal) {
   try {
     const CheckReport check = check_kernel(job, {.workgroups = static_cast<int>(options.workgroups),
                                                  .max_instructions = options.run.engine.max_instructions,
-                                                 .progress = options.run.engine.progress});
+                                                 .progress = options.run.engine.progress,
+                                                 .budget = options.budget_millions * kMillion});
     terminal.print(report_of(job, check, options.report));
     return check.clean() ? ExitStatus::Done : ExitStatus::Findings;
   } catch (const InputError& error) {
@@ -149,7 +151,7 @@ void add_run_command(Command& root) {
 }
 
 void add_check_command(Command& root) {
-  Command command = root.add_command("check", "Find races and missing wait states",
+  Command command = root.add_command("check", "Find races, unset values, stray accesses and missing wait states",
                                      "  cdnasim check kernels/gemm.toml\n"
                                      "  cdnasim check -- ./my_program --size 1024\n"
                                      "  cdnasim check kernels/loop.s --gpu mi355x --waves 4 --trips 3 --waits");
@@ -158,10 +160,11 @@ void add_check_command(Command& root) {
   command.trailing(options.command);
   add_common_options(command, options);
   add_launch_options(command, options);
-  command.option(
-      "--workgroups", options.workgroups, 0, kMostWorkgroups,
-      fmt::format("How many to run, corners and edges first; {} by default. With 0, only wait states are checked",
-                  options.workgroups));
+  command.option("--workgroups", options.workgroups, 0, options.workgroups,
+                 "Run only this many, corners and edges first. With 0, only wait states are checked");
+  command.option("--budget", options.budget_millions, 1, kMillion,
+                 fmt::format("Start no workgroup after this many million wave instructions; {} by default",
+                             options.budget_millions));
   command.option("--max-instructions", options.run.engine.max_instructions, 1, std::numeric_limits<std::int64_t>::max(),
                  "Stop when one wave has run this many; 10 million by default");
   command.flag("--waits", options.report.waits, "List what each wait guards, and its loosest safe value");

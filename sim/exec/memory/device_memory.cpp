@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "sim/support/error.h"
+#include "sim/support/hash.h"
 #include "sim/support/text.h"
 
 namespace cdnasim {
@@ -103,6 +104,18 @@ void Region::update(std::uint64_t address, const void* in, std::uint64_t bytes) 
 std::uint64_t Region::fingerprint() const {
   if (about_.host == nullptr) return version_;
   return std::hash<std::string_view>()({reinterpret_cast<const char*>(about_.host), about_.size});
+}
+
+void Region::scramble() {
+  about_.under = nullptr;
+  about_.keeps_reads = false;
+  about_.contents = [base = about_.base](std::uint64_t offset, std::span<std::byte> out) {
+    for (std::uint64_t address = base + offset; std::byte& byte : out) {
+      const std::uint64_t mixed = hash_bits(address, 64);
+      const std::uint64_t bits = hash_bits(mixed ^ mixed >> 29, 8);
+      byte = static_cast<std::byte>(address++ % 2 == 0 ? bits & 0xBF : (bits & 0x87) | 0x38);
+    }
+  };
 }
 
 void Region::commit() {

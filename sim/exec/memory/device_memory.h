@@ -109,6 +109,10 @@ class Region {
 
   std::string all_bytes();
 
+  /// Before any use: replaces the contents with bytes that differ from place to place, and make a finite number of
+  /// moderate size in every float type.
+  void scramble();
+
   /// Hands the pages that were written to the region under it.
   void commit();
 

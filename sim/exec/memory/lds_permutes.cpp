@@ -68,6 +68,7 @@ Operation bind_lds_permute(const Instruction& instruction, bool computes) {
     Lanes partners;
     for (int lane = 0; lane < kLanes; ++lane) partners[lane] = 4 * swizzled(lane, offset);
     return [exchange, partners](Wave& wave, Effects& effects) {
+      effects.lds.addresses[0] = partners;
       effects.lds.active = wave.state.exec();
       exchange.run(partners, wave);
     };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/exec/patterns/patterns.h"
+#include "sim/exec/wave/reached_memory.h"
 #include "sim/support/vectorized.h"
 
 namespace cdnasim {
@@ -25,15 +26,25 @@ void add_scratch_lines(const Access& access, const Wave& wave, Footprint& footpr
   }
 }
 
+void report(const Access& access, ReachedLanes& reached) {
+  reached.lanes = access.reached;
+  reached.dword_stride = access.dword_stride;
+  reached.addresses = access.addresses;
+  reached.bytes.fill(access.bytes);
+  for_each_lane(access.clipped, [&](int lane) { reached.bytes[lane] = access.clipped_bytes[lane]; });
+}
+
 }  // namespace
 
 void reach_global(Access& access, Extent extent, const Footprint& footprint, DataUse use, Wave& wave) {
+  if (wave.workgroup->reached != nullptr) report(access, wave.workgroup->reached->global);
   MemoryPort& port = *wave.workgroup->port;
   port.check(access, extent, use, wave);
   if (moves_data(use)) port.submit(access, footprint, use, wave);
 }
 
 void reach_scratch(Access& access, Footprint& footprint, DataUse use, Wave& wave) {
+  if (wave.workgroup->reached != nullptr) report(access, wave.workgroup->reached->scratch);
   add_scratch_lines(access, wave, footprint);
   if (use == DataUse::Unmapped) return;
   const std::uint64_t size = wave.workgroup->scratch_bytes;

@@ -11,6 +11,11 @@ void LocalMemory::reset(std::size_t size, bool poisoning) {
   poison_.assign(poisoning ? divide_up<std::size_t>(size, 4) : 0, kNoInstruction);
 }
 
+void LocalMemory::soil() {
+  constexpr std::uint16_t kNotANumber = 0x7FFD;
+  for (std::size_t at = 0; at + 2 <= bytes_.size(); at += 2) std::memcpy(&bytes_[at], &kNotANumber, 2);
+}
+
 std::size_t LocalMemory::in_range(std::uint64_t address, int bytes) const {
   return address < bytes_.size() ? std::min<std::size_t>(bytes, bytes_.size() - address) : 0;
 }

@@ -16,6 +16,9 @@ class LocalMemory {
   /// Zeroes `size` bytes. With `poisoning`, each dword remembers a skipped store that should have written it.
   void reset(std::size_t size, bool poisoning);
 
+  /// Fills it with what is a NaN in f16, bf16, f32 and f64, so that using what nothing wrote shows in the results.
+  void soil();
+
   std::span<const std::byte> bytes() const { return bytes_; }
   bool tracks_poison() const { return !poison_.empty(); }
   void poison(std::uint64_t address, int bytes, InstructionIndex store);

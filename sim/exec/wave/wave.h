@@ -21,6 +21,7 @@ class Patterns;
 struct GwsRequest;
 struct Lookahead;
 struct Notes;
+struct ReachedMemory;
 struct Wave;
 
 /// One instruction, bound so that running it sees no string. It may redirect Wave::next.
@@ -40,6 +41,7 @@ struct Workgroup {
   MemoryPort* port = nullptr;
   Notes* notes = nullptr;
   Patterns* patterns = nullptr;
+  ReachedMemory* reached = nullptr;
   std::vector<GwsRequest>* gws_requests = nullptr;  ///< Of its XCD, since the last sync point.
   std::span<const int> timing_relevant_vectors;     ///< By their slots.
   std::span<const int> timing_relevant_scalars;

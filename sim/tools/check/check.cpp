@@ -1,163 +1,162 @@
+// A check is one pass over the launch that computes only addresses and branches, and then short passes that settle
+// what the first left open.
 #include "sim/tools/check/check.h"
 
 #include <algorithm>
-#include <list>
 #include <set>
 
 #include <fmt/format.h>
 
-#include "sim/analysis/wording.h"
-#include "sim/exec/wave/unset_reads.h"
 #include "sim/run/execution.h"
 #include "sim/support/ranking.h"
 #include "sim/support/text.h"
+#include "sim/tools/check/race_findings.h"
+#include "sim/tools/check/verdicts.h"
 #include "sim/tools/check/wait_advice.h"
-#include "sim/tools/check/workgroup_run.h"
 
 namespace cdnasim {
 namespace {
 
-using check::Session;
-using check::WorkgroupRun;
+using check::Outcome;
+using check::Plan;
+using check::Race;
+using check::Subject;
 
-/// Once this many wave instructions have run, only the first and last workgroups are still started.
-constexpr std::int64_t kEnoughInstructions = 20'000'000;
-constexpr std::size_t kMostWaitingWorkgroups = 2048;
+constexpr std::int64_t kBudgetOfValues = 4'000'000;
+constexpr std::size_t kMostWitnesses = 32;
+constexpr std::size_t kMostReversed = 64;
+constexpr std::size_t kMostListed = 16;
 
-/// The most telling first: the grid's corners, the middles of its edges, then an even spread.
-std::vector<std::uint64_t> choose_workgroups(const Dimensions& grid, std::size_t most) {
-  const std::uint64_t count = std::uint64_t{grid[0]} * grid[1] * grid[2];
-  std::vector<std::uint64_t> chosen;
-  const auto add = [&](std::uint64_t workgroup) {
-    if (chosen.size() < most && std::ranges::count(chosen, workgroup) == 0) chosen.push_back(workgroup);
-  };
-  const auto at_halves = [&](int x, int y, int z) {
-    const auto part = [&](int axis, std::uint64_t halves) { return (grid[axis] - 1) * halves / 2; };
-    add((part(2, z) * grid[1] + part(1, y)) * grid[0] + part(0, x));
-  };
-  for (const int corner : {0, 7, 1, 2, 3, 4, 5, 6}) at_halves(corner % 2 * 2, corner / 2 % 2 * 2, corner / 4 * 2);
-  at_halves(1, 2, 0);
-  at_halves(2, 1, 0);
-  const std::uint64_t parts = std::min<std::uint64_t>(count, most);
-  for (std::uint64_t part = 1; part < parts; ++part) add(count / parts * part + std::min(part, count % parts));
-  return chosen;
+void add_witness(std::vector<std::uint64_t>& workgroups, std::uint64_t workgroup) {
+  if (workgroups.size() < kMostWitnesses && std::ranges::count(workgroups, workgroup) == 0)
+    workgroups.push_back(workgroup);
 }
 
-/// Runs the chosen workgroups one after another. While one polls memory, those after it run too, since it may be
-/// waiting for any of them.
-class LaunchRun {
- public:
-  explicit LaunchRun(Session& session)
-      : session_(session), chosen_(choose_workgroups(session.job.launch.grid, session.options.workgroups)) {}
+/// A counter orders its users as they happen to arrive, which can hide a race. They now arrive the other way round.
+void reverse_arrivals(Subject& subject, Outcome& outcome) {
+  const std::vector<std::uint64_t>& done = outcome.coverage.workgroups;
+  const auto affordable = static_cast<std::size_t>(kBudgetOfValues * std::ssize(done) / (outcome.effort + 1));
+  const std::size_t count = std::min({done.size(), kMostReversed, std::max<std::size_t>(affordable, 2)});
+  const Outcome reversed =
+      run_pass(subject, {.first = {done.rend() - std::ptrdiff_t(count), done.rend()}, .reverses_waves = true});
+  for (const Race& race : reversed.races.races()) {
+    if (race.values == Race::Values::NotStores) outcome.races.add(race);
+  }
+  outcome.steering.insert(reversed.steering.begin(), reversed.steering.end());
+}
 
-  /// Returns the fault that stopped it, if one did.
-  std::optional<KernelFault> run() {
-    try {
-      for (const std::uint64_t workgroup : chosen_) {
-        if (started_.size() >= 2 && session_.coverage.wave_instructions > kEnoughInstructions) break;
-        if (!started_.contains(workgroup)) run_from(workgroup);
-        const Progress progress{session_.coverage.workgroups.size(), chosen_.size(), 0,
-                                session_.coverage.wave_instructions,
-                                share(session_.coverage.workgroups.size(), chosen_.size())};
-        if (session_.options.progress && !session_.options.progress(progress)) throw Cancelled();
+/// An atomic load from LDS looks like any other. So each write that races with a read that steers is held back, to see
+/// whether the reader waits for it.
+void look_for_polls(Subject& subject, const Outcome& outcome) {
+  for (std::vector<bool> before; before != subject.polls;) {
+    before = subject.polls;
+    Plan plan;
+    for (const Race& race : outcome.races.races()) {
+      if (race.kind != Race::Kind::Lds || race.initialises || is_synchronisation(race, subject)) continue;
+      for (const auto& [read, write] : {std::pair(race.first, race.second), {race.second, race.first}}) {
+        if (!outcome.steering.contains(read.instruction) ||
+            subject.facts[write.instruction].lds_role == check::LdsRole::Read)
+          continue;
+        plan.delayed.insert(write.instruction);
+        add_witness(plan.first, read.workgroup);
       }
-    } catch (const KernelFault& fault) {
-      for (WorkgroupRun& run : running_) run.finish();
-      return fault;
     }
-    return std::nullopt;
+    if (!plan.first.empty()) run_pass(subject, plan);
   }
-
-  bool polled() const { return polled_; }
-
- private:
-  void run_from(std::uint64_t workgroup) {
-    const std::uint64_t count = session_.coverage.launch_workgroups;
-    do {
-      if (started_.size() < count && running_.size() < kMostWaitingWorkgroups) {
-        while (!started_.insert(workgroup).second) workgroup = (workgroup + 1) % count;
-        running_.emplace_back(session_, workgroup, std::ranges::count(chosen_, workgroup) > 0);
-      }
-      for (auto run = running_.begin(); run != running_.end();) {
-        const bool ended = run->advance();
-        if (ended) run->finish();
-        run = ended ? running_.erase(run) : std::next(run);
-      }
-      polled_ |= !running_.empty();
-    } while (!running_.empty());
-  }
-
-  Session& session_;
-  std::vector<std::uint64_t> chosen_;
-  std::set<std::uint64_t> started_;
-  std::list<WorkgroupRun> running_;
-  bool polled_ = false;
-};
-
-void describe_coverage(Session& session) {
-  CheckCoverage& coverage = session.coverage;
-  std::ranges::sort(coverage.workgroups);
-  coverage.instructions_run =
-      std::ranges::count_if(session.exits, [](check::Exits exits) { return exits.fell_through || exits.jumped; });
-  coverage.unknown_lds_addresses = session.unknown_lds_addresses;
-  if (session.unknown_lds_addresses) {
-    coverage.gaps.emplace_back("Some LDS addresses are unknown, and those accesses were not checked (--register).");
-  }
-  if (session.too_long) coverage.gaps.emplace_back("A very long workgroup was checked only in its first part.");
-  std::ranges::copy(session.executor->assumptions(), std::back_inserter(coverage.gaps));
-  std::ranges::copy(session.job.program->assumptions, std::back_inserter(coverage.gaps));
-  std::set<std::string> seen;
-  std::erase_if(coverage.gaps, [&](const std::string& gap) { return !seen.insert(gap).second; });
 }
 
-CheckReport report_of(const Session& session) {
-  const Program& program = *session.job.program;
-  CheckReport report{.findings = session.races.findings(program, session.facts), .coverage = session.coverage};
-  report.coverage.instructions = session.facts.size();
-  std::ranges::move(find_missing_wait_states(program, session.facts, session.exits),
+/// Computes all values, to compare the stores that race and to see which undefined values a select discards.
+Outcome compute_values(Subject& subject, const Outcome& outcome) {
+  Plan plan{.budget = kBudgetOfValues, .values = true};
+  std::set<decltype(Race().pair())> open;
+  for (const Race& race : outcome.races.races()) {
+    if (race.values != Race::Values::Unknown) continue;
+    open.insert(race.pair());
+    for (const Race::Party& party : {race.first, race.second}) add_witness(plan.first, party.workgroup);
+  }
+  for (const auto& [origin, use] : outcome.defects.uses) {
+    for (const std::uint64_t workgroup : {use.witness.workgroup, use.last_workgroup})
+      add_witness(plan.first, workgroup);
+  }
+  if (plan.first.empty()) return {};
+  if (outcome.effort + outcome.effort_of_values < kBudgetOfValues)
+    plan = {.budget = subject.options.budget, .values = true};
+
+  // Zeros and other tidy data make different things look equal. Where the code is too tangled to tell which buffers
+  // steer it, those that are only read are tried.
+  const bool tangled = outcome.everything_steers;
+  std::ranges::set_difference(subject.read, tangled ? subject.written : subject.steering,
+                              std::back_inserter(subject.executing.scrambled));
+  if (!open.empty() && !subject.executing.scrambled.empty()) {
+    Outcome scrambled = run_pass(subject, plan);
+    for (const Race& race : scrambled.races.races()) open.erase(race.pair());
+    if (!tangled || (open.empty() && !scrambled.fault && outcome.defects.uses.empty())) return scrambled;
+  }
+  subject.executing.scrambled.clear();
+  return run_pass(subject, plan);
+}
+
+void add_warnings(const std::vector<ExecutionWarning>& warnings, std::vector<Finding>& findings) {
+  for (const ExecutionWarning& warning : warnings) {
+    if (is_about_unset(warning.kind))
+      findings.push_back({warning.kind, Severity::Warning, {warning.instruction}, warning.message});
+    if (warning.kind == "register-beyond-allocation")
+      findings.push_back({"out_of_bounds", Severity::Error, {warning.instruction}, warning.message});
+  }
+}
+
+CheckCoverage coverage_of(const Subject& subject, const Outcome& outcome) {
+  CheckCoverage coverage = outcome.coverage;
+  std::ranges::sort(coverage.workgroups);
+  coverage.instructions = subject.facts.size();
+  coverage.instructions_run =
+      std::ranges::count_if(outcome.exits, [](check::Exits exits) { return exits.fell_through || exits.jumped; });
+  std::vector<std::string> gaps;
+  if (outcome.fault) {
+    gaps.push_back(fmt::format("The run stopped early: {}", outcome.fault->what()));
+  } else if (outcome.cut_short) {
+    gaps.emplace_back("A workgroup was checked only in its first part: it is too long, or waits for too many others.");
+  } else if (coverage.workgroups.size() <
+             std::min<std::uint64_t>(coverage.launch_workgroups, subject.options.workgroups)) {
+    gaps.push_back(fmt::format(
+        "The budget of {} million wave instructions, or the memory that goes with it, is used up (--budget).",
+        subject.options.budget / 1'000'000));
+  }
+  if (coverage.unknown_lds_addresses)
+    gaps.emplace_back("Some LDS addresses are unknown, and those accesses were not checked (--register).");
+  if (!subject.flow && coverage.wave_instructions > 0)
+    gaps.emplace_back(
+        "A snippet has no buffers and no known start, so global memory and unset values were not checked.");
+  for (const auto& assumptions : {outcome.coverage.gaps, subject.job.program->assumptions}) {
+    std::ranges::copy_if(assumptions, std::back_inserter(gaps),
+                         [&](const std::string& gap) { return std::ranges::count(gaps, gap) == 0; });
+  }
+  coverage.gaps = std::move(gaps);
+  return coverage;
+}
+
+CheckReport report_of(const Subject& subject, const Outcome& outcome, const std::vector<Race>& races) {
+  const Program& program = *subject.job.program;
+  CheckReport report{.findings = race_findings(races, program, subject.facts, subject.polls),
+                     .coverage = coverage_of(subject, outcome)};
+  std::set<InstructionIndex> racing;
+  for (const Race& race : races) {
+    if (race.kind == Race::Kind::Lds && race.excuse == Race::Excuse::None)
+      racing.insert({race.first.instruction, race.second.instruction});
+  }
+  std::ranges::move(outcome.defects.findings(program, racing), std::back_inserter(report.findings));
+  std::ranges::move(find_missing_wait_states(program, subject.facts, outcome.exits),
                     std::back_inserter(report.findings));
+  add_warnings(outcome.warnings, report.findings);
   rank_by<std::less<>>(report.findings,
-                       [](const Finding& finding) { return std::pair(finding.severity, finding.instructions[1]); });
-  for (const auto& [key, duty] : session.duties) {
+                       [](const Finding& finding) { return std::pair(finding.severity, place_of(finding)); });
+  for (const auto& [key, duty] : outcome.duties) {
     const auto [instruction, counter] = key;
     report.waits.push_back({instruction,
                             std::string(name_of(counter)),
-                            count_of(session.facts[instruction].timing, counter),
+                            count_of(subject.facts[instruction].timing, counter),
                             duty.loosest,
                             {duty.guards.begin(), duty.guards.end()}});
-  }
-  return report;
-}
-
-void add_unset_reads(const std::vector<ExecutionWarning>& warnings, CheckReport& report) {
-  for (const ExecutionWarning& warning : warnings) {
-    if (is_about_unset(warning.kind))
-      report.findings.push_back({warning.kind, Severity::Warning, {warning.instruction}, warning.message});
-  }
-}
-
-CheckReport run_and_report(Session session, Executor& executor, bool values) {
-  session.executor = &executor;
-  session.has_values = values;
-  session.coverage.launch_workgroups = executor.dispatch().workgroups;
-  LaunchRun launch(session);
-  const std::optional<KernelFault> fault = launch.run();
-  describe_coverage(session);
-  CheckReport report = report_of(session);
-
-  add_unset_reads(executor.warnings(), report);
-
-  // An error found before a fault may well be its cause.
-  const bool has_error = !report.clean();
-  if (fault && !has_error) throw KernelFault(*fault);
-  if (fault)
-    report.coverage.gaps.insert(report.coverage.gaps.begin(), fmt::format("The run stopped early: {}", fault->what()));
-
-  // What a wait is needed for is known only if everything was checked, and found in order.
-  const bool complete = !session.unknown_lds_addresses && !session.too_long && !launch.polled();
-  if (session.options.advice && complete && !has_error) {
-    std::ranges::move(check::advise_on_waits(session.job, *session.memory, report.waits, session.options),
-                      std::back_inserter(report.findings));
   }
   return report;
 }
@@ -165,15 +164,17 @@ CheckReport run_and_report(Session session, Executor& executor, bool values) {
 }  // namespace
 
 std::string CheckCoverage::sentence() const {
-  if (workgroups.empty()) return "Nothing was run. Wait states were checked on every path, and races not at all.";
-  const std::string which = workgroups.size() == launch_workgroups
-                                ? "every workgroup"
-                                : fmt::format("workgroups {} of {}", fmt::join(workgroups, ", "),
-                                              with_commas(static_cast<std::int64_t>(launch_workgroups)));
+  if (wave_instructions == 0) return "Nothing was run. Wait states were checked on every path, and races not at all.";
+  const auto count = [](std::uint64_t number) { return with_commas(static_cast<std::int64_t>(number)); };
+  std::string which =
+      fmt::format("{} of {} workgroups to their end", count(workgroups.size()), count(launch_workgroups));
+  if (!workgroups.empty() && workgroups.size() <= kMostListed)
+    which = fmt::format("workgroups {} of {}", fmt::join(workgroups, ", "), count(launch_workgroups));
   return fmt::format(
       "Ran {}: {} wave instructions and {} LDS accesses, reaching {} of the kernel's {} instructions. Wait states were "
-      "checked on every path. Races were checked only on the paths that ran, and not in global memory.",
-      which, with_commas(wave_instructions), with_commas(lds_accesses), instructions_run, instructions);
+      "checked on every path, and everything else only on the paths that ran.",
+      workgroups.size() == launch_workgroups ? "every workgroup" : which, with_commas(wave_instructions),
+      with_commas(lds_accesses), instructions_run, instructions);
 }
 
 CheckReport check_kernel(const Job& job, const CheckOptions& options) {
@@ -182,30 +183,37 @@ CheckReport check_kernel(const Job& job, const CheckOptions& options) {
 }
 
 CheckReport check_kernel(Gpu& gpu, const Job& job, const CheckOptions& options) {
-  const std::vector<check::InstructionFacts> facts = check::facts_of(*job.program);
-  const Session fresh{.job = job,
-                      .options = options,
-                      .facts = facts,
-                      .memory = &gpu.memory(),
-                      .exits = std::vector<check::Exits>(facts.size())};
-  CheckReport report;
+  const Program& program = *job.program;
+  const std::vector<check::InstructionFacts> facts = check::facts_of(program);
+  Subject subject{.job = job,
+                  .options = options,
+                  .facts = facts,
+                  .executing = executor_options(job),
+                  .polls = std::vector<bool>(facts.size()),
+                  .seeds = std::vector<bool>(facts.size())};
   if (options.workgroups == 0) {
-    report = report_of(fresh);
-    if (job.launch.registers.empty()) add_unset_reads(unset_register_reads(*job.program, {}), report);
-    return report;
+    Outcome nothing{.exits = std::vector<check::Exits>(facts.size())};
+    if (job.launch.registers.empty()) nothing.warnings = unset_register_reads(program, {});
+    return report_of(subject, nothing, {});
   }
 
-  const auto attempt = [&](bool values) {
-    ExecutorOptions executing = executor_options(job);
-    executing.values = values;
-    executing.lasting = &gpu.memory();
-    with_executor(job, executing, [&](Executor& executor) { report = run_and_report(fresh, executor, values); });
-  };
-  try {
-    attempt(false);
-  } catch (const check::ValuesNeeded&) {
-    attempt(true);
-  }
+  subject.executing.lasting = &gpu.memory();
+  if (program.descriptor.present) subject.flow.emplace(program, facts, job.launch.registers.empty());
+  Outcome outcome = run_pass(subject, {.budget = options.budget});
+  if (outcome.handed_over && !outcome.coverage.workgroups.empty()) reverse_arrivals(subject, outcome);
+  look_for_polls(subject, outcome);
+  Outcome computed = compute_values(subject, outcome);
+  outcome.defects.uses = std::move(computed.defects.uses);
+  CheckReport report = report_of(subject, outcome, real_races(subject, outcome.races, computed.races));
+
+  // An error found before a fault may well be its cause.
+  if (outcome.fault && report.clean()) throw KernelFault(*outcome.fault);
+
+  // What a wait is needed for is known only if everything was checked, and was ordered by waits and barriers alone.
+  const bool complete = !outcome.coverage.unknown_lds_addresses && !outcome.cut_short && !outcome.handed_over;
+  if (options.advice && complete && report.clean())
+    std::ranges::move(check::advise_on_waits(job, gpu.memory(), report.waits, options),
+                      std::back_inserter(report.findings));
   return report;
 }
 

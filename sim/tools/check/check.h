@@ -1,7 +1,9 @@
-// Finds races and missing wait states from what waits and barriers guarantee, never from one run's timing.
+// Finds races, stale reads, unset values, stray accesses and missing wait states. Order comes from what waits,
+// barriers, flags and cache controls guarantee, never from one run's timing.
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,10 +13,12 @@
 namespace cdnasim {
 
 struct CheckOptions {
-  int workgroups = 16;                         ///< At most this many run, corners and edges first. 0: wait states only.
+  /// At most this many run: corners and edges first, then a random spread. 0: wait states only.
+  int workgroups = std::numeric_limits<int>::max();
   bool advice = true;                          ///< Also price the waits that are stricter than needed.
   std::int64_t max_instructions = 10'000'000;  ///< For each wave.
   ProgressCallback progress;
+  std::int64_t budget = 100'000'000;  ///< In wave instructions. No workgroup starts after that.
 };
 
 /// What one counter of one s_waitcnt is there for, on the paths that were run.
@@ -27,7 +31,7 @@ struct WaitUse {
 };
 
 struct CheckCoverage {
-  std::vector<std::uint64_t> workgroups;  ///< Those that were run.
+  std::vector<std::uint64_t> workgroups;  ///< Those that were run to their end.
   std::uint64_t launch_workgroups = 0;
   std::int64_t wave_instructions = 0;
   std::int64_t lds_accesses = 0;
@@ -40,13 +44,21 @@ struct CheckCoverage {
 };
 
 struct CheckReport {
-  /// Errors first. A race or hazard lists the earlier instruction, the later one, then others with the same fix.
+  /// Errors first. A finding lists the earlier instruction, the later one, then others with the same fix.
   std::vector<Finding> findings;
   std::vector<WaitUse> waits;
   CheckCoverage coverage;
 
   bool clean() const { return findings.empty() || findings.front().severity != Severity::Error; }
 };
+
+/// Where a finding of the checker is best shown: at a bad access itself, and otherwise at the later of its two places.
+inline InstructionIndex place_of(const Finding& finding) {
+  return finding.instructions[finding.instructions.size() > 1 && finding.kind != "out_of_bounds" &&
+                                      finding.kind != "uninitialized_read"
+                                  ? 1
+                                  : 0];
+}
 
 /// Throws InputError if the launch does not suit the kernel, and KernelFault if the kernel cannot finish.
 CheckReport check_kernel(const Job& job, const CheckOptions& options = {});

@@ -42,9 +42,8 @@ void RegisterTracker::require(const std::vector<InstructionFacts>& facts, Operat
   log_->add(
       {.kind = kind,
        .excuse = overflows_counter(load, now) ? Race::Excuse::CounterFull : Race::Excuse::None,
-       .first = {load.instruction, wave_},
-       .second = {now.instruction, wave_},
-       .workgroup = workgroup_,
+       .first = {load.instruction, wave_, workgroup_},
+       .second = {now.instruction, wave_, workgroup_},
        .registers = facts[load.instruction].use.writes & (kind == Race::Kind::RegisterRead ? use.reads : use.writes),
        .deadline = now.instruction,
        .remedy = history_->remedy(load, now)});

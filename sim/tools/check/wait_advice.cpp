@@ -10,7 +10,7 @@
 #include "sim/run/execution.h"
 #include "sim/support/ranking.h"
 #include "sim/support/text.h"
-#include "sim/tools/check/wave_history.h"
+#include "sim/tools/check/order/wave_history.h"
 
 namespace cdnasim::check {
 namespace {

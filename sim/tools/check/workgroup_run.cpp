@@ -2,161 +2,125 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "model/machine/machine.h"
-#include "sim/support/text.h"
+#include "sim/isa/started_workgroup.h"
 
 namespace cdnasim::check {
 namespace {
 
-/// Waves take turns of this many instructions, so that one that spins on LDS lets the others go on.
 constexpr int kTurn = 4096;
-constexpr int kPollsBeforeYielding = 256;
-constexpr std::size_t kMaxHistory = 8'000'000;
+constexpr std::size_t kMostBytesOfWorkgroup = 400'000'000;
+
+/// A workgroup that has begun may take the pass this far over its budget.
+constexpr double kOverdraft = 1.5;
+
+/// A poll that keeps changing its addresses is not recognised, so this many reads of flags give others a turn anyway.
+constexpr int kCoherentReadsOfTurn = 4096;
+
+constexpr int kEffortOfComputedMfma = 64;
 
 Placement placement_of(const Machine& machine, std::uint64_t workgroup, int waves) {
-  Placement placement{.xcd = static_cast<int>(workgroup % machine.device.xcds)};
+  const Machine::Device& device = machine.device;
+  const int cu = static_cast<int>(workgroup / device.xcds % device.cus_per_xcd);
+  Placement placement{
+      .xcd = static_cast<int>(workgroup % device.xcds), .shader_engine = cu % device.shader_engines, .cu = cu};
   for (int wave = 0; wave < waves; ++wave) placement.waves.push_back({wave % kSimdsPerCu, wave / kSimdsPerCu});
   return placement;
 }
 
-bool is_scoped(const InstructionFacts& facts) {
-  const MemoryShape& memory = facts.timing.memory;
-  return memory.op == MemoryOp::Atomic || memory.policy.sc0 || memory.policy.sc1 || facts.instruction->has("glc");
-}
-
 }  // namespace
 
-WorkgroupRun::WorkgroupRun(Session& session, std::uint64_t workgroup, bool checked)
-    : session_(session), workgroup_(workgroup), checking_(checked) {
-  const Machine& machine = *session.job.machine;
-  const WorkgroupResources resources = session.executor->dispatch().resources;
-  stream_ = session.executor->start(workgroup, placement_of(machine, workgroup, resources.waves));
-  for (int index = 0; index < resources.waves; ++index) {
-    WaveStream& wave = stream_->wave(index);
-    waves_.push_back({.stream = &wave, .next = wave.first()});
+WorkgroupRun::WorkgroupRun(Pass& pass, std::uint64_t workgroup)
+    : pass_(pass), workgroup_(workgroup), waves_(pass.resources.waves), check_(pass, workgroup) {
+  stream_ = pass.executor.start(workgroup, placement_of(*pass.subject.job.machine, workgroup, pass.resources.waves));
+  for (int index = 0; Wave& wave : waves_) {
+    wave.stream = &stream_->wave(index++);
+    wave.next = wave.stream->first();
   }
-  if (!checked) return;
-
-  histories_.resize(resources.waves);
-  for (int index = 0; index < resources.waves; ++index) {
-    registers_.emplace_back(histories_[index], session.races, workgroup, index);
-  }
-  const bool sized = session.job.program->descriptor.present;
-  const int lds_bytes = sized ? round_up(resources.lds_bytes, machine.lds.granule) : machine.lds.size;
-  lds_ = std::make_unique<LdsShadow>(session.facts, histories_, lds_bytes, session.has_values);
 }
 
-bool WorkgroupRun::advance() {
-  while (true) {
-    for (int index = 0; index < std::ssize(waves_); ++index) {
-      for (int turn = 0; turn < kTurn && waves_[index].runnable(); ++turn) step(index);
-    }
-    std::size_t history = 0;
-    for (const WaveHistory& wave : histories_) history += wave.size();
-    if (checking_ && history > kMaxHistory) {
-      checking_ = false;
-      session_.too_long = true;
-    }
-
-    if (std::ranges::any_of(waves_, &Wave::runnable)) {
-      const auto stuck = [](const Wave& wave) { return !wave.runnable() || wave.polls >= kPollsBeforeYielding; };
-      if (std::ranges::all_of(waves_, stuck)) return false;
-    } else if (std::ranges::none_of(waves_, &Wave::at_barrier)) {
-      return true;
-    } else {
+WorkgroupRun::State WorkgroupRun::advance() {
+  const int count = std::ssize(waves_);
+  coherent_reads_ = 0;
+  for (bool progress = false;;) {
+    Round round;
+    for (int turn = 0; turn < count; ++turn) take_turn(pass_.plan.reverses_waves ? count - 1 - turn : turn, round);
+    progress |= round.progress;
+    if (std::ranges::none_of(waves_, &Wave::runnable)) {
+      if (std::ranges::none_of(waves_, &Wave::at_barrier)) return State::Ended;
+      check_.pass_barrier();
       for (Wave& wave : waves_) wave.at_barrier = false;
+    } else if (!round.progress && round.held_back != nullptr) {
+      round.held_back->released = true;
+    } else if (!round.progress && round.polls_memory) {
+      return progress ? State::Waiting : State::Stuck;
     }
+    pass_.outcome.cut_short |= exceeds_limits();
+    if (pass_.outcome.cut_short || coherent_reads_ > kCoherentReadsOfTurn) return State::Waiting;
   }
 }
 
-void WorkgroupRun::step(int index) {
+bool WorkgroupRun::exceeds_limits() const {
+  const bool over_budget = pass_.spent() > kOverdraft && pass_.outcome.effort > pass_.subject.options.budget;
+  return over_budget || check_.bytes_held() > kMostBytesOfWorkgroup;
+}
+
+void WorkgroupRun::take_turn(int index, Round& round) {
+  using Activity = WorkgroupCheck::Activity;
+  Wave& wave = waves_[index];
+  const bool delays = !pass_.plan.delayed.empty();
+  for (int turn = 0; wave.runnable(); ++turn) {
+    if (turn == kTurn) {
+      round.progress = true;
+      return;
+    }
+    if (delays && pass_.plan.delayed.contains(wave.next) && !std::exchange(wave.released, false)) {
+      if (round.held_back == nullptr) round.held_back = &wave;
+      return;
+    }
+    const Activity activity = step(index);
+    round.progress |= activity == Activity::Progress;
+    round.polls_memory |= activity == Activity::PollsMemory;
+    if (activity >= Activity::PollsLds) return;
+  }
+}
+
+WorkgroupCheck::Activity WorkgroupRun::step(int index) {
   Wave& wave = waves_[index];
   const InstructionIndex current = wave.next;
-  const InstructionFacts& facts = session_.facts[current];
-  if (++wave.instructions > session_.options.max_instructions) {
-    throw KernelFault(fmt::format(
-        "{}: wave {} of workgroup {} is still running after {} instructions "
-        "(--max-instructions)",
-        session_.job.program->where(current), index, workgroup_, with_commas(session_.options.max_instructions)));
-  }
-  ++session_.coverage.wave_instructions;
+  const Subject& subject = pass_.subject;
+  const InstructionFacts& facts = subject.facts[current];
+  if (++wave.instructions > subject.options.max_instructions)
+    exceed_instruction_limit(*subject.job.program, current, workgroup_, index, subject.options.max_instructions);
+  Outcome& outcome = pass_.outcome;
+  ++outcome.coverage.wave_instructions;
+  ++outcome.effort;
+  if (facts.timing.unit == Unit::Mfma)
+    (pass_.plan.values ? outcome.effort : outcome.effort_of_values) += kEffortOfComputedMfma;
 
-  const LaneMask lanes = session_.executor->state(*wave.stream).exec();
+  const Witness by{current, workgroup_, index};
+  const LaneMask lanes = check_.before(by, *wave.stream);
   effects_.branch_taken = effects_.addresses_unknown = effects_.flat_reached_lds = false;
-  effects_.latency = -1;
-  effects_.lds.limit = 0;  // Stays so if the address in LDS is unknown.
-  wave.next = wave.stream->step(wave.instructions * kIssueSlot, effects_);
+  effects_.lds.limit = kNoLdsAccess;
+  pass_.reached.global.lanes = pass_.reached.scratch.lanes = 0;
+  try {
+    wave.next = wave.stream->step(outcome.coverage.wave_instructions * kIssueSlot, effects_);
+  } catch (const KernelFault&) {
+    check_.explain_fault(by);
+    throw;
+  }
   if (facts.timing.unit == Unit::Vmem || facts.timing.unit == Unit::Smem) {
-    session_.executor->synchronize();
-    watch_polling(wave, facts);
+    pass_.executor.synchronize();
+    if (pass_.steers[current] && !facts.writes.empty() && is_coherent(facts)) ++coherent_reads_;
   }
   wave.at_barrier = facts.timing.kind == TimingKind::Barrier;
-  if (checking_) observe(index, current, lanes);
+  return check_.after(by, *wave.stream, lanes, effects_, wave.next == kNoInstruction);
 }
 
-void WorkgroupRun::watch_polling(Wave& wave, const InstructionFacts& facts) const {
-  if (facts.timing.kind == TimingKind::CacheControl) return;
-  const std::uint64_t address = effects_.footprint.count > 0 ? effects_.footprint.lines[0].address() : 0;
-  const bool polls = is_scoped(facts) && !facts.writes.empty() && address == wave.polled;
-  wave.polls = polls ? wave.polls + 1 : 0;
-  wave.polled = address;
-}
-
-void WorkgroupRun::observe(int wave, InstructionIndex index, LaneMask lanes) {
-  const InstructionFacts& facts = session_.facts[index];
-  WaveHistory& history = histories_[wave];
-  history.advance(index);
-  Exits& exits = session_.exits[index];
-  (effects_.branch_taken ? exits.jumped : exits.fell_through) = true;
-
-  // A flat instruction is counted where it went, since it completes in order with the others there.
-  const bool in_lds = facts.timing.unit == Unit::Lds || effects_.flat_reached_lds;
-  std::uint32_t issued = 0;
-  if (facts.is_memory()) {
-    const bool scalar = facts.timing.unit == Unit::Smem;
-    const Queue queue = in_lds ? Queue::Lds : scalar ? Queue::Scalar : Queue::Vmem;
-    issued = history.issue(queue, scalar ? kAllLanes : lanes);
-  }
-  registers_[wave].execute(session_.facts, lanes, issued);
-  if (!in_lds) track_ordering(wave, facts, issued);
-
-  if (facts.lds_role == LdsRole::Fill || (in_lds && facts.lds_role != LdsRole::None)) {
-    ++session_.coverage.lds_accesses;
-    if (effects_.addresses_unknown && effects_.lds.limit == 0) {
-      session_.unknown_lds_addresses = true;
-    } else {
-      const WaveStream& stream = *waves_[wave].stream;
-      lds_->access(wave, issued, effects_, session_.executor->state(stream),
-                   session_.executor->knows(stream, facts.use.data));
-    }
-  }
-  if (facts.timing.kind == TimingKind::WaitCount) history.wait(facts.timing);
-  if (facts.timing.kind == TimingKind::Barrier) history.arrive_at_barrier();
-  if (waves_[wave].next == kNoInstruction) history.end();
-}
-
-/// Races in global memory are not checked, so a wait that may be part of a fence there must count as needed.
-void WorkgroupRun::track_ordering(int wave, const InstructionFacts& facts, std::uint32_t issued) {
-  WaveHistory& history = histories_[wave];
-  auto& unreleased = waves_[wave].unreleased;
-  const bool fences = facts.timing.kind == TimingKind::CacheControl || (issued != 0 && is_scoped(facts));
-  if (fences || facts.timing.kind == TimingKind::Barrier) {
-    const auto open = std::ranges::find_if(unreleased, [&](std::uint32_t number) {
-      Operation& operation = history.operation(number);
-      return !operation.complete_at(history.now()) || !WaveHistory::require(operation, history.now());
-    });
-    unreleased.erase(unreleased.begin(), open);
-  }
-  if (issued != 0 && (fences || facts.timing.memory.op != MemoryOp::Load)) unreleased.push_back(issued);
-}
-
-void WorkgroupRun::finish() {
-  if (lds_ == nullptr) return;
-  lds_->report(workgroup_, session_.races);
-  for (const WaveHistory& history : histories_) history.add_duties(session_.duties);
-  session_.coverage.workgroups.push_back(workgroup_);
+void WorkgroupRun::report_deadlock() const {
+  const auto wave = std::ranges::find_if(waves_, &Wave::runnable);
+  cdnasim::report_deadlock(*pass_.subject.job.program, wave->next, workgroup_, static_cast<int>(wave - waves_.begin()),
+                           "");
 }
 
 }  // namespace cdnasim::check

@@ -1,74 +1,59 @@
-// Steps the waves of one workgroup from barrier to barrier, with no timing, and checks what they do.
+// Steps the waves of one workgroup from barrier to barrier, with no timing, and has what they do checked.
 #pragma once
 
 #include <cstdint>
 #include <memory>
 #include <vector>
 
-#include "sim/analysis/hazards/missing_wait_states.h"
-#include "sim/exec/executor.h"
-#include "sim/tools/check/check.h"
-#include "sim/tools/check/lds_shadow.h"
-#include "sim/tools/check/register_tracker.h"
+#include "sim/tools/check/workgroup_check.h"
 
 namespace cdnasim::check {
 
-/// What the workgroups of one check share.
-struct Session {
-  const Job& job;
-  const CheckOptions& options;
-  const std::vector<InstructionFacts>& facts;
-  DeviceMemory* memory = nullptr;
-  Executor* executor = nullptr;
-  bool has_values = false;
-
-  RaceLog races;
-  WaitDuties duties;
-  std::vector<Exits> exits;
-  CheckCoverage coverage;
-  bool unknown_lds_addresses = false;
-  bool too_long = false;  ///< A workgroup's history outgrew its limit, and its later part ran unchecked.
-};
-
 class WorkgroupRun {
  public:
-  /// A workgroup that is not `checked` runs only for the sake of one that waits for it.
-  WorkgroupRun(Session& session, std::uint64_t workgroup, bool checked);
+  /// Waiting and Stuck both mean that another workgroup should run. Stuck has done nothing but poll.
+  enum class State : std::uint8_t { Ended, Waiting, Stuck };
 
-  /// Returns true at the workgroup's end, or false when it is polling memory and another must run first.
-  /// Throws KernelFault.
-  bool advance();
+  WorkgroupRun(Pass& pass, std::uint64_t workgroup);
 
-  /// Hands what was found to the session.
-  void finish();
+  /// Sets Outcome::cut_short if the pass's limits do not let it go on. Throws KernelFault.
+  State advance();
+
+  /// Hands what was found to the pass.
+  void finish() { check_.finish(); }
+
+  [[noreturn]] void report_deadlock() const;
+  std::uint64_t number() const { return workgroup_; }
 
  private:
   struct Wave {
     WaveStream* stream = nullptr;
     InstructionIndex next = kNoInstruction;
     bool at_barrier = false;
+    bool released = false;  ///< It may run the delayed instruction that it stands before.
     std::int64_t instructions = 0;
-    std::vector<std::uint32_t> unreleased;  ///< Stores and scoped loads whose completion others may come to rely on.
-    std::uint64_t polled = 0;               ///< The address of the last memory access.
-    int polls = 0;                          ///< Coherent reads of it in a row.
 
     bool runnable() const { return next != kNoInstruction && !at_barrier; }
   };
 
-  void step(int index);
-  void watch_polling(Wave& wave, const InstructionFacts& facts) const;
-  void observe(int wave, InstructionIndex index, LaneMask lanes);
-  void track_ordering(int wave, const InstructionFacts& facts, std::uint32_t issued);
+  /// What the waves did in one turn each.
+  struct Round {
+    bool progress = false;
+    bool polls_memory = false;
+    Wave* held_back = nullptr;
+  };
 
-  Session& session_;
+  void take_turn(int index, Round& round);
+  WorkgroupCheck::Activity step(int index);
+  bool exceeds_limits() const;
+
+  Pass& pass_;
   std::uint64_t workgroup_;
-  bool checking_;
   std::unique_ptr<WorkgroupStream> stream_;
   std::vector<Wave> waves_;
-  std::vector<WaveHistory> histories_;
-  std::vector<RegisterTracker> registers_;
-  std::unique_ptr<LdsShadow> lds_;
+  WorkgroupCheck check_;
   Effects effects_;
+  int coherent_reads_ = 0;  ///< Since another workgroup had a turn.
 };
 
 }  // namespace cdnasim::check

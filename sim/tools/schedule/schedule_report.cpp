@@ -28,7 +28,8 @@ std::vector<ScheduleFinding> check_expanded(const Schedule& schedule, const Job&
     if (found.severity != Severity::Error) continue;
     ScheduleFinding finding{.kind = found.kind, .fix = found.fix};
     std::string steps;
-    for (const InstructionIndex index : {found.instructions[0], found.instructions[1]}) {
+    for (const InstructionIndex index :
+         std::span(found.instructions).first(std::min<std::size_t>(2, found.instructions.size()))) {
       const StepOrigin* origin = kernel.origin_of(index);
       if (origin == nullptr) continue;
       finding.positions.push_back({origin->path, origin->step});

@@ -1,4 +1,4 @@
-#include "sim/tools/check/wave_history.h"
+#include "sim/tools/check/order/wave_history.h"
 
 #include <algorithm>
 

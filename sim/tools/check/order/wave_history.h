@@ -84,6 +84,7 @@ class WaveHistory {
   void end();
 
   Operation& operation(std::uint32_t number) { return operations_[number - 1]; }
+  std::uint32_t operations() const { return operations_.size(); }
   const Moment& now() const { return now_; }
   std::size_t size() const { return operations_.size() + waits_[0].size() + waits_[1].size() + barriers_.size(); }
 

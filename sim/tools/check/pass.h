@@ -1,0 +1,91 @@
+// One run of the checker over a launch, or over part of it. check.cpp says which passes make up a check.
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "sim/analysis/hazards/missing_wait_states.h"
+#include "sim/exec/executor.h"
+#include "sim/exec/wave/reached_memory.h"
+#include "sim/tools/check/check.h"
+#include "sim/tools/check/defect_log.h"
+#include "sim/tools/check/order/shadow.h"
+#include "sim/tools/check/race_log.h"
+
+namespace cdnasim::check {
+
+/// The launch, and what the passes learn about it.
+struct Subject {
+  const Job& job;
+  const CheckOptions& options;
+  const std::vector<InstructionFacts>& facts;
+  std::optional<FlowModel> flow;  ///< A snippet has none, since nothing says what it starts with.
+  ExecutorOptions executing;
+
+  /// For each instruction: a wave has been seen to repeat it until another changed what it reads.
+  std::vector<bool> polls;
+
+  /// For each instruction: it reads the value that the wave's next atomic starts from, as in a compare-and-swap loop.
+  std::vector<bool> seeds;
+
+  // Buffers, by address.
+  std::set<std::uint64_t> written;  ///< Reads of the others cannot race, and are not recorded.
+  std::set<std::uint64_t> read, steering;
+};
+
+/// A buffer has been written after reads of it went unrecorded. The pass starts again.
+struct ReadsNeeded : std::exception {};
+
+struct Plan {
+  std::vector<std::uint64_t> first;  ///< Workgroups to run before any other, whatever the budget.
+  std::int64_t budget = 0;           ///< For the others.
+  bool values = false;               ///< Compute everything, and compare stores.
+  bool reverses_waves = false;
+  std::set<InstructionIndex> delayed;  ///< A wave runs these only when no other can go on.
+};
+
+struct Outcome {
+  RaceLog races;
+  DefectLog defects;
+  WaitDuties duties;
+  std::vector<Exits> exits;
+  CheckCoverage coverage;
+  std::vector<ExecutionWarning> warnings;
+  std::optional<KernelFault> fault;
+
+  std::set<InstructionIndex> steering;  ///< Of the reads that race in LDS.
+  std::int64_t effort = 0;              ///< In wave instructions, with other work converted to those.
+  std::int64_t effort_of_values = 0;    ///< What computing values would add.
+  bool everything_steers = false;       ///< The executor has given up telling what does.
+  bool handed_over = false;             ///< Some accesses were ordered by a flag or a counter.
+  bool cut_short = false;               ///< A workgroup was not run to its end.
+};
+
+struct Pass {
+  Pass(Subject& checked, const Plan& planned, Executor& source, ReachedMemory& lanes);
+
+  /// The part of the budget, or of the memory that a pass may take, that is used up.
+  double spent() const;
+
+  Subject& subject;
+  const Plan& plan;
+  Executor& executor;
+  ReachedMemory& reached;
+  std::vector<bool> steers;  ///< See Executor.
+  WorkgroupResources resources;
+  bool may_poll = false;  ///< Some load of data that can change steers a wave.
+  bool has_atomics = false;
+  bool may_acquire = false;  ///< The code has what it takes to read what another workgroup hands over.
+
+  Shadow global;
+  std::set<std::uint64_t> unrecorded;  ///< Buffers that have been read without a record.
+  Outcome outcome;
+};
+
+/// A fault of the kernel is part of the outcome. Throws InputError and Cancelled.
+Outcome run_pass(Subject& subject, const Plan& plan);
+
+}  // namespace cdnasim::check

@@ -1,0 +1,297 @@
+#include "sim/tools/check/undefined/undefined_registers.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "sim/exec/matrix/layout.h"
+#include "sim/exec/registers/lanes.h"
+
+namespace cdnasim::check {
+namespace {
+
+constexpr LaneMask kWholeScalar = 0xFFFF'FFFF;
+constexpr int kMostResults = 32;
+
+constexpr LaneMask all_if(bool condition) { return condition ? kAllLanes : 0; }
+
+}  // namespace
+
+/// One instruction that reads something undefined.
+class UndefinedRegisters::Step {
+ public:
+  Step(UndefinedRegisters& registers, InstructionIndex index, const InstructionFacts& facts, const FlowRule& rule,
+       const WaveState& state, bool exact)
+      : registers_(registers),
+        index_(index),
+        facts_(facts),
+        rule_(rule),
+        state_(state),
+        exact_(exact),
+        active_(facts.timing.unit == Unit::Valu ? state.exec() : kAllLanes),
+        written_(rule.dpp ? rule.dpp->written_lanes(active_) : active_) {}
+
+  std::optional<UndefinedUse> run() {
+    switch (rule_.kind) {
+      case FlowRule::Kind::Opaque: finish(0); break;
+      case FlowRule::Kind::Computes:
+      case FlowRule::Kind::Merges:
+      case FlowRule::Kind::Masks: compute(); break;
+      case FlowRule::Kind::Selects: select(); break;
+      case FlowRule::Kind::Logic: apply_gate(); break;
+      case FlowRule::Kind::ReadsLane: read_lane(); break;
+      case FlowRule::Kind::WritesLane: write_lane(); break;
+      case FlowRule::Kind::Swaps: swap(); break;
+      case FlowRule::Kind::Multiplies: multiply(); break;
+      case FlowRule::Kind::Branches: branch(); break;
+    }
+    if (steering_ == 0) return std::nullopt;
+    return UndefinedUse{origin(), UndefinedUse::Sink::Branch,
+                        steering_ == kAllLanes ? -1 : std::countr_zero(steering_)};
+  }
+
+ private:
+  Origin origin() const {
+    Origin origin = origin_.value_or(Origin{});
+    origin.computed |= !rule_.copies;
+    return origin;
+  }
+
+  /// Compilers leave registers unset on purpose, and never memory, so that is the one to name.
+  LaneMask blame(int bit, LaneMask undefined) {
+    const Origin origin = registers_.origin(bit, index_);
+    if (undefined != 0 && (!origin_ || (origin.in_memory() && !origin_->in_memory()))) origin_ = origin;
+    return undefined;
+  }
+
+  LaneMask moved_by_dpp(LaneMask undefined) const {
+    Lanes marks{};
+    for_each_lane(undefined, [&](int lane) { marks[lane] = 1; });
+    marks = rule_.dpp->gather(marks, active_);
+    LaneMask moved = 0;
+    for (int lane = 0; lane < kLanes; ++lane) moved |= LaneMask{marks[lane]} << lane;
+    return moved;
+  }
+
+  std::uint64_t bits(const FlowOperand& operand) {
+    std::uint64_t undefined = 0;
+    for (int dword = 0; dword < std::min(operand.count, 2); ++dword)
+      undefined |= blame(operand.first + dword, registers_.undefined_[operand.first + dword]) << 32 * dword;
+    return undefined;
+  }
+
+  std::uint64_t value(const FlowOperand& operand) const {
+    if (operand.count == 0) return operand.constant;
+    if (operand.first == kSccBit) return all_if(state_.scc);
+    return operand.count == 1 ? state_.scalars[operand.first] : state_.scalar_pair(operand.first);
+  }
+
+  /// The lanes in which a source spoils one dword of the result.
+  LaneMask spoiled_by(const FlowOperand& source, int dword) {
+    if (source.count == 0) return 0;
+    if (source.lane_mask) return bits(source) & written_;
+    const auto of = [&](int bit) {
+      const LaneMask lanes = registers_.lanes(bit);
+      return (rule_.dpp && lanes != 0 && &source == rule_.sources.data() ? moved_by_dpp(lanes) : lanes) & written_;
+    };
+    const int pick = dword < 2 ? source.picks[dword] : -1;
+    if (pick == kUnpicked) return 0;
+    if (pick >= 0 || source.count == rule_.result.count) {
+      const int bit = source.first + std::min(pick >= 0 ? pick : dword, source.count - 1);
+      return blame(bit, of(bit));
+    }
+    // Part of a wide operand may be unset on purpose.
+    LaneMask whole = kAllLanes, from_memory = 0;
+    for (int bit = source.first; bit < source.first + source.count; ++bit) {
+      whole &= of(bit);
+      if (registers_.origins_[bit].in_memory()) from_memory |= blame(bit, of(bit));
+    }
+    return blame(source.first, whole) | from_memory;
+  }
+
+  void compute() {
+    LaneMask in_any = 0;
+    for (int dword = 0; dword < std::max(rule_.result.count, 1); ++dword) {
+      LaneMask any = 0, all = kAllLanes;
+      for (const FlowOperand& source : rule_.sources) {
+        const LaneMask lanes = spoiled_by(source, dword);
+        any |= lanes;
+        if (source.count > 0 && (is_vector_bit(source.first) || !is_vector_bit(rule_.result.first))) all &= lanes;
+      }
+      const bool needs_all =
+          rule_.kind == FlowRule::Kind::Masks || (rule_.kind == FlowRule::Kind::Merges && !origin().in_memory());
+      in_any |= results_[dword] = needs_all ? any & all : any;
+    }
+    finish(in_any);
+  }
+
+  void select() {
+    const FlowOperand& condition = rule_.sources.back();
+    // v_cndmask takes its second source where the condition holds, and s_cselect its first.
+    const LaneMask second = condition.lane_mask ? value(condition) : ~value(condition);
+    const LaneMask doubt = condition.lane_mask ? bits(condition) : spoiled_by(condition, 0);
+    for (int dword = 0; dword < rule_.result.count; ++dword) {
+      results_[dword] = doubt | (spoiled_by(rule_.sources[0], dword) & (exact_ ? ~second : kAllLanes)) |
+                        (spoiled_by(rule_.sources[1], dword) & (exact_ ? second : kAllLanes));
+    }
+    finish(0);
+  }
+
+  void apply_gate() {
+    using Op = FlowRule::Gate::Op;
+    const FlowRule::Gate& gate = rule_.gate;
+    const FlowOperand &first = rule_.sources[0], &second = rule_.sources[1];
+    const std::uint64_t a = value(first) ^ all_if(gate.inverts_first), b = value(second) ^ all_if(gate.inverts_second);
+    const std::uint64_t unknown_a = bits(first), unknown_b = bits(second);
+    const auto decides = [&](const FlowOperand& operand, std::uint64_t known, std::uint64_t ones) -> std::uint64_t {
+      if (gate.op == Op::Xor || !(exact_ || operand.count == 0 || operand.first == kExec)) return 0;
+      return known & (gate.op == Op::And ? ~ones : ones);
+    };
+    const std::uint64_t width = rule_.result.count == 1 ? kWholeScalar : kAllLanes;
+    const std::uint64_t undefined =
+        (unknown_a | unknown_b) & ~decides(first, ~unknown_a, a) & ~decides(second, ~unknown_b, b) & width;
+    const std::uint64_t result =
+        (gate.op == Op::And ? a & b : (gate.op == Op::Or ? a | b : a ^ b)) ^ all_if(gate.inverts_result);
+    for (const int bit : facts_.writes) {
+      if (bit == kSccBit) {
+        const bool surely_nonzero = exact_ && (result & ~undefined & width) != 0;
+        set_bits(bit, all_if(undefined != 0 && !surely_nonzero));
+      } else {
+        const bool holds_old_exec = rule_.saves_exec && bit / 2 != kExec / 2;
+        set_bits(bit, holds_old_exec ? 0 : undefined >> (rule_.result.count == 1 ? 0 : bit % 2 * 32));
+      }
+    }
+  }
+
+  LaneMask named_lane() const {
+    if (rule_.sources.size() < 2) return active_ == 0 ? 1 : active_ & -active_;
+    return exact_ || rule_.sources[1].count == 0 ? lane_bit(value(rule_.sources[1]) % kLanes) : kAllLanes;
+  }
+
+  void read_lane() {
+    const int bit = rule_.sources[0].first;
+    const bool undefined = rule_.sources[0].count > 0 && blame(bit, registers_.lanes(bit) & named_lane()) != 0;
+    set_bits(rule_.result.first, all_if(undefined));
+  }
+
+  /// A spilled lane mask that is defined in part comes back as defined.
+  void write_lane() {
+    const bool undefined = bits(rule_.sources[0]) == kWholeScalar;
+    if (!undefined && named_lane() == kAllLanes) return;
+    registers_.assign(rule_.result.first, named_lane(), all_if(undefined), origin());
+  }
+
+  void swap() {
+    const int a = rule_.sources[0].first, b = rule_.sources[1].first, distance = rule_.swap_distance;
+    const LaneMask of_a = blame(a, registers_.lanes(a)), of_b = blame(b, registers_.lanes(b));
+    // The upper rows of the first change places with the lower rows of the second.
+    const LaneMask lower = distance == 0 ? kAllLanes : (distance == 16 ? 0x0000'FFFF'0000'FFFF : kWholeScalar);
+    registers_.assign(a, active_ & lower << distance, of_b << distance, origin());
+    registers_.assign(b, active_ & lower, of_a >> distance, origin());
+  }
+
+  /// An undefined lane of A spoils one row of the result, and one of B a column.
+  void multiply() {
+    const MatrixLayout layout(facts_.timing.mfma);
+    const int across = layout.m * layout.blocks, dwords = rule_.result.count / layout.output_items();
+    std::array<LaneMask, 2> lines{};
+    for (int side = 0; side < 2; ++side) {
+      const FlowOperand& source = rule_.sources[side];
+      for (int bit = source.first; bit < source.first + source.count; ++bit)
+        for_each_lane(blame(bit, registers_.lanes(bit)), [&](int lane) { lines[side] |= lane_bit(lane % across); });
+    }
+    for (int dword = 0; dword < rule_.result.count; ++dword) results_[dword] = spoiled_by(rule_.sources[2], dword);
+    for (int line = 0; line < across; ++line) {
+      for (int other = 0; other < layout.m && has_lane(lines[0] | lines[1], line); ++other) {
+        const auto spoil = [&](int position) { results_[position / kLanes * dwords] |= lane_bit(position % kLanes); };
+        if (has_lane(lines[0], line)) spoil(layout.output(line / layout.m, line % layout.m, other));
+        if (has_lane(lines[1], line)) spoil(layout.output(line / layout.m, other, line % layout.m));
+      }
+    }
+    finish(0);
+  }
+
+  void branch() {
+    for (const FlowOperand& source : rule_.sources) {
+      const std::uint64_t undefined = bits(source);
+      const bool surely_nonzero = source.first == kVcc && (value(source) & ~undefined) != 0;
+      if (undefined != 0 && !surely_nonzero) steering_ = kAllLanes;
+    }
+    finish(0);
+  }
+
+  void set_bits(int bit, std::uint64_t undefined) {
+    undefined &= kWholeScalar;
+    if (bit / 2 == kExec / 2) {
+      steering_ |= undefined << bit % 2 * 32;
+    } else if (bit != kModeBit) {
+      registers_.undefined_[bit] = undefined;
+      if (undefined != 0) registers_.origins_[bit] = origin();
+    }
+  }
+
+  /// Writes results_, and `flags` to the lane masks and SCC.
+  void finish(LaneMask flags) {
+    for (const int bit : facts_.writes) {
+      const int dword = bit - rule_.result.first;
+      const bool is_result = dword >= 0 && dword < rule_.result.count;
+      if (is_vector_bit(bit)) {
+        registers_.assign(bit, written_, is_result ? results_[dword] : 0, origin());
+      } else {
+        set_bits(bit, is_result ? results_[dword] : flags >> bit % 2 * 32);
+      }
+    }
+  }
+
+  UndefinedRegisters& registers_;
+  InstructionIndex index_;
+  const InstructionFacts& facts_;
+  const FlowRule& rule_;
+  const WaveState& state_;
+  bool exact_;
+  LaneMask active_, written_;
+  std::array<LaneMask, kMostResults> results_{};
+  std::optional<Origin> origin_;
+  LaneMask steering_ = 0;
+};
+
+UndefinedRegisters::UndefinedRegisters(const RegisterSet& unset) {
+  for_each_register(unset, [&](int bit) {
+    undefined_[bit] = is_vector_bit(bit) ? kAllLanes : kWholeScalar;
+    origins_[bit].unset_register = bit;
+  });
+}
+
+std::optional<UndefinedUse> UndefinedRegisters::execute(InstructionIndex index, const InstructionFacts& facts,
+                                                        const FlowRule& rule, const WaveState& state, bool exact) {
+  const LaneMask active = facts.timing.unit == Unit::Mfma ? kAllLanes : state.exec();
+  const LaneMask read = facts.lane_wise ? active : kAllLanes;
+  LaneMask undefined = 0;
+  for (const int bit : facts.reads) undefined |= undefined_[bit] & (is_vector_bit(bit) ? read : kAllLanes);
+  if (undefined != 0) return Step(*this, index, facts, rule, state, exact).run();
+  for (const int bit : facts.writes) undefined_[bit] &= is_vector_bit(bit) ? ~active : 0;
+  return std::nullopt;
+}
+
+LaneMask UndefinedRegisters::lanes(int bit) const {
+  const LaneMask undefined = undefined_[bit];
+  if (is_vector_bit(bit)) return undefined;
+  return all_if(undefined == kWholeScalar || (undefined != 0 && origins_[bit].in_memory()));
+}
+
+Origin UndefinedRegisters::origin(int bit, InstructionIndex reader) const {
+  Origin origin = origins_[bit];
+  if (origin.reader == kNoInstruction) origin.reader = reader;
+  return origin;
+}
+
+void UndefinedRegisters::assign(int bit, LaneMask written, LaneMask undefined, const Origin& origin) {
+  undefined &= written;
+  if (is_vector_bit(bit)) {
+    undefined_[bit] = (undefined_[bit] & ~written) | undefined;
+  } else {
+    undefined_[bit] = undefined != 0 && bit / 2 != kExec / 2 ? kWholeScalar : 0;
+  }
+  if (undefined != 0) origins_[bit] = origin;
+}
+
+}  // namespace cdnasim::check

@@ -1,0 +1,38 @@
+// Which lanes of a wave's registers hold undefined values. Of a scalar register, which bits.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "sim/exec/registers/wave_state.h"
+#include "sim/tools/check/undefined/flow_rules.h"
+#include "sim/tools/check/undefined/origin.h"
+
+namespace cdnasim::check {
+
+class UndefinedRegisters {
+ public:
+  explicit UndefinedRegisters(const RegisterSet& unset);
+
+  /// Call before an ALU instruction runs. Unless `state` is `exact`, a choice by a value is taken to go both ways.
+  /// Returns the use if the instruction branches on an undefined value, or puts one in EXEC.
+  std::optional<UndefinedUse> execute(InstructionIndex index, const InstructionFacts& facts, const FlowRule& rule,
+                                      const WaveState& state, bool exact);
+
+  /// The lanes in which an instruction that takes this register as a number gets an undefined one.
+  LaneMask lanes(int bit) const;
+
+  /// As instruction `reader` sees it.
+  Origin origin(int bit, InstructionIndex reader) const;
+
+  /// Gives `written` lanes of a register a new value. A scalar register is undefined if any lane is.
+  void assign(int bit, LaneMask written, LaneMask undefined, const Origin& origin);
+
+ private:
+  class Step;
+
+  std::array<LaneMask, RegisterSet{}.size()> undefined_{};
+  std::array<Origin, RegisterSet{}.size()> origins_{};
+};
+
+}  // namespace cdnasim::check

@@ -1,0 +1,3 @@
+#include "global.h"
+#include "lds.h"
+#include "values.h"
