@@ -42,21 +42,18 @@ void reverse_arrivals(Subject& subject, Outcome& outcome) {
   for (const Race& race : reversed.races.races()) {
     if (race.values == Race::Values::NotStores) outcome.races.add(race);
   }
-  outcome.steering.insert(reversed.steering.begin(), reversed.steering.end());
 }
 
 /// An atomic load from LDS looks like any other. So each write that races with a read that steers is held back, to see
 /// whether the reader waits for it.
 void look_for_polls(Subject& subject, const Outcome& outcome) {
-  for (std::vector<bool> before; before != subject.polls;) {
-    before = subject.polls;
+  for (std::optional<std::size_t> known; known != subject.flags.size();) {
+    known = subject.flags.size();
     Plan plan;
     for (const Race& race : outcome.races.races()) {
       if (race.kind != Race::Kind::Lds || race.initialises || is_synchronisation(race, subject)) continue;
       for (const auto& [read, write] : {std::pair(race.first, race.second), {race.second, race.first}}) {
-        if (!outcome.steering.contains(read.instruction) ||
-            subject.facts[write.instruction].lds_role == check::LdsRole::Read)
-          continue;
+        if (!read.steers || subject.facts[write.instruction].lds_role == check::LdsRole::Read) continue;
         plan.delayed.insert(write.instruction);
         add_witness(plan.first, read.workgroup);
       }

@@ -67,8 +67,10 @@ GlobalVerdict GlobalRules::judge(const Accessor& earlier, const Accessor& later)
   if (reads_data(later) && verdict.gap != Gap::Order) return verdict;
   const auto synchronises = [&](const Accessor& access) { return access.role != Role::Write && !reads_data(access); };
   if (synchronises(earlier) || synchronises(later)) return {};
+  // Lanes that read different places and decide nothing by them take a tile, not a flag's value.
   const auto is_data = [&](const Accessor& access) {
-    return shape(access).bytes > kWidestAtomic || (access.bulk && shape(access).policy.sc0 && shape(access).policy.sc1);
+    const bool is_volatile = shape(access).policy.sc0 && shape(access).policy.sc1;
+    return shape(access).bytes > kWidestAtomic || (access.bulk && (is_volatile || reads_data(access)));
   };
   return {verdict.gap, is_data(earlier) || is_data(later) ? Race::Excuse::None : Race::Excuse::MayBeAtomic};
 }

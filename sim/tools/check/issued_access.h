@@ -16,7 +16,7 @@ struct IssuedAccess {
   std::uint32_t number = 0;  ///< Of its operation.
   const InstructionFacts& facts;
   const WaveState& state;
-  bool steers = false;      ///< It returns a value that can reach an address or a branch.
+  bool steers = false;      ///< See Pass.
   bool data_known = false;  ///< False in a snippet that stores registers whose contents are unknown.
 
   /// What a lane of a store sends to its first or second address. The pass must compute values.

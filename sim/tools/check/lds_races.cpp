@@ -39,6 +39,8 @@ void LdsRaces::access(const IssuedAccess& issued, const LdsAccess& where) {
     const LaneMask lanes = lanes_inside(issued, addresses, where.active, bytes);
     if (role == Role::Write && pass_.plan.values) {
       touch_values(issued, part, addresses, lanes, bytes);
+    } else if (lanes == kAllLanes && addresses.back() != addresses.front() + (kLanes - 1) * bytes) {
+      shadow_.touch_each(addresses, bytes);
     } else {
       touch_lanes(shadow_, addresses, lanes, [bytes](int) { return bytes; });
     }
@@ -110,7 +112,8 @@ Race LdsRaces::race_of(const Found& found) {
   const bool concurrent = first->wave != second->wave && operation(*first).epoch == operation(*second).epoch;
   if (concurrent && operation(*second).offset < operation(*first).offset) std::swap(first, second);
   const auto party = [&](const Accessor& access) {
-    return Race::Party{access.instruction, access.wave, access.workgroup, operation(access).offset};
+    return Race::Party{access.instruction, access.wave, access.workgroup, pass_.steers[access.instruction],
+                       operation(access).offset};
   };
   Race race{.kind = Race::Kind::Lds,
             .excuse = concurrent || first != second ? excuse_for(found) : Race::Excuse::None,
@@ -150,9 +153,6 @@ Race::Excuse LdsRaces::excuse_for(const Found& found) {
 void LdsRaces::report() {
   for (const auto& [pair, all] : found_) {
     for (const Found& found : all) pass_.outcome.races.add(race_of(found));
-    for (const InstructionIndex index : {pair.first, pair.second}) {
-      if (pass_.steers[index] && !pass_.subject.facts[index].writes.empty()) pass_.outcome.steering.insert(index);
-    }
   }
 }
 

@@ -116,12 +116,12 @@ Pass::Pass(Subject& checked, const Plan& planned, Executor& source, ReachedMemor
   for (InstructionIndex index = 0; const InstructionFacts& facts : subject.facts) {
     const MemoryShape& memory = facts.timing.memory;
     const bool scalar = facts.timing.unit == Unit::Smem;
-    steers.push_back(executor.steers(index++));
-    may_poll |= steers.back() && facts.is_memory() && !facts.writes.empty() && (!scalar || memory.policy.sc0);
+    outcome.everything_steers &= executor.steers(index);
+    steers.push_back(executor.steers(index++) && !facts.writes.empty());
+    may_poll |= steers.back() && facts.is_memory() && (!scalar || memory.policy.sc0);
     has_atomics |= facts.lds_role == LdsRole::Atomic || memory.op == MemoryOp::Atomic;
     may_acquire |= memory.fence == Fence::Invalidate || (memory.op == MemoryOp::Load && memory.policy.sc1);
   }
-  outcome.everything_steers = std::ranges::count(steers, false) == 0;
 }
 
 double Pass::spent() const {

@@ -28,6 +28,9 @@ struct Subject {
   /// For each instruction: a wave has been seen to repeat it until another changed what it reads.
   std::vector<bool> polls;
 
+  /// The LDS addresses that they read. Other reads there are polls too: peeled off a loop, or never made to wait.
+  std::set<std::uint64_t> flags;
+
   /// For each instruction: it reads the value that the wave's next atomic starts from, as in a compare-and-swap loop.
   std::vector<bool> seeds;
 
@@ -56,12 +59,11 @@ struct Outcome {
   std::vector<ExecutionWarning> warnings;
   std::optional<KernelFault> fault;
 
-  std::set<InstructionIndex> steering;  ///< Of the reads that race in LDS.
-  std::int64_t effort = 0;              ///< In wave instructions, with other work converted to those.
-  std::int64_t effort_of_values = 0;    ///< What computing values would add.
-  bool everything_steers = false;       ///< The executor has given up telling what does.
-  bool handed_over = false;             ///< Some accesses were ordered by a flag or a counter.
-  bool cut_short = false;               ///< A workgroup was not run to its end.
+  std::int64_t effort = 0;            ///< In wave instructions, with other work converted to those.
+  std::int64_t effort_of_values = 0;  ///< What computing values would add.
+  bool everything_steers = true;      ///< The executor has given up telling what does.
+  bool handed_over = false;           ///< Some accesses were ordered by a flag or a counter.
+  bool cut_short = false;             ///< A workgroup was not run to its end.
 };
 
 struct Pass {
@@ -74,7 +76,7 @@ struct Pass {
   const Plan& plan;
   Executor& executor;
   ReachedMemory& reached;
-  std::vector<bool> steers;  ///< See Executor.
+  std::vector<bool> steers;  ///< For each instruction: its result can reach an address or a branch.
   WorkgroupResources resources;
   bool may_poll = false;  ///< Some load of data that can change steers a wave.
   bool has_atomics = false;

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "sim/tools/check/global_rules.h"
+
 namespace cdnasim::check {
 namespace {
 
@@ -53,7 +55,9 @@ class RaceWording {
     finding.message += describe(race.excuse);
     if (group.size() > 1) finding.message += fmt::format(" {} pairs of instructions race like this.", group.size());
     if (race.excuse == Race::Excuse::SameValue)
-      finding.fix = "None is needed if the values are the same with any data. Otherwise let one wave store them.";
+      finding.fix =
+          "None is needed if the values are the same with any data, which fill=random or real data can confirm. "
+          "Otherwise let one wave store them.";
     return finding;
   }
 
@@ -190,15 +194,18 @@ class RaceWording {
     const bool together = race.first.workgroup == race.second.workgroup;
     const MemoryOp a = shape(race.first).op, b = shape(race.second).op;
     finding.message = parties(race) + (together ? ", with no barrier between." : ", and nothing orders the two.");
-    if (polls_[race.first.instruction] || polls_[race.second.instruction]) {
-      const auto coherent = [&](const Race::Party& party) {
-        return shape(party).op == MemoryOp::Atomic || shape(party).policy.sc1;
-      };
+    const auto coherent = [&](const Race::Party& party) { return is_coherent(facts_[party.instruction]); };
+    const auto polls = [&](const Race::Party& party) {
+      return polls_[party.instruction] || (party.steers && shape(party).op == MemoryOp::Load && coherent(party));
+    };
+    if (polls(race.first) || polls(race.second)) {
       const Race::Party& narrow = coherent(race.first) ? race.second : race.first;
       finding.kind = "stale_read";
-      finding.message += " This is a flag that a wave polls, and a cache can hide its change for ever.";
-      finding.fix = fmt::format("Give {} sc1. In HIP, use an atomic load and store at agent scope.",
-                                mention(program_, narrow.instruction));
+      finding.message += " If this is a flag, a cache can hide its change for ever.";
+      finding.fix = fmt::format(
+          "Give {} sc1. In HIP, use an atomic load and store at agent scope. If it is data, order the two with a flag "
+          "or a barrier.",
+          mention(program_, narrow.instruction));
       return;
     }
     const std::string order = together

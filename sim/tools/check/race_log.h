@@ -45,6 +45,7 @@ struct Race {
     InstructionIndex instruction = 0;
     int wave = 0;
     std::uint64_t workgroup = 0;
+    bool steers = false;       ///< It reads a value that can reach an address or a branch.
     std::uint32_t offset = 0;  ///< Instructions since the wave's last barrier.
   };
 

@@ -38,18 +38,17 @@ std::optional<Race> with_values(Race race, const RaceLog& compared) {
 
 bool is_synchronisation(const Race& race, const Subject& subject) {
   if (race.kind != Race::Kind::Lds && race.kind != Race::Kind::Global) return false;
-  const auto excuses = [&](InstructionIndex read, InstructionIndex other) {
-    const InstructionFacts& writer = subject.facts[other];
+  const auto excuses = [&](const Race::Party& reader, const Race::Party& other) {
+    const InstructionIndex read = reader.instruction;
+    const InstructionFacts& writer = subject.facts[other.instruction];
     const bool atomic = writer.lds_role == LdsRole::Atomic || writer.timing.memory.op == MemoryOp::Atomic;
     if (atomic && subject.seeds[read]) return true;
-    if (is_compare_and_swap(writer) && !subject.facts[read].writes.empty() &&
-        leads_to_compare_and_swap(subject.facts, read))
-      return true;
+    if (is_compare_and_swap(writer) && reader.steers && leads_to_compare_and_swap(subject.facts, read)) return true;
     // A flag that may not have been cleared yet is no flag.
-    return race.kind == Race::Kind::Lds && subject.polls[read] && !race.initialises;
+    const bool polls = subject.polls[read] || (reader.steers && subject.flags.contains(race.low_byte));
+    return race.kind == Race::Kind::Lds && polls && !race.initialises;
   };
-  return excuses(race.first.instruction, race.second.instruction) ||
-         excuses(race.second.instruction, race.first.instruction);
+  return excuses(race.first, race.second) || excuses(race.second, race.first);
 }
 
 std::vector<Race> real_races(const Subject& subject, const RaceLog& found, const RaceLog& compared) {

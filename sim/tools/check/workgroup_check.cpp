@@ -97,7 +97,7 @@ WorkgroupCheck::Activity WorkgroupCheck::access(const Witness& by, const WaveStr
       .number = number,
       .facts = facts,
       .state = pass_.executor.state(stream),
-      .steers = pass_.steers[by.instruction] && !facts.writes.empty(),
+      .steers = pass_.steers[by.instruction],
       .data_known = fills ? !effects.addresses_unknown : undefined_ || pass_.executor.knows(stream, facts.use.data)};
   Activity activity = Activity::None;
   const bool aimed = effects.lds.limit != kNoLdsAccess;
@@ -142,14 +142,10 @@ WorkgroupCheck::Activity WorkgroupCheck::watch(const IssuedAccess& issued, const
   if (!wave.spin) return Activity::Progress;
 
   const std::uint64_t where = hash_bits(hash_bits(first, 64) + addresses[std::bit_width(lanes) - 1], 64);
-  if (issued.steers && index != wave.last_read)
-    wave.peeled = where == wave.last_read_at ? wave.last_read : kNoInstruction;
-  if (issued.steers) std::tie(wave.last_read, wave.last_read_at) = std::pair(index, where);
   if (!wave.spin->note(index, where ^ lanes * 3, issued.steers)) return Activity::Progress;
   if (!issued.steers) return Activity::None;
   if (wave.spin->polls()) subject.polls[index] = true;
-  // Compilers peel a loop's first trip off.
-  if (subject.polls[index] && wave.peeled != kNoInstruction) subject.polls[wave.peeled] = true;
+  if (subject.polls[index] && in_lds) for_each_lane(lanes, [&](int lane) { subject.flags.insert(addresses[lane]); });
   if (!wave.spin->yields(subject.polls[index] || (!in_lds && is_coherent(facts)))) return Activity::None;
   return in_lds ? Activity::PollsLds : Activity::PollsMemory;
 }

@@ -38,9 +38,6 @@ class WorkgroupCheck {
     std::vector<std::uint32_t> unreleased;  ///< Stores and scoped loads whose completion others may come to rely on.
     std::unique_ptr<SpinWatch> spin;        ///< If the pass may poll.
     std::unique_ptr<RecentReads> reads;     ///< If it has atomics.
-    InstructionIndex last_read = kNoInstruction;
-    std::uint64_t last_read_at = 0;
-    InstructionIndex peeled = kNoInstruction;  ///< Another instruction that read the same just before last_read.
   };
 
   Activity access(const Witness& by, const WaveStream& stream, LaneMask lanes, const Effects& effects,

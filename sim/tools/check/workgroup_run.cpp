@@ -111,7 +111,7 @@ WorkgroupCheck::Activity WorkgroupRun::step(int index) {
   }
   if (facts.timing.unit == Unit::Vmem || facts.timing.unit == Unit::Smem) {
     pass_.executor.synchronize();
-    if (pass_.steers[current] && !facts.writes.empty() && is_coherent(facts)) ++coherent_reads_;
+    if (pass_.steers[current] && is_coherent(facts)) ++coherent_reads_;
   }
   wave.at_barrier = facts.timing.kind == TimingKind::Barrier;
   return check_.after(by, *wave.stream, lanes, effects_, wave.next == kNoInstruction);

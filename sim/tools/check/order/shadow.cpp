@@ -38,6 +38,27 @@ Shadow::AccessId Shadow::begin(Accessor accessor, Judge& judge) {
   return current_;
 }
 
+void Shadow::touch_each(const Lanes& addresses, std::uint32_t bytes) {
+  std::uint32_t bits = 0, apart = 0;
+  for (const std::uint32_t address : addresses) {
+    bits |= address;
+    apart |= address ^ addresses[0];
+  }
+  const int shift = std::has_single_bit(bytes) && bits % bytes == 0 ? std::countr_zero(bytes) : -1;
+  Page* page = &page_at(addresses[0]);
+  for (const std::uint32_t address : addresses) {
+    if (apart >= kPageBytes) page = &page_at(address);
+    if (page->shift == shift) [[likely]] {
+      NodeId& cell = page->cells[address % kPageBytes >> shift];
+      if (const Node& node = nodes_[cell]; node.visitor == current_ && node.troubles == 0) [[likely]] {
+        cell = node.next;
+        continue;
+      }
+    }
+    touch(address, bytes);
+  }
+}
+
 void Shadow::touch_slowly(std::uint64_t address, std::uint64_t bytes, const StoredByte* values) {
   while (bytes > 0) {
     const std::uint64_t offset = address % kPageBytes, here = std::min(bytes, kPageBytes - offset);

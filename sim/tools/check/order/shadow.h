@@ -55,6 +55,9 @@ class Shadow {
       visit(page, address - offset + at, nullptr);
   }
 
+  /// The same for `bytes` from each of the addresses, in less time.
+  void touch_each(const Lanes& addresses, std::uint32_t bytes);
+
   /// Also compares what a store writes with what the store that it races with wrote.
   void touch(std::uint64_t address, std::span<const StoredByte> values) {
     touch_slowly(address, values.size(), values.data());

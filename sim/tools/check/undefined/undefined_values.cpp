@@ -160,8 +160,7 @@ void UndefinedValues::move(const Place& place) {
 void UndefinedValues::load(const Place& place) {
   const int dwords = divide_up(place.bytes, 4);
   std::optional<std::uint64_t> unwritten;
-  for_each_lane(place.lanes, [&](int lane) {
-    if (place.memory.defined(place.addresses[lane], place.bytes)) return;
+  for_each_lane(place.memory.undefined_lanes(place.addresses, place.lanes, place.bytes), [&](int lane) {
     for (int dword = 0; dword < dwords; ++dword) {
       const std::uint64_t address = std::uint64_t{place.addresses[lane]} + 4 * dword;
       const std::optional<Origin> origin = place.memory.origin(address, std::min(place.bytes, 4), index_);
@@ -175,7 +174,7 @@ void UndefinedValues::load(const Place& place) {
 }
 
 void UndefinedValues::store(const Place& place) {
-  for_each_lane(place.lanes, [&](int lane) { place.memory.define(place.addresses[lane], place.bytes); });
+  place.memory.define(place.addresses, place.lanes, place.bytes);
   const int first = stored_register(*facts_, place.part);
   for (int dword = 0; 4 * dword < place.bytes; ++dword) {
     for_each_lane(registers_->lanes(first + dword) & place.lanes, [&](int lane) {
@@ -202,8 +201,7 @@ void UndefinedValues::update(const Place& place) {
 
 void UndefinedValues::fill(const LdsAccess& lds, const PastEnd& past_end) {
   const int bytes = std::max<int>(facts_->timing.memory.bytes, 4);
-  for_each_lane(lds.limit != kNoLdsAccess ? lds.active : 0,
-                [&](int lane) { lds_.define(lds.addresses[0][lane], bytes); });
+  if (lds.limit != kNoLdsAccess) lds_.define(lds.addresses[0], lds.active, bytes);
   for (int dword = 0; 4 * dword < bytes; ++dword) {
     for_each_lane(past_end[dword], [&](int lane) {
       lds_.spoil(lds.addresses[0][lane] + 4 * dword, 4, {.reader = index_, .source = Origin::Source::PastBuffer});
