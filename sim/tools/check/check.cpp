@@ -22,9 +22,10 @@ using check::Plan;
 using check::Race;
 using check::Subject;
 
-constexpr std::int64_t kBudgetOfValues = 4'000'000;
+constexpr std::int64_t kBudgetOfShortPass = 4'000'000;
 constexpr std::size_t kMostWitnesses = 32;
-constexpr std::size_t kMostReversed = 64;
+constexpr std::size_t kMostVaried = 16;
+constexpr std::uint64_t kMostShuffles = 4;
 constexpr std::size_t kMostListed = 16;
 
 void add_witness(std::vector<std::uint64_t>& workgroups, std::uint64_t workgroup) {
@@ -32,15 +33,19 @@ void add_witness(std::vector<std::uint64_t>& workgroups, std::uint64_t workgroup
     workgroups.push_back(workgroup);
 }
 
-/// A counter orders its users as they happen to arrive, which can hide a race. They now arrive the other way round.
-void reverse_arrivals(Subject& subject, Outcome& outcome) {
-  const std::vector<std::uint64_t>& done = outcome.coverage.workgroups;
-  const auto affordable = static_cast<std::size_t>(kBudgetOfValues * std::ssize(done) / (outcome.effort + 1));
-  const std::size_t count = std::min({done.size(), kMostReversed, std::max<std::size_t>(affordable, 2)});
-  const Outcome reversed =
-      run_pass(subject, {.first = {done.rend() - std::ptrdiff_t(count), done.rend()}, .reverses_waves = true});
-  for (const Race& race : reversed.races.races()) {
-    if (race.values == Race::Values::NotStores) outcome.races.add(race);
+/// Flags and counters order their users as they happen to arrive, which can hide a race. The first workgroups therefore
+/// run again with the arrivals reversed, and then shuffled.
+void vary_arrivals(Subject& subject, Outcome& outcome) {
+  std::vector<std::uint64_t> done = outcome.coverage.workgroups;
+  std::ranges::sort(done);
+  done.resize(std::min(done.size(), kMostVaried));
+  Plan plan{.first = {done.rbegin(), done.rend()}, .limit = kBudgetOfShortPass, .reverses_waves = true};
+  for (; plan.shuffle <= kMostShuffles && plan.limit > 0; ++plan.shuffle) {
+    const Outcome varied = run_pass(subject, plan);
+    for (const Race& race : varied.races.races()) {
+      if (race.values == Race::Values::NotStores) outcome.races.add(race);
+    }
+    plan.limit -= varied.effort;
   }
 }
 
@@ -49,7 +54,7 @@ void reverse_arrivals(Subject& subject, Outcome& outcome) {
 void look_for_polls(Subject& subject, const Outcome& outcome) {
   for (std::optional<std::size_t> known; known != subject.flags.size();) {
     known = subject.flags.size();
-    Plan plan;
+    Plan plan{.limit = subject.options.budget};
     for (const Race& race : outcome.races.races()) {
       if (race.kind != Race::Kind::Lds || race.initialises || is_synchronisation(race, subject)) continue;
       for (const auto& [read, write] : {std::pair(race.first, race.second), {race.second, race.first}}) {
@@ -62,35 +67,44 @@ void look_for_polls(Subject& subject, const Outcome& outcome) {
   }
 }
 
-/// Computes all values, to compare the stores that race and to see which undefined values a select discards.
-Outcome compute_values(Subject& subject, const Outcome& outcome) {
-  Plan plan{.budget = kBudgetOfValues, .values = true};
+/// A pass that computes all values, in the whole launch if that is small, and otherwise in `witnesses` first.
+Outcome compute_values(Subject& subject, const Outcome& outcome, std::vector<std::uint64_t> witnesses,
+                       std::vector<std::uint64_t> scrambled = {}) {
+  const bool small = outcome.effort + outcome.effort_of_values < kBudgetOfShortPass;
+  if (small) witnesses.clear();
+  return run_pass(subject, {.first = std::move(witnesses),
+                            .budget = (small ? 4 : 1) * kBudgetOfShortPass,
+                            .limit = 2 * subject.options.budget,
+                            .values = true,
+                            .scrambled = std::move(scrambled)});
+}
+
+/// Zeros and other tidy data make different stores look equal, so buffers that steer nothing get random data. Where the
+/// code is too tangled to tell which those are, the ones that are only read are tried.
+check::RaceLog compare_stores(Subject& subject, const Outcome& outcome) {
+  std::vector<std::uint64_t> witnesses, scrambled;
   std::set<decltype(Race().pair())> open;
   for (const Race& race : outcome.races.races()) {
     if (race.values != Race::Values::Unknown) continue;
     open.insert(race.pair());
-    for (const Race::Party& party : {race.first, race.second}) add_witness(plan.first, party.workgroup);
+    for (const Race::Party& party : {race.first, race.second}) add_witness(witnesses, party.workgroup);
   }
-  for (const auto& [origin, use] : outcome.defects.uses) {
-    for (const std::uint64_t workgroup : {use.witness.workgroup, use.last_workgroup})
-      add_witness(plan.first, workgroup);
-  }
-  if (plan.first.empty()) return {};
-  if (outcome.effort + outcome.effort_of_values < kBudgetOfValues)
-    plan = {.budget = subject.options.budget, .values = true};
+  if (open.empty()) return {};
+  std::ranges::set_difference(subject.read, outcome.everything_steers ? subject.written : subject.steering,
+                              std::back_inserter(scrambled));
+  const Outcome computed = compute_values(subject, outcome, witnesses, scrambled);
+  for (const Race& race : computed.races.races()) open.erase(race.pair());
+  const bool went_astray = outcome.everything_steers && (!open.empty() || computed.fault);
+  return went_astray ? compute_values(subject, outcome, witnesses).races : computed.races;
+}
 
-  // Zeros and other tidy data make different things look equal. Where the code is too tangled to tell which buffers
-  // steer it, those that are only read are tried.
-  const bool tangled = outcome.everything_steers;
-  std::ranges::set_difference(subject.read, tangled ? subject.written : subject.steering,
-                              std::back_inserter(subject.executing.scrambled));
-  if (!open.empty() && !subject.executing.scrambled.empty()) {
-    Outcome scrambled = run_pass(subject, plan);
-    for (const Race& race : scrambled.races.races()) open.erase(race.pair());
-    if (!tangled || (open.empty() && !scrambled.fault && outcome.defects.uses.empty())) return scrambled;
+/// Without values, a select has to be taken to keep an undefined operand.
+void confirm_undefined_uses(Subject& subject, Outcome& outcome) {
+  std::vector<std::uint64_t> witnesses;
+  for (const auto& [origin, use] : outcome.defects.uses) {
+    for (const std::uint64_t workgroup : {use.witness.workgroup, use.last_workgroup}) add_witness(witnesses, workgroup);
   }
-  subject.executing.scrambled.clear();
-  return run_pass(subject, plan);
+  if (!witnesses.empty()) outcome.defects.uses = compute_values(subject, outcome, witnesses).defects.uses;
 }
 
 void add_warnings(const std::vector<ExecutionWarning>& warnings, std::vector<Finding>& findings) {
@@ -196,12 +210,12 @@ CheckReport check_kernel(Gpu& gpu, const Job& job, const CheckOptions& options) 
 
   subject.executing.lasting = &gpu.memory();
   if (program.descriptor.present) subject.flow.emplace(program, facts, job.launch.registers.empty());
-  Outcome outcome = run_pass(subject, {.budget = options.budget});
-  if (outcome.handed_over && !outcome.coverage.workgroups.empty()) reverse_arrivals(subject, outcome);
+  Outcome outcome = run_pass(subject, {.budget = options.budget, .limit = 2 * options.budget});
+  if (outcome.handed_over && !outcome.coverage.workgroups.empty()) vary_arrivals(subject, outcome);
   look_for_polls(subject, outcome);
-  Outcome computed = compute_values(subject, outcome);
-  outcome.defects.uses = std::move(computed.defects.uses);
-  CheckReport report = report_of(subject, outcome, real_races(subject, outcome.races, computed.races));
+  confirm_undefined_uses(subject, outcome);
+  CheckReport report =
+      report_of(subject, outcome, real_races(subject, outcome.races, compare_stores(subject, outcome)));
 
   // An error found before a fault may well be its cause.
   if (outcome.fault && report.clean()) throw KernelFault(*outcome.fault);

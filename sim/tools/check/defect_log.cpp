@@ -66,7 +66,7 @@ Finding stray_finding(const Program& program, const Stray& stray, const DefectLo
   if (use != nullptr) {
     finding.instructions.push_back(use->witness.instruction);
     finding.message += fmt::format(" The value {}.", reaches(program, *use));
-  } else if (finding.severity == Severity::Warning) {
+  } else if (finding.severity == Severity::Warning && program.descriptor.present) {
     finding.message += stray.space == Stray::Space::Lds
                            ? " The value is not used."
                            : " The value is not used, but the read faults if no page is mapped there.";
@@ -82,10 +82,11 @@ Finding barrier_finding(const Program& program, const SkippedBarrier& barrier) {
           .message = fmt::format(
               "In workgroup {}, wave {} waits at the barrier at {}, which wave {} never reaches. {}", waiting.workgroup,
               waiting.wave, line_of(program, waiting.instruction), ended.wave,
-              went_around ? fmt::format("It goes round the barrier to {}, which the others run after it.",
-                                        mention(program, ended.instruction))
-                          : fmt::format("It ends after {}, and the hardware does not wait for a wave that has ended.",
-                                        mention(program, ended.instruction))),
+              went_around
+                  ? fmt::format("It goes round the barrier to {}, which the others run after it.",
+                                mention(program, ended.instruction))
+                  : fmt::format("It gets only as far as {}, and the hardware does not wait for a wave that has ended.",
+                                line_of(program, ended.instruction))),
           .fix = "Move the barrier out of the condition, or give the loop the same number of trips in every wave."};
 }
 
@@ -102,6 +103,7 @@ class FindingGroups {
     for (auto& [key, group] : groups_) {
       rank_by<std::less<>>(group, &Finding::severity);
       Finding& first = group.front();
+      if (group.size() > 1) first.instructions.resize(2, first.instructions[0]);
       for (const Finding& other : std::span(group).subspan(1)) first.instructions.push_back(other.instructions[0]);
       if (group.size() > 1) first.message += fmt::format(" {} instructions are like this.", group.size());
       findings.push_back(std::move(first));

@@ -40,7 +40,7 @@ PastEnd GlobalRaces::access(const IssuedAccess& issued) {
   // Scattered atomics in code that could not use what they hand over would only cost time.
   const bool takes_over = role != Role::Read || shape.policy.sc0 || !shadow.clashes().empty();
   if (issued.steers && takes_over && (pass_.may_acquire || shadow.saw_one_history())) {
-    for (Handover& handover : shadow.handovers(pass_.outcome.effort)) {
+    for (Handover& handover : shadow.handovers(pass_.joiner)) {
       ordering_.acquire(issued.by.wave, issued.number, std::move(handover));
       pass_.outcome.handed_over = true;
     }
@@ -157,9 +157,7 @@ void GlobalRaces::report(const Shadow::Clash& clash) {
             .high_byte = std::min(clash.high_byte, region.end() - 1) - region.about().base,
             .bytes = clash.bytes,
             .buffer = region.about().name};
-  if (earlier.role == Role::Write && later.role == Role::Write)
-    race.values =
-        !pass_.plan.values ? Race::Values::Unknown : (clash.differs ? Race::Values::Different : Race::Values::Same);
+  if (earlier.role == Role::Write && later.role == Role::Write) race.values = pass_.values_of(clash);
   pass_.outcome.races.add(race);
   ++pass_.outcome.effort;
 }

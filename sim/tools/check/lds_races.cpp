@@ -55,7 +55,7 @@ void LdsRaces::access(const IssuedAccess& issued, const LdsAccess& where) {
   }
   // A plain read that turns out to be no poll is reported, so what it seems to order need not be.
   if (issued.steers && (role == Role::Atomic || !shadow_.clashes().empty())) {
-    for (Handover& handover : shadow_.handovers(pass_.outcome.effort)) {
+    for (Handover& handover : shadow_.handovers(pass_.joiner)) {
       ordering_.acquire(issued.by.wave, issued.number, std::move(handover));
       pass_.outcome.handed_over = true;
     }
@@ -125,9 +125,7 @@ Race LdsRaces::race_of(const Found& found) {
             .high_byte = clash.high_byte,
             .bytes = clash.bytes,
             .deadline = found.deadline.instruction};
-  if (first->role == Role::Write && second->role == Role::Write)
-    race.values =
-        !pass_.plan.values ? Race::Values::Unknown : (clash.differs ? Race::Values::Different : Race::Values::Same);
+  if (first->role == Role::Write && second->role == Role::Write) race.values = pass_.values_of(clash);
 
   const Operation& before = operation(*first);
   const WaveHistory& owner = waves_[first->wave];

@@ -75,7 +75,7 @@ class LaunchRun {
       const std::size_t before = waiting_.size();
       for (auto run = waiting_.begin(); run != waiting_.end() && !outcome.cut_short;) moved |= advance(run++);
       // Going round those that wait must not cost more than starting others does.
-      batch = waiting_.size() < before ? waiting_.size() / 4 + 1 : std::min<std::size_t>(2 * batch, 1 << 20);
+      batch = waiting_.size() < before ? 0 : std::clamp<std::size_t>(2 * batch, waiting_.size() / 4 + 1, 1 << 20);
       if (moved) last_progress = outcome.coverage.wave_instructions;
       if (outcome.coverage.wave_instructions - last_progress > pass_.subject.options.max_instructions) give_up();
     }
@@ -124,15 +124,26 @@ Pass::Pass(Subject& checked, const Plan& planned, Executor& source, ReachedMemor
   }
 }
 
+Race::Values Pass::values_of(const Shadow::Clash& clash) const {
+  if (!plan.values) return Race::Values::Unknown;
+  if (!clash.differs) return Race::Values::Same;
+  return plan.scrambled.empty() ? Race::Values::Different : Race::Values::DifferentIfRandom;
+}
+
+double Pass::memory_spent() const {
+  return share(global.bytes_held(),
+               kHistoryBytes * std::max(1.0, share(subject.options.budget, CheckOptions().budget)));
+}
+
 double Pass::spent() const {
-  const double bytes = kHistoryBytes * std::max(1.0, share(plan.budget, CheckOptions().budget));
-  return std::max(plan.budget > 0 ? share(outcome.effort, plan.budget) : 1, share(global.bytes_held(), bytes));
+  return std::max(plan.budget > 0 ? share(outcome.effort, plan.budget) : 1, memory_spent());
 }
 
 Outcome run_pass(Subject& subject, const Plan& plan) {
   ReachedMemory reached;
   ExecutorOptions options = subject.executing;
   options.values |= plan.values;
+  options.scrambled = plan.scrambled;
   options.reached = &reached;
   std::optional<Outcome> outcome;
   while (!outcome) {

@@ -43,10 +43,13 @@ struct Subject {
 struct ReadsNeeded : std::exception {};
 
 struct Plan {
-  std::vector<std::uint64_t> first;  ///< Workgroups to run before any other, whatever the budget.
-  std::int64_t budget = 0;           ///< For the others.
-  bool values = false;               ///< Compute everything, and compare stores.
+  std::vector<std::uint64_t> first;      ///< Workgroups to run before any other, whatever the budget.
+  std::int64_t budget = 0;               ///< For the others.
+  std::int64_t limit = 0;                ///< At which even a workgroup that has begun is given up.
+  bool values = false;                   ///< Compute everything, and compare stores.
+  std::vector<std::uint64_t> scrambled;  ///< See ExecutorOptions.
   bool reverses_waves = false;
+  std::uint64_t shuffle = 0;  ///< If not 0, the seed by which the waves and workgroups of `first` take turns at random.
   std::set<InstructionIndex> delayed;  ///< A wave runs these only when no other can go on.
 };
 
@@ -69,8 +72,12 @@ struct Outcome {
 struct Pass {
   Pass(Subject& checked, const Plan& planned, Executor& source, ReachedMemory& lanes);
 
-  /// The part of the budget, or of the memory that a pass may take, that is used up.
+  /// The part of its memory that the pass has used up, and the larger of that and the part of its budget.
+  double memory_spent() const;
   double spent() const;
+
+  /// What a clash of two stores says about their values.
+  Race::Values values_of(const Shadow::Clash& clash) const;
 
   Subject& subject;
   const Plan& plan;
@@ -85,6 +92,7 @@ struct Pass {
   Shadow global;
   std::set<std::uint64_t> unrecorded;  ///< Buffers that have been read without a record.
   Outcome outcome;
+  Joiner joiner{outcome.effort};
 };
 
 /// A fault of the kernel is part of the outcome. Throws InputError and Cancelled.

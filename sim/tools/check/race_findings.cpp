@@ -14,8 +14,7 @@ std::string_view describe(Race::Excuse excuse) {
     case Race::Excuse::None: break;
     case Race::Excuse::CounterFull: return " It is safe only because issue stalls when the counter is full.";
     case Race::Excuse::ResultUnused: return " The value read is never used.";
-    case Race::Excuse::SameValue:
-      return " Both store the same values, even with random data in the buffers that decide no address or branch.";
+    case Race::Excuse::SameValue: return " Both store the same values, even given random input.";
     case Race::Excuse::NotCompared: return " Whether they store the same values could not be worked out.";
     case Race::Excuse::MayBeAtomic: return " Both may be relaxed atomics, for which either order is allowed.";
     case Race::Excuse::SameXcd: return " This works only while both workgroups run on one XCD, which nothing promises.";
@@ -50,8 +49,10 @@ class RaceWording {
     } else {
       word_register(race, finding);
     }
-    if (race.values == Race::Values::Different && !race.between_lanes)
-      finding.message += " They store different values.";
+    if (race.values >= Race::Values::Different) {
+      const bool random = race.values == Race::Values::DifferentIfRandom;
+      finding.message += fmt::format(" They store different values{}.", random ? ", given random input" : "");
+    }
     finding.message += describe(race.excuse);
     if (group.size() > 1) finding.message += fmt::format(" {} pairs of instructions race like this.", group.size());
     if (race.excuse == Race::Excuse::SameValue)
@@ -111,11 +112,9 @@ class RaceWording {
 
   void word_lanes(const Race& race, Finding& finding) const {
     finding.kind = race.kind == Race::Kind::Lds ? "lds_race" : "global_race";
-    finding.message = fmt::format(
-        "In wave {} of workgroup {}, several lanes of {} write {}the same place, in {}. Nothing says which of them "
-        "wins.",
-        race.first.wave, race.first.workgroup, mention(program_, race.first.instruction),
-        race.values == Race::Values::Different ? "different values to " : "", bytes(race));
+    finding.message =
+        fmt::format("In wave {} of workgroup {}, several lanes of {} write to one address, in {}.", race.first.wave,
+                    race.first.workgroup, mention(program_, race.first.instruction), bytes(race));
     finding.fix = "Give each lane its own address, let one lane store, or use an atomic.";
   }
 
@@ -212,7 +211,9 @@ class RaceWording {
                                   ? fmt::format("s_barrier between {} and {}", line(race.first), line(race.second))
                                   : "a release, a flag and an acquire at agent scope between them, or use two launches";
     const std::string_view owner = together ? "wave" : "workgroup";
-    if (a == MemoryOp::Atomic || b == MemoryOp::Atomic) {
+    if (race.first.instruction == race.second.instruction) {
+      finding.fix = fmt::format("Give each {} its own bytes at {}, or let one of them store.", owner, line(race.first));
+    } else if (a == MemoryOp::Atomic || b == MemoryOp::Atomic) {
       finding.fix = fmt::format("Put {}.", order);
     } else {
       finding.fix = fmt::format("Give each {} its own bytes, or use an atomic if they {} one value. Otherwise put {}.",

@@ -39,7 +39,7 @@ struct Race {
   };
 
   /// Of two stores. They are Unknown in a pass that computes no values.
-  enum class Values : std::uint8_t { NotStores, Unknown, Same, Different };
+  enum class Values : std::uint8_t { NotStores, Unknown, Same, Different, DifferentIfRandom };
 
   struct Party {
     InstructionIndex instruction = 0;

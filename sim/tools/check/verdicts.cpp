@@ -25,7 +25,7 @@ std::optional<Race> with_values(Race race, const RaceLog& compared) {
   for (const Race& other : compared.races()) {
     if (other.pair() != race.pair()) continue;
     same = true;
-    if (other.values != Race::Values::Different) continue;
+    if (other.values < Race::Values::Different) continue;
     race.values = other.values;
     return other.gap == race.gap && other.excuse == race.excuse ? other : race;
   }

@@ -23,7 +23,7 @@ bool is_scoped(const InstructionFacts& facts) { return is_coherent(facts) || fac
 WorkgroupCheck::WorkgroupCheck(Pass& pass, std::uint64_t workgroup)
     : pass_(pass),
       histories_(pass.resources.waves),
-      ordering_(workgroup, histories_, pass.outcome.effort),
+      ordering_(workgroup, histories_, pass.joiner),
       lds_(pass, histories_, ordering_, allocated_lds(pass)),
       global_(pass, ordering_),
       barriers_(pass.resources.waves, pass.outcome.defects) {
@@ -146,7 +146,7 @@ WorkgroupCheck::Activity WorkgroupCheck::watch(const IssuedAccess& issued, const
   if (!issued.steers) return Activity::None;
   if (wave.spin->polls()) subject.polls[index] = true;
   if (subject.polls[index] && in_lds) for_each_lane(lanes, [&](int lane) { subject.flags.insert(addresses[lane]); });
-  if (!wave.spin->yields(subject.polls[index] || (!in_lds && is_coherent(facts)))) return Activity::None;
+  if (!wave.spin->yields(subject.polls[index] || (!in_lds && is_coherent(facts)))) return Activity::Repeats;
   return in_lds ? Activity::PollsLds : Activity::PollsMemory;
 }
 

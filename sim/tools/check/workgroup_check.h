@@ -17,7 +17,7 @@ namespace cdnasim::check {
 class WorkgroupCheck {
  public:
   /// Progress is an access that the wave has not made lately, or its end. A wave that polls should let others run.
-  enum class Activity : std::uint8_t { None, Progress, PollsLds, PollsMemory };
+  enum class Activity : std::uint8_t { None, Progress, Repeats, PollsLds, PollsMemory };
 
   WorkgroupCheck(Pass& pass, std::uint64_t workgroup);
   WorkgroupCheck(const WorkgroupCheck&) = delete;  // Its parts point at each other.

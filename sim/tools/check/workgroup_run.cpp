@@ -11,8 +11,8 @@ namespace {
 constexpr int kTurn = 4096;
 constexpr std::size_t kMostBytesOfWorkgroup = 400'000'000;
 
-/// A workgroup that has begun may take the pass this far over its budget.
-constexpr double kOverdraft = 1.5;
+/// A workgroup that has begun may take the pass this far over its share of memory.
+constexpr double kMostMemorySpent = 1.25;
 
 /// A poll that keeps changing its addresses is not recognised, so this many reads of flags give others a turn anyway.
 constexpr int kCoherentReadsOfTurn = 4096;
@@ -31,7 +31,11 @@ Placement placement_of(const Machine& machine, std::uint64_t workgroup, int wave
 }  // namespace
 
 WorkgroupRun::WorkgroupRun(Pass& pass, std::uint64_t workgroup)
-    : pass_(pass), workgroup_(workgroup), waves_(pass.resources.waves), check_(pass, workgroup) {
+    : pass_(pass),
+      workgroup_(workgroup),
+      waves_(pass.resources.waves),
+      check_(pass, workgroup),
+      shuffles_(pass.plan.shuffle != 0 && std::ranges::count(pass.plan.first, workgroup) > 0) {
   stream_ = pass.executor.start(workgroup, placement_of(*pass.subject.job.machine, workgroup, pass.resources.waves));
   for (int index = 0; Wave& wave : waves_) {
     wave.stream = &stream_->wave(index++);
@@ -44,7 +48,10 @@ WorkgroupRun::State WorkgroupRun::advance() {
   coherent_reads_ = 0;
   for (bool progress = false;;) {
     Round round;
-    for (int turn = 0; turn < count; ++turn) take_turn(pass_.plan.reverses_waves ? count - 1 - turn : turn, round);
+    for (int turn = 0; turn < count; ++turn) {
+      const int index = pass_.plan.reverses_waves ? count - 1 - turn : turn;
+      if (!by_chance()) take_turn(index, round);
+    }
     progress |= round.progress;
     if (std::ranges::none_of(waves_, &Wave::runnable)) {
       if (std::ranges::none_of(waves_, &Wave::at_barrier)) return State::Ended;
@@ -57,12 +64,15 @@ WorkgroupRun::State WorkgroupRun::advance() {
     }
     pass_.outcome.cut_short |= exceeds_limits();
     if (pass_.outcome.cut_short || coherent_reads_ > kCoherentReadsOfTurn) return State::Waiting;
+    if (coherent_reads_ > 0 && by_chance()) return State::Waiting;
   }
 }
 
+bool WorkgroupRun::by_chance() { return shuffles_ && random_share({pass_.plan.shuffle, workgroup_, ++draws_}) < 0.4; }
+
 bool WorkgroupRun::exceeds_limits() const {
-  const bool over_budget = pass_.spent() > kOverdraft && pass_.outcome.effort > pass_.subject.options.budget;
-  return over_budget || check_.bytes_held() > kMostBytesOfWorkgroup;
+  const bool out_of_memory = pass_.memory_spent() > kMostMemorySpent || check_.bytes_held() > kMostBytesOfWorkgroup;
+  return out_of_memory || pass_.outcome.effort > pass_.plan.limit;
 }
 
 void WorkgroupRun::take_turn(int index, Round& round) {
@@ -82,6 +92,9 @@ void WorkgroupRun::take_turn(int index, Round& round) {
     round.progress |= activity == Activity::Progress;
     round.polls_memory |= activity == Activity::PollsMemory;
     if (activity >= Activity::PollsLds) return;
+    // The turn lasts until it is clear whether the wave waits.
+    if (activity == Activity::Repeats) turn = 0;
+    if (activity == Activity::Progress && by_chance()) return;
   }
 }
 

@@ -46,12 +46,15 @@ class WorkgroupRun {
   void take_turn(int index, Round& round);
   WorkgroupCheck::Activity step(int index);
   bool exceeds_limits() const;
+  bool by_chance();
 
   Pass& pass_;
   std::uint64_t workgroup_;
   std::unique_ptr<WorkgroupStream> stream_;
   std::vector<Wave> waves_;
   WorkgroupCheck check_;
+  bool shuffles_;
+  std::uint64_t draws_ = 0;
   Effects effects_;
   int coherent_reads_ = 0;  ///< Since another workgroup had a turn.
 };

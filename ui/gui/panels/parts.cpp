@@ -34,6 +34,24 @@ void finding_title(const Finding& finding, double launch_us) {
   label(box, name_of(finding.severity), {color_of(finding.severity), Font::Small});
 }
 
+/// The checker's findings begin with two instructions that do not go together. Others list any number that are alike.
+bool has_two_places(const Finding& finding) {
+  constexpr std::string_view kKinds[] = {"missing_wait", "missing_wait_states", "lds_race",      "global_race",
+                                         "stale_read",   "uninitialized_read",  "out_of_bounds", "divergent_barrier"};
+  return finding.instructions.size() > 1 && std::ranges::count(kKinds, finding.kind) > 0;
+}
+
+void show_places(Workspace& workspace, const Finding& finding) {
+  const Run& run = workspace.run();
+  for (int place = 0; place < (finding.instructions[0] == finding.instructions[1] ? 1 : 2); ++place) {
+    const InstructionIndex index = finding.instructions[place];
+    if (instruction_row(place, run, index, run.program().source_of(index), kDim)) {
+      workspace.select(index);
+      workspace.view = View::Code;
+    }
+  }
+}
+
 }  // namespace
 
 void instruction_label(Box box, const Run& run, InstructionIndex index, Font font) {
@@ -96,6 +114,7 @@ void finding_card(Workspace& workspace, const Finding& finding, int id) {
     finding_title(finding, workspace.run().result.time_us);
     paragraph(finding.message);
     if (!finding.fix.empty()) paragraph(finding.fix, kDim);
+    if (has_two_places(finding)) show_places(workspace, finding);
     if (button("Show me", "Go to its place")) workspace.jump_to(finding);
     landmark("show " + finding.kind, last_item());
     if (finding.what_if.empty() || !workspace.run().job) return;

@@ -3,11 +3,22 @@
 #include <algorithm>
 #include <bit>
 
+#include "sim/support/hash.h"
+
 namespace cdnasim::check {
+namespace {
+
+constexpr int kRememberedBits = 15;
+constexpr int kEffortOfNode = 2;
+
+constexpr std::uint64_t mixed(std::uint64_t a, std::uint64_t b) { return hash_bits((a ^ a >> 32) * 31 + b, 64); }
+
+}  // namespace
 
 struct Clock::Node {
   std::uint32_t prefix = 0;  ///< The bits above `bit` that all its workgroups share.
   std::uint32_t bit = 0;     ///< That tells its children apart; 0 in a leaf.
+  std::uint64_t digest = 0;
   std::array<Tree, 2> children;
   Stamps stamps;
 
@@ -22,8 +33,11 @@ void Stamp::raise(const Stamp& other) {
     complete[queue] = std::max(complete[queue], other.complete[queue]);
 }
 
-Clock::Clock(std::uint32_t workgroup, Stamps stamps)
-    : root_(std::make_shared<const Node>(Node{.prefix = workgroup, .stamps = std::move(stamps)})) {}
+Clock::Clock(std::uint32_t workgroup, Stamps stamps) {
+  std::uint64_t digest = workgroup + 1;
+  for (const Stamp& stamp : stamps) digest = mixed(digest, stamp.issued + stamp.flushed);
+  root_ = std::make_shared<const Node>(Node{.prefix = workgroup, .digest = digest, .stamps = std::move(stamps)});
+}
 
 const Stamps* Clock::find(std::uint32_t workgroup) const {
   const Node* node = root_.get();
@@ -31,26 +45,43 @@ const Stamps* Clock::find(std::uint32_t workgroup) const {
   return node != nullptr && node->prefix == workgroup ? &node->stamps : nullptr;
 }
 
-Clock::Tree Clock::joined(const Tree& a, const Tree& b, std::int64_t& effort) {
+Joiner::Tree Joiner::joined(const Tree& a, const Tree& b) {
   if (!a || !b || a == b) return a ? a : b;
-  if (a->bit < b->bit) return joined(b, a, effort);
-  ++effort;
-  Node node = *a;
-  if (a->bit == b->bit && a->prefix == b->prefix) {
-    for (std::size_t wave = 0; wave < node.stamps.size(); ++wave) node.stamps[wave].raise(b->stamps[wave]);
-    for (const int side : {0, 1}) node.children[side] = joined(a->children[side], b->children[side], effort);
-    if (node.children == b->children && node.stamps == b->stamps) return b;
-  } else if (a->bit > b->bit && Node::above(b->prefix, a->bit) == a->prefix) {
-    Tree& child = node.children[a->side(b->prefix)];
-    child = joined(child, b, effort);
-  } else {
-    const std::uint32_t bit = std::bit_floor(a->prefix ^ b->prefix);
-    node = {.prefix = Node::above(a->prefix, bit), .bit = bit};
-    node.children[node.side(a->prefix)] = a;
-    node.children[node.side(b->prefix)] = b;
+  // By their contents and not their addresses, so that the effort is the same in every run.
+  if (std::pair(a->bit, a->digest) < std::pair(b->bit, b->digest)) return joined(b, a);
+  ++effort_;
+  if (recent_.empty()) recent_.resize(std::size_t{1} << kRememberedBits);
+  Joined& slot = recent_[hash_bits(mixed(a->digest, b->digest), kRememberedBits)];
+  if (slot.a == a && slot.b == b) return slot.result;
+  effort_ += kEffortOfNode;
+  Tree result = worked_out(a, b);
+  slot = {a, b, result};
+  return result;
+}
+
+Joiner::Tree Joiner::worked_out(const Tree& a, const Tree& b) {
+  using Node = Clock::Node;
+  const bool alike = a->bit == b->bit && a->prefix == b->prefix;
+  if (alike && a->bit == 0) {
+    Stamps stamps = a->stamps;
+    for (std::size_t wave = 0; wave < stamps.size(); ++wave) stamps[wave].raise(b->stamps[wave]);
+    if (stamps == a->stamps) return a;
+    return stamps == b->stamps ? b : Clock(a->prefix, std::move(stamps)).root_;
   }
-  if (node.children == a->children && node.stamps == a->stamps) return a;
-  return std::make_shared<const Node>(std::move(node));
+  if (!alike && (a->bit == b->bit || Node::above(b->prefix, a->bit) != a->prefix)) {
+    const std::uint32_t bit = std::bit_floor(a->prefix ^ b->prefix);
+    Node parent{.prefix = Node::above(a->prefix, bit), .bit = bit, .digest = mixed(a->digest, b->digest)};
+    parent.children[parent.side(a->prefix)] = a;
+    parent.children[parent.side(b->prefix)] = b;
+    return std::make_shared<const Node>(std::move(parent));
+  }
+  std::array<Tree, 2> children = a->children;
+  for (const int side : {0, 1}) {
+    if (alike || side == a->side(b->prefix)) children[side] = joined(children[side], alike ? b->children[side] : b);
+  }
+  if (children == a->children) return a;
+  // Joining the two halves finds a parent that has been made before.
+  return children == b->children ? b : joined(children[0], children[1]);
 }
 
 }  // namespace cdnasim::check

@@ -31,19 +31,37 @@ class Clock {
   Clock() = default;
   Clock(std::uint32_t workgroup, Stamps stamps);
 
-  /// Adds the nodes that it had to look at to `effort`.
-  void join(const Clock& other, std::int64_t& effort) { root_ = joined(root_, other.root_, effort); }
-
   /// Null if nothing is known.
   const Stamps* find(std::uint32_t workgroup) const;
 
  private:
+  friend class Joiner;
   struct Node;
   using Tree = std::shared_ptr<const Node>;
 
-  static Tree joined(const Tree& a, const Tree& b, std::int64_t& effort);
-
   Tree root_;
+};
+
+/// Joins clocks, and remembers the results. After a barrier across the grid, every workgroup joins nearly the same
+/// two trees, and only the first has to walk them.
+class Joiner {
+ public:
+  /// Adds its work to `effort`, in wave instructions.
+  explicit Joiner(std::int64_t& effort) : effort_(effort) {}
+
+  void join(Clock& clock, const Clock& other) { clock.root_ = joined(clock.root_, other.root_); }
+
+ private:
+  using Tree = Clock::Tree;
+  struct Joined {
+    Tree a, b, result;
+  };
+
+  Tree joined(const Tree& a, const Tree& b);
+  Tree worked_out(const Tree& a, const Tree& b);
+
+  std::int64_t& effort_;
+  std::vector<Joined> recent_;
 };
 
 /// Never changed once it is shared.

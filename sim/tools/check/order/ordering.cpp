@@ -14,22 +14,21 @@ void raise_all(Stamps& stamps, const Stamps& others) {
 
 }  // namespace
 
-Handover Accessor::handover() const {
+Handover Accessor::handover(Joiner& joiner) const {
   if (!knowledge) return {};
   Stamps stamps = knowledge->local;
   stamps[wave].raise({.issued = number, .observed = number, .complete = complete});
   // LDS carries out a wave's instructions in order, so a flag there needs no wait for the LDS accesses before it.
   if (queue == Queue::Lds) stamps[wave].complete.of(queue) = sequence;
   Handover handover{knowledge->remote, knowledge->fresh, workgroup};
-  std::int64_t one_path = 0;
-  handover.known.join(Clock(workgroup, std::move(stamps)), one_path);
+  joiner.join(handover.known, Clock(workgroup, std::move(stamps)));
   return handover;
 }
 
-Ordering::Ordering(std::uint32_t workgroup, std::span<WaveHistory> waves, std::int64_t& effort)
+Ordering::Ordering(std::uint32_t workgroup, std::span<WaveHistory> waves, Joiner& joiner)
     : workgroup_(workgroup),
       histories_(waves),
-      effort_(effort),
+      joiner_(joiner),
       waves_(waves.size(), {std::make_shared<const Knowledge>(Knowledge{.local = Stamps(waves.size())})}) {}
 
 Accessor Ordering::accessor(int wave, std::uint32_t number, Role role, bool releases) const {
@@ -78,7 +77,7 @@ void Ordering::invalidate_scalar_cache(int wave) {
   Knowledge& knowledge = changed(wave);
   knowledge.local[wave].raise(own_stamp(wave));
   knowledge.scalar_fresh = knowledge.remote;
-  knowledge.scalar_fresh.join(Clock(workgroup_, knowledge.local), effort_);
+  joiner_.join(knowledge.scalar_fresh, Clock(workgroup_, knowledge.local));
 }
 
 void Ordering::waited(int wave) {
@@ -88,8 +87,8 @@ void Ordering::waited(int wave) {
     if (knowledge == nullptr) knowledge = &changed(wave);
     const Handover& handover = pending.handover;
     if (const Stamps* local = handover.known.find(workgroup_)) raise_all(knowledge->local, *local);
-    knowledge->remote.join(handover.known, effort_);
-    if (handover.workgroup == workgroup_) knowledge->fresh.join(handover.fresh, effort_);
+    joiner_.join(knowledge->remote, handover.known);
+    if (handover.workgroup == workgroup_) joiner_.join(knowledge->fresh, handover.fresh);
     return true;
   });
 }
@@ -104,7 +103,7 @@ void Ordering::pass_barrier() {
     previous = own;
     raise_all(all->local, own->local);
     for (const auto clock : {&Knowledge::remote, &Knowledge::fresh, &Knowledge::scalar_fresh})
-      ((*all).*clock).join(own->*clock, effort_);
+      joiner_.join((*all).*clock, own->*clock);
   }
   for (Wave& wave : waves_) wave.knowledge = all;
 }

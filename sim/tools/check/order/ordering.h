@@ -27,13 +27,13 @@ struct Accessor {
   QueueCounts complete{};
   std::shared_ptr<const Knowledge> knowledge;
 
-  Handover handover() const;
+  Handover handover(Joiner& joiner) const;
 };
 
 class Ordering {
  public:
-  /// The histories must outlive it. Joining clocks adds to `effort`.
-  Ordering(std::uint32_t workgroup, std::span<WaveHistory> waves, std::int64_t& effort);
+  /// The histories and the joiner must outlive it.
+  Ordering(std::uint32_t workgroup, std::span<WaveHistory> waves, Joiner& joiner);
 
   /// Operation `number` of `wave`, which has just been issued. It hands nothing over unless it `releases`.
   Accessor accessor(int wave, std::uint32_t number, Role role, bool releases) const;
@@ -67,7 +67,7 @@ class Ordering {
 
   std::uint32_t workgroup_;
   std::span<WaveHistory> histories_;
-  std::int64_t& effort_;
+  Joiner& joiner_;
   std::vector<Wave> waves_;
 };
 

@@ -195,7 +195,7 @@ Shadow::NodeId Shadow::newest_change(NodeId node) const {
   return node;
 }
 
-const Handover& Shadow::handover_of(NodeId node, std::int64_t& effort) {
+const Handover& Shadow::handover_of(NodeId node, Joiner& joiner) {
   std::vector<NodeId> sequence;
   NodeId oldest = node;
   while (oldest != 0 && !handovers_.contains(oldest)) {
@@ -204,19 +204,19 @@ const Handover& Shadow::handover_of(NodeId node, std::int64_t& effort) {
   }
   if (sequence.empty()) return handovers_[node];
   Handover all = handovers_[oldest];
-  for (std::size_t position = sequence.size(); position-- > 0; ++effort) {
-    Handover own = accessors_[nodes_[sequence[position]].access].handover();
-    own.known.join(all.known, effort);
-    if (own.workgroup == all.workgroup) own.fresh.join(all.fresh, effort);
+  for (std::size_t position = sequence.size(); position-- > 0;) {
+    Handover own = accessors_[nodes_[sequence[position]].access].handover(joiner);
+    joiner.join(own.known, all.known);
+    if (own.workgroup == all.workgroup) joiner.join(own.fresh, all.fresh);
     all = std::move(own);
   }
   return handovers_[node] = std::move(all);
 }
 
-std::vector<Handover> Shadow::handovers(std::int64_t& effort) {
+std::vector<Handover> Shadow::handovers(Joiner& joiner) {
   std::vector<Handover> all;
   for (const NodeId history : visited_) {
-    if (const NodeId change = newest_change(history); change != 0) all.push_back(handover_of(change, effort));
+    if (const NodeId change = newest_change(history); change != 0) all.push_back(handover_of(change, joiner));
   }
   return all;
 }

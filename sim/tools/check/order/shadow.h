@@ -68,7 +68,7 @@ class Shadow {
   bool saw_one_history() const { return visited_.size() == 1; }
 
   /// What the writes that it read hand over: the last plain one and all atomics since, in each of its histories.
-  std::vector<Handover> handovers(std::int64_t& effort);
+  std::vector<Handover> handovers(Joiner& joiner);
 
   const Accessor& accessor(AccessId id) const { return accessors_[id]; }
   std::size_t bytes_held() const;
@@ -125,7 +125,7 @@ class Shadow {
   std::uint32_t clash_with(AccessId earlier);
   void note(const Node& node, const Page& page, std::uint64_t address, const StoredByte* values);
   NodeId newest_change(NodeId node) const;
-  const Handover& handover_of(NodeId node, std::int64_t& effort);
+  const Handover& handover_of(NodeId node, Joiner& joiner);
 
   std::unordered_map<std::uint64_t, Page> pages_;
   std::array<std::pair<std::uint64_t, Page*>, 64> recent_pages_{};

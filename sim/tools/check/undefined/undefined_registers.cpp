@@ -267,8 +267,10 @@ std::optional<UndefinedUse> UndefinedRegisters::execute(InstructionIndex index, 
   const LaneMask read = facts.lane_wise ? active : kAllLanes;
   LaneMask undefined = 0;
   for (const int bit : facts.reads) undefined |= undefined_[bit] & (is_vector_bit(bit) ? read : kAllLanes);
+  const LaneMask surely_written = knows_exec_ ? active : 0;
+  if (facts.use.writes[kExec] || facts.use.writes[kExec + 1]) knows_exec_ = exact;
   if (undefined != 0) return Step(*this, index, facts, rule, state, exact).run();
-  for (const int bit : facts.writes) undefined_[bit] &= is_vector_bit(bit) ? ~active : 0;
+  for (const int bit : facts.writes) undefined_[bit] &= is_vector_bit(bit) ? ~surely_written : 0;
   return std::nullopt;
 }
 
@@ -287,7 +289,7 @@ Origin UndefinedRegisters::origin(int bit, InstructionIndex reader) const {
 void UndefinedRegisters::assign(int bit, LaneMask written, LaneMask undefined, const Origin& origin) {
   undefined &= written;
   if (is_vector_bit(bit)) {
-    undefined_[bit] = (undefined_[bit] & ~written) | undefined;
+    undefined_[bit] = (undefined_[bit] & ~(knows_exec_ ? written : 0)) | undefined;
   } else {
     undefined_[bit] = undefined != 0 && bit / 2 != kExec / 2 ? kWholeScalar : 0;
   }

@@ -33,6 +33,7 @@ class UndefinedRegisters {
 
   std::array<LaneMask, RegisterSet{}.size()> undefined_{};
   std::array<Origin, RegisterSet{}.size()> origins_{};
+  bool knows_exec_ = true;  ///< A change of EXEC that steers nothing is not carried out.
 };
 
 }  // namespace cdnasim::check

@@ -28,6 +28,21 @@ LaneMask whole_groups(LaneMask lanes) {
   return whole;
 }
 
+/// With GPR indexing, M0 holds a distance, and says which operands it moves. Compilers only copy in this way.
+void move_by_index(UndefinedRegisters& registers, InstructionIndex index, const FlowRule& rule,
+                   const WaveState& state) {
+  const std::uint32_t m0 = state.scalars[kM0];
+  const auto moved = [&](int bit, int slot) {
+    return (m0 >> (12 + slot) & 1) != 0 && is_vector_bit(bit) ? bit + static_cast<int>(m0 & 0xFF) : bit;
+  };
+  const bool copies = rule.copies && rule.sources[0].count > 0;
+  for (int dword = 0; dword < rule.result.count; ++dword) {
+    const int from = copies ? moved(rule.sources[0].first + dword, 0) : 0, to = moved(rule.result.first + dword, 3);
+    if (is_vector_bit(to) && from < kSccBit)
+      registers.assign(to, state.exec(), copies ? registers.lanes(from) : 0, registers.origin(from, index));
+  }
+}
+
 }  // namespace
 
 FlowModel::FlowModel(const Program& program, const std::vector<InstructionFacts>& all_facts, bool by_abi)
@@ -60,9 +75,10 @@ std::optional<UndefinedUse> UndefinedValues::before(int wave, InstructionIndex i
   const InstructionFacts& facts = model_.facts[index];
   UndefinedRegisters& registers = waves_[wave];
   if (!facts.is_memory()) {
-    static const FlowRule opaque;
-    const bool indexed = model_.indexes_registers && (state.mode & alu::kGprIndexing) != 0;
-    return registers.execute(index, facts, indexed ? opaque : model_.rules[index], state, exact);
+    if (!model_.indexes_registers || (state.mode & alu::kGprIndexing) == 0 || facts.timing.unit != Unit::Valu)
+      return registers.execute(index, facts, model_.rules[index], state, exact);
+    move_by_index(registers, index, model_.rules[index], state);
+    return std::nullopt;
   }
   // Reading LDS cannot fault, so compilers do it ahead of the test that guards it. after() spoils the result.
   if (facts.timing.unit == Unit::Lds && (facts.lds_role == LdsRole::Read || facts.lds_role == LdsRole::None))

@@ -26,7 +26,8 @@ class Compiled {
     std::vector<std::uint32_t> ids(kThreads);
     for (float& value : values) value = static_cast<float>(random() % 2000) / 1000 - 0.9F;
     for (std::uint32_t& id : ids) id = random();
-    for (const std::uint32_t size : {1, 1, 4, 4}) arguments_.emplace_back(buffers_.emplace_back(gpu_.allocate(4 * size * kThreads)));
+    for (const std::uint32_t size : {1, 1, 4, 4})
+      arguments_.emplace_back(buffers_.emplace_back(gpu_.allocate(4 * size * kThreads)));
     arguments_.emplace_back(kThreads - 9);
     gpu_.write(buffers_[0], values.data(), 4 * kThreads);
     gpu_.write(buffers_[1], ids.data(), 4 * kThreads);
@@ -127,7 +128,7 @@ TEST_CASE("each mutant of the source is an error of the right kind, with the rig
       {"split_k", {global, release, release}},
       {"stream_k", {release, acquire, global}},
       {"write_through", {"Give the store", "s_waitcnt vmcnt(0) after", "Give the load"}},
-      {"chained_scan", {"stale_read", release, "sc1"}},
+      {"chained_scan", {acquire, release, "atomic load and store"}},
       {"look_back", {"sc1"}},
       {"spin_lock", {acquire, release, global}},
       {"ticket_lock", {release}},
@@ -153,6 +154,12 @@ TEST_CASE("each mutant of the source is an error of the right kind, with the rig
     }
   }
   MESSAGE(mutants, " mutants");
+
+  Compiled unoptimised("mi300x", 0, 1);
+  for (const auto& [name, expected] : by_bug) {
+    INFO(name, " at -O0");
+    CHECK(!unoptimised.check(unoptimised.job(name)).clean());
+  }
 }
 
 TEST_CASE("a hand-over without one of its fences, barriers or sc1 bits is an error") {

@@ -81,7 +81,7 @@ TEST_CASE("barriers pair up by count, so groups one barrier apart are caught (Fl
   const auto ping_pong = [](const std::string& offset, const std::string& early, const std::string& late) {
     return two_waves(kAimAtOwn + "s_cmp_eq_u32 s20, 0\ns_cbranch_scc1 go\n" + offset + "go:\n" + kFill + " ; first\n" +
                      early + kBarrier + late + kBarrier + "ds_read_b32 v10, v1 ; second\n" + kUse +
-                     "s_barrier\ns_endpgm\n");
+                     "s_cmp_eq_u32 s20, 0\ns_cbranch_scc0 done\n" + offset + "done:\ns_endpgm\n");
   };
   const std::string wait = "s_waitcnt vmcnt(0)\n";
   CHECK(ping_pong("", "", wait).silent());
@@ -103,11 +103,21 @@ TEST_CASE("races that may do no harm are warnings, and atomics do not race") {
                      .only(Severity::Warning, "lds_race")
                      .message,
                  "never used");
-  const Checked out_of_step =
-      two_waves("s_cmp_eq_u32 s20, 0\ns_cbranch_scc1 writer\nds_read_b32 v10, v1 ; first\ns_barrier\n" + kUse +
-                "s_endpgm\nwriter:\ns_barrier\nds_write_b32 v0, v2 ; second\ns_endpgm\n");
-  CHECK_CONTAINS(out_of_step.only(Severity::Warning, "lds_race").message, "ping-pong");
   CHECK(two_waves("ds_add_u32 v4, v2\n").silent());
+}
+
+TEST_CASE("a read is not served first for being issued first (triton 11696)") {
+  two_waves("s_cmp_eq_u32 s20, 0\ns_cbranch_scc1 writer\nds_read_b32 v10, v1 ; first\ns_barrier\n" + kUse +
+            "s_endpgm\nwriter:\ns_barrier\nds_write_b32 v0, v2 ; second\ns_endpgm\n")
+      .only(Severity::Error, "lds_race");
+  two_waves(kAimAtOwn + "ds_read_b32 v10, v0 ; first\n" + kFill + " ; second\n" + kUse)
+      .only(Severity::Error, "lds_race");
+}
+
+TEST_CASE("a wave may end before a barrier, but not go round it") {
+  const std::string skip = "s_cmp_eq_u32 s20, 0\ns_cbranch_scc0 after\ns_barrier ; second\nafter:\n";
+  two_waves(skip + "ds_write_b32 v0, v2 ; first\ns_endpgm\n").only(Severity::Error, "divergent_barrier");
+  two_waves(skip + "s_endpgm ; first\n").only(Severity::Warning, "divergent_barrier");
 }
 
 TEST_CASE("unknown addresses are reported as not checked") {

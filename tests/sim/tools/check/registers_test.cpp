@@ -33,7 +33,7 @@ TEST_CASE("a wait that is stricter than needed gets its loosest value and its pr
   CHECK(four_reads(3, {}).silent());
 }
 
-TEST_CASE("a wait for a store before a barrier counts as needed, since global memory is not checked") {
+TEST_CASE("a wait for a store before a barrier counts as needed, since it may be part of a fence") {
   const Checked fenced("global_store_dword v0, v1, s[0:1]\ns_waitcnt vmcnt(0)\ns_barrier\n", kOneWave);
   CHECK(fenced.report().waits.at(0).loosest == 0);
 }

@@ -7,8 +7,9 @@
 constexpr unsigned kGroups = 6, kThreads = 256, kAll = kGroups * kThreads;
 
 // `in` and `ids` hold kAll random values, `out` 4 * kAll zeros and `work` as many, and n is a little less than kAll.
-#define KERNEL(name) \
-  extern "C" __global__ void __launch_bounds__(kThreads) name(const float* in, const unsigned* ids, float* out, unsigned* work, unsigned n)
+#define KERNEL(name)                                     \
+  extern "C" __global__ void __launch_bounds__(kThreads) \
+      name(const float* in, const unsigned* ids, float* out, unsigned* work, unsigned n)
 
 #define T __builtin_amdgcn_workitem_id_x()
 #define B __builtin_amdgcn_workgroup_id_x()

@@ -37,7 +37,7 @@ KERNEL(one_store_per_group) {
 KERNEL(atomic_total) {
   const float sum = wave_sum(in[G]);
   if (BUG == 2 && G == 0) *out = 0;
-  if (T % 64 == 0) BUG == 1 ? *out += sum : atomicAdd(out, sum);
+  if (T % 64 == 0) BUG == 1 ? * out += sum : atomicAdd(out, sum);
 }
 
 KERNEL(histogram_in_memory) { BUG == 1 ? ++work[ids[G] % 100] : atomicAdd(&work[ids[G] % 100], 1); }
@@ -101,7 +101,8 @@ KERNEL(split_k) {
   __shared__ unsigned ticket;
   out[kAll + G] = in[G];
   barrier_unless(BUG == 1);
-  if (T == 0) ticket = __hip_atomic_fetch_add(work, 1, BUG == 2 ? __ATOMIC_ACQUIRE : __ATOMIC_ACQ_REL, BUG == 3 ? GROUP : AGENT);
+  if (T == 0)
+    ticket = __hip_atomic_fetch_add(work, 1, BUG == 2 ? __ATOMIC_ACQUIRE : __ATOMIC_ACQ_REL, BUG == 3 ? GROUP : AGENT);
   __syncthreads();
   if (ticket != kGroups - 1) return;
   float sum = 0;
@@ -117,7 +118,8 @@ KERNEL(stream_k) {
     return;
   }
   if (T == 0 && BUG != 3) {
-    while (__hip_atomic_load(&work[B + 1], BUG == 2 ? __ATOMIC_RELAXED : __ATOMIC_ACQUIRE, AGENT) == 0) {}
+    while (__hip_atomic_load(&work[B + 1], BUG == 2 ? __ATOMIC_RELAXED : __ATOMIC_ACQUIRE, AGENT) == 0) {
+    }
   }
   __syncthreads();
   out[G] = in[G] + out[kAll + G + kThreads];
@@ -154,7 +156,8 @@ KERNEL(look_back) {
   unsigned long long before = 0, state = 0;
   __hip_atomic_store(&states[B], 1ULL << 32 | ids[B] % 100, __ATOMIC_RELAXED, AGENT);
   for (int other = int(B) - 1; other >= 0 && state >> 32 != 2; --other) {
-    while ((state = __hip_atomic_load(&states[other], __ATOMIC_RELAXED, BUG == 1 ? GROUP : AGENT)) == 0) {}
+    while ((state = __hip_atomic_load(&states[other], __ATOMIC_RELAXED, BUG == 1 ? GROUP : AGENT)) == 0) {
+    }
     before += unsigned(state);
   }
   __hip_atomic_store(&states[B], 2ULL << 32 | (before + ids[B] % 100), __ATOMIC_RELAXED, AGENT);
@@ -163,7 +166,8 @@ KERNEL(look_back) {
 
 KERNEL(spin_lock) {
   if (T == 0) {
-    while (atomicCAS(work, 0, 1) != 0) {}
+    while (atomicCAS(work, 0, 1) != 0) {
+    }
     fence_unless(BUG == 1);
   }
   __syncthreads();
@@ -178,7 +182,8 @@ KERNEL(spin_lock) {
 KERNEL(ticket_lock) {
   if (T % 64 != 0) return;
   const unsigned ticket = atomicAdd(work, 1);
-  while (__hip_atomic_load(work + 1, __ATOMIC_ACQUIRE, AGENT) != ticket) {}
+  while (__hip_atomic_load(work + 1, __ATOMIC_ACQUIRE, AGENT) != ticket) {
+  }
   out[0] += in[G];
   __hip_atomic_store(work + 1, ticket + 1, BUG == 1 ? __ATOMIC_RELAXED : __ATOMIC_RELEASE, AGENT);
 }
@@ -223,7 +228,8 @@ KERNEL(volatile_flag) {
     __syncthreads();
     if (T == 0) *flag = 1;
   } else {
-    while (*flag == 0) {}
+    while (*flag == 0) {
+    }
     __threadfence();
     out[kAll + G] = out[T];
   }
@@ -234,7 +240,8 @@ KERNEL(flag_within_group) {
     out[G] = in[G];
     __hip_atomic_store(&work[B], 1, __ATOMIC_RELEASE, GROUP);
   } else {
-    while (BUG != 1 && __hip_atomic_load(&work[B], __ATOMIC_ACQUIRE, GROUP) == 0) {}
+    while (BUG != 1 && __hip_atomic_load(&work[B], __ATOMIC_ACQUIRE, GROUP) == 0) {
+    }
     out[G] = out[B * kThreads + T % 64];
   }
 }

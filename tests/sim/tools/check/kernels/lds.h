@@ -171,11 +171,13 @@ KERNEL(ring_of_flags) {
   float sum = 0;
   for (unsigned step = 0; step < 5; ++step) {
     if (T / 64 == 3) {
-      while (__hip_atomic_load(&consumed, __ATOMIC_ACQUIRE, GROUP) + (BUG == 1 ? 3 : 2) <= step) {}
+      while (__hip_atomic_load(&consumed, __ATOMIC_ACQUIRE, GROUP) + (BUG == 1 ? 3 : 2) <= step) {
+      }
       slots[step % 2][T % 64] = in[step * 64 + T % 64];
       __hip_atomic_store(&produced, step + 1, __ATOMIC_RELEASE, GROUP);
     } else if (T < 64) {
-      while (__hip_atomic_load(&produced, __ATOMIC_ACQUIRE, GROUP) <= step) {}
+      while (__hip_atomic_load(&produced, __ATOMIC_ACQUIRE, GROUP) <= step) {
+      }
       sum += slots[step % 2][63 - T];
       __hip_atomic_store(&consumed, step + 1, __ATOMIC_RELEASE, GROUP);
     }
@@ -191,7 +193,8 @@ KERNEL(counter_as_barrier) {
   tile[T] = in[G];
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
   if (T % 64 == 0) __hip_atomic_fetch_add(&arrived, 1, __ATOMIC_RELAXED, GROUP);
-  while (__hip_atomic_load(&arrived, __ATOMIC_ACQUIRE, GROUP) < (BUG == 1 ? 3 : 4)) {}
+  while (__hip_atomic_load(&arrived, __ATOMIC_ACQUIRE, GROUP) < (BUG == 1 ? 3 : 4)) {
+  }
   out[G] = tile[(T + 64) % kThreads];
 }
 
@@ -202,7 +205,8 @@ KERNEL(lock_in_lds) {
   __syncthreads();
   const float sum = wave_sum(in[G]);
   if (T % 64 == 0) {
-    while (__hip_atomic_exchange(&lock, 1, __ATOMIC_ACQUIRE, GROUP) != 0) {}
+    while (__hip_atomic_exchange(&lock, 1, __ATOMIC_ACQUIRE, GROUP) != 0) {
+    }
     if (BUG != 1) total += sum;
     __hip_atomic_store(&lock, 0, __ATOMIC_RELEASE, GROUP);
     asm volatile("" ::: "memory");
@@ -220,7 +224,8 @@ KERNEL(last_wave_sums) {
   const float sum = wave_sum(in[G]);
   if (T % 64 != 0) return;
   parts[T / 64] = sum;
-  if (__hip_atomic_fetch_add(&arrived, 1, __ATOMIC_ACQ_REL, GROUP) == (BUG == 1 ? 2 : 3)) out[B] = parts[0] + parts[1] + parts[2] + parts[3];
+  if (__hip_atomic_fetch_add(&arrived, 1, __ATOMIC_ACQ_REL, GROUP) == (BUG == 1 ? 2 : 3))
+    out[B] = parts[0] + parts[1] + parts[2] + parts[3];
 }
 
 KERNEL(wave_private_rows) {

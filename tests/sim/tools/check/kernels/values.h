@@ -82,7 +82,9 @@ KERNEL(set_on_one_path) {
   if (inside) out[G] = value;
 }
 
-__device__ __noinline__ float2 rotated(float2 point, float angle) { return {point.x * angle - point.y, point.y * angle + point.x}; }
+__device__ __noinline__ float2 rotated(float2 point, float angle) {
+  return {point.x * angle - point.y, point.y * angle + point.x};
+}
 
 KERNEL(calls_function) {
   float2 point{in[G], 1};
