@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "model/machine/machine.h"
+#include "sim/exec/host/heap.h"
+#include "sim/exec/host/host.h"
 #include "sim/exec/memory/memory_port.h"
 
 namespace cdnasim::check {
@@ -11,6 +13,12 @@ namespace {
 std::uint64_t last_byte(const ReachedLanes& reached, int lane) {
   const int bytes = reached.bytes[lane];
   return reached.addresses[lane] + bytes - 1 + (bytes - 1) / 4 * (reached.dword_stride - 4);
+}
+
+/// The host takes part in the protocols of printf and malloc, which the checker does not see. Their atomics must not
+/// order the kernel's own accesses either.
+bool is_shared_with_host(std::uint64_t base) {
+  return base == kHostcallAddress || base == kPrintfAddress || base >> kSlotBits == Heap::kAddress >> kSlotBits;
 }
 
 }  // namespace
@@ -83,11 +91,11 @@ LaneMask GlobalRaces::lanes_to_record(const IssuedAccess& issued, PastEnd& past_
 bool GlobalRaces::note_use(const Region& region, const IssuedAccess& issued) {
   Subject& subject = pass_.subject;
   const std::uint64_t base = region.about().base;
+  if (is_shared_with_host(base)) return false;
   if (issued.facts.timing.memory.op != MemoryOp::Load && subject.written.insert(base).second &&
       pass_.unrecorded.contains(base))
     throw ReadsNeeded();
-  const bool holds_data =
-      base != kKernargAddress && base != kDispatchAddress && base != subject.job.program->image_base;
+  const bool holds_data = base >= buffer_address(0) && base != subject.job.program->image_base;
   if (holds_data && issued.facts.timing.memory.op == MemoryOp::Load) subject.read.insert(base);
   if (issued.steers) subject.steering.insert(base);
   if (subject.written.contains(base)) return true;

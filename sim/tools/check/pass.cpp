@@ -116,8 +116,10 @@ Pass::Pass(Subject& checked, const Plan& planned, Executor& source, ReachedMemor
   for (InstructionIndex index = 0; const InstructionFacts& facts : subject.facts) {
     const MemoryShape& memory = facts.timing.memory;
     const bool scalar = facts.timing.unit == Unit::Smem;
-    outcome.everything_steers &= executor.steers(index);
-    steers.push_back(executor.steers(index++) && !facts.writes.empty());
+    // An executor that had to turn to computing everything no longer follows what steers through memory.
+    const bool steering = executor.steers(index++) || subject.executing.values;
+    outcome.everything_steers &= steering;
+    steers.push_back(steering && !facts.writes.empty());
     may_poll |= steers.back() && facts.is_memory() && (!scalar || memory.policy.sc0);
     has_atomics |= facts.lds_role == LdsRole::Atomic || memory.op == MemoryOp::Atomic;
     may_acquire |= memory.fence == Fence::Invalidate || (memory.op == MemoryOp::Load && memory.policy.sc1);
@@ -149,8 +151,10 @@ Outcome run_pass(Subject& subject, const Plan& plan) {
   while (!outcome) {
     try {
       with_executor(subject.job, options, [&](Executor& executor) {
+        if (!plan.values) subject.executing.values = options.values;
         Pass pass(subject, plan, executor, reached);
         LaunchRun(pass).run();
+        if (pass.outcome.fault) pass.outcome.fault->device_output = executor.device_output();
         pass.outcome.warnings = executor.warnings();
         pass.outcome.coverage.gaps = executor.assumptions();
         outcome = std::move(pass.outcome);

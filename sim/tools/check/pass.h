@@ -90,6 +90,7 @@ struct Pass {
   bool may_acquire = false;  ///< The code has what it takes to read what another workgroup hands over.
 
   Shadow global;
+  Clock at_wave_sync;                  ///< What the waves that have come to a ds_gws instruction knew.
   std::set<std::uint64_t> unrecorded;  ///< Buffers that have been read without a record.
   Outcome outcome;
   Joiner joiner{outcome.effort};

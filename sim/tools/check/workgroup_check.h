@@ -26,6 +26,10 @@ class WorkgroupCheck {
   /// Returns the active lanes.
   LaneMask before(const Witness& by, const WaveStream& stream);
   Activity after(const Witness& by, const WaveStream& stream, LaneMask lanes, const Effects& effects, bool ended);
+
+  /// After a ds_gws instruction, which the wave issues again and again until it has `passed`.
+  void synchronize_grid(int wave, bool passed);
+
   void explain_fault(const Witness& by);
   void pass_barrier();
   void finish();
@@ -38,6 +42,7 @@ class WorkgroupCheck {
     std::vector<std::uint32_t> unreleased;  ///< Stores and scoped loads whose completion others may come to rely on.
     std::unique_ptr<SpinWatch> spin;        ///< If the pass may poll.
     std::unique_ptr<RecentReads> reads;     ///< If it has atomics.
+    bool at_wave_sync = false;
   };
 
   Activity access(const Witness& by, const WaveStream& stream, LaneMask lanes, const Effects& effects,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/machine/machine.h"
+#include "sim/exec/slice/slice.h"
 #include "sim/isa/started_workgroup.h"
 
 namespace cdnasim::check {
@@ -127,7 +128,13 @@ WorkgroupCheck::Activity WorkgroupRun::step(int index) {
     if (pass_.steers[current] && is_coherent(facts)) ++coherent_reads_;
   }
   wave.at_barrier = facts.timing.kind == TimingKind::Barrier;
-  return check_.after(by, *wave.stream, lanes, effects_, wave.next == kNoInstruction);
+  const WorkgroupCheck::Activity activity =
+      check_.after(by, *wave.stream, lanes, effects_, wave.next == kNoInstruction);
+  if (facts.timing.unit != Unit::Lds || facts.lds_role != LdsRole::None || !is_global_wave_sync(*facts.instruction))
+    return activity;
+  pass_.executor.synchronize();
+  check_.synchronize_grid(index, wave.next != current);
+  return wave.next == current ? WorkgroupCheck::Activity::PollsMemory : WorkgroupCheck::Activity::Progress;
 }
 
 void WorkgroupRun::report_deadlock() const {

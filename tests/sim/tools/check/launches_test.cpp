@@ -1,3 +1,5 @@
+#include <map>
+
 #include <fmt/core.h>
 
 #include "tests/sim/tools/check/checked.h"
@@ -100,6 +102,36 @@ TEST_CASE("a hand-over between workgroups needs each step of the memory model (l
   CHECK_CONTAINS(fix(handing_over("sc1", wait, scalar), "stale_read"), "s_dcache_inv");
   CHECK(handing_over("sc1", wait, "s_dcache_inv\n" + scalar).silent());
   CHECK(handing_over("sc1", wait, scalar + " glc").silent());
+}
+
+TEST_CASE("a global wave barrier orders workgroups as a flag does") {
+  const auto meeting = [](const std::string& acquire) {
+    return kernel(
+        "v_mov_b32 v2, 2\nv_lshlrev_b32_e64 v3, 2, s2\ns_mov_b32 m0, 0\n"
+        "global_store_dword v3, v2, s[4:5] sc1 ; first\ns_waitcnt vmcnt(0)\nds_gws_barrier v2 gds\n"
+        "s_waitcnt vmcnt(0) lgkmcnt(0)\n" +
+            acquire + "global_load_dword v4, v3, s[4:5] offset:4 ; second\n",
+        {3, 1, 1});
+  };
+  CHECK(meeting("buffer_inv sc1\n").silent());
+  meeting("").only(Severity::Error, "stale_read");
+}
+
+TEST_CASE("printf, assert, malloc and grid sync raise no alarm") {
+  const std::map<std::string, std::vector<std::string>> launches{{"roll_call", {"buffer=f32,count=512"}},
+                                                                 {"build", {"buffer=u64,count=512", "u64=3"}},
+                                                                 {"pass_on", {"buffer=i32,count=512", "i32=2"}}};
+  for (const auto& [name, arguments] : launches) {
+    const Job job = prepare({.input = "tests/sim/run/device_calls.hip",
+                             .kernel = name,
+                             .grid = Dimensions{4, 1, 1},
+                             .block = waves(2),
+                             .arguments = arguments});
+    const CheckReport report = check_kernel(job, {.advice = false});
+    CHECK(report.coverage.workgroups.size() == 4);
+    for (const Finding& finding : report.findings)
+      CHECK_MESSAGE(finding.kind == "missing_wait_states", finding.message);
+  }
 }
 
 TEST_CASE("stores that zeros make equal are told apart, and a copy of one value is not") {
