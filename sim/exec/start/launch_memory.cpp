@@ -21,8 +21,6 @@ namespace {
 constexpr std::size_t kMaxArgumentBytes = 1 << 20;
 constexpr std::uint64_t kMaxImageBytes = std::uint64_t{1} << 36;
 
-constexpr std::uint64_t kGridSyncAddress = slot_address(14);
-
 /// Compilers widen loads of arguments past the last one.
 constexpr std::size_t kArgumentPadding = 256;
 

@@ -11,6 +11,7 @@
 namespace cdnasim {
 
 inline constexpr std::uint64_t kQueueAddress = kDispatchAddress + 256;
+inline constexpr std::uint64_t kGridSyncAddress = slot_address(14);
 
 /// What one of the launch's variables sets. Throws InputError if there is none, or it is too small.
 const DataSymbol& symbol_of(const Program& program, const Launch& launch, const BufferSpec& variable);

@@ -6,6 +6,7 @@
 #include "sim/exec/host/heap.h"
 #include "sim/exec/host/host.h"
 #include "sim/exec/memory/memory_port.h"
+#include "sim/exec/start/launch_memory.h"
 
 namespace cdnasim::check {
 namespace {
@@ -39,6 +40,8 @@ PastEnd GlobalRaces::access(const IssuedAccess& issued) {
   if (shape.op == MemoryOp::Load) role = issued.steers && is_coherent(issued.facts) ? Role::Poll : Role::Read;
   Accessor accessor = ordering_.accessor(issued.by.wave, issued.number, role, pass_.may_poll);
   const LaneAddresses& addresses = pass_.reached.global.addresses;
+  const bool in_grid_barrier = addresses[std::countr_zero(lanes)] >> kSlotBits == kGridSyncAddress >> kSlotBits;
+  if (role == Role::Read && !in_grid_barrier) ordering_.fill_l1();
   accessor.bulk = addresses[std::countr_zero(lanes)] != addresses[std::bit_width(lanes) - 1];
   Shadow& shadow = pass_.global;
   current_ = shadow.begin(std::move(accessor), *this);
@@ -49,7 +52,11 @@ PastEnd GlobalRaces::access(const IssuedAccess& issued) {
   const bool takes_over = role != Role::Read || shape.policy.sc0 || !shadow.clashes().empty();
   if (issued.steers && takes_over && (pass_.may_acquire || shadow.saw_one_history())) {
     for (Handover& handover : shadow.handovers(pass_.joiner)) {
-      ordering_.acquire(issued.by.wave, issued.number, std::move(handover));
+      if (in_grid_barrier) {
+        ordering_.acquire_from_grid(issued.by.wave, issued.number, std::move(handover));
+      } else {
+        ordering_.acquire(issued.by.wave, issued.number, std::move(handover));
+      }
       pass_.outcome.handed_over = true;
     }
   }

@@ -190,7 +190,7 @@ void WorkgroupCheck::explain_fault(const Witness& by) {
 void WorkgroupCheck::synchronize_grid(int wave, bool passed) {
   const std::uint32_t number = histories_[wave].operations();
   pass_.outcome.handed_over = true;
-  if (passed) ordering_.acquire(wave, number, {.known = pass_.at_wave_sync});
+  if (passed) ordering_.acquire_from_grid(wave, number, {.known = pass_.at_wave_sync});
   if (!std::exchange(waves_[wave].at_wave_sync, !passed))
     pass_.joiner.join(pass_.at_wave_sync,
                       ordering_.accessor(wave, number, Role::Atomic, true).handover(pass_.joiner).known);

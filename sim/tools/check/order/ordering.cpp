@@ -58,6 +58,11 @@ void Ordering::acquire(int wave, std::uint32_t number, Handover handover) {
   waves_[wave].pending.push_back({number, std::move(handover)});
 }
 
+void Ordering::acquire_from_grid(int wave, std::uint32_t number, Handover handover) {
+  if (l1_is_empty_) handover = {handover.known, handover.known, workgroup_};
+  acquire(wave, number, std::move(handover));
+}
+
 /// A release is cumulative: it covers what the workgroup's other waves issued before the last barrier too.
 void Ordering::write_back(int wave, std::uint32_t number) {
   Stamps& local = changed(wave).local;
@@ -71,6 +76,7 @@ void Ordering::write_back(int wave, std::uint32_t number) {
 void Ordering::invalidate_l1(int wave) {
   Knowledge& knowledge = changed(wave);
   knowledge.fresh = knowledge.remote;
+  l1_is_empty_ = true;
 }
 
 void Ordering::invalidate_scalar_cache(int wave) {

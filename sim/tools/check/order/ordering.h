@@ -42,6 +42,11 @@ class Ordering {
   void acquire(int wave, std::uint32_t number, Handover handover);
   void write_back(int wave, std::uint32_t number);
 
+  /// ROCm's grid sync invalidates the L1 before it waits, and not after. That is enough there, because every wave of
+  /// the launch does so, and loads nothing more until all have arrived.
+  void acquire_from_grid(int wave, std::uint32_t number, Handover handover);
+
+  void fill_l1() { l1_is_empty_ = false; }
   void invalidate_l1(int wave);
   void invalidate_scalar_cache(int wave);
   void waited(int wave);
@@ -69,6 +74,7 @@ class Ordering {
   std::span<WaveHistory> histories_;
   Joiner& joiner_;
   std::vector<Wave> waves_;
+  bool l1_is_empty_ = false;  ///< As far as this workgroup goes.
 };
 
 }  // namespace cdnasim::check

@@ -1,4 +1,6 @@
 // Compiled kernels: the correct ones must pass, and each of their mutants must be caught for what it is.
+#include <array>
+#include <cmath>
 #include <cstdlib>
 #include <map>
 #include <random>
@@ -39,6 +41,7 @@ class Compiled {
   CheckReport check(const Job& job) { return check_kernel(gpu_, job, {.advice = false}); }
 
   Gpu& gpu() { return gpu_; }
+  DeviceAddress out() const { return buffers_[2]; }
   DeviceAddress work() const { return buffers_[3]; }
 
  private:
@@ -186,6 +189,15 @@ TEST_CASE("a hand-over without one of its fences, barriers or sc1 bits is an err
   }
   MESSAGE(mutants, " mutants");
   CHECK(mutants >= 15);
+}
+
+TEST_CASE("LDS that nothing wrote spoils the values of a run") {
+  Compiled compiled("mi300x", 3, 1);
+  compiled.gpu().run_untimed(compiled.job("stencil_with_halo"), {.values = true});
+  std::array<float, 256> out{};
+  compiled.gpu().read(out.data(), compiled.out(), sizeof out);
+  CHECK(std::isfinite(out[254]));
+  CHECK(std::isnan(out[255]));
 }
 
 TEST_CASE("a launch is checked on what the device holds, and leaves that as it is") {
