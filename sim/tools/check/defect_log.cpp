@@ -132,7 +132,7 @@ std::vector<Finding> DefectLog::findings(const Program& program, const std::set<
   FindingGroups unwritten_reads(program), out_of_bounds(program), skipped(program);
   for (const auto& [origin, use] : uses) {
     const auto [reader, source] = origin;
-    if (source < Source::PastLds && !(source == Source::Lds && racing.contains(reader)))
+    if (source < Source::PastLds && (source != Source::Lds || !racing.contains(reader)))
       unwritten_reads.add(static_cast<int>(source), unwritten_finding(program, use, unwritten));
   }
   for (const auto& [instruction, stray] : strays) {

@@ -143,7 +143,7 @@ class UndefinedRegisters::Step {
     const std::uint64_t a = value(first) ^ all_if(gate.inverts_first), b = value(second) ^ all_if(gate.inverts_second);
     const std::uint64_t unknown_a = bits(first), unknown_b = bits(second);
     const auto decides = [&](const FlowOperand& operand, std::uint64_t known, std::uint64_t ones) -> std::uint64_t {
-      if (gate.op == Op::Xor || !(exact_ || operand.count == 0 || operand.first == kExec)) return 0;
+      if (gate.op == Op::Xor || (!exact_ && operand.count > 0 && operand.first != kExec)) return 0;
       return known & (gate.op == Op::And ? ~ones : ones);
     };
     const std::uint64_t width = rule_.result.count == 1 ? kWholeScalar : kAllLanes;
