@@ -43,8 +43,10 @@ LaneMask WorkgroupCheck::before(const Witness& by, const WaveStream& stream) {
   const bool skipped =
       (state.mode & kVectorSkipBit) != 0 && (unit <= Unit::Mfma || unit == Unit::Lds || unit == Unit::Vmem);
   if (undefined_ && !skipped) {
-    const bool exact = pass_.plan.values || pass_.steers[by.instruction];
-    if (const auto use = undefined_->before(by.wave, by.instruction, state, exact)) pass_.outcome.defects.add(*use, by);
+    Computed computed = pass_.steers[by.instruction] ? Computed::Scalars : Computed::Nothing;
+    if (pass_.plan.values) computed = Computed::Everything;
+    if (const auto use = undefined_->before(by.wave, by.instruction, state, computed))
+      pass_.outcome.defects.add(*use, by);
   }
   return skipped ? 0 : state.exec();
 }

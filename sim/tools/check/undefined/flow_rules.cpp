@@ -47,6 +47,8 @@ void classify(const InstructionFacts& facts, FlowRule& rule) {
   const auto* special =
       std::ranges::find_if(kSpecialFlows, [&](const auto& row) { return name.starts_with(row.first); });
   if (special != std::end(kSpecialFlows)) rule.kind = special->second;
+  for (const Kind moving : {Kind::Merges, Kind::Masks, Kind::Selects, Kind::ReadsLane, Kind::WritesLane, Kind::Swaps})
+    rule.copies |= rule.kind == moving;
   if (facts.timing.unit == Unit::Branch) rule.kind = Kind::Branches;
 }
 

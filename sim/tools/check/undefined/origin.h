@@ -16,6 +16,9 @@ struct Origin {
   bool computed = false;  ///< More was done with it than copying.
 
   bool in_memory() const { return source != Source::Register; }
+
+  /// Compilers leave registers unset on purpose, and move them about, but do not compute on them.
+  bool may_be_on_purpose() const { return !in_memory() && !computed; }
 };
 
 struct UndefinedUse {

@@ -20,13 +20,14 @@ constexpr LaneMask all_if(bool condition) { return condition ? kAllLanes : 0; }
 class UndefinedRegisters::Step {
  public:
   Step(UndefinedRegisters& registers, InstructionIndex index, const InstructionFacts& facts, const FlowRule& rule,
-       const WaveState& state, bool exact)
+       const WaveState& state, Computed computed)
       : registers_(registers),
         index_(index),
         facts_(facts),
         rule_(rule),
         state_(state),
-        exact_(exact),
+        exact_(computed != Computed::Nothing),
+        has_vectors_(computed == Computed::Everything),
         active_(facts.timing.unit == Unit::Valu ? state.exec() : kAllLanes),
         written_(rule.dpp ? rule.dpp->written_lanes(active_) : active_) {}
 
@@ -56,10 +57,11 @@ class UndefinedRegisters::Step {
     return origin;
   }
 
-  /// Compilers leave registers unset on purpose, and never memory, so that is the one to name.
+  /// Keeps the origin that is most likely to be a mistake.
   LaneMask blame(int bit, LaneMask undefined) {
     const Origin origin = registers_.origin(bit, index_);
-    if (undefined != 0 && (!origin_ || (origin.in_memory() && !origin_->in_memory()))) origin_ = origin;
+    const auto rank = [](const Origin& one) { return std::pair(one.in_memory(), one.computed); };
+    if (undefined != 0 && (!origin_ || rank(origin) > rank(*origin_))) origin_ = origin;
     return undefined;
   }
 
@@ -117,11 +119,24 @@ class UndefinedRegisters::Step {
         any |= lanes;
         if (source.count > 0 && (is_vector_bit(source.first) || !is_vector_bit(rule_.result.first))) all &= lanes;
       }
-      const bool needs_all =
-          rule_.kind == FlowRule::Kind::Masks || (rule_.kind == FlowRule::Kind::Merges && !origin().in_memory());
-      in_any |= results_[dword] = needs_all ? any & all : any;
+      const bool is_bitwise = rule_.kind == FlowRule::Kind::Merges || rule_.kind == FlowRule::Kind::Masks;
+      if (is_bitwise && origin_.value_or(Origin{}).may_be_on_purpose()) any &= all;
+      if (rule_.kind == FlowRule::Kind::Masks && has_vectors_) any &= ~cleared_lanes();
+      in_any |= results_[dword] = any;
     }
     finish(in_any);
+  }
+
+  /// Where a source of an AND is surely zero.
+  LaneMask cleared_lanes() const {
+    LaneMask cleared = 0;
+    for (const FlowOperand& source : rule_.sources) {
+      if (!is_vector_bit(source.first) || rule_.dpp) continue;
+      const Lanes& values = state_.vector(source.first - kFirstVectorBit);
+      for_each_lane(~registers_.lanes(source.first),
+                    [&](int lane) { cleared |= values[lane] == 0 ? lane_bit(lane) : 0; });
+    }
+    return cleared;
   }
 
   void select() {
@@ -247,7 +262,7 @@ class UndefinedRegisters::Step {
   const InstructionFacts& facts_;
   const FlowRule& rule_;
   const WaveState& state_;
-  bool exact_;
+  bool exact_, has_vectors_;
   LaneMask active_, written_;
   std::array<LaneMask, kMostResults> results_{};
   std::optional<Origin> origin_;
@@ -262,14 +277,15 @@ UndefinedRegisters::UndefinedRegisters(const RegisterSet& unset) {
 }
 
 std::optional<UndefinedUse> UndefinedRegisters::execute(InstructionIndex index, const InstructionFacts& facts,
-                                                        const FlowRule& rule, const WaveState& state, bool exact) {
+                                                        const FlowRule& rule, const WaveState& state,
+                                                        Computed computed) {
   const LaneMask active = facts.timing.unit == Unit::Mfma ? kAllLanes : state.exec();
   const LaneMask read = facts.lane_wise ? active : kAllLanes;
   LaneMask undefined = 0;
   for (const int bit : facts.reads) undefined |= undefined_[bit] & (is_vector_bit(bit) ? read : kAllLanes);
   const LaneMask surely_written = knows_exec_ ? active : 0;
-  if (facts.use.writes[kExec] || facts.use.writes[kExec + 1]) knows_exec_ = exact;
-  if (undefined != 0) return Step(*this, index, facts, rule, state, exact).run();
+  if (facts.use.writes[kExec] || facts.use.writes[kExec + 1]) knows_exec_ = computed != Computed::Nothing;
+  if (undefined != 0) return Step(*this, index, facts, rule, state, computed).run();
   for (const int bit : facts.writes) undefined_[bit] &= is_vector_bit(bit) ? ~surely_written : 0;
   return std::nullopt;
 }

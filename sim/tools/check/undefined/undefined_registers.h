@@ -10,14 +10,17 @@
 
 namespace cdnasim::check {
 
+/// Which of an instruction's sources hold their real values.
+enum class Computed : std::uint8_t { Nothing, Scalars, Everything };
+
 class UndefinedRegisters {
  public:
   explicit UndefinedRegisters(const RegisterSet& unset);
 
-  /// Call before an ALU instruction runs. Unless `state` is `exact`, a choice by a value is taken to go both ways.
+  /// Call before an ALU instruction runs. A choice by a value that is not computed is taken to go both ways.
   /// Returns the use if the instruction branches on an undefined value, or puts one in EXEC.
   std::optional<UndefinedUse> execute(InstructionIndex index, const InstructionFacts& facts, const FlowRule& rule,
-                                      const WaveState& state, bool exact);
+                                      const WaveState& state, Computed computed);
 
   /// The lanes in which an instruction that takes this register as a number gets an undefined one.
   LaneMask lanes(int bit) const;

@@ -71,12 +71,12 @@ UndefinedValues::UndefinedValues(const FlowModel& model, int waves, std::uint32_
       scratch_(waves) {}
 
 std::optional<UndefinedUse> UndefinedValues::before(int wave, InstructionIndex index, const WaveState& state,
-                                                    bool exact) {
+                                                    Computed computed) {
   const InstructionFacts& facts = model_.facts[index];
   UndefinedRegisters& registers = waves_[wave];
   if (!facts.is_memory()) {
     if (!model_.indexes_registers || (state.mode & alu::kGprIndexing) == 0 || facts.timing.unit != Unit::Valu)
-      return registers.execute(index, facts, model_.rules[index], state, exact);
+      return registers.execute(index, facts, model_.rules[index], state, computed);
     move_by_index(registers, index, model_.rules[index], state);
     return std::nullopt;
   }

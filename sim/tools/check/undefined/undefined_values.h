@@ -43,8 +43,8 @@ class UndefinedValues {
 
   UndefinedValues(const FlowModel& model, int waves, std::uint32_t lds_bytes, UnwrittenReads& unwritten);
 
-  /// Before any instruction runs. See UndefinedRegisters for `exact`.
-  std::optional<UndefinedUse> before(int wave, InstructionIndex index, const WaveState& state, bool exact);
+  /// Before any instruction runs.
+  std::optional<UndefinedUse> before(int wave, InstructionIndex index, const WaveState& state, Computed computed);
 
   /// After a memory instruction has run, with `lanes` active.
   std::optional<UndefinedUse> after(int wave, InstructionIndex index, LaneMask lanes, const LdsAccess& lds,

@@ -1,4 +1,5 @@
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -154,10 +155,43 @@ TEST_CASE("an unset register is an error only where it reaches an output, an add
   };
   CHECK_CONTAINS(message(own + sum + store), "reads v5");
   CHECK_CONTAINS(message("s_mov_b32 exec_hi, 0\nv_mov_b32 v5, 1\ns_mov_b64 exec, -1\n" + own + sum + store), "lane 32");
+  CHECK_CONTAINS(message(own + sum + "v_and_b32 v2, v0, v2\n" + store), "lane 1 ");
   CHECK_CONTAINS(message(sum + "global_load_ubyte v3, v2, s[4:5] ; second\n"), "address");
   CHECK_CONTAINS(message(sum + "v_cmp_eq_u32 vcc, 0, v2\ns_cbranch_vccz done ; second\ndone:"), "branch");
   CHECK(kernel(own + sum + "v_cmp_gt_u32 vcc, 64, v0\ns_nop 1\nv_cndmask_b32 v2, v2, v0, vcc\n" + store, {1, 1, 1})
             .silent());
+}
+
+TEST_CASE("a GEMM that leaves one accumulator unset is caught, through its MFMAs and its packing") {
+  const std::string matrix = "buffer=f16,count=32768";
+  for (const char* gpu : {"mi300x", "mi355x"}) {
+    const Job original = prepare({.input = "kernels/gemm.toml",
+                                  .gpu = gpu,
+                                  .grid = Dimensions{1, 1, 1},
+                                  .arguments = {matrix, matrix, matrix, "u32=128", "u32=256"}});
+    std::set<int> written;
+    int mutants = 0;
+    for (std::size_t index = 0; !original.program->instructions[index].mnemonic.starts_with("v_mfma"); ++index) {
+      const Instruction& instruction = original.program->instructions[index];
+      if (instruction.operands.empty() || instruction.operands[0].kind != Operand::Kind::Vector) continue;
+      const Operand& result = instruction.operands[0];
+      const bool first_write = !written.contains(result.index);
+      for (int part = 0; part < result.count; ++part) written.insert(result.index + part);
+      if (!first_write || !instruction.text.ends_with(", 0") || !instruction.mnemonic.starts_with("v_mov") ||
+          index % 7 != 0)
+        continue;
+      const auto program = std::make_shared<Program>(*original.program);
+      program->instructions[index].mnemonic = "s_nop";
+      program->instructions[index].operands = parse_instruction("s_nop 0").operands;
+      Job job = original;
+      job.program = program;
+      INFO(instruction.text);
+      CHECK(std::ranges::count(check_kernel(job, {.advice = false}).findings, "uninitialized_read", &Finding::kind) ==
+            1);
+      ++mutants;
+    }
+    CHECK(mutants >= 4);
+  }
 }
 
 TEST_CASE("a read past a buffer is an error if its value is used, and otherwise a warning") {
