@@ -76,7 +76,10 @@ struct CheckArguments : CommonOptions {
 ExitStatus check_action(CheckArguments& options, Terminal& terminal) {
   if (!options.command.empty()) {
     if (!options.input.empty()) options.command.insert(options.command.begin(), options.input);
-    return run_program({.command = options.command, .options = {.check = true}}, options, terminal);
+    const ProfileOptions checking{.check = true,
+                                  .check_workgroups = static_cast<int>(options.workgroups),
+                                  .check_budget = options.budget_millions * kMillion};
+    return run_program({.command = options.command, .options = checking}, options, terminal);
   }
   if (options.input.empty()) throw InputError("INPUT is required, or a program after -- (see --help)");
   options.request.input = options.input;

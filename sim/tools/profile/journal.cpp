@@ -15,7 +15,7 @@ namespace cdnasim {
 
 void fields(auto& archive, ProfileOptions& it) {
   archive(it.gpu, it.settings, it.kernel, it.check, it.show_progress, it.hold_device_output, it.threads,
-          it.max_instructions);
+          it.max_instructions, it.check_workgroups, it.check_budget);
 }
 
 void fields(auto& archive, ProfiledFinding& it) {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "sim/analysis/time_change.h"
-#include "sim/run/run.h"
+#include "sim/tools/check/check.h"
 
 namespace cdnasim {
 
@@ -25,6 +25,8 @@ struct ProfileOptions {
   bool hold_device_output = false;    ///< Keeps what kernels print for the result, instead of printing it.
   int threads = 0;
   std::int64_t max_instructions = EngineOptions{}.max_instructions;
+  int check_workgroups = CheckOptions{}.workgroups;  ///< For each launch, as is the budget.
+  std::int64_t check_budget = CheckOptions{}.budget;
 };
 
 struct ProfileRequest {

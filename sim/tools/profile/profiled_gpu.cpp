@@ -9,7 +9,6 @@
 #include "sim/formats/saved/saved_trace.h"
 #include "sim/support/hash.h"
 #include "sim/support/text.h"
-#include "sim/tools/check/check.h"
 
 namespace cdnasim::profiling {
 namespace {
@@ -41,13 +40,13 @@ std::size_t hash_of_work(const UntimedResult& counts) {
   return hash;
 }
 
-void add_findings(const Program& program, const std::vector<Finding>& findings, std::vector<ProfiledFinding>& to) {
+void add_findings(const Program& program, const std::vector<Finding>& findings, bool checked,
+                  std::vector<ProfiledFinding>& to) {
   for (const Finding& finding : findings) {
     ProfiledFinding& added = to.emplace_back(ProfiledFinding{
         .kind = finding.kind, .severity = finding.severity, .message = finding.message, .fix = finding.fix});
     for (const InstructionIndex at : finding.instructions) added.lines.push_back(program.instructions[at].line);
-    // Of a pair, the second is where it goes wrong.
-    if (!added.lines.empty()) added.where = program.where(finding.instructions[added.lines.size() > 1 ? 1 : 0]);
+    if (!added.lines.empty()) added.where = program.where(checked ? place_of(finding) : finding.instructions.front());
   }
 }
 
@@ -155,10 +154,13 @@ void ProfiledGpu::survey(const KernelCall& call, std::string_view code, const Jo
 
 void ProfiledGpu::check(const Job& job, Known& known) {
   if (!session_.options.check) return;
-  const CheckReport report =
-      check_kernel(*gpu_, job, {.max_instructions = engine_.max_instructions, .progress = engine_.progress});
+  const CheckReport report = check_kernel(*gpu_, job,
+                                          {.workgroups = session_.options.check_workgroups,
+                                           .max_instructions = engine_.max_instructions,
+                                           .progress = engine_.progress,
+                                           .budget = session_.options.check_budget});
   JournalEntry entry{.kind = Kind::Checked, .number = launches_, .launch = shape_of(job)};
-  add_findings(*job.program, report.findings, entry.launch.findings);
+  add_findings(*job.program, report.findings, true, entry.launch.findings);
   // A timed launch carries its findings, so it cannot stand for one that has others.
   if (!std::ranges::equal(entry.launch.findings, known.check_findings, {}, &ProfiledFinding::lines,
                           &ProfiledFinding::lines))
@@ -185,7 +187,7 @@ ProfiledGpu::Outcome ProfiledGpu::time(const Job& job, Known& known, std::size_t
   entry.launch.limiter = result.limiter;
   entry.launch.counters = result.counters;
   entry.launch.findings = known.check_findings;
-  add_findings(*job.program, result.findings, entry.launch.findings);
+  add_findings(*job.program, result.findings, false, entry.launch.findings);
   entry.launch.launch_file = known.launch_file;
   append(session_, std::move(entry));
   return outcome;
