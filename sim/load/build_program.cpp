@@ -158,6 +158,7 @@ Program build_program(const CodeUnit& unit, const ObjectKernel& kernel, Detail d
   if (detail == Detail::CodeOnly) return program;
 
   program.printf_formats = object.printf_formats();
+  program.data_symbols = find_data_symbols(object);
   attach_sources(unit, program);
   if (unit.assembly) {
     program.listing = unit.assembly->text;
@@ -165,7 +166,6 @@ Program build_program(const CodeUnit& unit, const ObjectKernel& kernel, Detail d
     write_listing(object, kernel.address, program);
   }
   program.segments = object.image().segments;
-  program.data_symbols = find_data_symbols(object);
   program.unset_variables = find_unset_variables(object, program.source_files);
   return program;
 }

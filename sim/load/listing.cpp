@@ -15,6 +15,7 @@ namespace {
 
 constexpr int kCodeAlignmentBits = 8;
 constexpr std::size_t kBytesPerLine = 16;
+constexpr std::size_t kLargestUnusedData = 65'536;
 
 std::string string_literal(std::string_view text) {
   std::string literal = "\"";
@@ -42,6 +43,7 @@ class ListingWriter {
 
   void write() {
     find_labels();
+    find_variables();
     add(fmt::format("\t.amdgcn_target \"amdgcn-amd-amdhsa--{}\"", name_of(program_.target)));
     if (program_.descriptor.present) {
       add(fmt::format("\t.amdhsa_code_object_version {}", std::clamp(program_.descriptor.code_object_version, 4, 6)));
@@ -79,6 +81,27 @@ class ListingWriter {
       if (const auto target = branch_address(code[i])) refer_to(*target);
       if (const auto target = pc_relative_address(code.subspan(i))) refer_to(*target);
     }
+  }
+
+  /// A launch file may set any variable of the module by its name, even one that this kernel does not use.
+  void find_variables() {
+    std::set<std::string_view> names{"", program_.symbol};  // Linked files may each have a static of one name.
+    for (const DataSymbol& variable : program_.data_symbols) {
+      const Segment* segment = image_.segment_at(variable.address);
+      if (segment == nullptr || variable.symbol.starts_with("__hip_") || !names.insert(variable.symbol).second)
+        continue;
+      variables_[variable.address] = &variable;
+      if (segment->bytes.empty() || (variable.external && segment->bytes.size() <= kLargestUnusedData))
+        refer_to(variable.address);
+    }
+  }
+
+  void start_variable(const DataSymbol& variable) {
+    const std::string symbol = symbol_literal(variable.symbol);
+    if (variable.external) add("\t.globl " + symbol);
+    add("\t.type " + symbol + ",@object");
+    add(fmt::format("\t.size {}, {}", symbol, variable.size));
+    add(symbol + ":");
   }
 
   void start_section(std::string_view name, std::string_view flags, std::uint64_t address) {
@@ -149,6 +172,7 @@ class ListingWriter {
                   segment.address);
     const std::uint64_t end = segment.address + segment.size;
     for (std::uint64_t address = segment.address; address < end;) {
+      if (variables_.contains(address)) start_variable(*variables_[address]);
       if (labels_.contains(address)) add(labels_[address] + ":");
       if (const auto pointer = image_.pointers.find(address);
           pointer != image_.pointers.end() && labels_.contains(pointer->second)) {
@@ -160,7 +184,8 @@ class ListingWriter {
         const auto next = places.upper_bound(address);
         return next != places.end() ? next->first : end;
       };
-      const std::uint64_t size = std::min({end, next_in(labels_), next_in(image_.pointers)}) - address;
+      const std::uint64_t size =
+          std::min({end, next_in(labels_), next_in(variables_), next_in(image_.pointers)}) - address;
       add_bytes(std::string_view(segment.bytes).substr(std::min(address - segment.address, segment.bytes.size()), size),
                 size);
       address += size;
@@ -172,6 +197,7 @@ class ListingWriter {
   std::uint64_t start_;
   Program& program_;
   std::map<std::uint64_t, std::string> labels_;
+  std::map<std::uint64_t, const DataSymbol*> variables_;
   std::set<const Segment*> data_;
   SourceLocation source_;
   std::string text_;
