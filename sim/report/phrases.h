@@ -13,6 +13,12 @@ inline constexpr std::string_view kAssumedLaneGroups = "These lane groups are as
 /// Which lanes are misaligned, and what that costs.
 std::string misalignment_text(const LdsExplanation& explanation);
 
+/// "instruction issue" of "Limited by instruction issue, 33% of the waves' time.", or the stall that it quotes.
+std::string_view limiter_in_brief(std::string_view sentence);
+
+/// "12 launches of 3 kernels, 96.10 us in all", or the checker's verdict.
+std::string headline_of(const Profile& profile);
+
 /// How the caches of the prediction began. The validation must have rows.
 std::string predicted_caches_text(const Validation& validation);
 

@@ -25,16 +25,6 @@ std::string_view local_name(std::string_view name, std::size_t columns) {
   return name.size() <= columns ? name : name.substr(name.substr(0, name.find('<')).rfind(':') + 1);
 }
 
-/// "instruction issue" of "Limited by instruction issue, 33% of the waves' time.", or the stall that it quotes.
-std::string limiter_in_brief(std::string_view sentence) {
-  if (const auto parts = split(sentence, '"'); parts.size() == 3) return fitted(parts[1], kLimiterColumns);
-  sentence = sentence.substr(0, sentence.find_first_of(",:;."));
-  for (const std::string_view start : {"Limited by ", "the "}) {
-    if (sentence.starts_with(start)) sentence.remove_prefix(start.size());
-  }
-  return fitted(sentence, kLimiterColumns);
-}
-
 void add_kernel_table(Page& page, const Profile& profile) {
   const std::vector<KernelTotal> totals = kernel_totals(profile);
   double all_us = 0;
@@ -48,7 +38,7 @@ void add_kernel_table(Page& page, const Profile& profile) {
   for (const auto& [calls, time_us, typical] : page.first(totals, kKernelsShown)) {
     page.line("{:<{}} {:>6} {:>10} {:>5}  {:<{}} {}", fitted(local_name(typical->kernel, columns), columns), columns,
               with_commas(calls), microseconds(time_us), percent(share(time_us, all_us)),
-              limiter_in_brief(typical->limiter), kLimiterColumns,
+              fitted(limiter_in_brief(typical->limiter), kLimiterColumns), kLimiterColumns,
               typical->findings.empty() ? "-" : typical->findings.front().kind);
   }
   page.left_out(totals.size(), kKernelsShown);
@@ -56,6 +46,17 @@ void add_kernel_table(Page& page, const Profile& profile) {
 
 std::string launches_text(std::size_t count) {
   return fmt::format("{} {}", with_commas(static_cast<std::int64_t>(count)), count == 1 ? "launch" : "launches");
+}
+
+}  // namespace
+
+std::string_view limiter_in_brief(std::string_view sentence) {
+  if (const auto parts = split(sentence, '"'); parts.size() == 3) return parts[1];
+  sentence = sentence.substr(0, sentence.find_first_of(",:;."));
+  for (const std::string_view start : {"Limited by ", "the "}) {
+    if (sentence.starts_with(start)) sentence.remove_prefix(start.size());
+  }
+  return sentence;
 }
 
 std::string headline_of(const Profile& profile) {
@@ -76,8 +77,6 @@ std::string headline_of(const Profile& profile) {
   return fmt::format("{} of {}, {} in all", launches_text(profile.launches.size()),
                      counted(std::ssize(kernel_totals(profile)), "kernel"), microseconds(time_us));
 }
-
-}  // namespace
 
 std::string report_of(const Profile& profile, const ReportOptions& options) {
   if (options.json) return profile_json(profile);

@@ -59,9 +59,12 @@ int main(int argc, char** argv) {
         command.examples(
             "  cdnasim-gui kernels/gemm.toml --gpu mi355x -D SWIZZLE=0\n"
             "  cdnasim-gui kernels/schedules/nt_draft.py\n"
+            "  cdnasim-gui -- ./my_program --size 1024\n"
             "  xvfb-run cdnasim-gui kernels/transpose.toml --view lds --screenshot lds.png");
         command.option("INPUT", "", input,
-                       "A launch file, code file, Triton cache folder, trace or schedule; an example by default");
+                       "A launch file, code file, Triton cache folder, trace, schedule or profile, or HIP source that "
+                       "has main; an example by default. A program, or that source's arguments, follow --");
+        command.trailing(options.command);
         gui::add_window_options(command, options);
         ui::add_common_options(command, common);
         command.hide("--json");  // It has no effect here, but scripts may pass it.

@@ -164,7 +164,7 @@ Profile profile_program(const ProfileRequest& request) {
   Profile profile{.command = request.command, .gpu = request.options.gpu, .checked = request.options.check};
   Collector collector(profile);
   profiling::JournalReader journal(session);
-  profiling::ProgramProcess process(command, session.folder);
+  profiling::ProgramProcess process(command, session.folder, request.streams);
   const auto goes_on = [&] { return !request.keep_going || request.keep_going(collector.launches()); };
   std::optional<int> status;
   while (!status && goes_on()) {

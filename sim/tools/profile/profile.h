@@ -35,6 +35,7 @@ struct ProfileRequest {
   std::vector<std::string> defines;          ///< NAME=VALUE, for HIP source.
   std::vector<std::string> include_folders;  ///< For HIP source.
   std::filesystem::path output;              ///< A folder for profile.json and the launch files.
+  std::filesystem::path streams;  ///< If given, a file for all that the program prints. It then has no input.
 
   /// Called often, with the number of launches so far. Returning false stops the program.
   std::function<bool(std::int64_t launches)> keep_going;
@@ -74,8 +75,9 @@ struct Profile {
   std::vector<std::string> command;
   std::string gpu;
   std::vector<TimedLaunch> timed;
-  std::vector<std::size_t> launches;  ///< In the program's order, each as an index into `timed`.
-  std::int64_t untimed_launches = 0;  ///< Those that ProfileOptions::kernel left out.
+  std::vector<std::size_t> launches;   ///< In the program's order, each as an index into `timed`.
+  std::int64_t untimed_launches = 0;   ///< Those that ProfileOptions::kernel left out.
+  std::int64_t unlisted_launches = 0;  ///< From read_profile: the later ones, for which profile.json had no room.
 
   bool checked = false;
   std::int64_t partly_checked = 0;       ///< Launches in which the checker left workgroups out.

@@ -191,6 +191,7 @@ Profile read_profile(const std::filesystem::path& path) {
                   profile.notes = document.at("assumptions");
                   profile.device_output = document.at("device_output");
                   profile.untimed_launches = document.at("untimed_launches");
+                  profile.unlisted_launches = document.at("unlisted_launches");
                 });
   return profile;
 }

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <thread>
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -41,7 +42,8 @@ std::filesystem::path stand_in_folder() {
   return folder;
 }
 
-ProgramProcess::ProgramProcess(const std::vector<std::string>& command, const std::string& session_folder)
+ProgramProcess::ProgramProcess(const std::vector<std::string>& command, const std::string& session_folder,
+                               const std::filesystem::path& streams)
     : marker_(fmt::format("{}={}", kSessionVariable, session_folder)) {
   // An auditing library is asked before any search path, so even a program with a fixed path to ROCm gets the stand-in.
   std::string audit = "LD_AUDIT=" + (stand_in_folder() / "libcdnasim_redirect.so").string();
@@ -61,8 +63,16 @@ ProgramProcess::ProgramProcess(const std::vector<std::string>& command, const st
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigdefault(&attributes, &restored);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
-  const int failure = posix_spawnp(&child_, command[0].c_str(), nullptr, &attributes, null_terminated(command).data(),
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (!streams.empty()) {
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, streams.c_str(), O_WRONLY | O_CREAT | O_APPEND, 0600);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  }
+  const int failure = posix_spawnp(&child_, command[0].c_str(), &actions, &attributes, null_terminated(command).data(),
                                    null_terminated(variables).data());
+  posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   if (failure == 0) return;
   const bool is_here = failure == ENOENT && !contains(command[0], "/") && std::filesystem::exists(command[0]);

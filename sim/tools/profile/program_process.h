@@ -15,8 +15,9 @@ std::filesystem::path stand_in_folder();
 
 class ProgramProcess {
  public:
-  /// The program keeps the standard streams and the terminal. Throws InputError.
-  ProgramProcess(const std::vector<std::string>& command, const std::string& session_folder);
+  /// The program keeps the standard streams and the terminal, unless a file is given for them. Throws InputError.
+  ProgramProcess(const std::vector<std::string>& command, const std::string& session_folder,
+                 const std::filesystem::path& streams);
   ProgramProcess(const ProgramProcess&) = delete;
   ProgramProcess& operator=(const ProgramProcess&) = delete;
   ~ProgramProcess() { stop_all(); }

@@ -247,6 +247,26 @@ TEST_CASE("Ctrl+S spares the HIP source and asks before replacing, and neither w
   CHECK_CONTAINS(text_or_nothing(assembly), ".amdhsa_kernel");
 }
 
+TEST_CASE("a program runs from the command line and from the form, with each argument as it is") {
+  const Desktop desktop;
+  Driver window(desktop, {"--", "test", "a b", "=", "--view"});
+  window.expect("view", "program");
+  window.expect("exit_status", "1");
+
+  window.key("ctrl+r");
+  window.click("program arguments");
+  window.type("$a *");
+  window.xdotool({"key", "equal", "Return", "type", "--delay", "2", "$a *"});
+  window.click("Run");
+  window.expect("exit_status", "0");
+
+  window.click("Run a program…");
+  window.click("Browse…");
+  window.type(desktop.folder.path() / "absent");
+  window.click("Run");
+  CHECK(eventually([&] { return contains(window.get("error"), "absent: cannot run"); }));
+}
+
 TEST_CASE("an option that names a file to write spares a file of another kind") {
   const testing::ScratchFolder folder;
   const auto hip = folder.write("mine.hip", "// Mine.\n");

@@ -9,10 +9,11 @@ struct Wording {
   std::string_view title, accepts;
 };
 
-constexpr std::array<Wording, 3> kWordings{{
-    {"Open", "a launch file, HIP, assembly, a code object, a trace, a schedule or a folder"},
+constexpr std::array<Wording, 4> kWordings{{
+    {"Open", "a launch file, HIP, assembly, a code object, a trace, a schedule, a profile or a folder"},
     {"Open a measurement", "a measurement file, a profiler's CSV, or a folder of either or of a thread trace"},
     {"Save as", "the schedule, or the assembly and its launch; what-ifs and machine values are not saved"},
+    {"Choose a program", "an executable, or HIP source that has main"},
 }};
 
 fs::file_type type_of(const fs::path& path) {
@@ -86,7 +87,7 @@ void FileChooser::draw_entries() {
 void FileChooser::draw_buttons() {
   const fs::path path = name_.empty() ? folder_ : folder_ / name_;
   const bool folder = type_of(path) == fs::file_type::directory;
-  ImGui::BeginDisabled(saves() && folder);
+  ImGui::BeginDisabled((saves() || purpose_ == FilePurpose::Program) && folder);
   if (button(saves() ? "Save" : folder ? "Open this folder" : "Open this file", {}, true)) choose(path);
   ImGui::EndDisabled();
   ImGui::SameLine();
@@ -97,6 +98,7 @@ void FileChooser::draw_buttons() {
 void FileChooser::draw_question() {
   heading("Replace what is there?");
   for (const SavedFile& file : to_write_) {
+    if (!file.copy_of.empty()) continue;
     paragraph(file.path.string() + (file.replaces ? " exists, and will be replaced." : " will be written."),
               file.replaces ? kWarning : kDim);
   }
@@ -111,8 +113,8 @@ void FileChooser::draw_question() {
 void FileChooser::choose(const fs::path& path) {
   if (purpose_ != FilePurpose::Save) open_ = false;
   if (purpose_ == FilePurpose::Open) return workspace().open(path);
-  if (purpose_ == FilePurpose::Measurement) {
-    workspace().validation.against = path;
+  if (purpose_ != FilePurpose::Save) {
+    (purpose_ == FilePurpose::Program ? workspace().chosen_program : workspace().validation.against) = path;
     return;
   }
   try {

@@ -15,6 +15,7 @@ class FileChooser : public Panel {
   using Panel::Panel;
   void draw() override;
 
+  bool is_open() const { return open_ || workspace().wanted_file; }
   bool saves() const {
     return workspace().wanted_file == FilePurpose::Save || (open_ && purpose_ == FilePurpose::Save);
   }

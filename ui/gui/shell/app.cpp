@@ -9,6 +9,8 @@
 #include "ui/gui/panels/device_panel.h"
 #include "ui/gui/panels/launch_form.h"
 #include "ui/gui/panels/lds_panel.h"
+#include "ui/gui/panels/program_form.h"
+#include "ui/gui/panels/program_panel.h"
 #include "ui/gui/panels/schedule_panel.h"
 #include "ui/gui/panels/summary_panel.h"
 #include "ui/gui/panels/timeline_panel.h"
@@ -34,7 +36,7 @@ constexpr Tab kTabs[] = {
     {"Summary", make_panel<SummaryPanel>},   {"Code", make_panel<CodePanel>},
     {"LDS", make_panel<LdsPanel>},           {"Timeline", make_panel<TimelinePanel>},
     {"Device", make_panel<DevicePanel>},     {"Validation", make_panel<ValidationPanel>},
-    {"Schedule", make_panel<SchedulePanel>},
+    {"Schedule", make_panel<SchedulePanel>}, {"Program", make_panel<ProgramPanel>},
 };
 static_assert(std::size(kTabs) == kViewNames.size());
 
@@ -97,6 +99,7 @@ App::App(Workspace& workspace)
     : Panel(workspace),
       changes_(std::make_unique<ChangesPanel>(workspace)),
       launch_form_(std::make_unique<LaunchForm>(workspace)),
+      program_form_(std::make_unique<ProgramForm>(workspace)),
       file_chooser_(workspace),
       examples_(find_examples(data_folder() / "kernels")),
       products_(product_names()) {
@@ -133,9 +136,11 @@ void App::draw_dialogs() {
   // The close button works while another dialog is open, and its question then takes that one's place.
   if (!session().guard().held().empty())
     return file_chooser_.saves() ? file_chooser_.draw() : ask_about_edits(workspace());
+  const bool chooses_file = file_chooser_.is_open();
   file_chooser_.draw();
+  if (!chooses_file) program_form_->draw();
   launch_form_->draw();
-  dialog("help", shows_help_, {960, 580}, [&] {
+  dialog("help", shows_help_, {960, 602}, [&] {
     draw_help();
     if (button("Close")) shows_help_ = false;
   });
@@ -145,8 +150,9 @@ void App::follow_keys() {
   if (const int digit = pressed_digit(); digit >= 0 && digit < std::ssize(views_))
     workspace().view = static_cast<View>(digit);
   if (pressed(Key::Open)) workspace().wanted_file = FilePurpose::Open;
+  if (pressed(Key::RunProgram)) workspace().wants_program_form = true;
   if (pressed(Key::Save)) workspace().wanted_file = FilePurpose::Save;
-  if (pressed(Key::Reload)) session().reload();
+  if (pressed(Key::Reload)) workspace().reload();
   if (pressed(Key::Undo)) session().undo();
   if (pressed(Key::Redo)) session().redo();
   if (pressed(Key::Changes)) shows_changes() = shows_changes() == 0;
@@ -163,8 +169,13 @@ void App::follow_keys() {
 }
 
 void App::draw_top_bar() {
-  if (button("Open…", "A launch file, HIP, assembly, a code object, a trace or a schedule (Ctrl+O). Or drop it here."))
+  if (button(
+          "Open…",
+          "A launch file, HIP, assembly, a code object, a trace, a schedule or a profile (Ctrl+O). Or drop it here."))
     workspace().wanted_file = FilePurpose::Open;
+  ImGui::SameLine();
+  if (button("Run a program…", "Run a whole HIP program, and list its launches (Ctrl+R)"))
+    workspace().wants_program_form = true;
   ImGui::SameLine();
   const std::string gpu = workspace().has_run() ? result().gpu : "GPU";
   const float right = button_width(gpu) + button_width("Undo") + button_width("Redo") + button_width("Try a change") +
@@ -197,7 +208,7 @@ void App::draw_top_bar() {
   if (button("Help", "Keys and mouse (F1)")) shows_help_ = true;
 }
 
-// The examples beside the open one are a click away, and the rest are in the menu.
+// The examples beside the open one, or the kernels of a program, are a click away, and the rest are in the menu.
 void App::draw_examples() const {
   const auto input = workspace().has_run() ? session().variant().source->request.input : "";
   const auto in_group = [&](std::string_view group) {
@@ -221,6 +232,10 @@ void App::draw_examples() const {
       ImGui::TreePop();
     }
   });
+  if (workspace().program()) {
+    ImGui::SameLine();
+    return draw_program_shortcuts(workspace());
+  }
   const auto open = std::ranges::find(examples_, input, &Example::file);
   if (open == examples_.end() && workspace().has_run()) return;
   ImGui::PushStyleColor(ImGuiCol_Button, kSurface);
@@ -264,13 +279,13 @@ void App::draw_messages() {
 }
 
 void App::draw_view() const {
-  if (workspace().has_run() || workspace().view == View::Validation)
+  if (workspace().has_run() || workspace().view == View::Validation || workspace().view == View::Program)
     return views_[static_cast<int>(workspace().view)]->draw();
-  if (const Worker::Status status = session().status(); status.busy)
+  if (const Worker::Status status = workspace().status(); status.busy)
     return empty_state(status.stage + "…", "Esc cancels.");
   empty_state("Open a kernel",
-              "Drop a launch file, HIP source, assembly, a code object, a Triton cache folder or a trace on this "
-              "window, or pick an example above.");
+              "Drop a launch file, HIP source, assembly, a code object, a Triton cache folder, a trace or a profile on "
+              "this window, or pick an example above.");
 }
 
 }  // namespace cdnasim::gui

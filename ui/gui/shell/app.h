@@ -32,7 +32,7 @@ class App : public Panel {
   float& shows_changes() const { return workspace().preferences.number("show changes", 0); }
 
   std::array<std::unique_ptr<Panel>, kViewNames.size()> views_;
-  std::unique_ptr<Panel> changes_, launch_form_;
+  std::unique_ptr<Panel> changes_, launch_form_, program_form_;
   FileChooser file_chooser_;
   std::vector<Example> examples_;
   std::vector<std::string> products_;

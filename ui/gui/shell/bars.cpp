@@ -30,7 +30,7 @@ void draw_headline(const Workspace& workspace, Box box) {
   put(run.program().name, kText, Font::Text);
 }
 
-void draw_conditions(const Workspace& workspace) {
+void draw_conditions(Workspace& workspace) {
   // The row of tags wraps, so that none is hidden.
   auto add_tag = [begun = false](std::string_view text, Color color, std::string_view meaning = {}) mutable {
     const float width = text_width(text, Font::Small) + px(17);
@@ -53,6 +53,21 @@ void draw_conditions(const Workspace& workspace) {
   if (run.replayed) add_tag("traced waves only", kDim, coverage_note(run));
   for (const std::string& change : run.changes) add_tag(change, kAccent, "The result on show ran with this.");
   if (workspace.session.has_unsaved_edits()) add_tag("unsaved edits", kWarning, "Ctrl+S saves them.");
+
+  const Source& source = *workspace.session.variant().source;
+  if (!source.program) return;
+  const Profile& profile = source.program->profile;
+  const LaunchTime& there = profile.timed[source.timed_launch].time;
+  const bool is_warm = run.result.cache_state == CacheState::Warm;
+  add_tag(fmt::format("run alone; in {} it took {}{} with {}", source.program->title, time_text(there.time_us),
+                      profile.gpu == run.result.gpu ? "" : " on " + profile.gpu, cache_text(there.cache_state)),
+          there.cache_state == run.result.cache_state ? kDim : kWarning,
+          "There, the caches held whatever the earlier launches had left.");
+  if (source.program != workspace.program()) return;
+  add_tag(is_warm ? "open it cold" : "open it warm", kAccent,
+          "Warm caches are as a run of this same launch leaves them.");
+  landmark("other caches", last_item());
+  if (ImGui::IsItemClicked()) workspace.open_launch(source.timed_launch, !is_warm);
 }
 
 void draw_status_bar(Workspace& workspace) {

@@ -9,7 +9,7 @@ namespace cdnasim::gui {
 void draw_headline(const Workspace& workspace, Box box);
 
 /// Whether the result is stale, how its caches began, and each change that it ran with.
-void draw_conditions(const Workspace& workspace);
+void draw_conditions(Workspace& workspace);
 
 /// The selection, and the work under way.
 void draw_status_bar(Workspace& workspace);

@@ -7,6 +7,7 @@
 #include "ui/gui/shell/app.h"
 #include "ui/gui/shell/state_report.h"
 #include "ui/gui/shell/window.h"
+#include "ui/gui/state/conditions.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -20,13 +21,33 @@ constexpr float kDefaultWidth = 1440, kDefaultHeight = 900;
 
 void warn(const std::string& message) { std::fputs(("cdnasim-gui: warning: " + message + "\n").c_str(), stderr); }
 
+ProfileRequest program_in(const Workspace& workspace, const WindowOptions& options) {
+  const Request& request = options.source.request;
+  auto refused = launch_options_in(request);
+  std::erase(refused, "kernel");
+  if (!refused.empty()) throw InputError("a program makes its own launches, so it takes no grid, block or arguments");
+  if (!options.validation.against.empty()) throw InputError("--against takes a launch file, and not a program");
+  std::vector<std::string> command = options.command;
+  if (!request.input.empty()) command.insert(command.begin(), request.input);
+  ProfileRequest program = workspace.program_request(std::move(command));
+  program.options.kernel = request.kernel;
+  program.defines = request.defines;
+  program.include_folders = request.include_folders;
+  return program;
+}
+
 void open_input(Workspace& workspace, const WindowOptions& options) {
   Source source = options.source;
   const Request& request = source.request;
-  workspace.machine_options = {.gpu = request.gpu, .settings = request.settings, .what_ifs = request.what_ifs};
+  workspace.machine_options = {.gpu = request.gpu,
+                               .settings = request.settings,
+                               .what_ifs = request.what_ifs,
+                               .include_folders = request.include_folders};
   if (request.input.empty()) source.request.input = data_folder() / "kernels" / "transpose.toml";
-  workspace.view = options.view.value_or(options.validation.against.empty() ? View::Summary : View::Validation);
-  workspace.open(std::move(source), options.validation);
+  if (!options.validation.against.empty()) workspace.view = View::Validation;
+  options.command.empty() ? workspace.open(std::move(source), options.validation)
+                          : workspace.run_program(program_in(workspace, options));
+  if (options.view && !workspace.launches) workspace.view = *options.view;
 }
 
 void take_screenshot(const WindowOptions& options) {
@@ -64,7 +85,7 @@ void run_window(Window& window, Workspace& workspace, const WindowOptions& optio
     const bool was_idle = !due && owed == 0 && !moving;
     if (window.take_close_request()) workspace.quit();
     if (const auto dropped = window.take_dropped()) workspace.open(*dropped);
-    due |= was_idle && workspace.session.follow_files();
+    due |= was_idle && workspace.follow_files();
     due |= workspace.update();
     if (due) owed = kSettlingFrames;
     if (owed == 0 && !moving && !workspace.status().busy) continue;

@@ -8,7 +8,8 @@
 namespace cdnasim::gui {
 
 struct WindowOptions {
-  Source source;  ///< With no input, the first example opens.
+  Source source;                     ///< With no input, the first example opens.
+  std::vector<std::string> command;  ///< A program to run, or the arguments of the input, which is then one.
   RunOptions run;
   std::optional<View> view;
   ValidationOptions validation;

@@ -19,6 +19,11 @@ std::string state_report(const Workspace& workspace) {
   put("error", workspace.session.error());
   put("typing", ImGui::GetIO().WantTextInput);
   put("asking", workspace.session.guard().held());
+  if (const auto& program = workspace.program()) {
+    put("program", program->title);
+    put("launches", program->profile.launches.size());
+    put("exit_status", program->profile.exit_status);
+  }
   if (workspace.has_run()) {
     const Run& run = workspace.run();
     const Selection& selection = workspace.selection;

@@ -16,10 +16,10 @@ std::vector<std::string> last_of_each(const std::vector<std::string>& assignment
   return kept;
 }
 
-/// The options that stand in for part of a launch file.
-std::vector<std::string_view> launch_overrides(const Request& request) {
+}  // namespace
+
+std::vector<std::string_view> launch_options_in(const Request& request) {
   std::vector<std::string_view> options;
-  if (is_bare_code(request.input)) return options;
   for (const auto& [given, option] : {std::pair(!request.code.empty(), "code"),
                                       {!request.kernel.empty(), "kernel"},
                                       {request.grid.has_value(), "grid"},
@@ -32,8 +32,6 @@ std::vector<std::string_view> launch_overrides(const Request& request) {
   }
   return options;
 }
-
-}  // namespace
 
 std::vector<std::string> changes_of(const Source& source, std::vector<std::string> settings) {
   std::vector<std::string> changes;
@@ -50,7 +48,7 @@ std::vector<std::string> changes_of(const Source& source, std::vector<std::strin
   }
   for (const std::string& setting : settings) changes.push_back("set " + setting);
   for (const std::string& define : last_of_each(source.request.defines)) changes.push_back("define " + define);
-  if (const auto options = launch_overrides(source.request); !options.empty())
+  if (const auto options = launch_options_in(source.request); !options.empty() && !is_bare_code(source.request.input))
     changes.push_back(fmt::format("other {}", fmt::join(options, ", ")));
   return changes;
 }

@@ -8,6 +8,9 @@
 
 namespace cdnasim::gui {
 
+/// The options given that stand in for part of a launch file.
+std::vector<std::string_view> launch_options_in(const Request& request);
+
 /// "what if: perfect-l2", "set lds.latency=0", "define PITCH=33". `settings` are those in force, in order.
 std::vector<std::string> changes_of(const Source& source, std::vector<std::string> settings);
 

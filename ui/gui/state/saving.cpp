@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -9,6 +10,7 @@
 #include "sim/support/files.h"
 #include "sim/support/text.h"
 #include "sim/tools/schedule/generate/schedule_text.h"
+#include "ui/gui/state/profiled_program.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -89,9 +91,26 @@ SavedFile assembly_file(const Run& run, std::string text, const fs::path& path) 
   return saved_file(path, std::move(text));
 }
 
+/// Whether the input's folder is removed with the window.
+bool is_temporary(const Variant& variant) { return variant.source->program && variant.source->program->temporary; }
+
+/// Moves the buffers of `launch` to copies in `folder`. Their names are hashes, so a file that is there is right.
+void copy_data(Launch& launch, const fs::path& folder, std::vector<SavedFile>& files) {
+  const auto copy = [&](BufferSpec& buffer) {
+    if (buffer.fill != BufferSpec::Fill::File) return;
+    const fs::path original = std::exchange(buffer.file, folder / buffer.file.filename());
+    if (!is_file(buffer.file) && std::ranges::count(files, buffer.file, &SavedFile::path) == 0)
+      files.push_back({.path = buffer.file, .copy_of = original});
+  };
+  for (LaunchArgument& argument : launch.arguments) {
+    if (argument.buffer) copy(*argument.buffer);
+  }
+  std::ranges::for_each(launch.buffers, copy);
+  std::ranges::for_each(launch.variables, copy);
+}
+
 /// Nothing if the user's launch file for `assembly` says the same already.
-std::optional<SavedFile> launch_file(const Run& run, const fs::path& assembly) {
-  Launch launch = run.job->launch;
+std::optional<SavedFile> launch_file(const Run& run, Launch launch, const fs::path& assembly) {
   const fs::path path = launch_beside(assembly), folder = assembly.parent_path();
   const auto holds_it = [&](const fs::path& file) {
     const std::optional<Launch> stored = launch_of(assembly, file);
@@ -113,8 +132,23 @@ std::vector<SavedFile> files_to_save(const Run& run, const Variant& variant, fs:
   if (!path.has_extension() && !is_open_assembly(run, path)) path += run.schedule ? ".py" : ".s";
   if (run.schedule) return {schedule_file(variant.schedule ? *variant.schedule : *run.schedule, path)};
   std::vector files{assembly_file(run, variant.listing ? variant.listing->text() : run.program().listing, path)};
-  if (auto launch = run.job ? launch_file(run, path) : std::nullopt) files.push_back(std::move(*launch));
+  if (!run.job) return files;
+  Launch launch = run.job->launch;
+  if (is_temporary(variant)) copy_data(launch, fs::path(path) += ".data", files);
+  if (auto file = launch_file(run, std::move(launch), path)) files.push_back(std::move(*file));
   return files;
+}
+
+void write_saved(const SavedFile& file) {
+  if (file.copy_of.empty()) return write_file(file.path, file.text);
+  try {
+    fs::create_directory(file.path.parent_path());
+    const TemporaryFolder staging(file.path.parent_path());
+    fs::copy_file(file.copy_of, staging.path() / "copy");
+    fs::rename(staging.path() / "copy", file.path);
+  } catch (const fs::filesystem_error& error) {
+    throw InputError(file.path, 0, "cannot write: " + error.code().message());
+  }
 }
 
 fs::path suggested_save_path(const Run& run, const Variant& variant) {
@@ -122,7 +156,7 @@ fs::path suggested_save_path(const Run& run, const Variant& variant) {
   const fs::path& input = variant.source->request.input;
   std::string name = fs::path(title_of(input)).stem();
   if (!name.ends_with(".edited")) name += ".edited";
-  return input.parent_path() / (name + (run.schedule ? ".py" : ".s"));
+  return (is_temporary(variant) ? "" : input.parent_path()) / (name + (run.schedule ? ".py" : ".s"));
 }
 
 fs::path with_saved_launch(const fs::path& input) {

@@ -13,11 +13,16 @@ struct SavedFile {
   std::filesystem::path path;
   std::string text;
   bool replaces = false;
+  std::filesystem::path copy_of;  ///< If given, in place of `text`.
 };
 
 /// The schedule of `variant`, or its assembly and the launch of `run`. A name with no ending gets the usual one.
-/// Throws InputError if `path` names another kind of file.
+/// Data that lies in a temporary folder is copied beside the launch. Throws InputError if `path` names another kind of
+/// file.
 std::vector<SavedFile> files_to_save(const Run& run, const Variant& variant, std::filesystem::path path);
+
+/// Throws InputError.
+void write_saved(const SavedFile& file);
 
 std::filesystem::path suggested_save_path(const Run& run, const Variant& variant);
 

@@ -197,7 +197,7 @@ std::vector<SavedFile> Session::files_for(const std::filesystem::path& path) con
 }
 
 void Session::save(const std::vector<SavedFile>& files) {
-  for (const SavedFile& file : files) write_file(file.path, file.text);
+  for (const SavedFile& file : files) write_saved(file);
   guard_.note_saved(newest_edit(), files.front().path);
   guard_.proceed();
 }

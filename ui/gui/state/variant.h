@@ -14,6 +14,8 @@
 
 namespace cdnasim::gui {
 
+struct ProfiledProgram;
+
 /// All that reading and compiling depend on.
 struct Source {
   Request request;
@@ -21,6 +23,10 @@ struct Source {
   std::filesystem::path launch;        ///< For a trace: supplies its addresses.
   LoopRequest loop;                    ///< For a schedule.
   ScheduleOptions schedule;            ///< Likewise; the request has the machine.
+
+  /// For a launch of a program. This keeps a temporary folder for as long as undo can reach the launch.
+  std::shared_ptr<const ProfiledProgram> program;
+  std::size_t timed_launch = 0;
 };
 
 struct Variant {

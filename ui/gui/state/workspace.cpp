@@ -7,6 +7,7 @@
 
 #include "sim/launch/launch_checks.h"
 #include "sim/support/text.h"
+#include "ui/gui/state/conditions.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -26,10 +27,38 @@ View view_named(std::string_view name) {
   throw InputError(fmt::format("there is no view '{}'; the views are {}", name, fmt::join(kViewNames, ", ")));
 }
 
+Workspace::Workspace(RunOptions options)
+    : session(std::move(options)),
+      loader_([this](std::shared_ptr<const ProfiledProgram> program) { show_program(std::move(program)); },
+              [this](const std::string& message) { session.set_error(message); }) {}
+
 void Workspace::open(Source source, ValidationOptions measurement) {
+  const Request& request = source.request;
+  if (measurement.against.empty() && is_profile(request.input)) {
+    return session.leave("opening " + title_of(request.input), [this, input = request.input] {
+      await_program();
+      loader_.read(input);
+    });
+  }
+  if (!measurement.against.empty() || !launch_options_in(request).empty() || !is_program_source(request.input))
+    return open_launch_or_code(std::move(source), std::move(measurement));
+  ProfileRequest program = program_request({request.input});
+  program.defines = request.defines;
+  run_program(program);
+}
+
+void Workspace::open_code(const std::filesystem::path& input) {
+  Source source{machine_options};
+  source.request.input = input;
+  open_launch_or_code(std::move(source), {});
+}
+
+void Workspace::open_launch_or_code(Source source, ValidationOptions measurement) {
   const std::string action = "opening " + title_of(source.request.input);
   source.request.input = with_saved_launch(source.request.input);
   session.leave(action, [this, source = std::move(source), measurement = std::move(measurement)] {
+    loader_.drop();
+    if (view == View::Program) view = View::Summary;
     validation = measurement;
     launches = nullptr;
     may_ask_ = true;
@@ -51,17 +80,20 @@ void Workspace::open(const std::filesystem::path& input) {
 
 Worker::Status Workspace::status() const {
   Worker::Status status = session.status();
+  if (!status.busy) status = loader_.status();
   for (auto worker = workers_.begin(); !status.busy && worker != workers_.end(); ++worker) status = worker->status();
   return status;
 }
 
 void Workspace::cancel() {
   session.cancel();
+  loader_.stop();
   for (Worker& worker : workers_) worker.cancel();
 }
 
 bool Workspace::update() {
   bool delivered = session.poll();
+  delivered |= loader_.poll();
   for (Worker& worker : workers_) delivered |= worker.poll();
   if (delivered && session.unopened() != nullptr && std::exchange(may_ask_, false)) {
     wants_launch_form = is_bare_code(session.unopened()->request.input);
@@ -71,6 +103,7 @@ bool Workspace::update() {
   const bool new_run = run != run_;
   const bool new_timeline = new_run || timeline_ != &run->timeline(session.variant().cu);
   if (new_timeline) adopt(run);
+  if (new_run) list_program(session.variant().source->program);
 
   const auto baseline = session.baseline() == run ? nullptr : session.baseline();
   if (new_run || baseline != baseline_) {

@@ -10,13 +10,14 @@
 #include "sim/tools/validate/validation.h"
 #include "ui/gui/logic/selection.h"
 #include "ui/gui/state/preferences.h"
+#include "ui/gui/state/program_loader.h"
 #include "ui/gui/state/session.h"
 
 namespace cdnasim::gui {
 
-enum class View : std::uint8_t { Summary, Code, Lds, Timeline, Device, Validation, Schedule };
-inline constexpr std::array<std::string_view, 7> kViewNames{"summary", "code",       "lds",     "timeline",
-                                                            "device",  "validation", "schedule"};
+enum class View : std::uint8_t { Summary, Code, Lds, Timeline, Device, Validation, Schedule, Program };
+inline constexpr std::array<std::string_view, 8> kViewNames{"summary", "code",       "lds",      "timeline",
+                                                            "device",  "validation", "schedule", "program"};
 
 constexpr std::string_view name_of(View view) { return kViewNames[static_cast<int>(view)]; }
 
@@ -24,20 +25,46 @@ constexpr std::string_view name_of(View view) { return kViewNames[static_cast<in
 View view_named(std::string_view name);
 
 /// What a file is asked for.
-enum class FilePurpose : std::uint8_t { Open, Measurement, Save };
+enum class FilePurpose : std::uint8_t { Open, Measurement, Save, Program };
 
 class Workspace {
  public:
-  explicit Workspace(RunOptions options = {}) : session(std::move(options)) {}
+  explicit Workspace(RunOptions options = {});
 
   /// Follows the session to its present run, and carries the selection over. Between two calls the run stays the same.
   bool update();
 
   /// Asks first about unsaved edits. A folder of launch files has no run of its own, and is only validated.
+  /// A profile is shown, and HIP source with `main` is run, unless a measurement or part of a launch is given.
   void open(Source source, ValidationOptions measurement = {});
 
   /// Opens another input with the machine options of the command line.
   void open(const std::filesystem::path& input);
+
+  /// Likewise, but HIP source is only a file of kernels.
+  void open_code(const std::filesystem::path& input);
+
+  /// What runs `command` with the machine options of the command line.
+  ProfileRequest program_request(std::vector<std::string> command) const;
+
+  /// Asks first about unsaved edits, as do the next two.
+  void run_program(const ProfileRequest& request);
+
+  /// Opens a saved launch of program(). By default its caches start warm if it followed the same work there.
+  void open_launch(std::size_t timed, std::optional<bool> warm = std::nullopt);
+
+  /// Reads the files again. In the program's view, that runs or reads the program again.
+  void reload();
+
+  /// As Session::follow_files, and also for the folder of a profile.
+  bool follow_files();
+
+  /// The program whose launches are listed, or null.
+  const std::shared_ptr<const ProfiledProgram>& program() const { return program_; }
+  Worker::Status program_status() const { return loader_.status(); }
+
+  /// The launch of program() that is open, or on its way.
+  std::optional<std::size_t> open_timed_launch() const;
 
   /// Asks first about unsaved edits.
   void quit();
@@ -96,12 +123,19 @@ class Workspace {
   bool wants_layout = false;  ///< The lds view should open on its advice.
   std::optional<FilePurpose> wanted_file;
   bool wants_launch_form = false;
+  bool wants_program_form = false;
+  std::filesystem::path chosen_program;        ///< The answer to FilePurpose::Program.
+  std::optional<ProfileRequest> last_program;  ///< The last one that the user asked to run.
 
-  Request machine_options;                 ///< --gpu, --set and --what-if, which hold for every input.
+  Request machine_options;                 ///< --gpu, --set, --what-if and -I, which hold for every input.
   ValidationOptions validation;            ///< With no `against`, there is no measurement.
   std::shared_ptr<const Source> launches;  ///< A folder of launch files, if that is what was measured.
 
  private:
+  void open_launch_or_code(Source source, ValidationOptions measurement);
+  void await_program();
+  void show_program(std::shared_ptr<const ProfiledProgram> program);
+  void list_program(std::shared_ptr<const ProfiledProgram> program);
   void adopt(std::shared_ptr<const Run> run);
   InstructionIndex carried_instruction(const Run& next) const;
   void compare_with_baseline();
@@ -115,6 +149,10 @@ class Workspace {
   bool may_ask_ = false;  // For what the last input lacks, if it does not open.
   bool quits_ = false;
   std::deque<Worker> workers_;
+  std::shared_ptr<const ProfiledProgram> program_;
+  int awaited_from_ = 0;  // The session's step when the program was asked for.
+  FileWatch profile_watch_;
+  ProgramLoader loader_;
 };
 
 }  // namespace cdnasim::gui

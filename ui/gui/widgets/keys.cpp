@@ -24,8 +24,9 @@ struct Shortcut {
 
 constexpr std::string_view kGeneral = "Everywhere", kCode = "Code", kTimeline = "Timeline";
 
-constexpr std::array<Shortcut, 26> kShortcuts{{
+constexpr std::array<Shortcut, 27> kShortcuts{{
     {Key::Open, {'O', kCtrl}, {}, {kGeneral, "Ctrl+O", "Open a file or folder, or drop one here"}},
+    {Key::RunProgram, {'R', kCtrl}, {}, {kGeneral, "Ctrl+R", "Run a program"}},
     {Key::Save, {'S', kCtrl}, {}, {kGeneral, "Ctrl+S", "Save the assembly or schedule"}},
     {Key::Reload, {GLFW_KEY_F5}, {}, {kGeneral, "F5", "Read the files again"}},
     {Key::Undo, {'Z', kCtrl}, {}, {kGeneral, "Ctrl+Z", "Undo"}},
@@ -87,7 +88,7 @@ int pressed_digit() {
 
 std::span<const HelpLine> help_lines() {
   static const std::vector<HelpLine> lines = [] {
-    std::vector<HelpLine> all{{kGeneral, "1 to 7", "Switch view"}};
+    std::vector<HelpLine> all{{kGeneral, "1 to 8", "Switch view"}};
     for (const Shortcut& shortcut : kShortcuts) all.push_back(shortcut.help);
     all.push_back({kTimeline, "click  drag", "Select a wave and moment; measure"});
     all.push_back({kTimeline, "middle-drag", "Zoom to a range"});

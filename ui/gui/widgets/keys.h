@@ -9,6 +9,7 @@ namespace cdnasim::gui {
 
 enum class Key : std::uint8_t {
   Open,
+  RunProgram,
   Save,
   Reload,
   Undo,

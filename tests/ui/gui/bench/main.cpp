@@ -88,6 +88,22 @@ void time_frames(const char* example) {
   print("slowest of summary, code, lds and device", fmt::format("{:.1f} ms", others));
 }
 
+/// A loop that is too long to fold, so that each launch has a row.
+void time_program() {
+  Profile profile{.command = {"long"}, .timed = std::vector<TimedLaunch>(1000)};
+  for (std::size_t i = 0; i < profile.timed.size(); ++i)
+    profile.timed[i].kernel = profile.timed[i].symbol = fmt::format("kernel_{}", i);
+  for (std::size_t i = 0; i < 100'000; ++i) profile.launches.push_back(i % profile.timed.size());
+  const TemporaryFolder folder;
+  write_file(folder.path() / kProfileFile, profile_json(profile));
+  Headless window({1920, 1080});
+  window.workspace.open(folder.path());
+  settle(window.workspace);
+  if (!window.workspace.program()) throw InputError(window.workspace.session.error());
+  fmt::print("a program with 100,000 launches of 1,000 kernels\n");
+  print("frame of the program view", fmt::format("{:.1f} ms", frame_time(window, {})));
+}
+
 void time_edit() {
   Headless window({1920, 1080});
   Workspace& workspace = window.workspace;
@@ -122,6 +138,7 @@ void time_edit() {
 int main() try {
   using namespace cdnasim::gui;
   time_edit();
+  time_program();
   for (const char* example : {"gemm.toml", "transpose.toml"}) time_frames(example);
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
