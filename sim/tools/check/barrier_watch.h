@@ -1,63 +1,57 @@
 // Finds barriers that only some waves of a workgroup reach.
 //
 // The hardware counts arrivals, at whichever s_barrier, and does not wait for a wave that has ended. Ending early is
-// therefore safe by itself. Going round a barrier, to what the others do only after it, is not.
+// therefore safe by itself. So is going round a barrier to code that shares nothing, which is what an early return
+// becomes when the compiler merges its tail with the others'. Going round it to bytes that another wave has yet to
+// write is not.
 #pragma once
 
+#include <set>
+#include <span>
 #include <vector>
 
 #include "sim/tools/check/defect_log.h"
+#include "sim/tools/check/order/ordering.h"
 
 namespace cdnasim::check {
 
 class BarrierWatch {
  public:
-  BarrierWatch(int waves, DefectLog& log) : waves_(waves), log_(log) {}
+  BarrierWatch(std::span<WaveHistory> histories, DefectLog& log)
+      : histories_(histories), waves_(histories.size()), log_(log) {}
 
   /// Of LDS or global memory.
-  void access(const Witness& by) {
-    waves_[by.wave].last = by;
-    for (SkippedBarrier& skipped : skipped_) {
-      if (skipped.ended.instruction != by.instruction || skipped.went_around) continue;
-      skipped.went_around = true;
-      log_.add(skipped);
-    }
+  void access(const Witness& by) { waves_[by.wave].last = by; }
+
+  /// Two accesses to the same bytes, in whatever order the barriers put them. `later` is this workgroup's.
+  void share(const Accessor& earlier, const Accessor& later) {
+    if (!skipped_.empty() && later.role >= Role::Atomic && earlier.workgroup == later.workgroup) overtake(earlier);
   }
 
   void arrive(const Witness& by) { waves_[by.wave] = {.last = by, .state = Wave::Waiting}; }
-
-  void end(const Witness& by) {
-    Wave& wave = waves_[by.wave];
-    if (wave.last.instruction == kNoInstruction) wave.last = by;
-    wave.state = Wave::Ended;
-  }
-
-  void pass() {
-    const Witness waiting = std::ranges::find(waves_, Wave::Waiting, &Wave::state)->last;
-    bool apart = false;
-    for (Wave& wave : waves_) {
-      if (wave.state == Wave::Ended) {
-        log_.add(SkippedBarrier{waiting, wave.last});
-        if (times_apart_ < kTimesApartOnPurpose) skipped_.push_back({waiting, wave.last});
-      }
-      apart |= wave.state == Wave::Waiting && wave.last.instruction != waiting.instruction;
-      wave = {.state = wave.state == Wave::Waiting ? Wave::Running : Wave::Gone};
-    }
-    times_apart_ += apart ? 1 : 0;
-  }
+  void end(const Witness& by);
+  void pass();
+  void finish();
 
  private:
-  /// Ping-pong loops keep groups of waves one barrier apart, and need not even that out at the end.
-  static constexpr int kTimesApartOnPurpose = 4;
-
   struct Wave {
     Witness last;  ///< Its barrier, or its last access since one.
     enum State : std::uint8_t { Running, Waiting, Ended, Gone } state = Running;
   };
+  struct Skipped {
+    SkippedBarrier barrier;
+    std::uint32_t epoch = 0;                 ///< The barriers that the wave had passed.
+    std::set<InstructionIndex> overwritten;  ///< Its accesses since then, to bytes that others write afterwards.
+  };
 
+  void overtake(const Accessor& earlier);
+  bool others_run_later(InstructionIndex instruction, std::uint32_t epoch) const;
+
+  std::span<WaveHistory> histories_;
   std::vector<Wave> waves_;
   DefectLog& log_;
-  std::vector<SkippedBarrier> skipped_;
+  std::vector<Skipped> skipped_;
+  std::uint32_t epoch_ = 0;
   int times_apart_ = 0;
 };
 

@@ -67,35 +67,64 @@ void look_for_polls(Subject& subject, const Outcome& outcome) {
   }
 }
 
-/// A pass that computes all values, in the whole launch if that is small, and otherwise in `witnesses` first.
-Outcome compute_values(Subject& subject, const Outcome& outcome, std::vector<std::uint64_t> witnesses,
-                       std::vector<std::uint64_t> scrambled = {}) {
+/// A short pass that computes all values, in the whole launch if that is small, and otherwise in `witnesses` first.
+Plan plan_of_values(const Subject& subject, const Outcome& outcome, const std::vector<std::uint64_t>& witnesses) {
   const bool small = outcome.effort + outcome.effort_of_values < kBudgetOfShortPass;
-  if (small) witnesses.clear();
-  return run_pass(subject, {.first = std::move(witnesses),
-                            .budget = (small ? 4 : 1) * kBudgetOfShortPass,
-                            .limit = 2 * subject.options.budget,
-                            .values = true,
-                            .scrambled = std::move(scrambled)});
+  return {.first = small ? std::vector<std::uint64_t>() : witnesses,
+          .budget = (small ? 4 : 1) * kBudgetOfShortPass,
+          .limit = 2 * subject.options.budget,
+          .values = true};
 }
 
-/// Zeros and other tidy data make different stores look equal, so buffers that steer nothing get random data. Where the
-/// code is too tangled to tell which those are, the ones that are only read are tried.
-check::RaceLog compare_stores(Subject& subject, const Outcome& outcome) {
+bool ran_all_of(const Outcome& pass, const Outcome& first) {
+  const std::set<std::uint64_t> ran(pass.coverage.workgroups.begin(), pass.coverage.workgroups.end());
+  return (!pass.cut_short || first.cut_short) &&
+         std::ranges::all_of(first.coverage.workgroups, [&](std::uint64_t one) { return ran.contains(one); });
+}
+
+/// Stores are compared on the launch's data. Zeros and other tidy data make different stores look equal, so they are
+/// also compared with random data in the buffers that steer nothing. Where the code is too tangled to tell which those
+/// are, the ones that are only read are tried. A short pass shows most differences; to show that there are none takes
+/// the whole budget.
+check::Compared compare_stores(Subject& subject, const Outcome& outcome) {
   std::vector<std::uint64_t> witnesses, scrambled;
   std::set<decltype(Race().pair())> open;
   for (const Race& race : outcome.races.races()) {
     if (race.values != Race::Values::Unknown) continue;
     open.insert(race.pair());
-    for (const Race::Party& party : {race.first, race.second}) add_witness(witnesses, party.workgroup);
+    for (const std::uint64_t workgroup :
+         {race.first.workgroup, race.second.workgroup, race.last_workgroups[0], race.last_workgroups[1]})
+      add_witness(witnesses, workgroup);
   }
-  if (open.empty()) return {};
   std::ranges::set_difference(subject.read, outcome.everything_steers ? subject.written : subject.steering,
                               std::back_inserter(scrambled));
-  const Outcome computed = compute_values(subject, outcome, witnesses, scrambled);
-  for (const Race& race : computed.races.races()) open.erase(race.pair());
-  const bool went_astray = outcome.everything_steers && (!open.empty() || computed.fault);
-  return went_astray ? compute_values(subject, outcome, witnesses).races : computed.races;
+  check::Compared compared;
+  const auto compare = [&](const Plan& plan) {
+    if (open.empty()) return;
+    const Outcome computed = run_pass(subject, plan);
+    auto unseen = open;
+    for (const Race& race : computed.races.races()) unseen.erase(race.pair());
+    const bool went_astray = outcome.everything_steers && (!unseen.empty() || computed.fault);
+    if (went_astray && !plan.scrambled.empty()) return;
+    if (plan.scrambled.empty()) compared.complete = ran_all_of(computed, outcome);
+    for (const Race& race : computed.races.races()) {
+      compared.races.add(race);
+      if (race.values >= Race::Values::Different) open.erase(race.pair());
+    }
+  };
+  const auto compare_on_both = [&](Plan plan) {
+    compare(plan);
+    plan.scrambled = scrambled;
+    if (!scrambled.empty()) compare(plan);
+  };
+  Plan plan = plan_of_values(subject, outcome, witnesses);
+  compare_on_both(plan);
+  if (!compared.complete && plan.budget < subject.options.budget) {
+    plan.budget = subject.options.budget;
+    compare_on_both(plan);
+  }
+  compared.complete |= open.empty();
+  return compared;
 }
 
 /// Without values, a select has to be taken to keep an undefined operand.
@@ -104,7 +133,8 @@ void confirm_undefined_uses(Subject& subject, Outcome& outcome) {
   for (const auto& [origin, use] : outcome.defects.uses) {
     for (const std::uint64_t workgroup : {use.witness.workgroup, use.last_workgroup}) add_witness(witnesses, workgroup);
   }
-  if (!witnesses.empty()) outcome.defects.uses = compute_values(subject, outcome, witnesses).defects.uses;
+  if (!witnesses.empty())
+    outcome.defects.uses = run_pass(subject, plan_of_values(subject, outcome, witnesses)).defects.uses;
 }
 
 void add_warnings(const std::vector<ExecutionWarning>& warnings, std::vector<Finding>& findings) {
@@ -214,8 +244,11 @@ CheckReport check_kernel(Gpu& gpu, const Job& job, const CheckOptions& options) 
   if (outcome.handed_over && !outcome.coverage.workgroups.empty()) vary_arrivals(subject, outcome);
   look_for_polls(subject, outcome);
   confirm_undefined_uses(subject, outcome);
-  CheckReport report =
-      report_of(subject, outcome, real_races(subject, outcome.races, compare_stores(subject, outcome)));
+  const check::Compared compared = compare_stores(subject, outcome);
+  if (!compared.complete)
+    outcome.coverage.gaps.emplace_back(
+        "The values of stores to the same bytes were compared in only some of the workgroups that ran (--budget).");
+  CheckReport report = report_of(subject, outcome, real_races(subject, outcome.races, compared));
 
   // An error found before a fault may well be its cause.
   if (outcome.fault && report.clean()) throw KernelFault(*outcome.fault);

@@ -83,7 +83,8 @@ Finding barrier_finding(const Program& program, const SkippedBarrier& barrier) {
               "In workgroup {}, wave {} waits at the barrier at {}, which wave {} never reaches. {}", waiting.workgroup,
               waiting.wave, line_of(program, waiting.instruction), ended.wave,
               went_around
-                  ? fmt::format("It goes round the barrier to {}, which the others run after it.",
+                  ? fmt::format("It goes round the barrier to {}, which the others run after it, and so gets to those "
+                                "bytes before another wave has written them.",
                                 mention(program, ended.instruction))
                   : fmt::format("It gets only as far as {}, and the hardware does not wait for a wave that has ended.",
                                 line_of(program, ended.instruction))),

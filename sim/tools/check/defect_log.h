@@ -32,8 +32,8 @@ struct Stray {
 /// A barrier that a wave never reaches, because it ends first.
 struct SkippedBarrier {
   Witness waiting;
-  Witness ended;             ///< At its last access, or else its last instruction.
-  bool went_around = false;  ///< The others make that access after the barrier.
+  Witness ended;             ///< At the access that went around, or its last access or instruction.
+  bool went_around = false;  ///< The others make that access after the barrier, and write its bytes.
 };
 
 struct DefectLog {

@@ -24,10 +24,11 @@ bool is_shared_with_host(std::uint64_t base) {
 
 }  // namespace
 
-GlobalRaces::GlobalRaces(Pass& pass, Ordering& ordering)
+GlobalRaces::GlobalRaces(Pass& pass, Ordering& ordering, BarrierWatch& barriers)
     : pass_(pass),
       ordering_(ordering),
-      rules_{pass.subject.facts, pass.steers, ordering,
+      barriers_(barriers),
+      rules_{pass.subject.facts, pass.steers, pass.subject.tests_before_store, ordering,
              static_cast<std::uint32_t>(pass.subject.job.machine->device.xcds)} {}
 
 PastEnd GlobalRaces::access(const IssuedAccess& issued) {
@@ -46,6 +47,7 @@ PastEnd GlobalRaces::access(const IssuedAccess& issued) {
   Shadow& shadow = pass_.global;
   current_ = shadow.begin(std::move(accessor), *this);
   touch(issued, lanes, role);
+  if (role == Role::Write && is_coherent(issued.facts)) note_tests_before(issued.by.instruction);
   for (const Shadow::Clash& clash : shadow.clashes()) report(clash);
 
   // Scattered atomics in code that could not use what they hand over would only cost time.
@@ -151,7 +153,16 @@ void GlobalRaces::touch(const IssuedAccess& issued, LaneMask lanes, Role role) {
   });
 }
 
+void GlobalRaces::note_tests_before(InstructionIndex store) {
+  for (const InstructionIndex read : pass_.global.own_reads()) {
+    const CachePolicy& policy = pass_.subject.facts[read].timing.memory.policy;
+    if (policy.sc0 && policy.sc1 && pass_.steers[read] && pass_.subject.loads.leads_straight(read, store))
+      pass_.subject.tests_before_store.insert(read);
+  }
+}
+
 bool GlobalRaces::races_with(const Accessor& earlier) {
+  barriers_.share(earlier, pass_.global.accessor(current_));
   return rules_.judge(earlier, pass_.global.accessor(current_)).gap != Gap::None;
 }
 
@@ -173,6 +184,8 @@ void GlobalRaces::report(const Shadow::Clash& clash) {
             .bytes = clash.bytes,
             .buffer = region.about().name};
   if (earlier.role == Role::Write && later.role == Role::Write) race.values = pass_.values_of(clash);
+  if (const ReachedLanes& reached = pass_.reached.global; between_lanes)
+    race.update = pass_.update_by(later.instruction, pass_.global, have_one_address(reached.addresses, reached.lanes));
   pass_.outcome.races.add(race);
   ++pass_.outcome.effort;
 }

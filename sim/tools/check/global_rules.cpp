@@ -65,6 +65,11 @@ GlobalVerdict GlobalRules::judge(const Accessor& earlier, const Accessor& later)
   // Both may be atomics, which never race. But sc1 also marks data that is handed over behind a flag.
   const auto reads_data = [&](const Accessor& access) { return only_reads(access) && !steers[access.instruction]; };
   if (reads_data(later) && verdict.gap != Gap::Order) return verdict;
+  const auto misses_store = [&](const Accessor& read, const Accessor& store) {
+    return store.role == Role::Write && tests_before_store.contains(read.instruction);
+  };
+  if (verdict.gap == Gap::Order && (misses_store(earlier, later) || misses_store(later, earlier)))
+    return {verdict.gap, Race::Excuse::MayBeAtomic};
   const auto synchronises = [&](const Accessor& access) { return access.role != Role::Write && !reads_data(access); };
   if (synchronises(earlier) || synchronises(later)) return {};
   // Lanes that read different places and decide nothing by them take a tile, not a flag's value.

@@ -4,6 +4,8 @@
 // must be complete before the flag is set, a store must have left its XCD's L2, and a load must miss its CU's L1.
 #pragma once
 
+#include <set>
+
 #include "sim/tools/check/order/ordering.h"
 #include "sim/tools/check/race_log.h"
 
@@ -20,7 +22,8 @@ struct GlobalVerdict {
 struct GlobalRules {
   const std::vector<InstructionFacts>& facts;
   const std::vector<bool>& steers;
-  const Ordering& ordering;  ///< Of the later access's workgroup.
+  const std::set<InstructionIndex>& tests_before_store;  ///< See Subject.
+  const Ordering& ordering;                              ///< Of the later access's workgroup.
   std::uint32_t xcds;
 
   /// At least one of the two writes. `later` has just been issued.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <span>
 
 #include "sim/exec/registers/lanes.h"
@@ -22,6 +23,13 @@ struct IssuedAccess {
   /// What a lane of a store sends to its first or second address. The pass must compute values.
   std::array<StoredByte, 16> stored(int address, int lane, int bytes) const;
 };
+
+template <class Addresses>
+bool have_one_address(const Addresses& addresses, LaneMask lanes) {
+  bool same = true;
+  for_each_lane(lanes, [&](int lane) { same &= addresses[lane] == addresses[std::countr_zero(lanes)]; });
+  return same;
+}
 
 /// Passes the bytes of the lanes to `shadow`, with those that follow on each other joined. Returns how many runs that
 /// makes. `bytes` gives a lane's size.

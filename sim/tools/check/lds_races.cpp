@@ -50,8 +50,11 @@ void LdsRaces::access(const IssuedAccess& issued, const LdsAccess& where) {
     if (clash.earlier == current_ && !issued.data_known) continue;
     const Accessor& earlier = shadow_.accessor(clash.earlier);
     auto& known = found_[{earlier.instruction, issued.by.instruction}];
-    if (known.size() < kMaxClashesOfPair)
-      known.push_back({clash, current_, deadline_for(earlier, shadow_.accessor(current_))});
+    if (known.size() == kMaxClashesOfPair) continue;
+    known.push_back({clash, current_, deadline_for(earlier, shadow_.accessor(current_))});
+    if (clash.earlier == current_)
+      known.back().update =
+          pass_.update_by(issued.by.instruction, shadow_, have_one_address(where.addresses[0], where.active));
   }
   // A plain read that turns out to be no poll is reported, so what it seems to order need not be.
   if (issued.steers && (role == Role::Atomic || !shadow_.clashes().empty())) {
@@ -102,6 +105,7 @@ Moment LdsRaces::deadline_for(const Accessor& earlier, const Accessor& later) {
 bool LdsRaces::races_with(const Accessor& earlier) {
   const Accessor& later = shadow_.accessor(current_);
   if (earlier.wave == later.wave && earlier.queue == later.queue) return false;
+  barriers_.share(earlier, later);
   if (WaveHistory::require(operation(earlier), deadline_for(earlier, later))) return false;
   return earlier.sequence > ordering_.known(later.wave, earlier).complete.of(earlier.queue);
 }
@@ -117,6 +121,7 @@ Race LdsRaces::race_of(const Found& found) {
   };
   Race race{.kind = Race::Kind::Lds,
             .excuse = concurrent || first != second ? excuse_for(found) : Race::Excuse::None,
+            .update = found.update,
             .between_lanes = first == second,
             .initialises = clash.initialises,
             .first = party(*first),

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/tools/check/barrier_watch.h"
 #include "sim/tools/check/issued_access.h"
 #include "sim/tools/check/pass.h"
 
@@ -16,8 +17,9 @@ namespace cdnasim::check {
 
 class LdsRaces final : private Judge {
  public:
-  LdsRaces(Pass& pass, std::span<WaveHistory> waves, Ordering& ordering, std::uint32_t allocated)
-      : pass_(pass), waves_(waves), ordering_(ordering), allocated_(allocated) {}
+  LdsRaces(Pass& pass, std::span<WaveHistory> waves, Ordering& ordering, BarrierWatch& barriers,
+           std::uint32_t allocated)
+      : pass_(pass), waves_(waves), ordering_(ordering), barriers_(barriers), allocated_(allocated) {}
 
   void access(const IssuedAccess& issued, const LdsAccess& where);
 
@@ -31,6 +33,7 @@ class LdsRaces final : private Judge {
     Shadow::Clash clash;
     Shadow::AccessId later = 0;
     Moment deadline;  ///< Of the earlier access, in its wave.
+    Race::Update update = Race::Update::None;
   };
 
   bool races_with(const Accessor& earlier) override;
@@ -44,6 +47,7 @@ class LdsRaces final : private Judge {
   Pass& pass_;
   std::span<WaveHistory> waves_;
   Ordering& ordering_;
+  BarrierWatch& barriers_;
   std::uint32_t allocated_;
   Shadow shadow_;
   Shadow::AccessId current_ = 0;

@@ -132,6 +132,12 @@ Race::Values Pass::values_of(const Shadow::Clash& clash) const {
   return plan.scrambled.empty() ? Race::Values::Different : Race::Values::DifferentIfRandom;
 }
 
+Race::Update Pass::update_by(InstructionIndex store, const Shadow& shadow, bool one_address) {
+  const auto feeds = [&](InstructionIndex load) { return subject.loads.of(load).updates.contains(store); };
+  if (std::ranges::none_of(shadow.own_reads(), feeds)) return Race::Update::None;
+  return one_address ? Race::Update::OneAddress : Race::Update::Scattered;
+}
+
 double Pass::memory_spent() const {
   return share(global.bytes_held(),
                kHistoryBytes * std::max(1.0, share(subject.options.budget, CheckOptions().budget)));

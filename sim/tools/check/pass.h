@@ -12,6 +12,7 @@
 #include "sim/exec/wave/reached_memory.h"
 #include "sim/tools/check/check.h"
 #include "sim/tools/check/defect_log.h"
+#include "sim/tools/check/load_uses.h"
 #include "sim/tools/check/order/shadow.h"
 #include "sim/tools/check/race_log.h"
 
@@ -24,6 +25,7 @@ struct Subject {
   const std::vector<InstructionFacts>& facts;
   std::optional<FlowModel> flow;  ///< A snippet has none, since nothing says what it starts with.
   ExecutorOptions executing;
+  LoadUses loads{*job.program, facts};
 
   /// For each instruction: a wave has been seen to repeat it until another changed what it reads.
   std::vector<bool> polls;
@@ -31,8 +33,12 @@ struct Subject {
   /// The LDS addresses that they read. Other reads there are polls too: peeled off a loop, or never made to wait.
   std::set<std::uint64_t> flags;
 
-  /// For each instruction: it reads the value that the wave's next atomic starts from, as in a compare-and-swap loop.
+  /// For each instruction: it reads the value that a compare-and-swap starts from, or only tests whether an atomic
+  /// minimum or maximum is needed. An old value does no harm to either.
   std::vector<bool> seeds;
+
+  /// Volatile loads by which a wave decides, without waiting, whether to store to the same bytes. They read no flag.
+  std::set<InstructionIndex> tests_before_store;
 
   // Buffers, by address.
   std::set<std::uint64_t> written;  ///< Reads of the others cannot race, and are not recorded.
@@ -78,6 +84,9 @@ struct Pass {
 
   /// What a clash of two stores says about their values.
   Race::Values values_of(const Shadow::Clash& clash) const;
+
+  /// For the store at hand in `shadow`, whose lanes collide.
+  Race::Update update_by(InstructionIndex store, const Shadow& shadow, bool one_address);
 
   Subject& subject;
   const Plan& plan;

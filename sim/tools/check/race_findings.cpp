@@ -15,6 +15,10 @@ std::string_view describe(Race::Excuse excuse) {
     case Race::Excuse::CounterFull: return " It is safe only because issue stalls when the counter is full.";
     case Race::Excuse::ResultUnused: return " The value read is never used.";
     case Race::Excuse::SameValue: return " Both store the same values, even given random input.";
+    case Race::Excuse::SameInPart:
+      return " Both store the same values in the workgroups that were compared, but not all were (--budget).";
+    case Race::Excuse::OneUpdate:
+      return " All active lanes do the same, which is right if one update for the wave is meant.";
     case Race::Excuse::NotCompared: return " Whether they store the same values could not be worked out.";
     case Race::Excuse::MayBeAtomic: return " Both may be relaxed atomics, for which either order is allowed.";
     case Race::Excuse::SameXcd: return " This works only while both workgroups run on one XCD, which nothing promises.";
@@ -115,6 +119,8 @@ class RaceWording {
     finding.message =
         fmt::format("In wave {} of workgroup {}, several lanes of {} write to one address, in {}.", race.first.wave,
                     race.first.workgroup, mention(program_, race.first.instruction), bytes(race));
+    if (race.update != Race::Update::None)
+      finding.message += " Each computes its value from what was there, so only one of their updates counts.";
     finding.fix = "Give each lane its own address, let one lane store, or use an atomic.";
   }
 
@@ -197,7 +203,7 @@ class RaceWording {
     const auto polls = [&](const Race::Party& party) {
       return polls_[party.instruction] || (party.steers && shape(party).op == MemoryOp::Load && coherent(party));
     };
-    if (polls(race.first) || polls(race.second)) {
+    if (race.excuse != Race::Excuse::MayBeAtomic && (polls(race.first) || polls(race.second))) {
       const Race::Party& narrow = coherent(race.first) ? race.second : race.first;
       finding.kind = "stale_read";
       finding.message += " If this is a flag, a cache can hide its change for ever.";
@@ -243,7 +249,8 @@ std::vector<Finding> race_findings(const std::vector<Race>& races, const Program
       std::tuple<Race::Kind, bool, Race::Excuse, Gap, std::string, Remedy::Kind, InstructionIndex, Counter, LdsRole>;
   std::map<Key, std::vector<const Race*>> groups;
   for (const Race& race : races) {
-    const Remedy remedy = race.excuse == Race::Excuse::SameValue || race.between_lanes ? Remedy{} : race.remedy;
+    const bool same = race.excuse == Race::Excuse::SameValue || race.excuse == Race::Excuse::SameInPart;
+    const Remedy remedy = same || race.between_lanes ? Remedy{} : race.remedy;
     const Race::Kind kind = race.kind == Race::Kind::RegisterOverwritten ? Race::Kind::RegisterRead : race.kind;
     const LdsRole role = kind == Race::Kind::Lds ? facts[race.first.instruction].lds_role : LdsRole::None;
     auto& group = groups[{kind, race.between_lanes, race.excuse, race.gap, race.buffer, remedy.kind, remedy.at,

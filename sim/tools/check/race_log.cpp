@@ -8,8 +8,9 @@ bool overflows_counter(const Operation& operation, const Moment& deadline) {
 }
 
 void RaceLog::add(const Race& race) {
-  const Key key{race.first.instruction, race.second.instruction, race.kind, race.excuse, race.values, race.gap,
-                race.between_lanes,     race.initialises};
+  const Key key{
+      race.first.instruction, race.second.instruction, race.kind, race.excuse, race.values, race.update, race.gap,
+      race.between_lanes,     race.initialises};
   const auto [place, is_new] = known_.try_emplace(key, races_.size());
   if (is_new) {
     races_.push_back(race);
@@ -17,6 +18,7 @@ void RaceLog::add(const Race& race) {
              known.remedy.at == race.remedy.at && race.remedy.count < known.remedy.count) {
     known = race;
   }
+  races_[place->second].last_workgroups = {race.first.workgroup, race.second.workgroup};
 }
 
 }  // namespace cdnasim::check

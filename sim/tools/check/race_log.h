@@ -1,6 +1,7 @@
 // The races that were found, one for each pair of instructions and way of racing.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -32,6 +33,8 @@ struct Race {
     CounterFull,
     ResultUnused,
     SameValue,
+    SameInPart,
+    OneUpdate,
     NotCompared,
     MayBeAtomic,
     SameXcd,
@@ -40,6 +43,9 @@ struct Race {
 
   /// Of two stores. They are Unknown in a pass that computes no values.
   enum class Values : std::uint8_t { NotStores, Unknown, Same, Different, DifferentIfRandom };
+
+  /// Colliding lanes store what they computed from those bytes: all active lanes at one address, or at several.
+  enum class Update : std::uint8_t { None, OneAddress, Scattered };
 
   struct Party {
     InstructionIndex instruction = 0;
@@ -52,6 +58,7 @@ struct Race {
   Kind kind = Kind::RegisterRead;
   Excuse excuse = Excuse::None;
   Values values = Values::NotStores;
+  Update update = Update::None;
   Gap gap = Gap::None;
   bool between_lanes = false;  ///< Of one store, which is both parties.
   bool initialises = false;    ///< One party is the first write to the bytes.
@@ -61,6 +68,7 @@ struct Race {
   std::string buffer;                                    ///< In which they count.
   InstructionIndex deadline = kNoInstruction;            ///< Where `first` had to be complete.
   Remedy remedy;
+  std::array<std::uint64_t, 2> last_workgroups{};  ///< The two that were last seen to race like this.
 
   /// The same whichever party ran first.
   auto pair() const {
@@ -78,7 +86,8 @@ class RaceLog {
   const std::vector<Race>& races() const { return races_; }
 
  private:
-  using Key = std::tuple<InstructionIndex, InstructionIndex, Race::Kind, Race::Excuse, Race::Values, Gap, bool, bool>;
+  using Key = std::tuple<InstructionIndex, InstructionIndex, Race::Kind, Race::Excuse, Race::Values, Race::Update, Gap,
+                         bool, bool>;
 
   std::map<Key, std::size_t> known_;
   std::vector<Race> races_;

@@ -9,13 +9,8 @@
 
 #include "sim/analysis/hazards/instruction_facts.h"
 #include "sim/support/hash.h"
-#include "sim/support/text.h"
 
 namespace cdnasim::check {
-
-inline bool is_compare_and_swap(const InstructionFacts& facts) {
-  return contains(facts.instruction->mnemonic, "cmpswap") || contains(facts.instruction->mnemonic, "cmpst");
-}
 
 /// Counts how often one wave reads the same things again, without touching anything new in between.
 class SpinWatch {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "sim/tools/check/spin_watch.h"
-
 namespace cdnasim::check {
 namespace {
 
@@ -20,17 +18,22 @@ bool leads_to_compare_and_swap(const std::vector<InstructionFacts>& facts, Instr
 }
 
 /// Nothing if the stores turn out to be harmless in a way that nobody needs to hear of.
-std::optional<Race> with_values(Race race, const RaceLog& compared) {
+std::optional<Race> with_values(Race race, const Compared& compared) {
   bool same = false;
-  for (const Race& other : compared.races()) {
+  for (const Race& other : compared.races.races()) {
     if (other.pair() != race.pair()) continue;
     same = true;
     if (other.values < Race::Values::Different) continue;
     race.values = other.values;
     return other.gap == race.gap && other.excuse == race.excuse ? other : race;
   }
+  if (race.update != Race::Update::None) {
+    race.excuse = race.update == Race::Update::OneAddress ? Race::Excuse::OneUpdate : Race::Excuse::None;
+    return race;
+  }
   if (same && (race.between_lanes || race.excuse == Race::Excuse::MayBeAtomic)) return std::nullopt;
-  race.excuse = same ? Race::Excuse::SameValue : Race::Excuse::NotCompared;
+  race.excuse = compared.complete ? Race::Excuse::SameValue : Race::Excuse::SameInPart;
+  if (!same) race.excuse = Race::Excuse::NotCompared;
   return race;
 }
 
@@ -51,7 +54,7 @@ bool is_synchronisation(const Race& race, const Subject& subject) {
   return excuses(race.first, race.second) || excuses(race.second, race.first);
 }
 
-std::vector<Race> real_races(const Subject& subject, const RaceLog& found, const RaceLog& compared) {
+std::vector<Race> real_races(const Subject& subject, const RaceLog& found, const Compared& compared) {
   std::vector<Race> races;
   for (const Race& race : found.races()) {
     if (is_synchronisation(race, subject)) continue;

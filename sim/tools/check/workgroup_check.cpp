@@ -24,9 +24,9 @@ WorkgroupCheck::WorkgroupCheck(Pass& pass, std::uint64_t workgroup)
     : pass_(pass),
       histories_(pass.resources.waves),
       ordering_(workgroup, histories_, pass.joiner),
-      lds_(pass, histories_, ordering_, allocated_lds(pass)),
-      global_(pass, ordering_),
-      barriers_(pass.resources.waves, pass.outcome.defects) {
+      barriers_(histories_, pass.outcome.defects),
+      lds_(pass, histories_, ordering_, barriers_, allocated_lds(pass)),
+      global_(pass, ordering_, barriers_) {
   waves_.reserve(histories_.size());
   for (int index = 0; WaveHistory& history : histories_) {
     waves_.push_back({.registers = {history, pass.outcome.races, workgroup, index++},
@@ -137,7 +137,9 @@ WorkgroupCheck::Activity WorkgroupCheck::watch(const IssuedAccess& issued, const
   if (facts.timing.unit != Unit::Smem) barriers_.access(issued.by);
   if (atomic) {
     const InstructionIndex seed = wave.reads->reader_of(first);
-    if (seed != kNoInstruction && (pass_.steers[seed] || is_compare_and_swap(facts))) subject.seeds[seed] = true;
+    const auto only_tests = [&] { return pass_.steers[seed] && !subject.loads.of(seed).is_data; };
+    if (seed != kNoInstruction && (is_compare_and_swap(facts) || (is_minimum_or_maximum(facts) && only_tests())))
+      subject.seeds[seed] = true;
   } else if (wave.reads && !facts.writes.empty()) {
     wave.reads->add(index, addresses, lanes);
   }
@@ -146,7 +148,7 @@ WorkgroupCheck::Activity WorkgroupCheck::watch(const IssuedAccess& issued, const
   const std::uint64_t where = hash_bits(hash_bits(first, 64) + addresses[std::bit_width(lanes) - 1], 64);
   if (!wave.spin->note(index, where ^ lanes * 3, issued.steers)) return Activity::Progress;
   if (!issued.steers) return Activity::None;
-  if (wave.spin->polls()) subject.polls[index] = true;
+  if (wave.spin->polls() && subject.loads.of(index).is_tested) subject.polls[index] = true;
   if (subject.polls[index] && in_lds) for_each_lane(lanes, [&](int lane) { subject.flags.insert(addresses[lane]); });
   if (!wave.spin->yields(subject.polls[index] || (!in_lds && is_coherent(facts)))) return Activity::Repeats;
   return in_lds ? Activity::PollsLds : Activity::PollsMemory;
@@ -209,12 +211,13 @@ void WorkgroupCheck::pass_barrier() {
 
 void WorkgroupCheck::finish() {
   lds_.report();
+  barriers_.finish();
   for (const WaveHistory& history : histories_) history.add_duties(pass_.outcome.duties);
 }
 
 std::size_t WorkgroupCheck::bytes_held() const {
   std::size_t bytes = lds_.bytes_held();
-  for (const WaveHistory& history : histories_) bytes += history.size() * sizeof(Operation);
+  for (const WaveHistory& history : histories_) bytes += history.bytes_held();
   return bytes;
 }
 

@@ -57,9 +57,9 @@ class WorkgroupCheck {
   std::vector<WaveHistory> histories_;
   std::vector<Wave> waves_;
   Ordering ordering_;
+  BarrierWatch barriers_;
   LdsRaces lds_;
   GlobalRaces global_;
-  BarrierWatch barriers_;
   std::optional<UndefinedValues> undefined_;
 };
 

@@ -1,6 +1,7 @@
 #include "sim/tools/check/workgroup_run.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "model/machine/machine.h"
 #include "sim/exec/slice/slice.h"
@@ -18,6 +19,7 @@ constexpr double kMostMemorySpent = 1.25;
 /// A poll that keeps changing its addresses is not recognised, so this many reads of flags give others a turn anyway.
 constexpr int kCoherentReadsOfTurn = 4096;
 
+constexpr std::uint64_t kRoundsBetweenFingerprints = 64;
 constexpr int kEffortOfComputedMfma = 64;
 
 Placement placement_of(const Machine& machine, std::uint64_t workgroup, int waves) {
@@ -54,6 +56,7 @@ WorkgroupRun::State WorkgroupRun::advance() {
       if (!by_chance()) take_turn(index, round);
     }
     progress |= round.progress;
+    if (waits_for_ever(round)) report_deadlock();
     if (std::ranges::none_of(waves_, &Wave::runnable)) {
       if (std::ranges::none_of(waves_, &Wave::at_barrier)) return State::Ended;
       check_.pass_barrier();
@@ -67,6 +70,33 @@ WorkgroupRun::State WorkgroupRun::advance() {
     if (pass_.outcome.cut_short || coherent_reads_ > kCoherentReadsOfTurn) return State::Waiting;
     if (coherent_reads_ > 0 && by_chance()) return State::Waiting;
   }
+}
+
+/// No other workgroup can change LDS. So if the waves only poll that, and their registers come back to what they were,
+/// nothing will ever happen. A long loop that reads the same words again has a counter, and is not mistaken for this.
+bool WorkgroupRun::waits_for_ever(const Round& round) {
+  const bool idle = !round.progress && !round.touches_memory && round.lds_pollers > 0 &&
+                    round.lds_pollers == std::ranges::count_if(waves_, &Wave::runnable);
+  idle_rounds_ = idle ? idle_rounds_ + 1 : 0;
+  if (!idle || idle_rounds_ % kRoundsBetweenFingerprints != 0) return false;
+  const std::uint64_t now = fingerprint();
+  if (idle_rounds_ > kRoundsBetweenFingerprints && now == idle_fingerprint_) return true;
+  // Keeping one from ever longer ago finds a cycle of any length.
+  if (std::has_single_bit(idle_rounds_)) idle_fingerprint_ = now;
+  return false;
+}
+
+std::uint64_t WorkgroupRun::fingerprint() const {
+  std::uint64_t hash = 0;
+  const auto mix = [&](std::uint32_t word) { hash = hash_bits((hash ^ hash >> 32) + word, 64); };
+  for (const Wave& wave : waves_) {
+    if (!wave.runnable()) continue;
+    const WaveState& state = pass_.executor.state(*wave.stream);
+    mix(wave.next);
+    std::ranges::for_each(state.scalars, mix);
+    for (int slot = 0; slot < state.vector_count; ++slot) std::ranges::for_each(state.written_out(slot), mix);
+  }
+  return hash;
 }
 
 bool WorkgroupRun::by_chance() { return shuffles_ && random_share({pass_.plan.shuffle, workgroup_, ++draws_}) < 0.4; }
@@ -92,6 +122,8 @@ void WorkgroupRun::take_turn(int index, Round& round) {
     const Activity activity = step(index);
     round.progress |= activity == Activity::Progress;
     round.polls_memory |= activity == Activity::PollsMemory;
+    round.touches_memory |= pass_.reached.global.lanes != 0;
+    round.lds_pollers += activity == Activity::PollsLds ? 1 : 0;
     if (activity >= Activity::PollsLds) return;
     // The turn lasts until it is clear whether the wave waits.
     if (activity == Activity::Repeats) turn = 0;

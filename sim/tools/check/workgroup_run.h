@@ -40,11 +40,15 @@ class WorkgroupRun {
   struct Round {
     bool progress = false;
     bool polls_memory = false;
+    bool touches_memory = false;
+    int lds_pollers = 0;
     Wave* held_back = nullptr;
   };
 
   void take_turn(int index, Round& round);
   WorkgroupCheck::Activity step(int index);
+  bool waits_for_ever(const Round& round);
+  std::uint64_t fingerprint() const;
   bool exceeds_limits() const;
   bool by_chance();
 
@@ -56,7 +60,9 @@ class WorkgroupRun {
   bool shuffles_;
   std::uint64_t draws_ = 0;
   Effects effects_;
-  int coherent_reads_ = 0;  ///< Since another workgroup had a turn.
+  int coherent_reads_ = 0;         ///< Since another workgroup had a turn.
+  std::uint64_t idle_rounds_ = 0;  ///< In a row, in which the waves did nothing but poll LDS.
+  std::uint64_t idle_fingerprint_ = 0;
 };
 
 }  // namespace cdnasim::check

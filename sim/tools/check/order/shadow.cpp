@@ -13,6 +13,8 @@ constexpr int kNodesAfterRace = 32;
 /// neither empties the history, so the time would otherwise grow with the square of the launch.
 constexpr int kMostNodesForOthers = 1024;
 
+constexpr int kNodesForOwnReads = 32;
+
 constexpr std::uint8_t kOwnLanes = 0xFF;  // In place of a number of troubles.
 
 // Estimates, with the allocator's overhead.
@@ -188,6 +190,20 @@ void Shadow::note(const Node& node, const Page& page, std::uint64_t address, con
   };
   if (node.troubles == kOwnLanes) return widen(clash_with(current_));
   for (int trouble = 0; trouble < node.troubles; ++trouble) widen(troubles_[node.first_trouble + trouble]);
+}
+
+std::vector<InstructionIndex> Shadow::own_reads() const {
+  const Accessor& access = accessors_.back();
+  std::vector<InstructionIndex> reads;
+  for (const NodeId history : visited_) {
+    int left = kNodesForOwnReads;
+    for (NodeId node = history; node > nodes_[history].write && left-- > 0; node = nodes_[node].previous) {
+      const Accessor& read = accessors_[nodes_[node].access];
+      const bool own = read.role < Role::Atomic && read.wave == access.wave && read.workgroup == access.workgroup;
+      if (own && std::ranges::count(reads, read.instruction) == 0) reads.push_back(read.instruction);
+    }
+  }
+  return reads;
 }
 
 Shadow::NodeId Shadow::newest_change(NodeId node) const {

@@ -67,6 +67,9 @@ class Shadow {
   std::span<const Clash> clashes() const { return clashes_; }
   bool saw_one_history() const { return visited_.size() == 1; }
 
+  /// The instructions with which its wave has lately read the same bytes, since they were last written.
+  std::vector<InstructionIndex> own_reads() const;
+
   /// What the writes that it read hand over: the last plain one and all atomics since, in each of its histories.
   std::vector<Handover> handovers(Joiner& joiner);
 

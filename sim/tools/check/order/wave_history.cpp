@@ -41,6 +41,11 @@ void WaveHistory::end() {
   now_.waits.fill(kNeverNeeded);
 }
 
+std::size_t WaveHistory::bytes_held() const {
+  return operations_.capacity() * sizeof(Operation) + (waits_[0].capacity() + waits_[1].capacity()) * sizeof(Wait) +
+         barriers_.capacity() * sizeof(Moment);
+}
+
 bool WaveHistory::require(Operation& operation, const Moment& deadline) {
   const int counter = static_cast<int>(counter_of(operation.queue));
   operation.needed_by = std::min(operation.needed_by, deadline.waits[counter]);

@@ -86,7 +86,7 @@ class WaveHistory {
   Operation& operation(std::uint32_t number) { return operations_[number - 1]; }
   std::uint32_t operations() const { return operations_.size(); }
   const Moment& now() const { return now_; }
-  std::size_t size() const { return operations_.size() + waits_[0].size() + waits_[1].size() + barriers_.size(); }
+  std::size_t bytes_held() const;
 
   /// Where this wave stood when the workgroup entered `epoch`, which is at least 1. A wave that had ended by then has
   /// completed everything.

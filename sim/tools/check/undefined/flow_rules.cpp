@@ -32,6 +32,8 @@ constexpr std::pair<std::string_view, FlowRule::Gate> kGates[] = {
     {"s_andn2_", {GateOp::And, false, true}}, {"s_orn2_", {GateOp::Or, false, true}},
     {"s_nand_", {GateOp::And, false, false, true}}, {"s_nor_", {GateOp::Or, false, false, true}},
     {"s_xnor_", {GateOp::Xor, false, false, true}}};
+constexpr std::pair<std::string_view, std::uint8_t> kTruthTables[] = {
+    {"v_and_b32", 0xC0}, {"v_or_b32", 0xFC}, {"v_and_or_b32", 0xEA}, {"v_bfi_b32", 0xCA}, {"v_bitop3_b32", 0}};
 // clang-format on
 
 void classify(const InstructionFacts& facts, FlowRule& rule) {
@@ -49,6 +51,11 @@ void classify(const InstructionFacts& facts, FlowRule& rule) {
   if (special != std::end(kSpecialFlows)) rule.kind = special->second;
   for (const Kind moving : {Kind::Merges, Kind::Masks, Kind::Selects, Kind::ReadsLane, Kind::WritesLane, Kind::Swaps})
     rule.copies |= rule.kind == moving;
+  const bool whole = facts.instruction->form <= Instruction::Form::Vop3;
+  for (const auto& [mnemonic, table] : kTruthTables) {
+    if (name == mnemonic && whole) rule.truth_table = facts.instruction->modifier("bitop3", table);
+  }
+  if (name.starts_with("v_mbcnt")) rule.counts_from = contains(name, "_hi_") ? 32 : 0;
   if (facts.timing.unit == Unit::Branch) rule.kind = Kind::Branches;
 }
 

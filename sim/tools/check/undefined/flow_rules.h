@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "sim/analysis/hazards/instruction_facts.h"
@@ -45,6 +46,9 @@ struct FlowRule {
   FlowOperand result;   ///< Not a lane mask that a vector instruction writes.
   std::vector<FlowOperand> sources;
   Gate gate;
+  /// Of a vector instruction that works bit by bit: its result for each value of three sources, the first highest.
+  std::optional<std::uint8_t> truth_table;
+  std::optional<int> counts_from;  ///< The lane for bit 0, if each lane counts the first source's bits below its own.
   bool saves_exec = false;
   int swap_distance = 0;  ///< In lanes.
   std::shared_ptr<const alu::Dpp> dpp;

@@ -22,7 +22,7 @@ struct Origin {
 };
 
 struct UndefinedUse {
-  /// Padding is a part of a wide store that was only copied, and is undefined in every lane.
+  /// Padding is a part of a wide store that was only copied, beside a part that is defined.
   enum class Sink : std::uint8_t { Output, Address, Branch, Padding };
 
   Origin origin;

@@ -14,6 +14,17 @@ constexpr int kMostResults = 32;
 
 constexpr LaneMask all_if(bool condition) { return condition ? kAllLanes : 0; }
 
+std::uint32_t look_up(std::uint8_t truth_table, const std::array<std::uint32_t, 3>& sources) {
+  std::uint32_t result = 0;
+  for (int row = 0; row < 8; ++row) {
+    const auto term = [&](int position) {
+      return (row >> (2 - position) & 1) != 0 ? sources[position] : ~sources[position];
+    };
+    if ((truth_table >> row & 1) != 0) result |= term(0) & term(1) & term(2);
+  }
+  return result;
+}
+
 }  // namespace
 
 /// One instruction that reads something undefined.
@@ -87,12 +98,39 @@ class UndefinedRegisters::Step {
     return operand.count == 1 ? state_.scalars[operand.first] : state_.scalar_pair(operand.first);
   }
 
+  std::uint32_t value_in_lane(std::size_t position, int lane) const {
+    const FlowOperand& source = rule_.sources[position];
+    return is_vector_bit(source.first) ? state_.vector(source.first - kFirstVectorBit)[lane] : value(source);
+  }
+
+  /// The lanes whose result depends on the undefined bits of a scalar source, such as a ballot that they mask.
+  LaneMask using_unset_bits(const FlowOperand& source) const {
+    const std::uint64_t unset = registers_.undefined_[source.first];
+    const std::size_t position = &source - rule_.sources.data();
+    if (unset == 0 || source.count != 1) return kAllLanes;
+    if (rule_.counts_from && position == 0) return ~LaneMask{1} << (std::countr_zero(unset) + *rule_.counts_from);
+    if (!rule_.truth_table || !has_vectors_) return kAllLanes;
+    LaneMask lanes = 0;
+    for_each_lane(written_, [&](int lane) {
+      // With the same register as two sources, neither can hide the other.
+      std::array<std::uint32_t, 3> clear{}, set{};
+      for (std::size_t other = 0; other < rule_.sources.size(); ++other) {
+        const bool same = rule_.sources[other].count > 0 && rule_.sources[other].first == source.first;
+        clear[other] = value_in_lane(other, lane) & ~(same ? unset : 0);
+        set[other] = clear[other] | (same ? unset : 0);
+      }
+      lanes |= look_up(*rule_.truth_table, clear) != look_up(*rule_.truth_table, set) ? lane_bit(lane) : 0;
+    });
+    return lanes;
+  }
+
   /// The lanes in which a source spoils one dword of the result.
   LaneMask spoiled_by(const FlowOperand& source, int dword) {
     if (source.count == 0) return 0;
     if (source.lane_mask) return bits(source) & written_;
     const auto of = [&](int bit) {
-      const LaneMask lanes = registers_.lanes(bit);
+      const LaneMask lanes =
+          is_vector_bit(bit) ? registers_.lanes(bit) : registers_.lanes(bit) & using_unset_bits(source);
       return (rule_.dpp && lanes != 0 && &source == rule_.sources.data() ? moved_by_dpp(lanes) : lanes) & written_;
     };
     const int pick = dword < 2 ? source.picks[dword] : -1;

@@ -142,18 +142,20 @@ void UndefinedValues::receive(int dword, LaneMask lanes, const Origin& origin) {
 
 std::optional<UndefinedUse> UndefinedValues::send(LaneMask lanes) const {
   std::optional<UndefinedUse> use;
-  bool like_padding = true, any_defined = false;
+  bool only_copied = true, in_every_lane = true;
+  LaneMask all_undefined = lanes;
   for (const int bit : facts_->reads) {
     if (!facts_->use.data[bit]) continue;
     const LaneMask undefined = registers_->lanes(bit) & lanes;
-    any_defined |= undefined == 0;
+    all_undefined &= undefined;
     if (undefined == 0) continue;
     const Origin origin = registers_->origin(bit, index_);
-    like_padding &= undefined == lanes && !origin.computed && origin.source < Origin::Source::PastLds;
+    only_copied &= !origin.computed && origin.source < Origin::Source::PastLds;
+    in_every_lane &= undefined == lanes;
     if (!use || origin.in_memory()) use = {origin, UndefinedUse::Sink::Output, std::countr_zero(undefined)};
   }
-  if (!use || !like_padding || !any_defined) return use;
-  if (!use->origin.in_memory()) return std::nullopt;
+  if (!use || !only_copied || all_undefined != 0) return use;
+  if (!use->origin.in_memory()) return in_every_lane ? std::nullopt : use;
   use->sink = UndefinedUse::Sink::Padding;
   return use;
 }

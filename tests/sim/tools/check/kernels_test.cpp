@@ -112,8 +112,9 @@ TEST_CASE("each mutant of the source is an error of the right kind, with the rig
       {"wave_private_rows", {lds}},
       {"lanes_agree", {"each lane its own"}},
       {"dynamic_tile", {bounds}},
-      {"uniform_condition", {barrier}},
-      {"uniform_trips", {barrier}},
+      {"update_in_condition", {barrier}},
+      {"counts_of_one_wave", {"each lane its own"}},
+      {"one_slot_per_wave", {lds}},
       {"tiled_product", {lds}},
       {"guarded_copy", {bounds, bounds}},
       {"grid_stride", {global}},
@@ -125,6 +126,9 @@ TEST_CASE("each mutant of the source is an error of the right kind, with the rig
       {"one_store_per_group", {global, global}},
       {"atomic_total", {global, global}},
       {"histogram_in_memory", {global}},
+      {"one_slot_per_group", {"two launches"}},
+      {"test_before_atomic", {global}},
+      {"histogram_of_one_wave", {"each lane its own"}},
       {"work_queue", {lds}},
       {"exchange_in_memory", {"s_barrier", "two launches"}},
       {"last_group_sums", {release, acquire, global}},
@@ -155,12 +159,21 @@ TEST_CASE("each mutant of the source is an error of the right kind, with the rig
       CHECK_CONTAINS(errors_in(compiled.check(compiled.job(name))), expected[bug - 1]);
       ++mutants;
     }
+    if (bug != 1) continue;
+    // The waves that skip these barriers share nothing afterwards, just as after an early return.
+    for (const char* name : {"uniform_condition", "uniform_trips"}) {
+      const CheckReport report = compiled.check(compiled.job(name));
+      CHECK(report.clean());
+      CHECK(std::ranges::count(report.findings, barrier, &Finding::kind) > 0);
+    }
   }
   MESSAGE(mutants, " mutants");
 
   Compiled unoptimised("mi300x", 0, 1);
   for (const auto& [name, expected] : by_bug) {
     INFO(name, " at -O0");
+    // These need a value to be followed, which ends where it is put in scratch.
+    if (name.ends_with("_of_one_wave") || name == "test_before_atomic") continue;
     CHECK(!unoptimised.check(unoptimised.job(name)).clean());
   }
 }

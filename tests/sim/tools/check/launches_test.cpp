@@ -147,6 +147,28 @@ TEST_CASE("stores that zeros make equal are told apart, and a copy of one value 
   CHECK_CONTAINS(copying("1").only(Severity::Warning, "global_race").message, "same values");
 }
 
+TEST_CASE("stores are called equal only if all were compared") {
+  // Some 4,500 instructions each put 1,000 workgroups beyond a short pass. One of them stores 1, and the others 0.
+  const auto odd_one_out = [](int odd, const CheckOptions& options) {
+    return kernel(fmt::format("s_movk_i32 s8, 1500\nagain:\ns_sub_u32 s8, s8, 1\ns_cmp_eq_u32 s8, 0\n"
+                              "s_cbranch_scc0 again\ns_cmp_eq_u32 s2, {}\ns_cselect_b32 s8, 1, 0\nv_mov_b32 v2, s8\n"
+                              "s_mov_b64 exec, 1\nglobal_store_dword v1, v2, s[4:5] ; first ; second\n",
+                              odd),
+                  {1000, 1, 1}, options);
+  };
+  CHECK_CONTAINS(odd_one_out(700, {.advice = false}).only(Severity::Error, "global_race").message, "different values");
+
+  // Computing an MFMA costs far more than stepping over it.
+  const Checked partly = kernel(
+      "v_mov_b32 v2, 0\nv_mov_b32 v3, 0\ns_nop 1\ns_barrier\nv_mfma_f32_16x16x16_f16 v[4:7], v[2:3], v[2:3], 0\n"
+      "s_mov_b64 exec, 1\nglobal_store_dword v1, v2, s[4:5] ; first ; second\n",
+      {100, 1, 1}, {.advice = false, .budget = 2000});
+  CHECK(partly.report().coverage.workgroups.size() == 100);
+  CHECK_CONTAINS(partly.only(Severity::Warning, "global_race").message, "not all were");
+  CHECK(std::ranges::any_of(partly.report().coverage.gaps,
+                            [](const std::string& gap) { return contains(gap, "compared in only some"); }));
+}
+
 TEST_CASE("an unset register is an error only where it reaches an output, an address or a branch") {
   const std::string sum = "v_add_u32 v2, v5, v0 ; first\n", own = "v_lshlrev_b32 v1, 2, v0\n";
   const std::string store = "global_store_dword v1, v2, s[4:5] ; second\n";

@@ -114,9 +114,12 @@ TEST_CASE("a read is not served first for being issued first (triton 11696)") {
       .only(Severity::Error, "lds_race");
 }
 
-TEST_CASE("a wave may end before a barrier, but not go round it") {
+TEST_CASE("a wave may end before a barrier, but not go round it to bytes that another has yet to write") {
   const std::string skip = "s_cmp_eq_u32 s20, 0\ns_cbranch_scc0 after\ns_barrier ; second\nafter:\n";
-  two_waves(skip + "ds_write_b32 v0, v2 ; first\ns_endpgm\n").only(Severity::Error, "divergent_barrier");
+  two_waves(skip + "ds_write_b32 v4, v2 ; first\ns_endpgm\n").only(Severity::Error, "divergent_barrier");
+  two_waves(skip + "ds_write_b32 v0, v2 ; first\ns_endpgm\n").only(Severity::Warning, "divergent_barrier");
+  two_waves("s_cmp_eq_u32 s20, 0\ns_cbranch_scc1 last\ns_endpgm ; first\nlast:\ns_barrier ; second\n")
+      .only(Severity::Warning, "divergent_barrier");
   two_waves(skip + "s_endpgm ; first\n").only(Severity::Warning, "divergent_barrier");
 }
 

@@ -50,6 +50,27 @@ KERNEL(append) {
   if (ids[G] % 2 == 0) out[atomicAdd(work, 1)] = in[G];
 }
 
+KERNEL(one_slot_per_group) {
+  if (T != 0) return;
+  out[BUG == 1 ? *work : atomicAdd(work, 1)] = in[B];
+  if (BUG == 1) atomicAdd(work, 1);
+}
+
+KERNEL(test_before_atomic) {
+  const unsigned seen = *work;
+  if (ids[G] > seen) atomicMax(work, ids[G]);
+  if (BUG == 1) out[G] = in[seen % n];
+}
+
+KERNEL(histogram_of_one_wave) {
+  unsigned* bin = &work[B * 16 + ids[G] % 16];
+  if (T < 64) BUG == 1 ? ++*bin : atomicAdd(bin, 1);
+}
+
+KERNEL(marks_of_one_wave) {
+  if (T < 64) work[B * 16 + ids[G] % 16] |= 4;
+}
+
 KERNEL(hash_insert) {
   const unsigned key = ids[G] % 900 + 1;
   for (unsigned slot = key * 31 % 2048;; slot = (slot + 1) % 2048) {
@@ -79,6 +100,11 @@ KERNEL(exchange_in_memory) {
 KERNEL(relaxed_progress) {
   if (T == 0) atomicAdd(work, 1);
   out[G] = __hip_atomic_load(work, __ATOMIC_RELAXED, AGENT);
+}
+
+KERNEL(stop_once_found) {
+  if (__hip_atomic_load(work, __ATOMIC_RELAXED, AGENT) != 0) return;
+  if (ids[G] % 500 == 0) __hip_atomic_store(work, 1, __ATOMIC_RELAXED, AGENT);
 }
 
 KERNEL(last_group_sums) {

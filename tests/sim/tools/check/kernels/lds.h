@@ -279,6 +279,45 @@ KERNEL(uniform_trips) {
   out[G] = sum;
 }
 
+KERNEL(update_in_condition) {
+  __shared__ float tile[kThreads];
+  tile[T] = 0;
+  __syncthreads();
+  if (BUG == 1 ? T < 128 : B % 2 == 0) {
+    __syncthreads();
+    tile[T] = in[G];
+    __syncthreads();
+  }
+  out[G] = tile[T % 128];
+}
+
+KERNEL(counts_of_one_wave) {
+  __shared__ unsigned bins[kThreads];
+  bins[T] = 0;
+  __syncthreads();
+  if (T < 64) BUG == 1 ? ++bins[ids[G] % 16] : atomicAdd(&bins[ids[G] % 16], 1);
+  __syncthreads();
+  work[G] = bins[T];
+}
+
+KERNEL(sum_over_its_source) {
+  __shared__ float parts[kThreads];
+  parts[T] = in[G];
+  __syncthreads();
+  parts[T / 64 * 64] = wave_sum(parts[T]);
+  __syncthreads();
+  out[G] = parts[T % 4 * 64];
+}
+
+KERNEL(one_slot_per_wave) {
+  __shared__ unsigned used;
+  if (T == 0) used = 0;
+  __syncthreads();
+  if (T % 64 != 0) return;
+  out[4 * B + (BUG == 1 ? used : atomicAdd(&used, 1))] = in[G];
+  if (BUG == 1) atomicAdd(&used, 1);
+}
+
 KERNEL(vote_at_barrier) { out[G] = __syncthreads_count(in[G] > 0) + __syncthreads_or(ids[G] == 7); }
 
 KERNEL(tiled_product) {
