@@ -1,9 +1,9 @@
-// Cycles for each fence or atomic, where so many workgroups keep one unit busy that latency does not count.
+// Cycles for each fence, atomic or store, where so many workgroups keep one unit busy that latency does not count.
 //
 // No workgroup waits for another. Each times only its middle rounds, while the others run too, and gives one reading.
 #include "probe.h"
 
-enum Test : unsigned { kWriteBack, kInvalidate, kSameLine, kManyLines };
+enum Test : unsigned { kWriteBack, kInvalidate, kSameLine, kManyLines, kScatteredStore };
 
 /// A multiple of every number of XCDs, so workgroups this far apart share an L2.
 constexpr unsigned kSameXcd = 24;
@@ -45,6 +45,17 @@ extern "C" __global__ void __launch_bounds__(256) contention(float* readings, fl
                    : "memory");
     });
     cycles /= 16 * gridDim.x;
+  } else if (test == kScatteredStore) {
+    if (blockIdx.x % kSameXcd != 0) return;
+    number /= kSameXcd;
+    // Each lane writes a dword to 64 bytes of its own. The reading is for each lane that one of 16 channels serves.
+    cycles = cycles_per_round(4, [&] {
+      asm volatile("s_nop 4\n" BATCH(4, "global_store_dword %0, %1, %2") "s_waitcnt vmcnt(0)"
+                   :
+                   : "v"((number * blockDim.x + threadIdx.x) * 64), "v"(1.0F), "s"(memory)
+                   : "memory");
+    });
+    cycles /= 4 * blockDim.x * gridDim.x / kSameXcd / 16;
   } else {
     if (blockIdx.x % kSameXcd != 0) return;
     number /= kSameXcd;

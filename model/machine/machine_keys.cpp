@@ -155,6 +155,7 @@ std::vector<MachineKey> later_keys(CoreValues& c, MemoryValues& m) {
       {"tlb.miss_ns", &m.tlb.miss_ns, 0, 10'000},
       {"l2.scalar_latency", &m.l2.scalar_latency, 16},
       {"l2.misses_per_channel", &m.l2.misses_per_channel, 1, 4096},
+      {"l2.merge_cycles", &m.l2.merge_cycles},
       {"l2.write_back_ns", &m.l2.write_back_ns},
       {"l2.invalidate_ns", &m.l2.invalidate_ns},
       {"llc.spread_ns", &m.llc.spread_ns},

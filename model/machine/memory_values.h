@@ -24,7 +24,7 @@ struct MemoryValues {
 
   struct L2 {
     int channels, sets, ways, latency, scalar_latency, store_latency, dirty_bytes, misses_per_channel;
-    double read_bytes_per_cycle, write_bytes_per_cycle, atomic_cycles, write_back_ns, invalidate_ns;
+    double read_bytes_per_cycle, write_bytes_per_cycle, atomic_cycles, merge_cycles, write_back_ns, invalidate_ns;
     bool always_hits, starts_warm;
   } l2;
 

@@ -65,6 +65,12 @@ void coalesce(const LaneAddresses& addresses, LaneMask active, int bytes, Footpr
   }
 }
 
+bool is_sparse(std::span<const LineTouch> lines, int bytes) {
+  int touched = 0;
+  for (const LineTouch touch : lines) touched += touch.half_count() * kHalfLineBytes;
+  return 2 * bytes * kLanes < touched;
+}
+
 void coalesce_atomic(const LaneAddresses& addresses, LaneMask active, Footprint& footprint) {
   footprint.count = 0;
   while (active != 0) {

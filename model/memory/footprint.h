@@ -53,6 +53,9 @@ void coalesce(const LaneAddresses& addresses, LaneMask active, int bytes, Footpr
 /// The same for an atomic. Lanes with one address take turns, so a line is listed once for each turn.
 void coalesce_atomic(const LaneAddresses& addresses, LaneMask active, Footprint& footprint);
 
+/// Whether lanes of `bytes` each are too few to fill half of what they touch.
+bool is_sparse(std::span<const LineTouch> lines, int bytes);
+
 /// The level that answers a request, where the caches' tags do not decide it: for an access whose addresses are not
 /// known, and for the host's memory, which no cache holds.
 enum class Home : std::uint8_t { ByTags, L2, Llc, Hbm, Host };
@@ -60,6 +63,7 @@ enum class Home : std::uint8_t { ByTags, L2, Llc, Hbm, Host };
 struct CachePolicy {
   bool sc0 : 1 = false, sc1 : 1 = false, nt : 1 = false;  ///< The instruction's bits.
   Home home : 3 = Home::ByTags;
+  bool partial : 1 = false;  ///< A store that fills little of each half line.
 };
 
 enum class MemoryOp : std::uint8_t { Load, Store, Atomic };

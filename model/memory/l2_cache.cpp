@@ -142,7 +142,8 @@ template <Timed kTimed>
 
 inline double L2Cache::cycles_of(LineRequest request) const {
   if (request.op == MemoryOp::Load) return read_cycles_;
-  return count_halves(request.halves) * (request.op == MemoryOp::Store ? half_write_cycles_ : values_.atomic_cycles);
+  if (request.op == MemoryOp::Atomic) return count_halves(request.halves) * values_.atomic_cycles;
+  return count_halves(request.halves) * (half_write_cycles_ + (request.policy.partial ? values_.merge_cycles : 0));
 }
 
 inline void L2Cache::postpone(const L2Request& request, Cycle done, std::size_t first_message, std::size_t messages,

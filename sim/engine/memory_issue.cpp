@@ -41,6 +41,7 @@ CachePolicy ComputeUnit::policy_of(const MemoryShape& shape, std::span<const Lin
   CachePolicy policy = shape.policy;
   if (!lines.empty() && context_->launch.dispatch.host_memory.contains(lines.front().address()))
     policy.home = Home::Host;
+  policy.partial = shape.op == MemoryOp::Store && is_sparse(lines, shape.bytes);
   return policy;
 }
 

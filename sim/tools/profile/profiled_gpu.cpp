@@ -212,7 +212,8 @@ void ProfiledGpu::note_effects(Known& known, bool printed) const {
 std::string ProfiledGpu::keep_trace(Result& result, bool repeated) {
   Traces& traces = traces_[result.program->symbol];
   const bool longer = result.time_us > kLongerForTrace * traces.longest_us;
-  if (session_.folder.empty() || !(longer || (repeated && ++traces.count <= kMostRepeatedTraces))) return {};
+  if (session_.folder.empty()) return {};
+  if (!longer && (!repeated || ++traces.count > kMostRepeatedTraces)) return {};
   if (longer) traces = {result.time_us};
   std::string file = fmt::format("{}/{}-{}.cdnatrace", session_.folder, getpid(), launches_);
   result.workgroup_spans.clear();

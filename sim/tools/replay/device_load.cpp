@@ -95,6 +95,7 @@ Machine DeviceLoad::share_of(Machine machine) const {
   memory.l2.read_bytes_per_cycle /= xcd_crowd_;
   memory.l2.write_bytes_per_cycle /= xcd_crowd_;
   memory.l2.atomic_cycles *= xcd_crowd_;
+  memory.l2.merge_cycles *= xcd_crowd_;
 
   // Real addresses miss even where another CU would have brought the line in, so they meet that much less of a crowd.
   const double unshared = has_addresses_ ? 1 - shared_ : 1;

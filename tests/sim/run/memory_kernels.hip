@@ -51,3 +51,9 @@ KERNEL publish(float* values, unsigned fence) {
 KERNEL read_packet(unsigned* out) {
   out[lane_of_launch()] = ((const __attribute__((address_space(4))) unsigned*)__builtin_amdgcn_dispatch_ptr())[1];
 }
+
+// A workgroup moves a tile of 32 by 32, and writes its rows as columns.
+KERNEL transpose(const float* __restrict__ in, float* __restrict__ out, unsigned size) {
+  const unsigned x = blockIdx.x % (size / 32) * 32 + threadIdx.x % 32, top = blockIdx.x / (size / 32) * 32;
+  for (unsigned y = top + threadIdx.x / 32, step = 0; step < 4; ++step, y += 8) out[x * size + y] = in[y * size + x];
+}

@@ -40,6 +40,14 @@ TEST_CASE("atomics on one address take 9.5 ns each, and scattered ones reach 31 
   CHECK(scattered.hbm_read_bytes == kMi / 2);
 }
 
+// Beside a tiled transpose, it takes 26.8 us at size 1536 and 11.9 us at size 64. The tiled one moves its 18 MiB at
+// about the 8.5 TB/s that the Infinity Cache reaches at best, which leaves 12.7 us.
+TEST_CASE("stores of 8 bytes to each line are slower than their number of requests explains") {
+  const std::string matrix = bytes(4ULL * 1536 * 1536);
+  const Result result = launch("transpose", 48 * 48, {matrix, matrix, word(1536)}, {.settings = kWarm});
+  CHECK(nanoseconds(result) == near(12'700, 0.15));
+}
+
 TEST_CASE("lanes that add to the same bin take turns (PyTorch issue 146264: 1,389 us for 1,305,301 adds)") {
   const Result result = launch("add_to_bins", 512, {bytes(400), "buffer=u32,count=131072,fill=random"});
   CHECK(nanoseconds(result) / 131072 == near(1389e3 / 1305301, 0.4));
@@ -72,8 +80,8 @@ TEST_CASE("a warm launch writes to HBM what it rewrites, unless that stays in th
   Words small = kWarm;
   small.insert(small.end(), {"llc.sets=32", "l2.sets=4", "l2.dirty_bytes=16384"});
   const auto written = [&](std::uint32_t size) {
-    return static_cast<double>(
-        launch("scale_in_place", size / 4096, {bytes(size)}, {.settings = small}).hbm_write_bytes);
+    const Result result = launch("scale_in_place", size / 4096, {bytes(size)}, {.settings = small});
+    return static_cast<double>(result.hbm_write_bytes);
   };
   CHECK(written(32 * kMi) == near(32 * kMi, 0.03));
   CHECK(written(4 * kMi) < 0.05 * 4 * kMi);

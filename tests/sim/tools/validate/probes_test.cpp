@@ -64,7 +64,7 @@ int check_all_found(const ValidationReport& report, const std::map<std::string, 
   return probed;
 }
 
-TEST_CASE("every probe recovers the value configured") { CHECK(check_all_found(probe_all("mi355x", {}), {}) == 45); }
+TEST_CASE("every probe recovers the value configured") { CHECK(check_all_found(probe_all("mi355x", {}), {}) == 46); }
 
 TEST_CASE("each changed value is named, and the corrected machine has it") {
   const std::map<std::string, std::string> truth{
@@ -77,6 +77,7 @@ TEST_CASE("each changed value is named, and the corrected machine has it") {
       {"l1.latency", "132"},
       {"l2.invalidate_ns", "33"},
       {"l2.latency", "260"},
+      {"l2.merge_cycles", "3"},
       {"l2.scalar_latency", "200"},
       {"l2.write_back_ns", "70"},
       {"lds.latency", "64"},
@@ -98,7 +99,7 @@ TEST_CASE("each changed value is named, and the corrected machine has it") {
   settings.reserve(truth.size());
   for (const auto& [key, value] : truth) settings.push_back(fmt::format("{}={}", key, value));
   const ValidationReport report = probe_all("mi300x", settings);
-  CHECK(check_all_found(report, truth) == 43);  // gfx942 has no transposed read.
+  CHECK(check_all_found(report, truth) == 44);  // gfx942 has no transposed read.
 
   const testing::ScratchFolder folder;
   for (const MachineValue& value : list_machine_values(folder.write("mine.toml", corrected_machine(report)))) {
