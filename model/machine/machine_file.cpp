@@ -80,7 +80,8 @@ class MachineReader {
     machine_.name = file.stem();
     for (const std::string& setting : settings) apply_setting(setting);
     for (const MachineKey& key : keys_) {
-      if (!values_.contains(key.name) && key.optional && machine_.name != default_product(machine_.target))
+      if (!values_.contains(key.name) && key.optional &&
+          file != find_machine_file(default_product(machine_.target), {}))
         assign(usual_value(key.name));
       if (values_.contains(key.name)) continue;
       throw InputError(file, 0, fmt::format("no value for {}; build on a product with base = \"mi300x\"", key.name));

@@ -21,8 +21,8 @@ namespace {
 /// A run that has had to start again for this many stores stops trying to save work.
 constexpr std::size_t kMostNeededStores = 32;
 
-Operation bind_memory(const Instruction& instruction, Unit unit, DataUse use, bool computes, double clock_mhz) {
-  if (unit == Unit::Smem) return bind_scalar_memory(instruction, use, clock_mhz);
+Operation bind_memory(const Instruction& instruction, Unit unit, DataUse use, bool computes, DeviceClock clock) {
+  if (unit == Unit::Smem) return bind_scalar_memory(instruction, use, clock);
   if (Operation synchronizing = bind_global_wave_sync(instruction)) return synchronizing;
   Operation operation =
       unit == Unit::Lds ? bind_lds_permute(instruction, computes) : bind_flat_memory(instruction, use);
@@ -40,7 +40,7 @@ struct Binding {
   DataUse use = DataUse::Moved;
   bool computes = true;
   const FlowGraph* graph = nullptr;
-  double clock_mhz = 1;
+  DeviceClock clock;
   std::uint64_t image_base = 0;
 };
 
@@ -48,7 +48,7 @@ struct Binding {
 std::optional<Operation> operation_for(const Instruction& instruction, Target target, const Binding& binding) {
   const Unit unit = timing_class(instruction, target).unit;
   if (uses_memory(unit)) {
-    Operation operation = bind_memory(instruction, unit, binding.use, binding.computes, binding.clock_mhz);
+    Operation operation = bind_memory(instruction, unit, binding.use, binding.computes, binding.clock);
     return operation ? std::optional(std::move(operation)) : std::nullopt;
   }
   if (only_takes_time(instruction)) return Operation{};
@@ -145,7 +145,7 @@ std::optional<Operation> BoundProgram::bind(InstructionIndex index, const Execut
   Binding binding{.use = needed ? DataUse::TimingRelevant : (everything_ ? DataUse::Moved : DataUse::Skipped),
                   .computes = needed || everything_,
                   .graph = everything_ ? nullptr : &graph_,
-                  .clock_mhz = options.clock_mhz,
+                  .clock = {options.clock_mhz, options.start_us},
                   .image_base = program_->image_base};
   if (!program_->descriptor.present) binding.use = DataUse::Unmapped;
   const auto stand_in = everything_ ? slice_.stand_ins.end() : slice_.stand_ins.find(index);

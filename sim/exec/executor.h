@@ -32,6 +32,7 @@ struct ExecutorOptions {
   int lds_granule = 512;
   int lds_size = 65536;
   double clock_mhz = 2100;          ///< Turns cycles into the 100 MHz ticks of s_memrealtime.
+  double start_us = 0;              ///< How long the device has run before this launch.
   DeviceMemory* lasting = nullptr;  ///< Allocations that the kernel sees beside the launch's own buffers.
 
   // For the checker, which runs on one thread.

@@ -68,8 +68,8 @@ std::string headline_of(const Profile& profile) {
   if (profile.checked) {
     std::vector<ProfiledFinding> findings(profile.findings.size());
     std::ranges::transform(profile.findings, findings.begin(), &ProgramFinding::finding);
-    return fmt::format("{} in {}{}{}", verdict_text(findings), profile.error.empty() ? "" : "its first ",
-                       launches_text(profile.launches.size()),
+    return fmt::format("{} in {}{}", verdict_text(findings),
+                       profile.error.empty() ? launches_text(profile.launches.size()) : "the launches before it ended",
                        profile.partly_checked > 0 ? "; some were checked only in part" : "");
   }
   double time_us = 0;

@@ -64,6 +64,7 @@ auto execute(const Job& job, RunOptions options, const Execution& execution, con
       options.values || options.on_buffer || (options.save && std::ranges::any_of(job.launch.arguments, asks_to_save));
   executing.engine_only = !execution.plain_effects && !options.engine.reference;
   executing.lasting = execution.memory;
+  executing.start_us = execution.start_us;
   const bool commits = executing.values && options.engine.first_workgroups == 0;
   const SourceMaker fresh_source = [&] { return make_executor(*job.program, job.launch, executing); };
 

@@ -15,6 +15,7 @@ struct Execution {
   // What lasts beyond the launch, if anything does. A run that throws changes neither.
   DeviceMemory* memory = nullptr;
   CacheContents* caches = nullptr;
+  double start_us = 0;  ///< Where the device's clocks stand.
 
   /// If set, the engine pulls from what this makes of the executor. Called again if the run has to restart.
   std::function<std::unique_ptr<WaveSource>(WaveSource& executor)> wrap_source;

@@ -140,6 +140,7 @@ struct Gpu::State {
   std::map<DeviceAddress, std::uint64_t> allocations;  ///< With the number of each.
   std::vector<AllocationUse> uses;
   std::uint64_t allocations_made = 0;
+  double now_us = 0;
 };
 
 Gpu::Gpu(const std::string& name, const std::vector<std::string>& settings)
@@ -224,6 +225,10 @@ void Gpu::fill(DeviceAddress to, std::uint8_t value, std::uint64_t bytes) {
   state_->passed_through(to, bytes, bytes);
 }
 
+void Gpu::displace(DeviceAddress to, std::uint64_t bytes) { state_->passed_through(to, bytes, bytes); }
+
+void Gpu::advance_clocks(double microseconds) { state_->now_us += microseconds; }
+
 ModuleId Gpu::load_module(const std::filesystem::path& path, const Defines& defines) {
   state_->modules.emplace_back(path, LoadOptions{.target = machine().target, .defines = defines},
                                state_->module_memory(path));
@@ -272,15 +277,19 @@ UntimedResult Gpu::launch_untimed(const KernelCall& call, const EngineOptions& o
 
 Result Gpu::simulate(const Job& job, const RunOptions& options) {
   state_->evict_own_data(job);
-  return state_->noting_uses([&] {
+  Result result = state_->noting_uses([&] {
     return cdnasim::simulate(state_->on_this_machine(job), options,
-                             {.memory = &state_->memory, .caches = &state_->caches});
+                             {.memory = &state_->memory, .caches = &state_->caches, .start_us = state_->now_us});
   });
+  if (options.values) advance_clocks(result.time_us);
+  return result;
 }
 
 UntimedResult Gpu::run_untimed(const Job& job, const RunOptions& options) {
-  return state_->noting_uses(
-      [&] { return cdnasim::run_untimed(state_->on_this_machine(job), options, {.memory = &state_->memory}); });
+  return state_->noting_uses([&] {
+    return cdnasim::run_untimed(state_->on_this_machine(job), options,
+                                {.memory = &state_->memory, .start_us = state_->now_us});
+  });
 }
 
 DeviceMemory& Gpu::memory() { return state_->memory; }

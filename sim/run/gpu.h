@@ -91,6 +91,12 @@ class Gpu {
   void fill(DeviceAddress to, std::uint8_t value, std::uint64_t bytes);
   void read(void* to, DeviceAddress from, std::uint64_t bytes) const;
 
+  /// Does to the caches what a fill does, and changes no data.
+  void displace(DeviceAddress to, std::uint64_t bytes);
+
+  /// The clocks that kernels read also advance with each launch that is timed with values.
+  void advance_clocks(double microseconds);
+
   /// Takes any code file that `run` does. Its kernels share its variables.
   ModuleId load_module(const std::filesystem::path& path, const Defines& defines = {});
 

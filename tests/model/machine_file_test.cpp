@@ -39,7 +39,9 @@ TEST_CASE("a machine file of format 1 opens, and settings go over it") {
 }
 
 TEST_CASE("a whole file of the first release keeps its values, and takes later ones from its target's product") {
-  const Machine machine = load_machine("tests/model/machine_format_1_whole.toml");
+  const testing::ScratchFolder folder;
+  const std::string text = read_text("tests/model/machine_format_1_whole.toml", kMiB);
+  const Machine machine = load_machine(folder.write("mi300x.toml", text));
   CHECK(machine.memory.llc.gb_per_s == 17200);
   CHECK(machine.memory.l1.bytes_in_flight == 80 * kLineBytes);
   CHECK(machine.memory.tlb.entries == load_machine("mi300x").memory.tlb.entries);

@@ -46,10 +46,13 @@ ExitStatus run_program(ProfileRequest request, const CommonOptions& options, Ter
   };
 
   const Profile profile = profile_program(request);
-  terminal.print(report_of(profile, options.report));
+  // The program's own output may not end its line.
+  terminal.print((options.report.json ? "\n" : "") + report_of(profile, options.report));
   std::fflush(stdout);
   if (!profile.error.empty()) terminal.print(fmt::format("cdnasim: error: {}\n", profile.error), stderr);
   if (profile.exit_status != 0) return static_cast<ExitStatus>(profile.exit_status);
+  if (profile.launches.empty() && profile.untimed_launches > 0)
+    throw InputError(fmt::format("no kernel that the program launched has '{}' in its name", request.options.kernel));
   const auto is_error = [](const ProgramFinding& found) { return found.finding.severity == Severity::Error; };
   return std::ranges::any_of(profile.findings, is_error) ? ExitStatus::Findings : ExitStatus::Done;
 }

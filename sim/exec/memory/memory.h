@@ -18,6 +18,12 @@ Operation bind_flat_memory(const Instruction& instruction, DataUse use);
 /// buffer_* and tbuffer_*.
 Operation bind_buffer_memory(const Instruction& instruction, DataUse use);
 
-Operation bind_scalar_memory(const Instruction& instruction, DataUse use, double clock_mhz);
+/// What s_memtime and s_memrealtime count.
+struct DeviceClock {
+  double mhz = 1;
+  double start_us = 0;
+};
+
+Operation bind_scalar_memory(const Instruction& instruction, DataUse use, DeviceClock clock);
 
 }  // namespace cdnasim

@@ -1,4 +1,5 @@
 // s_load, s_store and s_atomic in their plain, buffer and scratch forms, and the clocks.
+#include <cmath>
 #include <optional>
 
 #include "sim/exec/memory/buffer_descriptor.h"
@@ -11,7 +12,7 @@ namespace {
 constexpr double kRealTimeMhz = 100;
 
 /// A GPU has been on for a while. malloc, for one, waits until 200 us after its last request, or after time zero.
-constexpr std::uint64_t kRealTimeAtLaunch = std::uint64_t{1} << 32;
+constexpr std::uint64_t kFirstRealTime = std::uint64_t{1} << 32;
 
 struct ScalarInstruction {
   Transfer transfer;
@@ -67,11 +68,13 @@ Operation bind_clock(const Instruction& instruction, double ticks_per_cycle, std
 }  // namespace
 
 /// The operands are the data, the base and an offset.
-Operation bind_scalar_memory(const Instruction& instruction, DataUse use, double clock_mhz) {
+Operation bind_scalar_memory(const Instruction& instruction, DataUse use, DeviceClock clock) {
   std::string_view name = instruction.mnemonic;
   if (!take_prefix(name, "s_")) return {};
-  if (name == "memtime") return bind_clock(instruction, 1, 0);
-  if (name == "memrealtime") return bind_clock(instruction, kRealTimeMhz / clock_mhz, kRealTimeAtLaunch);
+  if (name == "memtime") return bind_clock(instruction, 1, std::llround(clock.start_us * clock.mhz));
+  if (name == "memrealtime")
+    return bind_clock(instruction, kRealTimeMhz / clock.mhz,
+                      kFirstRealTime + std::llround(clock.start_us * kRealTimeMhz));
   if (name.starts_with("dcache_") || name.starts_with("atc_probe")) {
     return [](Wave&, Effects& effects) { effects.footprint.count = 0; };
   }

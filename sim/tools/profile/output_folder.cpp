@@ -39,6 +39,10 @@ OutputFolder::OutputFolder(const fs::path& folder)
     : folder_(folder), earlier_(files_to_replace(folder)), staging_(folder) {}
 
 void OutputFolder::publish(Profile& profile) const {
+  if (!earlier_.empty() && profile.timed.empty()) {
+    profile.notes.push_back(fmt::format("No launch was saved, so {} keeps its earlier profile.", folder_.string()));
+    return;
+  }
   const InterruptsHeld held;
   // An edit made while the program ran keeps its file.
   for (const auto& [name, hash] : earlier_) {

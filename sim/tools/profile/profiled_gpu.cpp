@@ -40,6 +40,13 @@ std::size_t hash_of_work(const UntimedResult& counts) {
   return hash;
 }
 
+/// Its values then depend on its timing.
+bool reads_clock(const Program& program) {
+  return std::ranges::any_of(program.instructions, [](const Instruction& instruction) {
+    return instruction.mnemonic == "s_memtime" || instruction.mnemonic == "s_memrealtime";
+  });
+}
+
 void add_findings(const Program& program, const std::vector<Finding>& findings, bool checked,
                   std::vector<ProfiledFinding>& to) {
   for (const Finding& finding : findings) {
@@ -77,6 +84,7 @@ bool ProfiledGpu::note(const std::string& text) {
 
 void ProfiledGpu::note_write(DeviceAddress address, std::uint64_t bytes) {
   context_ = mixed(mixed(context_, address), bytes);
+  backlog_.add_write(address, bytes);
 }
 
 bool ProfiledGpu::holds(const std::optional<Fingerprints>& fingerprints) const {
@@ -110,7 +118,8 @@ ProfiledGpu::Outcome ProfiledGpu::run(const KernelCall& call, std::string_view c
   Known& known = known_[identity_of(call)];
   const std::string& part = session_.options.kernel;
   if (!contains(job.program->name, part) && !contains(job.program->symbol, part)) {
-    Outcome outcome{gpu_->machine().memory.clock.launch_us, execute(job, known)};
+    Outcome outcome = execute(call, job, known, gpu_->machine().memory.clock.launch_us);
+    context_ = std::hash<std::string>()(call.kernel);
     append(session_, {.kind = Kind::Untimed});
     return outcome;
   }
@@ -118,7 +127,7 @@ ProfiledGpu::Outcome ProfiledGpu::run(const KernelCall& call, std::string_view c
   const std::size_t context = std::exchange(context_, known.footprint);
   const auto timing = known.timings.find(context);
   if (timing == known.timings.end()) return time(job, known, context);
-  Outcome outcome{timing->second.time_us, execute(job, known)};
+  Outcome outcome = execute(call, job, known, timing->second.time_us);
   append(session_, {.kind = Kind::Repeated, .number = timing->second.number});
   return outcome;
 }
@@ -175,10 +184,11 @@ void ProfiledGpu::check(const Job& job, Known& known) {
 }
 
 ProfiledGpu::Outcome ProfiledGpu::time(const Job& job, Known& known, std::size_t context) {
+  backlog_.catch_up(*gpu_, engine_);
   Result result = gpu_->simulate(job, {.values = true, .engine = engine_});
   note_effects(known, !result.device_output.empty());
   const bool repeated = std::exchange(known.has_run, true);
-  if (repeated) known.timings[context] = {launches_, result.time_us};
+  if (repeated && !reads_clock(*job.program)) known.timings[context] = {launches_, result.time_us};
 
   Outcome outcome{result.time_us, std::exchange(result.device_output, {})};
   JournalEntry entry{
@@ -193,11 +203,15 @@ ProfiledGpu::Outcome ProfiledGpu::time(const Job& job, Known& known, std::size_t
   return outcome;
 }
 
-std::string ProfiledGpu::execute(const Job& job, Known& known) {
-  if (holds(known.at_rest)) return {};
-  UntimedResult result = gpu_->run_untimed(job, {.values = true, .engine = engine_});
-  note_effects(known, !result.device_output.empty());
-  return std::move(result.device_output);
+ProfiledGpu::Outcome ProfiledGpu::execute(const KernelCall& call, const Job& job, Known& known, double time_us) {
+  Outcome outcome{time_us};
+  if (!holds(known.at_rest)) {
+    outcome.device_output = gpu_->run_untimed(job, {.values = true, .engine = engine_}).device_output;
+    note_effects(known, !outcome.device_output.empty());
+  }
+  backlog_.add_launch(identity_of(call), job);
+  gpu_->advance_clocks(time_us);
+  return outcome;
 }
 
 /// A launch that changed nothing that it read would write the same bytes again.

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "sim/run/gpu.h"
+#include "sim/tools/profile/cache_backlog.h"
 #include "sim/tools/profile/journal.h"
 #include "sim/tools/profile/launch_saver.h"
 
@@ -66,7 +67,7 @@ class ProfiledGpu {
   void survey(const KernelCall& call, std::string_view code, const Job& job, Known& known);
   void check(const Job& job, Known& known);
   Outcome time(const Job& job, Known& known, std::size_t context);
-  std::string execute(const Job& job, Known& known);
+  Outcome execute(const KernelCall& call, const Job& job, Known& known, double time_us);
   void note_effects(Known& known, bool printed) const;
   std::string keep_trace(Result& result, bool repeated);
   bool holds(const std::optional<Fingerprints>& fingerprints) const;
@@ -78,6 +79,7 @@ class ProfiledGpu {
   std::unordered_map<std::string, Known> known_;
   std::map<std::string, Traces> traces_;  ///< By kernel.
   std::set<std::string> notes_;
+  CacheBacklog backlog_;
   std::size_t context_ = 0;  ///< A hash of the last launch's footprint, and of the host's writes since.
   std::int64_t launches_ = 0;
 };

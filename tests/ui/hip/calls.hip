@@ -272,6 +272,34 @@ void loops() {
   std::printf("%f\n", elapsed_us(start, stop));
 }
 
+__global__ void stamp(long long* stamps) {
+  const long long start = clock64();
+  stamps[0] = *static_cast<volatile long long*>(stamps + 2) + wall_clock64();
+  stamps[1] = clock64() - start;
+}
+
+void clocks() {
+  auto* stamps = reinterpret_cast<long long*>(ints(6));
+  long long before = 0;
+  for (int round = 0; round < 5; ++round) {
+    long long now[2];
+    stamp<<<1, 1>>>(stamps);
+    OK(hipMemcpy(now, stamps, sizeof now, hipMemcpyDeviceToHost));
+    // No launch is shorter than a microsecond, and no load that skips the L1 is as fast as 200 cycles.
+    EXPECT(now[0] >= before + 100 && now[1] > 200);
+    before = now[0];
+  }
+}
+
+/// As an autotuner does: each variant is timed after a kernel that empties the caches.
+void flushes() {
+  int *data = ints(64), *large = ints(1 << 16);
+  for (const int variant : {1, 1, 1, 2, 2, 2}) {
+    add<<<1 << 10, 64>>>(large, 0);
+    add<<<1, 64>>>(data, variant);
+  }
+}
+
 /// out[i] = 7 * 3 + 100 + 1 + 1 + 2, by way of every kind of pointer.
 void pointers() {
   int* both = ints(128, 1);
@@ -310,6 +338,8 @@ int main(int /*argc*/, char** argv) {
   }
   if (name == "loops") loops();
   if (name == "pointers") pointers();
+  if (name == "clocks") clocks();
+  if (name == "flushes") flushes();
   if (name == "forks") forks();
   if (name == "race") racy<<<1, 128>>>(ints(128));
   if (name != "ends") return 0;

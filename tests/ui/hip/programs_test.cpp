@@ -90,6 +90,24 @@ TEST_CASE("a loop is timed until it repeats, other work is timed anew, and event
   const std::string only = under({"profile", "--kernel", "spin"}, {"loops"}).out;
   CHECK_CONTAINS(only, "5 launches of 1 kernel");
   CHECK_CONTAINS(only, "--kernel left 1,051 launches untimed");
+  CHECK(under({"check", "--kernel", "misspelt"}, {"race"}).status == 2);
+}
+
+TEST_CASE("a launch that takes an earlier one's time still displaces what the caches hold") {
+  const testing::ScratchFolder folder;
+  REQUIRE(
+      under({"profile", "--set", "l2.sets=1", "--set", "l2.ways=4", "--output", folder.path()}, {"flushes"}).status ==
+      0);
+  const Profile profile = read_profile(folder.path());
+  REQUIRE(profile.launches.size() == 12);
+  const auto misses = [&](int at) { return profile.timed[profile.launches[at]].counters.at("TCC_MISS"); };
+  CHECK(misses(11) == misses(5));
+}
+
+TEST_CASE("kernels' clocks count in every repeat, and run on from one launch to the next") {
+  const ProcessOutput output = under({"profile"}, {"clocks"});
+  INFO(output.out, output.err);
+  CHECK(output.status == 0);
 }
 
 TEST_CASE("a saved launch computes alone what it did in the program, and equal data is stored once") {
@@ -121,6 +139,7 @@ TEST_CASE("a new profile replaces an earlier one, but never an edit") {
   const Words options{"profile", "--output", folder.path()};
   REQUIRE(under(options, {"pointers"}).status == 0);
   REQUIRE(under(options, {"race"}).status == 0);
+  CHECK_CONTAINS(under(options, {"nothing"}).out, "keeps its earlier profile");
   CHECK(files_in(folder.path()) == 3);
   std::ofstream(folder.path() / "0001-racy.toml", std::ios::app) << "# mine\n";
   CHECK_CONTAINS(under(options, {"pointers"}).err, "0001-racy.toml: it has been edited");
