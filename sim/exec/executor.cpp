@@ -143,7 +143,7 @@ class ProgramExecutor final : public Executor {
     workgroup.number = number;
     workgroup.cu = placement.cu;
     reset(workgroup.lds, workgroup.lds_bytes, lds_);
-    if (options_.values && options_.reached == nullptr) workgroup.lds.soil();
+    if (options_.soils_lds) workgroup.lds.soil();
     for (int index = 0; Wave& wave : resident->waves) start_wave(wave, index++, placement);
     return std::make_unique<RunningWorkgroup>(std::move(resident), xcd);
   }

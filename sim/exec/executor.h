@@ -28,6 +28,7 @@ struct ExecutorOptions {
   /// Allows shortcuts that only the engine understands: addresses as patterns, and instructions that are passed over.
   /// state() then has no vector registers.
   bool engine_only = false;
+  bool soils_lds = false;  ///< LDS starts as NaNs, and not as zeros.
   int xcds = 1;
   int lds_granule = 512;
   int lds_size = 65536;
@@ -36,7 +37,7 @@ struct ExecutorOptions {
   DeviceMemory* lasting = nullptr;  ///< Allocations that the kernel sees beside the launch's own buffers.
 
   // For the checker, which runs on one thread.
-  ReachedMemory* reached = nullptr;      ///< Receives the lanes' addresses. LDS then starts at zero even with `values`.
+  ReachedMemory* reached = nullptr;      ///< Receives the lanes' addresses.
   std::vector<std::uint64_t> scrambled;  ///< Buffers, by address, that hold random numbers in place of their data.
 };
 

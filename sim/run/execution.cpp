@@ -62,6 +62,7 @@ auto execute(const Job& job, RunOptions options, const Execution& execution, con
   ExecutorOptions executing = executor_options(job);
   executing.values =
       options.values || options.on_buffer || (options.save && std::ranges::any_of(job.launch.arguments, asks_to_save));
+  executing.soils_lds = executing.values;
   executing.engine_only = !execution.plain_effects && !options.engine.reference;
   executing.lasting = execution.memory;
   executing.start_us = execution.start_us;

@@ -97,7 +97,7 @@ Seeds schedule_seeds() {
 
 Seeds instruction_seeds() {
   Seeds seeds = stored("instruction");
-  seeds.push_back(as_file("k.s", contents("tests/kernels/runner/stand_in/axpy.s")));
+  seeds.push_back(as_file("k.s", contents("tests/kernels/runner/axpy.s")));
   const auto& examples = testing::llvm_opcodes(Target::Gfx950).examples;
   constexpr std::size_t kLinesInSeed = 16;
   for (std::size_t i = 0; i < examples.size(); ++i) {
@@ -108,7 +108,7 @@ Seeds instruction_seeds() {
 }
 
 Seeds bundle_seeds() {
-  const std::string object = assembled(contents("tests/kernels/runner/stand_in/axpy.s"), Target::Gfx942);
+  const std::string object = assembled(contents("tests/kernels/runner/axpy.s"), Target::Gfx942);
   return {object, bundled(object), compressed(bundled(object)) + bundled(object),
           load::compile_hip("kernels/reduction.hip", {}).object};
 }

@@ -192,7 +192,7 @@ void use_profiler_files(std::string_view input) {
   } else if (files.first().extension() == ".json") {
     use_replay(files.folder(), input.size() % 2 == 0);
   } else {
-    read_profile(files.folder(), [](const DispatchIdentity&) { return true; });
+    read_counter_profile(files.folder(), [](const DispatchIdentity&) { return true; });
   }
 }
 

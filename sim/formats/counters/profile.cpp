@@ -121,7 +121,7 @@ void read_counters(const CsvRow& row, CounterSums& sums) {
   }
 }
 
-void read_dispatches(const fs::path& file, const Wanted& wanted, Profile& profile) {
+void read_dispatches(const fs::path& file, const Wanted& wanted, CounterProfile& profile) {
   struct Seen {
     std::optional<std::size_t> kept;
     CounterSums sums;
@@ -172,7 +172,7 @@ DeviceDescription read_agent(const fs::path& file, std::string_view agent) {
 }
 
 /// From the description beside `file`; of several, the one whose name starts most like the file's.
-DeviceDescription device_beside(const fs::path& file, const Profile& profile) {
+DeviceDescription device_beside(const fs::path& file, const CounterProfile& profile) {
   const bool rocprofv3 = profile.tool == "rocprofv3";
   std::vector<fs::path> files = files_in(file.parent_path(), 0);
   std::erase_if(files,
@@ -186,8 +186,8 @@ DeviceDescription device_beside(const fs::path& file, const Profile& profile) {
 
 }  // namespace
 
-Profile read_profile(const fs::path& path, const Wanted& wanted) {
-  Profile profile;
+CounterProfile read_counter_profile(const fs::path& path, const Wanted& wanted) {
+  CounterProfile profile;
   for (const fs::path& file : dispatch_files(path)) {
     const std::size_t before = profile.dispatches.size();
     read_dispatches(file, wanted, profile);

@@ -29,7 +29,7 @@ struct ProfiledDispatch : DispatchIdentity {
   std::map<std::string, CsvNumber> counters;
 };
 
-struct Profile {
+struct CounterProfile {
   std::string tool;
   DeviceDescription device;  ///< Empty where the profiler's description of the machine is missing.
   std::vector<ProfiledDispatch> dispatches;
@@ -37,6 +37,7 @@ struct Profile {
 
 /// Reads a counter or kernel-trace CSV, a pmc_perf.csv, or a folder of them, and keeps the dispatches that `wanted`
 /// accepts. It is asked once for each dispatch of each file. Throws InputError.
-Profile read_profile(const std::filesystem::path& path, const std::function<bool(const DispatchIdentity&)>& wanted);
+CounterProfile read_counter_profile(const std::filesystem::path& path,
+                                    const std::function<bool(const DispatchIdentity&)>& wanted);
 
 }  // namespace cdnasim

@@ -79,7 +79,7 @@ class Matcher {
   FirstIds other_launches_, other_kernels_;
 };
 
-void add_times(const Profile& profile, ProfiledLaunch& launch) {
+void add_times(const CounterProfile& profile, ProfiledLaunch& launch) {
   // Collecting counters slows a dispatch, so a kernel trace's times are preferred.
   const bool traced = std::ranges::any_of(profile.dispatches, [](const auto& one) { return one.counters.empty(); });
   bool lost = false;
@@ -101,7 +101,8 @@ void add_times(const Profile& profile, ProfiledLaunch& launch) {
 
 ProfiledLaunch find_dispatches(const std::filesystem::path& path, const Job& job, std::optional<std::int64_t> id) {
   Matcher matcher(job, id);
-  const Profile profile = read_profile(path, [&](const DispatchIdentity& one) { return matcher.accepts(one); });
+  const CounterProfile profile =
+      read_counter_profile(path, [&](const DispatchIdentity& one) { return matcher.accepts(one); });
   if (profile.dispatches.empty()) throw InputError(path, 0, matcher.why_none());
 
   const ProfiledDispatch& first = profile.dispatches.front();

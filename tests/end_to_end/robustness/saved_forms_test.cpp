@@ -70,7 +70,7 @@ Files seed(const std::string& name) {
 }
 
 Files axpy() {
-  return {{"axpy.s", text_of("tests/kernels/runner/stand_in/axpy.s")},
+  return {{"axpy.s", text_of("tests/kernels/runner/axpy.s")},
           {"axpy.toml",
            "code = 'axpy.s'\ngpu = 'mi300x'\nargs = [\n  { buffer = 'f32', count = 64 },\n  { f32 = 2 },\n"
            "  { buffer = 'f32', count = 64 },\n]\n"}};

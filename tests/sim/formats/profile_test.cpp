@@ -21,13 +21,13 @@ const std::string kCounters =
 2,"Agent 3",1048576,"vecCopy(double*, double*)",256,"SQ_INSTS_LDS",0.00000000e+00,716165268071613,716165268087773
 )csv";
 
-Profile read(const std::filesystem::path& path) {
-  return read_profile(path, [](const DispatchIdentity& dispatch) { return dispatch.kernel == "vecCopy"; });
+CounterProfile read(const std::filesystem::path& path) {
+  return read_counter_profile(path, [](const DispatchIdentity& dispatch) { return dispatch.kernel == "vecCopy"; });
 }
 
 ProfiledDispatch read_one(const std::string& text) {
   const ScratchFolder folder;
-  const Profile profile = read(folder.write("a.csv", text));
+  const CounterProfile profile = read(folder.write("a.csv", text));
   REQUIRE(profile.dispatches.size() == 1);
   return profile.dispatches.front();
 }
@@ -117,7 +117,7 @@ TEST_CASE("a rocprofv3 folder gives its passes, its kernel trace and the dispatc
       "trace/8_kernel_trace.csv",
       "Agent_Id,Dispatch_Id,Kernel_Name,Start_Timestamp,End_Timestamp,Workgroup_Size_X,Workgroup_Size_Y,"
       "Workgroup_Size_Z,Grid_Size_X,Grid_Size_Y,Grid_Size_Z\nAgent 3,2,vecCopy,1000,3500,256,1,1,1024,1024,1\n");
-  const Profile profile = read(folder.path());
+  const CounterProfile profile = read(folder.path());
   REQUIRE(profile.dispatches.size() == 2);
   CHECK(profile.device.name == "AMD Instinct MI300X");
   CHECK(profile.device.cus == 304);
@@ -133,7 +133,7 @@ TEST_CASE("rocprof-compute's channels are summed only where there is no total") 
       "pmc_perf.csv",
       "Dispatch_ID,GPU_ID,Grid_Size,Workgroup_Size,SGPR,Kernel_Name,TCC_HIT[0],TCC_HIT_sum,TCC_MISS[0],TCC_MISS[1],"
       "SQ_INSTS,Kernel_ID_1\n0,60633,1048576,256,16,\"vecCopy(double*, int) (.kd)\",512.0,66160.0,1024.0,1030.0,,13\n");
-  const Profile profile = read(folder.path());
+  const CounterProfile profile = read(folder.path());
   CHECK(profile.tool == "rocprof-compute");
   CHECK(profile.device.target == "gfx942");
   const auto& counters = profile.dispatches.at(0).counters;

@@ -1,5 +1,6 @@
 #include "sim/run/gpu.h"
 
+#include <cmath>
 #include <future>
 #include <numeric>
 
@@ -38,6 +39,13 @@ struct Rig {
   ModuleId module = gpu.load_module("tests/sim/run/module.hip");
   DeviceAddress data = gpu.allocate(kBytes);
 };
+
+TEST_CASE("LDS that nothing wrote does not pass for zeros") {
+  Rig rig;
+  rig.gpu.launch({rig.module, "copy_lds", {1, 1, 1}, {64, 1, 1}, 0, {rig.data, 32}});
+  CHECK(std::isnan(rig.at<float>(rig.data, 0)));
+  CHECK(rig.at<float>(rig.data, 63) == 1);
+}
 
 TEST_CASE("each launch sees the memory and the variables that the one before left") {
   Rig rig;

@@ -30,3 +30,10 @@ extern "C" __global__ void sum(const float* data, float* total) {
 }
 
 extern "C" __global__ void follow(float** table) { table[blockIdx.x][threadIdx.x] = blockIdx.x; }
+
+extern "C" __global__ void copy_lds(float* data, int written) {
+  __shared__ float cells[64];
+  if (threadIdx.x < written) cells[threadIdx.x] = 1;
+  __syncthreads();
+  data[threadIdx.x] = cells[63 - threadIdx.x];
+}

@@ -21,7 +21,7 @@ std::string bytes_of(const std::vector<float>& values) {
 class MadeUp {
  public:
   MadeUp() {
-    fs::copy_file("tests/kernels/runner/stand_in/axpy.s", path("axpy.s"));
+    fs::copy_file("tests/kernels/runner/axpy.s", path("axpy.s"));
     folder_.write("axpy.toml", R"(code = "axpy.s"
 args = [{ buffer = "f32", count = 64, fill = 3 }, { f32 = 2 }, { buffer = "f32", count = 64, fill = 1, save = "y.npy" }])");
     fs::create_directories(measurement.data_folder);

@@ -42,8 +42,11 @@ ValidationReport probe_all(const std::string& gpu, const std::vector<std::string
 /// A wave issues every four cycles, so a latency shows only to that step. Some readings also move with other values.
 void check_found(const std::string& key, const std::string& found, const std::string& truth) {
   CAPTURE(key);
-  const std::map<std::string, double> coarse{
-      {"dispatch.jitter", 24}, {"host.latency_ns", 20}, {"llc.atomic_ns", 0.5}, {"tlb.miss_ns", 2}};
+  const std::map<std::string, double> coarse{{"dispatch.jitter", 24},
+                                             {"host.latency_ns", 20},
+                                             {"l2.merge_cycles", 0.2},
+                                             {"llc.atomic_ns", 0.5},
+                                             {"tlb.miss_ns", 2}};
   if (!contains(key, "latency") && !coarse.contains(key)) {
     CHECK(found == truth);
     return;

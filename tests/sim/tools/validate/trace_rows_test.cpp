@@ -7,7 +7,7 @@ namespace cdnasim::validation {
 namespace {
 
 Job axpy(std::uint32_t workgroups) {
-  return prepare({.input = "tests/kernels/runner/stand_in/axpy.s",
+  return prepare({.input = "tests/kernels/runner/axpy.s",
                   .grid = Dimensions{workgroups, 1, 1},
                   .arguments = {"buffer=f32,count=1024", "f32=2", "buffer=f32,count=1024"}});
 }
