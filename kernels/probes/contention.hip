@@ -22,21 +22,30 @@ __device__ __forceinline__ float cycles_per_round(unsigned timed, Round round) {
   return static_cast<float>(end - start) / timed;
 }
 
+/// Each wave adds to 8 KiB of its own. Some are served sooner than others, so only the last to end gives a reading: the
+/// cycles for each 64 bytes of one of 128 slices.
+__device__ __forceinline__ void add_to_many_lines(float* reading, float* memory) {
+  constexpr unsigned kRounds = 8, kWaveBytes = 8192;
+  const unsigned waves = 4 * gridDim.x, start = shader_clock();
+#pragma nounroll
+  for (unsigned round = 0; round < kRounds; ++round) {
+    unsigned offset = (4 * blockIdx.x + threadIdx.x / 64) * kWaveBytes + threadIdx.x % 64 * 4;
+    asm volatile("s_nop 4\n" BATCH(32, "global_atomic_add_f32 %0, %1, %2\nv_add_u32 %0, 256, %0") "s_waitcnt vmcnt(0)"
+                 : "+&v"(offset)
+                 : "v"(1.0F), "s"(memory)
+                 : "memory");
+  }
+  const unsigned cycles = shader_clock() - start;
+  auto* ended = reinterpret_cast<unsigned*>(memory) + waves * kWaveBytes / 4;
+  if (threadIdx.x % 64 == 0 && atomicAdd(ended, 1) % waves == waves - 1)
+    *reading = static_cast<float>(cycles) / (kRounds * waves * kWaveBytes / 64 / 128);
+}
+
 extern "C" __global__ void __launch_bounds__(256) contention(float* readings, float* memory, unsigned test) {
+  if (test == kManyLines) return add_to_many_lines(readings, memory);
   unsigned number = blockIdx.x;
   float cycles;
-  if (test == kManyLines) {
-    // Each wave adds to 8 KiB of its own. The reading is for each 64 bytes of one of 128 slices.
-    const unsigned first = (4 * blockIdx.x + threadIdx.x / 64) * 8192 + threadIdx.x % 64 * 4;
-    cycles = cycles_per_round(2, [&] {
-      unsigned offset = first;
-      asm volatile("s_nop 4\n" BATCH(32, "global_atomic_add_f32 %0, %1, %2\nv_add_u32 %0, 256, %0") "s_waitcnt vmcnt(0)"
-                   : "+&v"(offset)
-                   : "v"(1.0F), "s"(memory)
-                   : "memory");
-    });
-    cycles /= gridDim.x * 4 * 8192 / 64 / 128;
-  } else if (test == kSameLine) {
+  if (test == kSameLine) {
     if (threadIdx.x != 0) return;
     cycles = cycles_per_round(16, [&] {
       asm volatile("s_nop 4\n" BATCH(16, "global_atomic_add_f32 %0, %1, %2") "s_waitcnt vmcnt(0)"
