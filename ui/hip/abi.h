@@ -8,6 +8,7 @@
 #include <utility>
 
 /// Gives a function a second name.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a name that is declared
 #define CDNASIM_HIP_ALIAS(name, original) extern "C" decltype(original) name __attribute__((alias(#original)))
 
 namespace cdnasim::hip {

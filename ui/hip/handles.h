@@ -11,7 +11,7 @@ namespace cdnasim::hip {
 template <class Object, Error kInvalid = Error::InvalidHandle>
 class Handles {
  public:
-  Object* add(std::shared_ptr<Object> object) { return (objects_[object.get()] = object).get(); }
+  Object* add(const std::shared_ptr<Object>& object) { return (objects_[object.get()] = object).get(); }
 
   const std::shared_ptr<Object>& operator[](const Object* handle) const {
     const auto found = objects_.find(handle);

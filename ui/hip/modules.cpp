@@ -42,7 +42,7 @@ ModuleId Modules::loaded(Module& module) {
   Gpu& gpu = runtime_.gpu();
   module.id = gpu.load_module_data(module.code, module.name);
   for (const auto& [name, memory] : module.managed)
-    gpu.write(gpu.variable(*module.id, name).address, &memory, sizeof memory);
+    gpu.write(gpu.variable(*module.id, name).address, static_cast<const void*>(&memory), sizeof memory);
   return *module.id;
 }
 
