@@ -102,7 +102,11 @@ LaunchHints triton_hints(const fs::path& code) {
 
   LaunchHints hints{.block_threads = kLanes * whole_number(json, "num_warps", 1, kMaxWavesPerWorkgroup, file),
                     .dynamic_lds = whole_number(json, "shared", 0, 1 << 30, file)};
-  if (const fs::path ir = beside(code, ".ttir"); !ir.empty()) hints.parameters = parameters_in(read_text(ir, kIrLimit));
+  // Gluon kernels start at the second of these.
+  for (const char* stage : {".ttir", ".ttgir"}) {
+    if (const fs::path ir = beside(code, stage); hints.parameters.empty() && !ir.empty())
+      hints.parameters = parameters_in(read_text(ir, kIrLimit));
+  }
   return hints;
 }
 

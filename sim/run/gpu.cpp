@@ -155,8 +155,10 @@ Gpu::~Gpu() = default;
 
 const Machine& Gpu::machine() const { return *state_->machine; }
 
-DeviceAddress Gpu::allocate(std::uint64_t bytes) {
-  const Region& region = state_->memory.allocate(fmt::format("allocation {}", ++state_->allocations_made), bytes);
+DeviceAddress Gpu::allocate(std::uint64_t bytes, std::string name) {
+  ++state_->allocations_made;
+  if (name.empty()) name = fmt::format("allocation {}", state_->allocations_made);
+  const Region& region = state_->memory.allocate(std::move(name), bytes);
   return state_->allocations.emplace(region.about().base, state_->allocations_made).first->first;
 }
 

@@ -72,8 +72,8 @@ class Gpu {
 
   const Machine& machine() const;
 
-  /// Holds zeros, and takes the host's memory only where it is written.
-  DeviceAddress allocate(std::uint64_t bytes);
+  /// Holds zeros, and takes the host's memory only where it is written. Messages use `name`, or else a number.
+  DeviceAddress allocate(std::uint64_t bytes, std::string name = {});
   void free(DeviceAddress allocation);
 
   /// Lets kernels use the host's memory at its own address, until that is given to `free`.

@@ -99,6 +99,7 @@ ArgumentGuide guide_for(const KernelArgument& argument, const SourceParameter& p
                       .random_data = use.has(InputUse::Read) && !use.has(InputUse::HoldsAddresses)};
   const std::optional<ElementType> declared = element_type_in(parameter.type);
   const bool fits = declared && (guide.pointer || std::cmp_equal(size_of(*declared), argument.size));
+  guide.declared = fits;
   guide.type = fits ? *declared : (guide.pointer ? ElementType::U8 : guessed_scalar(argument.size, use));
   guide.use = guide.pointer ? worded(use, kPointerRoles) : worded(use, kValueRoles);
   if (guide.use.empty()) guide.use = guide.used ? "used" : "no use found";

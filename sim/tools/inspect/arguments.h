@@ -16,6 +16,7 @@ struct ArgumentGuide {
   std::string name;  ///< May be empty.
   bool pointer = false;
   ElementType type = ElementType::U8;  ///< Of the value, or of what it points to.
+  bool declared = false;               ///< The type is the source's, and no guess.
   bool used = true;
   bool random_data = false;  ///< A buffer that is read, and whose data reaches no address or branch.
   std::string use;           ///< What the code does with it: "read, written".

@@ -67,6 +67,15 @@ TimedLaunch shape_of(const Job& job) {
 
 }  // namespace
 
+TimedLaunch timed_launch(const Job& job, const Result& result) {
+  TimedLaunch launch = shape_of(job);
+  launch.time = launch_time(result);
+  launch.limiter = result.limiter;
+  launch.counters = result.counters;
+  add_findings(*job.program, result.findings, false, launch.findings);
+  return launch;
+}
+
 ProfiledGpu::ProfiledGpu(Gpu& gpu, Session session)
     : gpu_(&gpu),
       session_(std::move(session)),
@@ -191,13 +200,11 @@ ProfiledGpu::Outcome ProfiledGpu::time(const Job& job, Known& known, std::size_t
   if (repeated && !reads_clock(*job.program)) known.timings[context] = {launches_, result.time_us};
 
   Outcome outcome{result.time_us, std::exchange(result.device_output, {})};
-  JournalEntry entry{
-      .kind = Kind::Timed, .number = launches_, .text = keep_trace(result, repeated), .launch = shape_of(job)};
-  entry.launch.time = launch_time(result);
-  entry.launch.limiter = result.limiter;
-  entry.launch.counters = result.counters;
-  entry.launch.findings = known.check_findings;
-  add_findings(*job.program, result.findings, false, entry.launch.findings);
+  JournalEntry entry{.kind = Kind::Timed,
+                     .number = launches_,
+                     .text = keep_trace(result, repeated),
+                     .launch = timed_launch(job, result)};
+  entry.launch.findings.insert(entry.launch.findings.begin(), known.check_findings.begin(), known.check_findings.end());
   entry.launch.launch_file = known.launch_file;
   append(session_, std::move(entry));
   return outcome;

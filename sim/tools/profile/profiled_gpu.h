@@ -18,6 +18,9 @@
 
 namespace cdnasim::profiling {
 
+/// What a profile keeps of a result.
+TimedLaunch timed_launch(const Job& job, const Result& result);
+
 class ProfiledGpu {
  public:
   ProfiledGpu(Gpu& gpu, Session session);

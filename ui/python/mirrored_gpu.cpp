@@ -1,0 +1,100 @@
+#include "ui/python/mirrored_gpu.h"
+
+#include <algorithm>
+#include <cstring>
+#include <iterator>
+
+#include <fmt/core.h>
+
+#include "sim/support/files.h"
+
+namespace cdnasim::python {
+namespace {
+
+/// Beyond these, the copies of arrays that recent launches did not use are freed.
+constexpr std::size_t kIdleMirrors = 32;
+
+/// Triton compiles a kernel for whether its pointers are multiples of this, so a copy must keep that.
+constexpr std::uint64_t kKeptAlignment = 16;
+
+// NOLINTNEXTLINE(performance-no-int-to-ptr): Python gives addresses as integers
+char* host_bytes(const HostRange& range) { return reinterpret_cast<char*>(range.start); }
+
+}  // namespace
+
+MirroredGpu::Mirror& MirroredGpu::mirror_of(const HostRange& range) {
+  const auto known = std::ranges::find_if(mirrors_, [&](const Mirror& mirror) {
+    return mirror.range.start == range.start && mirror.range.end == range.end;
+  });
+  if (known != mirrors_.end()) {
+    mirrors_.splice(mirrors_.begin(), mirrors_, known);
+    known->range = range;
+    return *known;
+  }
+  const std::uint64_t lead = range.start % kKeptAlignment;
+  const DeviceAddress allocation =
+      gpu_.allocate(lead + range.end - range.start, fmt::format("the array of argument {}", range.arguments[0] + 1));
+  return mirrors_.emplace_front(Mirror{range, allocation, allocation + lead});
+}
+
+/// What stays the same stays in the caches.
+void MirroredGpu::copy_in(const Mirror& mirror) {
+  const std::uint64_t bytes = mirror.range.end - mirror.range.start;
+  std::vector<char> held(std::min<std::uint64_t>(bytes, kMiB));
+  for (std::uint64_t done = 0; done < bytes; done += held.size()) {
+    const std::uint64_t size = std::min(held.size(), bytes - done);
+    const char* wanted = host_bytes(mirror.range) + done;
+    gpu_.read(held.data(), mirror.start + done, size);
+    if (std::memcmp(held.data(), wanted, size) != 0) gpu_.write(mirror.start + done, wanted, size);
+  }
+}
+
+Job MirroredGpu::bind(Job job, const HostArguments& arguments, bool checks_types) {
+  job.launch.arguments = laid_out(job, arguments, checks_types);
+  const std::vector<HostRange> ranges = ranges_of(arguments);
+  for (const HostRange& range : ranges) {
+    const Mirror& mirror = mirror_of(range);
+    copy_in(mirror);
+    for (const std::size_t index : range.arguments)
+      job.launch.arguments[index].bits = mirror.start + std::get<HostArray>(arguments[index]).first - range.start;
+  }
+  bound_ = ranges.size();
+  for (; mirrors_.size() > bound_ + kIdleMirrors; mirrors_.pop_back()) gpu_.free(mirrors_.back().allocation);
+  return job;
+}
+
+void MirroredGpu::copy_out() {
+  std::vector<const Mirror*> changed;
+  for (auto next = mirrors_.begin(); next != bound_end(); ++next) {
+    const Mirror& mirror = *next;
+    const auto use = std::ranges::find(gpu_.last_uses(), mirror.allocation, &AllocationUse::address);
+    if (use == gpu_.last_uses().end() || !use->changed) continue;
+    if (!mirror.range.writable)
+      throw InputError(fmt::format("the kernel writes argument {}, which is read-only", mirror.range.arguments[0] + 1));
+    changed.push_back(&mirror);
+  }
+  for (const Mirror* mirror : changed)
+    gpu_.read(host_bytes(mirror->range), mirror->start, mirror->range.end - mirror->range.start);
+}
+
+Result MirroredGpu::simulate(const Job& job, const RunOptions& options) {
+  Result result = gpu_.simulate(job, options);
+  result.workgroup_spans = {};
+  // The size of a launch file's buffer may be a guess, but that of an array is not.
+  const auto past = std::ranges::find(result.findings, "read-past-buffer", &Finding::kind);
+  if (bound_ > 0 && past != result.findings.end()) {
+    throw KernelFault(fmt::format("{}: an array is too small: {}", job.program->where(past->instructions.at(0)),
+                                  past->message.substr(0, past->message.rfind(';'))));
+  }
+  if (options.values) copy_out();
+  return result;
+}
+
+bool MirroredGpu::was_steered() const {
+  return std::any_of(mirrors_.begin(), bound_end(), [&](const Mirror& mirror) {
+    const auto use = std::ranges::find(gpu_.last_uses(), mirror.allocation, &AllocationUse::address);
+    return use != gpu_.last_uses().end() && use->read;
+  });
+}
+
+}  // namespace cdnasim::python

@@ -1,0 +1,45 @@
+// A Gpu that holds copies of Python's arrays. Kernels never touch the interpreter's memory, and the copies lie at
+// aligned addresses that are the same in every run.
+#pragma once
+
+#include <list>
+#include <utility>
+
+#include "sim/run/gpu.h"
+#include "ui/python/host_arguments.h"
+
+namespace cdnasim::python {
+
+class MirroredGpu {
+ public:
+  explicit MirroredGpu(Gpu gpu) : gpu_(std::move(gpu)) {}
+
+  Gpu& gpu() { return gpu_; }
+
+  /// Copies in what differs from the last time, and returns the job with these arguments.
+  Job bind(Job job, const HostArguments& arguments, bool checks_types);
+
+  /// Runs the job that was bound last. With values, the arrays must still exist, and take what the kernel wrote.
+  Result simulate(const Job& job, const RunOptions& options);
+
+  /// Whether the data of an array reached an address or a branch, in a run without values.
+  bool was_steered() const;
+
+ private:
+  struct Mirror {
+    HostRange range;
+    DeviceAddress allocation = 0;
+    DeviceAddress start = 0;  ///< Of the range's copy.
+  };
+
+  Mirror& mirror_of(const HostRange& range);
+  void copy_in(const Mirror& mirror);
+  void copy_out();
+  std::list<Mirror>::const_iterator bound_end() const { return std::next(mirrors_.begin(), bound_); }
+
+  Gpu gpu_;
+  std::list<Mirror> mirrors_;  ///< The most recently used first.
+  std::size_t bound_ = 0;      ///< How many of them the last job has.
+};
+
+}  // namespace cdnasim::python

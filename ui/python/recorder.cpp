@@ -1,0 +1,52 @@
+#include "ui/python/recorder.h"
+
+#include <fmt/core.h>
+
+#include "model/machine/machine.h"
+#include "sim/tools/profile/profiled_gpu.h"
+
+namespace cdnasim::python {
+namespace {
+
+const std::filesystem::path kStagedFolder = "script";
+constexpr std::size_t kLargestCode = 256 * kMiB;
+
+}  // namespace
+
+Recorder::Recorder(const std::filesystem::path& folder, const std::string& gpu,
+                   const std::vector<std::string>& settings)
+    : folder_(std::filesystem::absolute(folder)),
+      device_(Gpu(gpu, settings)),
+      saver_(device_.gpu(), folder_.staging() / kStagedFolder),
+      profile_{.gpu = device_.gpu().machine().name} {}
+
+std::string Recorder::save(const Job& job, const HostArguments& arguments, const EngineOptions& engine) {
+  Gpu& gpu = device_.gpu();
+  const Launch launch = device_.bind(job, arguments, false).launch;
+  if (!modules_.contains(launch.code)) modules_.emplace(launch.code, gpu.load_module(launch.code));
+  KernelCall call{modules_.at(launch.code), job.program->symbol, launch.grid, launch.block, launch.dynamic_lds};
+  for (const LaunchArgument& argument : launch.arguments) call.arguments.emplace_back(&argument.bits, argument.bytes());
+  gpu.run_untimed(gpu.job(call), {.engine = engine});
+  try {
+    return kStagedFolder / saver_.save(call, read_file(launch.code, kLargestCode), gpu.last_uses(), ++saved_);
+  } catch (const profiling::LaunchSaver::LimitReached& limit) {
+    profile_.notes.push_back(fmt::format("A launch of {} was not saved: {}.", job.program->name, limit.cause));
+    return {};
+  }
+}
+
+void Recorder::add(const Job& job, const Result& result, const std::string& launch_file) {
+  profile_.launches.push_back(profile_.timed.size());
+  TimedLaunch& launch = profile_.timed.emplace_back(profiling::timed_launch(job, result));
+  launch.launch_file = launch_file;
+  launch.calls = 1;
+}
+
+std::vector<std::string> Recorder::publish(const std::vector<std::string>& command, int exit_status) {
+  profile_.command = command;
+  profile_.exit_status = exit_status;
+  folder_.publish(profile_);
+  return profile_.notes;
+}
+
+}  // namespace cdnasim::python

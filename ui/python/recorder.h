@@ -1,0 +1,35 @@
+// Writes a script's launches into a folder, as `cdnasim profile --output` does.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "sim/tools/profile/launch_saver.h"
+#include "sim/tools/profile/output_folder.h"
+#include "ui/python/mirrored_gpu.h"
+
+namespace cdnasim::python {
+
+class Recorder {
+ public:
+  Recorder(const std::filesystem::path& folder, const std::string& gpu, const std::vector<std::string>& settings);
+
+  /// Saves a launch of a code object before it runs. Returns the name that `add` takes, which is empty for a launch
+  /// that is too large.
+  std::string save(const Job& job, const HostArguments& arguments, const EngineOptions& engine);
+
+  void add(const Job& job, const Result& result, const std::string& launch_file);
+
+  /// Returns the notes for the user.
+  std::vector<std::string> publish(const std::vector<std::string>& command, int exit_status);
+
+ private:
+  profiling::OutputFolder folder_;
+  MirroredGpu device_;
+  profiling::LaunchSaver saver_;
+  std::map<std::string, ModuleId> modules_;  ///< By file.
+  std::int64_t saved_ = 0;
+  Profile profile_;
+};
+
+}  // namespace cdnasim::python
