@@ -155,7 +155,8 @@ void add_device(py::module_& module) {
              const auto program = device.gpu().kernel(ModuleId{id}, kernel);
              const Launch launch{.code = program->file, .grid = grid, .block = block, .dynamic_lds = dynamic_lds};
              check_launch(launch);
-             return Job{.launch = launch, .program = program};
+             return Job{
+                 .machine = std::make_shared<Machine>(device.gpu().machine()), .launch = launch, .program = program};
            })
       .def("bind", &MirroredGpu::bind, py::call_guard<py::gil_scoped_release>())
       .def("simulate",
