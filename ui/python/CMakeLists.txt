@@ -21,4 +21,11 @@ endforeach()
 
 if(SKBUILD)
   install(TARGETS cdnasim_core LIBRARY DESTINATION ${SKBUILD_PLATLIB_DIR}/cdnasim)
+else()
+  install(TARGETS cdnasim_core LIBRARY DESTINATION . COMPONENT python EXCLUDE_FROM_ALL)
+  add_custom_target(wheel VERBATIM
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/package
+    COMMAND Python::Interpreter ${PROJECT_SOURCE_DIR}/cmake/make_wheel.py ${PROJECT_BINARY_DIR} ${PROJECT_VERSION}
+            ${PROJECT_BINARY_DIR}/package)
+  add_dependencies(wheel cdnasim_core)
 endif()

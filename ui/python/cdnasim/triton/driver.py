@@ -44,7 +44,8 @@ class Launcher:
     def _variant(self, grid: tuple[int, int, int], values: tuple[Any, ...]) -> Variant:
         named = list(zip(self._parameters, values))
         constants = [(one.name, getattr(value, "__name__", str(value))) for one, value in named if one.is_constexpr]
-        constants += [(option, str(getattr(self._metadata, option, ""))) for option in _COMPILER_OPTIONS]
+        constants += [(option, str(getattr(self._metadata, option, ""))) for option in _COMPILER_OPTIONS
+                      if option not in dict(constants)]
         shapes = [f"{one.name}={str(value.dtype).removeprefix('torch.')}[{'x'.join(map(str, value.shape))}]"
                   for one, value in named if isinstance(value, torch.Tensor)]
         numbers = [f"{one.name}={value}" for one, value in named

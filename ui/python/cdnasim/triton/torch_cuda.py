@@ -34,6 +34,13 @@ def _on_cpu(function: Callable[..., Any]) -> Callable[..., Any]:
     return redirected
 
 
+def _layer_norm(input: Any, normalized_shape: Any, weight: Any = None, bias: Any = None, eps: float = 1e-5) -> Any:
+    """A GPU adds up the gradients in f32. A CPU uses the tensors' own type, which is too coarse for a reference."""
+    wide = torch.promote_types(input.dtype, torch.float32)
+    weight, bias = (None if one is None else one.to(wide) for one in (weight, bias))
+    return torch.layer_norm(input.to(wide), normalized_shape, weight, bias, eps).to(input.dtype)
+
+
 def _nothing(*values: Any, **named: Any) -> None:
     pass
 
@@ -87,6 +94,7 @@ def install(gpu: TritonGpu) -> None:
     torch.Tensor.cuda = lambda tensor, *values, **named: tensor.clone()
     torch.Tensor.pin_memory = lambda tensor, *values: tensor
     torch.Tensor.is_cuda = property(lambda tensor: True)
+    torch.nn.functional.layer_norm = _layer_norm
     torch.version.hip = "6.4"
 
     properties = _properties(gpu)
