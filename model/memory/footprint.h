@@ -62,7 +62,7 @@ enum class Home : std::uint8_t { ByTags, L2, Llc, Hbm, Host };
 
 struct CachePolicy {
   bool sc0 : 1 = false, sc1 : 1 = false, nt : 1 = false;  ///< The instruction's bits.
-  Home home : 3 = Home::ByTags;
+  Home home : 3;             ///< g++ 12 refuses an initializer here, so declare a policy with {}.
   bool partial : 1 = false;  ///< A store that fills little of each half line.
 };
 

@@ -12,9 +12,9 @@ struct LineRequest {
   PhysicalLine line{};
   std::uint8_t halves = 0;  ///< As in LineTouch.
   MemoryOp op = MemoryOp::Load;
-  CachePolicy policy;
+  CachePolicy policy{};
   bool vector : 1 = true;  ///< From a vector L1, and not from a scalar or instruction cache.
-  Fence fence : 2 = Fence::None;
+  Fence fence : 2;         ///< As CachePolicy::home.
 };
 using LineRequests = std::vector<LineRequest>;
 

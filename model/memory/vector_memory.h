@@ -30,7 +30,7 @@ class VectorMemory {
   struct Access {
     Cycle issued = 0;
     MemoryOp op = MemoryOp::Load;
-    CachePolicy policy;
+    CachePolicy policy{};
     Fence fence = Fence::None;
     int cycles = 0;    ///< In the address unit; see address_cycles.
     int latency = -1;  ///< If not negative, its misses are answered this long after its issue, and not by L2.

@@ -63,7 +63,7 @@ struct MemoryShape {
   bool to_lds = false;
   bool flat = false;  ///< Counts in both vmcnt and lgkmcnt.
   bool scratch = false;
-  CachePolicy policy;
+  CachePolicy policy{};
   Fence fence = Fence::None;  ///< Only with the scope of the device or the system; a narrower one has nothing to do.
 };
 

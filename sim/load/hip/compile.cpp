@@ -1,5 +1,6 @@
 #include "sim/load/hip/compile.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include <fmt/format.h>

@@ -1,5 +1,6 @@
 #include "ui/gui/widgets/paint.h"
 
+#include <algorithm>
 #include <cfloat>
 #include <cmath>
 
