@@ -105,7 +105,7 @@ std::vector<HostRange> ranges_of(const HostArguments& arguments) {
   }
   std::ranges::sort(sorted, {}, &HostRange::start);
   for (HostRange& range : sorted) {
-    if (merged.empty() || range.start >= merged.back().end) {
+    if (merged.empty() || (range.start >= merged.back().end && range.start != merged.back().start)) {
       merged.push_back(std::move(range));
       continue;
     }

@@ -178,9 +178,9 @@ void add_device(py::module_& module) {
   py::class_<Recorder>(module, "Recorder")
       .def(py::init<const std::filesystem::path&, const std::string&, const Words&>())
       .def("save",
-           [](Recorder& recorder, const Job& job, const HostArguments& arguments) {
-             return interruptibly({},
-                                  [&](const EngineOptions& engine) { return recorder.save(job, arguments, engine); });
+           [](Recorder& recorder, const std::string& identity, const Job& job, const HostArguments& arguments) {
+             return interruptibly(
+                 {}, [&](const EngineOptions& engine) { return recorder.save(identity, job, arguments, engine); });
            })
       .def("add", &Recorder::add)
       .def("publish", &Recorder::publish);

@@ -63,21 +63,37 @@ Job MirroredGpu::bind(Job job, const HostArguments& arguments, bool checks_types
   return job;
 }
 
-void MirroredGpu::copy_out() {
-  std::vector<const Mirror*> changed;
-  for (auto next = mirrors_.begin(); next != bound_end(); ++next) {
-    const Mirror& mirror = *next;
-    const auto use = std::ranges::find(gpu_.last_uses(), mirror.allocation, &AllocationUse::address);
+std::string MirroredGpu::contents_of(const Mirror& mirror) const {
+  std::string bytes(mirror.range.end - mirror.range.start, '\0');
+  gpu_.read(bytes.data(), mirror.start, bytes.size());
+  return bytes;
+}
+
+void MirroredGpu::copy_out(const std::vector<std::string>& before) {
+  std::vector<std::pair<const Mirror*, std::string_view>> changed;
+  auto mirror = mirrors_.begin();
+  for (std::size_t index = 0; index < bound_; ++index, ++mirror) {
+    const auto use = std::ranges::find(gpu_.last_uses(), mirror->allocation, &AllocationUse::address);
     if (use == gpu_.last_uses().end() || !use->changed) continue;
-    if (!mirror.range.writable)
-      throw InputError(fmt::format("the kernel writes argument {}, which is read-only", mirror.range.arguments[0] + 1));
-    changed.push_back(&mirror);
+    if (!mirror->range.writable)
+      throw InputError(
+          fmt::format("the kernel writes argument {}, which is read-only", mirror->range.arguments[0] + 1));
+    changed.emplace_back(&*mirror, before[index]);
   }
-  for (const Mirror* mirror : changed)
-    gpu_.read(host_bytes(mirror->range), mirror->start, mirror->range.end - mirror->range.start);
+  // Other threads may have written beside the kernel's bytes.
+  for (const auto& [written, old] : changed) {
+    const std::string now = contents_of(*written);
+    char* host = host_bytes(written->range);
+    for (std::size_t byte = 0; byte < now.size(); ++byte) {
+      if (now[byte] != old[byte]) host[byte] = now[byte];
+    }
+  }
 }
 
 Result MirroredGpu::simulate(const Job& job, const RunOptions& options) {
+  std::vector<std::string> before;
+  for (auto mirror = mirrors_.begin(); options.values && mirror != bound_end(); ++mirror)
+    before.push_back(contents_of(*mirror));
   Result result = gpu_.simulate(job, options);
   result.workgroup_spans = {};
   // The size of a launch file's buffer may be a guess, but that of an array is not.
@@ -86,7 +102,7 @@ Result MirroredGpu::simulate(const Job& job, const RunOptions& options) {
     throw KernelFault(fmt::format("{}: an array is too small: {}", job.program->where(past->instructions.at(0)),
                                   past->message.substr(0, past->message.rfind(';'))));
   }
-  if (options.values) copy_out();
+  if (options.values) copy_out(before);
   return result;
 }
 

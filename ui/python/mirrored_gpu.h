@@ -34,7 +34,8 @@ class MirroredGpu {
 
   Mirror& mirror_of(const HostRange& range);
   void copy_in(const Mirror& mirror);
-  void copy_out();
+  std::string contents_of(const Mirror& mirror) const;
+  void copy_out(const std::vector<std::string>& before);
   std::list<Mirror>::const_iterator bound_end() const { return std::next(mirrors_.begin(), bound_); }
 
   Gpu gpu_;

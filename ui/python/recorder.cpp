@@ -20,19 +20,23 @@ Recorder::Recorder(const std::filesystem::path& folder, const std::string& gpu,
       saver_(device_.gpu(), folder_.staging() / kStagedFolder),
       profile_{.gpu = device_.gpu().machine().name} {}
 
-std::string Recorder::save(const Job& job, const HostArguments& arguments, const EngineOptions& engine) {
+std::string Recorder::save(const std::string& identity, const Job& job, const HostArguments& arguments,
+                           const EngineOptions& engine) {
   Gpu& gpu = device_.gpu();
   const Launch launch = device_.bind(job, arguments, false).launch;
   if (!modules_.contains(launch.code)) modules_.emplace(launch.code, gpu.load_module(launch.code));
   KernelCall call{modules_.at(launch.code), job.program->symbol, launch.grid, launch.block, launch.dynamic_lds};
   for (const LaunchArgument& argument : launch.arguments) call.arguments.emplace_back(&argument.bits, argument.bytes());
-  gpu.run_untimed(gpu.job(call), {.engine = engine});
+  const std::size_t work = profiling::hash_of_work(gpu.run_untimed(gpu.job(call), {.engine = engine}));
+  const auto [file, is_new] = files_.try_emplace({identity, work});
   try {
-    return kStagedFolder / saver_.save(call, read_file(launch.code, kLargestCode), gpu.last_uses(), ++saved_);
+    if (is_new)
+      file->second =
+          kStagedFolder / saver_.save(call, read_file(launch.code, kLargestCode), gpu.last_uses(), std::ssize(files_));
   } catch (const profiling::LaunchSaver::LimitReached& limit) {
     profile_.notes.push_back(fmt::format("A launch of {} was not saved: {}.", job.program->name, limit.cause));
-    return {};
   }
+  return file->second;
 }
 
 void Recorder::add(const Job& job, const Result& result, const std::string& launch_file) {

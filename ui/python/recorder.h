@@ -14,9 +14,10 @@ class Recorder {
  public:
   Recorder(const std::filesystem::path& folder, const std::string& gpu, const std::vector<std::string>& settings);
 
-  /// Saves a launch of a code object before it runs. Returns the name that `add` takes, which is empty for a launch
-  /// that is too large.
-  std::string save(const Job& job, const HostArguments& arguments, const EngineOptions& engine);
+  /// Saves a launch of a code object before it runs. Launches with one `identity` share a file if they do the same
+  /// work. Returns the name that `add` takes, which is empty for a launch that is too large.
+  std::string save(const std::string& identity, const Job& job, const HostArguments& arguments,
+                   const EngineOptions& engine);
 
   void add(const Job& job, const Result& result, const std::string& launch_file);
 
@@ -28,7 +29,7 @@ class Recorder {
   MirroredGpu device_;
   profiling::LaunchSaver saver_;
   std::map<std::string, ModuleId> modules_;  ///< By file.
-  std::int64_t saved_ = 0;
+  std::map<std::pair<std::string, std::size_t>, std::string> files_;
   Profile profile_;
 };
 

@@ -31,15 +31,6 @@ std::string identity_of(const KernelCall& call) {
   return identity;
 }
 
-std::size_t hash_of_work(const UntimedResult& counts) {
-  std::size_t hash = 1;
-  for (const InstructionStats& stats : counts.instructions) {
-    for (const std::int64_t count : {stats.executions, stats.lines, stats.busy_cycles}) hash = mixed(hash, count);
-  }
-  for (const std::int64_t length : counts.workgroup_lengths) hash = mixed(hash, length);
-  return hash;
-}
-
 /// Its values then depend on its timing.
 bool reads_clock(const Program& program) {
   return std::ranges::any_of(program.instructions, [](const Instruction& instruction) {
@@ -66,6 +57,15 @@ TimedLaunch shape_of(const Job& job) {
 }
 
 }  // namespace
+
+std::size_t hash_of_work(const UntimedResult& counts) {
+  std::size_t hash = 1;
+  for (const InstructionStats& stats : counts.instructions) {
+    for (const std::int64_t count : {stats.executions, stats.lines, stats.busy_cycles}) hash = mixed(hash, count);
+  }
+  for (const std::int64_t length : counts.workgroup_lengths) hash = mixed(hash, length);
+  return hash;
+}
 
 TimedLaunch timed_launch(const Job& job, const Result& result) {
   TimedLaunch launch = shape_of(job);

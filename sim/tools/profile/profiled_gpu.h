@@ -18,6 +18,9 @@
 
 namespace cdnasim::profiling {
 
+/// Differs between launches that execute other instructions, or touch other numbers of lines.
+std::size_t hash_of_work(const UntimedResult& counts);
+
 /// What a profile keeps of a result.
 TimedLaunch timed_launch(const Job& job, const Result& result);
 

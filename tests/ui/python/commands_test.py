@@ -68,6 +68,13 @@ def test_views_of_one_array_share_its_memory():
     assert (data[:256] == floats() / 2).all()
 
 
+def test_launches_side_by_side_write_their_own_parts_of_one_array():
+    rows = np.zeros((8, 256), np.float32)
+    cdnasim.sweep([dict(input=KERNELS, kernel="scale", grid=4, block=64, args=[row, floats(), 2, 256], values=True)
+                   for row in rows])
+    assert (rows == 2 * floats()).all()
+
+
 def test_the_time_does_not_depend_on_where_the_host_keeps_an_array():
     assert len({scale(floats(), floats(), 2, 256).time_us for _ in range(3)}) == 1
 

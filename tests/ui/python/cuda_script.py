@@ -30,6 +30,6 @@ double[lambda meta: (triton.cdiv(count, meta["BLOCK"]),)](x, y, count)
 end.record()
 torch.cuda.synchronize()
 assert y.is_cuda and torch.equal(y.cpu(), 2 * host) and start.elapsed_time(end) > 0
-assert host.to("cuda:0").data_ptr() != host.data_ptr()
+assert host.to("cuda:0").data_ptr() != host.data_ptr() and x.cuda() is x and x.cpu().data_ptr() != x.data_ptr()
 print("doubled", count)
 racy[(4,)](torch.zeros(1, dtype=torch.int32, device=torch.device("cuda", 0)))

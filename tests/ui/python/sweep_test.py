@@ -1,5 +1,6 @@
 import distributed
 import numpy as np
+import pytest
 
 import cdnasim
 
@@ -26,3 +27,5 @@ def test_a_sweep_runs_on_a_dask_cluster():
     cluster = distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
     with cluster, distributed.Client(cluster) as client:
         check(cdnasim.sweep(JOBS, client.get_executor()))
+        with pytest.raises(cdnasim.InputError, match="only by threads"):
+            cdnasim.sweep([{**JOBS[2], "values": True}], client.get_executor())

@@ -45,6 +45,11 @@ def loop(trips, out):
         tl.atomic_add(out, trip)
 
 
+@triton.jit
+def ignore_two(first, out, second):
+    tl.store(out, 7)
+
+
 @gluon.jit
 def fill(destination, value):
     gl.store(destination + gl.arange(0, 256, gl.BlockedLayout([1], [64], [4], [0])), value)
@@ -71,6 +76,21 @@ def test_fp8_views_and_one_storage_twice(gpu):
     assert data[:10].tolist() == [1, 1, 3, 5, 7, 9, 11, 13, 15, 1]
     axpy[(1,)](data, data, 1.0, 8, 64)
     assert data[:10].tolist() == [2, 2, 6, 10, 14, 18, 22, 26, 15, 1]
+
+
+def test_empty_tensors_hide_no_other(gpu):
+    out = torch.zeros(1)
+    ignore_two[(1,)](torch.empty(0), out, torch.empty(0))
+    assert out.item() == 7
+
+
+def test_launches_whose_data_changes_their_work_are_saved_apart(tmp_path):
+    gpu = cdnasim.triton.activate(output=tmp_path)
+    for trips in (1, 50, 1):
+        loop[(1,)](torch.tensor([trips], dtype=torch.int32), torch.zeros(1, dtype=torch.int32))
+    gpu.close()
+    files = [one["launch_file"] for one in json.loads((tmp_path / "profile.json").read_text())["launches"]]
+    assert files[0] == files[2] != files[1]
 
 
 def test_a_tensor_that_is_too_small_is_a_fault(gpu):
@@ -102,6 +122,14 @@ def test_do_bench_computes_the_values_that_a_later_launch_depends_on(gpu):
 
     both()
     assert triton.testing.do_bench(both) == pytest.approx(sum(one.time_us for one in gpu.launches) / 1000)
+
+    def by_host():
+        trips = torch.zeros(1, dtype=torch.int32)
+        set_trips[(1,)](trips)
+        for _ in range(trips.item() // 250):
+            set_trips[(1,)](trips)
+
+    assert triton.testing.do_bench(by_host) == pytest.approx(3 * gpu.launches[0].time_us / 1000)
     with pytest.warns(UserWarning, match="no Triton kernel"):
         assert math.isnan(triton.testing.do_bench(lambda: None))
 

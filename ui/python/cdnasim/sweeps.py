@@ -7,6 +7,9 @@ import os
 import sys
 from typing import Any, Iterable, Mapping
 
+import numpy as np
+
+from ._core import InputError
 from .commands import run
 from .options import Path
 from .reports import Result
@@ -17,6 +20,10 @@ def _run_job(job: Mapping[str, Any] | Path) -> Result:
     keywords: dict[str, Any] = {"threads": 1}
     keywords.update(job if isinstance(job, Mapping) else {"input": job})
     return run(**keywords)
+
+
+def _writes_arrays(job: Mapping[str, Any] | Path) -> bool:
+    return isinstance(job, Mapping) and bool(job.get("values")) and any(np.ndim(one) for one in job.get("args", ()))
 
 
 def sweep(jobs: Iterable[Mapping[str, Any] | Path], executor: concurrent.futures.Executor | None = None, *,
@@ -30,6 +37,9 @@ def sweep(jobs: Iterable[Mapping[str, Any] | Path], executor: concurrent.futures
             return sweep(jobs, threads, progress=progress)
     if progress is None:
         progress = sys.stderr.isatty() or "ipykernel" in sys.modules
+    jobs = list(jobs)
+    if not isinstance(executor, concurrent.futures.ThreadPoolExecutor) and any(map(_writes_arrays, jobs)):
+        raise InputError("with values=True, arrays can be written only by threads of this process")
     futures = [executor.submit(_run_job, job) for job in jobs]
     failed = 0
     try:

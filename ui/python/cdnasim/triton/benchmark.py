@@ -8,9 +8,9 @@ import math
 import warnings
 from typing import Any, Callable, Sequence
 
+import torch
 import triton.testing
 
-from .. import _core
 from .session import TritonGpu, Trial
 
 
@@ -41,14 +41,30 @@ def for_autotuner(gpu: TritonGpu) -> Callable[..., Any]:
     return time_config
 
 
+class _HostReads(torch.overrides.TorchFunctionMode):
+    """Notices when a tensor's data, which a skipped launch may have had to write, can decide what Python does."""
+
+    _READS = {"item", "tolist", "numpy", "nonzero", "unique", "equal", "allclose", "masked_select",
+              "__array__", "__bool__", "__float__", "__index__", "__int__"}
+
+    def __init__(self, trial: Trial) -> None:
+        super().__init__()
+        self._trial = trial
+        self.seen = False
+
+    def __torch_function__(self, function: Any, types: Any, values: Any = (), named: Any = None) -> Any:
+        self.seen |= bool(self._trial.launches) and getattr(function, "__name__", "") in self._READS
+        return function(*values, **(named or {}))
+
+
 def _predicted(gpu: TritonGpu, function: Callable[[], object]) -> float:
-    """Values are computed only if a later launch's addresses or branches may depend on those of an earlier one."""
-    with gpu.trial(values=False, waits=True) as trial:
+    """Values are computed only if the host's or a later launch's course may depend on them."""
+    with gpu.trial(values=False, waits=True) as trial, _HostReads(trial) as reads:
         try:
             function()
-            if not any(launch.steered for launch in trial.launches[1:]):
+            if not reads.seen and not any(launch.steered for launch in trial.launches[1:]):
                 return _milliseconds(trial)
-        except _core.KernelFault:
+        except Exception:
             if not trial.launches:
                 raise
     gpu.history = [one for one in gpu.history if not any(one is other for other in trial.launches)]

@@ -62,7 +62,6 @@ class TritonGpu:
         self._settings = settings
         self._checks = check
         self._recorder = None if output is None else _core.Recorder(output, self.name, assignments(settings))
-        self._saved: dict[Variant, str] = {}
         self._saving = threading.Lock()
         self._code = tempfile.TemporaryDirectory(prefix="cdnasim-")
         self._trials: list[Trial] = []
@@ -117,9 +116,7 @@ class TritonGpu:
         if self._recorder is None:
             return ""
         with self._saving:
-            if variant not in self._saved:
-                self._saved[variant] = self._recorder.save(job, arguments)
-            return self._saved[variant]
+            return self._recorder.save(repr(variant), job, arguments)
 
     def completed(self) -> list[Launch]:
         """The launches that have ended without a fault."""

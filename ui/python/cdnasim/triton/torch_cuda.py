@@ -15,7 +15,7 @@ from .session import TritonGpu
 _FACTORIES = """arange as_tensor asarray empty empty_like empty_strided eye full full_like linspace logspace normal ones
     ones_like rand rand_like randint randint_like randn randn_like randperm scalar_tensor set_default_device tensor
     tril_indices triu_indices zeros zeros_like""".split()
-_METHODS = "new_empty new_empty_strided new_full new_ones new_tensor new_zeros to".split()
+_METHODS = "new_empty new_empty_strided new_full new_ones new_tensor new_zeros clone".split()
 _CAPABILITIES = {"gfx942": (9, 4), "gfx950": (9, 5)}
 
 
@@ -23,15 +23,52 @@ def _names_gpu(value: Any) -> bool:
     return isinstance(value, (str, torch.device)) and str(value).partition(":")[0] == "cuda"
 
 
+def _is_on_gpu(value: Any) -> bool:
+    """Known only of what was made or moved there. The results of other operations count as the host's."""
+    return isinstance(value, torch.Tensor) and hasattr(value.untyped_storage(), "on_gpu")
+
+
+def _asks_for_gpu(values: tuple[Any, ...], named: dict[str, Any]) -> bool:
+    return isinstance(named.get("device"), int) or any(map(_names_gpu, (*values, named.get("device"))))
+
+
 def _on_cpu(function: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(function)
     def redirected(*values: Any, **named: Any) -> Any:
-        if _names_gpu(named.get("device")) or isinstance(named.get("device"), int):
+        on_gpu = _asks_for_gpu(values, named) or ("device" not in named and any(map(_is_on_gpu, values[:1])))
+        if _asks_for_gpu((), named):
             named["device"] = "cpu"
         named.pop("pin_memory", None)
-        return function(*("cpu" if _names_gpu(value) else value for value in values), **named)
+        made = function(*("cpu" if _names_gpu(value) else value for value in values), **named)
+        if on_gpu and isinstance(made, torch.Tensor):
+            made.untyped_storage().on_gpu = True
+        return made
 
     return redirected
+
+
+def _moving(convert: Callable[..., Any]) -> Callable[..., Any]:
+    """A move between the host and a GPU makes a copy, and a script may compare the two afterwards."""
+    def to(tensor: Any, *values: Any, **named: Any) -> Any:
+        if values and type(values[0]) is int:
+            values = ("cuda", *values[1:])
+        if _asks_for_gpu(values, named):
+            named["copy"] = named.get("copy") or not _is_on_gpu(tensor)
+            return _on_cpu(convert)(tensor, *values, **named)
+        if any(isinstance(one, str) and one == "cpu" for one in (*values, named.get("device"))):
+            return convert(tensor, *values, **{**named, "copy": True})
+        return _on_cpu(convert)(tensor, *values, **named)
+
+    return to
+
+
+def _autocasting(initialize: Callable[..., None]) -> Callable[..., None]:
+    def on_cpu(self: Any, device_type: str, dtype: Any = None, *values: Any, **named: Any) -> None:
+        if device_type == "cuda":
+            device_type, dtype = "cpu", dtype or torch.float16
+        initialize(self, device_type, dtype, *values, **named)
+
+    return on_cpu
 
 
 def _layer_norm(input: Any, normalized_shape: Any, weight: Any = None, bias: Any = None, eps: float = 1e-5) -> Any:
@@ -54,12 +91,20 @@ class _Stream(contextlib.nullcontext[None]):
     def __init__(self, *values: Any, **named: Any) -> None:
         super().__init__()
 
+    def record_event(self, event: Any = None) -> Any:
+        event = event or torch.cuda.Event()
+        event.record()
+        return event
+
 
 def _event_class(gpu: TritonGpu) -> Any:
     class Event:
         """Measures the predicted time of the Triton launches between two events."""
 
         __init__ = synchronize = wait = _nothing
+
+        def query(self) -> bool:
+            return True
 
         def record(self, stream: Any = None) -> None:
             self.at_us = gpu.now_us
@@ -83,15 +128,11 @@ def install(gpu: TritonGpu) -> None:
     for owner, names in ((torch, _FACTORIES), (torch.Tensor, _METHODS)):
         for name in names:
             setattr(owner, name, _on_cpu(getattr(owner, name)))
-    # A move to a GPU makes a copy, and a script may compare the two afterwards.
-    move = torch.Tensor.to
-
-    def to(tensor: Any, *values: Any, **named: Any) -> Any:
-        moved = move(tensor, *values, **named)
-        return moved.clone() if moved is tensor and any(map(_names_gpu, (*values, named.get("device")))) else moved
-
-    torch.Tensor.to = to
-    torch.Tensor.cuda = lambda tensor, *values, **named: tensor.clone()
+    torch.Tensor.to = _moving(torch.Tensor.to)
+    torch.Tensor.cuda = lambda tensor, *values, **named: tensor.to("cuda")
+    torch.Tensor.cpu = lambda tensor, *values, **named: tensor.to("cpu")
+    torch.Tensor.record_stream = _nothing
+    torch.autocast.__init__ = _autocasting(torch.autocast.__init__)
     torch.Tensor.pin_memory = lambda tensor, *values: tensor
     torch.Tensor.is_cuda = property(lambda tensor: True)
     torch.nn.functional.layer_norm = _layer_norm
@@ -104,6 +145,7 @@ def install(gpu: TritonGpu) -> None:
         "get_device_capability": (properties.major, properties.minor), "mem_get_info": (properties.total_memory,) * 2,
         "current_stream": _Stream(), "default_stream": _Stream(),
         "synchronize": None, "set_device": None, "set_stream": None, "empty_cache": None, "init": None,
+        "reset_peak_memory_stats": None,
     }
     for name, answer in answers.items():
         setattr(torch.cuda, name, lambda *values, answer=answer, **named: answer)
