@@ -157,7 +157,9 @@ void VectorMemory::send(const Access& access, std::span<const LineTouch> lines) 
   if (!lines.empty()) operation.translation = translations_.delay(physical(lines.front().line()));
   if (access.fence != Fence::None) {
     if (access.fence == Fence::Invalidate) tags_.clear();
-    lines_.push({.halves = 1, .op = MemoryOp::Store, .fence = access.fence});
+    LineRequest fence{.halves = 1, .op = MemoryOp::Store};
+    fence.fence = access.fence;
+    lines_.push(fence);
     operation.lines = 1;
   }
   operation.leaves_queue = &queue_.add(kNever);
