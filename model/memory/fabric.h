@@ -57,7 +57,7 @@ class Fabric {
   void serve(std::span<std::vector<FabricMessage>* const> by_xcd, Window window);
 
   /// Passes untimed messages through the Infinity Cache, in their order.
-  CDNASIM_VECTORIZED void touch(std::span<FabricMessage> messages);
+  CDNASIM_DECLARED_VECTORIZED void touch(std::span<FabricMessage> messages);
 
   const Stats& stats(int xcd) const { return xcds_[xcd].stats; }
 
@@ -89,7 +89,7 @@ class Fabric {
     double refresh_phase = 0;  ///< As a share of the interval.
   };
 
-  CDNASIM_VECTORIZED void serve_ordered();
+  CDNASIM_DECLARED_VECTORIZED void serve_ordered();
   template <Timed kTimed>
   void serve(FabricMessage& message);
   template <Timed kTimed>

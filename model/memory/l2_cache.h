@@ -43,7 +43,7 @@ class L2Cache {
   bool idle() const { return idle_; }
 
   /// Looks up untimed requests in their order. What goes further is added to untimed_messages().
-  CDNASIM_VECTORIZED void touch(std::span<const LineRequest> requests);
+  CDNASIM_DECLARED_VECTORIZED void touch(std::span<const LineRequest> requests);
 
   std::vector<FabricMessage>& untimed_messages() { return untimed_messages_; }
 
@@ -85,7 +85,7 @@ class L2Cache {
     std::uint8_t halves;
   };
 
-  CDNASIM_VECTORIZED void serve_ordered();
+  CDNASIM_DECLARED_VECTORIZED void serve_ordered();
   bool take_turn(Channel& channel, const L2Request& request);
   void postpone(const L2Request& request, Cycle done, std::size_t first_message, std::size_t messages, int latency);
   void serve_fence(const L2Request& request);

@@ -60,8 +60,8 @@ class VectorMemory {
   void send(const Access& access, std::span<const LineTouch> lines);
 
   /// Passes an untimed access through the L1's tags, and adds what it asks of L2 to `requests`.
-  CDNASIM_VECTORIZED void touch(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines,
-                                LineRequests& requests);
+  CDNASIM_DECLARED_VECTORIZED void touch(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines,
+                                         LineRequests& requests);
 
   /// What the queued instructions have yet to ask of L2, in order.
   LineRequests queued_requests();
@@ -88,7 +88,7 @@ class VectorMemory {
   void advance();
   template <class Visit>
   void look_up(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines, const Visit& visit);
-  CDNASIM_VECTORIZED void queue_lines(const Access& access, std::span<const LineTouch> lines);
+  CDNASIM_DECLARED_VECTORIZED void queue_lines(const Access& access, std::span<const LineTouch> lines);
   bool pass_lines(Operation& operation);
   std::uint32_t set_of(PhysicalLine line) const;
   void complete_ready();

@@ -7,3 +7,10 @@
 #else
 #define CDNASIM_VECTORIZED
 #endif
+
+/// For its declaration in a header. Clang needs the attribute there, and with it GCC's callers do not link.
+#ifdef __clang__
+#define CDNASIM_DECLARED_VECTORIZED CDNASIM_VECTORIZED
+#else
+#define CDNASIM_DECLARED_VECTORIZED
+#endif

@@ -26,17 +26,18 @@ struct Depth {
 };
 
 /// Sets each tile of `sums` to the sum of the products over `depths`.
-CDNASIM_VECTORIZED void multiply(const Items& a, const Items& b, std::span<const Tile> tiles,
-                                 std::span<const Depth> depths, Items& sums);
+CDNASIM_DECLARED_VECTORIZED void multiply(const Items& a, const Items& b, std::span<const Tile> tiles,
+                                          std::span<const Depth> depths, Items& sums);
 
 /// As `multiply`, for an A that stores two of every four steps. `indices` has, in two bits for each of a lane's items,
 /// which of the four it is.
-CDNASIM_VECTORIZED void multiply_sparse(const Items& a, const Items& b, const Lanes& indices,
-                                        std::span<const Tile> tiles, std::span<const Depth> depths, Items& sums);
+CDNASIM_DECLARED_VECTORIZED void multiply_sparse(const Items& a, const Items& b, const Lanes& indices,
+                                                 std::span<const Tile> tiles, std::span<const Depth> depths,
+                                                 Items& sums);
 
 /// As `multiply`, with each run of 32 steps scaled by two powers of two. Those of run r start at lane `rows` * r.
-CDNASIM_VECTORIZED void multiply_scaled(const Items& a, const Items& b, const Lanes& a_scales, const Lanes& b_scales,
-                                        int rows, std::span<const Tile> tiles, std::span<const Depth> depths,
-                                        Items& sums);
+CDNASIM_DECLARED_VECTORIZED void multiply_scaled(const Items& a, const Items& b, const Lanes& a_scales,
+                                                 const Lanes& b_scales, int rows, std::span<const Tile> tiles,
+                                                 std::span<const Depth> depths, Items& sums);
 
 }  // namespace cdnasim

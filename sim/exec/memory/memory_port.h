@@ -21,7 +21,7 @@ struct Extent {
 };
 
 /// Of all 64 lanes, active or not.
-CDNASIM_VECTORIZED Extent extent_of(const LaneAddresses& addresses);
+CDNASIM_DECLARED_VECTORIZED Extent extent_of(const LaneAddresses& addresses);
 
 class MemoryPort {
  public:

@@ -29,11 +29,12 @@ inline bool matters_to_lds(const Transfer& transfer, DataUse use, const Wave& wa
 }
 
 /// For a load into LDS: finds its destination from M0 and `offset`, and reports it in `effects`.
-CDNASIM_VECTORIZED void aim_at_lds(Access& access, std::uint32_t offset, DataUse use, Wave& wave, LdsAccess& effects);
+CDNASIM_DECLARED_VECTORIZED void aim_at_lds(Access& access, std::uint32_t offset, DataUse use, Wave& wave,
+                                            LdsAccess& effects);
 
 /// Sets each address to `base` plus an offset. Returns the lowest and the highest offset.
-CDNASIM_VECTORIZED Extent add_offsets(std::uint64_t base, const Lanes& offsets, std::uint32_t addend,
-                                      LaneAddresses& addresses);
+CDNASIM_DECLARED_VECTORIZED Extent add_offsets(std::uint64_t base, const Lanes& offsets, std::uint32_t addend,
+                                               LaneAddresses& addresses);
 
 /// A scalar register or a constant that is part of an address.
 class ScalarOffset {
