@@ -66,9 +66,9 @@ Rendered rendered(const Parts&... parts) {
 void add_errors(py::module_& module) {
   static const py::handle input_error = py::exception<InputError>(module, "InputError", PyExc_ValueError).release();
   static const py::handle fault = py::exception<KernelFault>(module, "KernelFault", PyExc_RuntimeError).release();
-  py::register_exception_translator([](std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param)
+  py::register_exception_translator([](std::exception_ptr thrown) {
     try {
-      std::rethrow_exception(thrown);
+      std::rethrow_exception(std::move(thrown));
     } catch (const InputError& error) {
       PyErr_SetObject(input_error.ptr(), text_of(error.what()).ptr());
     } catch (const KernelFault& error) {
