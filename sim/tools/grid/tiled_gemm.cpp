@@ -60,6 +60,8 @@ void shrink_memory(MemoryValues& memory, int by) {
                        &memory.power.hbm_pj_per_byte, &memory.clock.write_back_us_per_mb}) {
     *cost *= by;
   }
+  // One dword store of the stream stands for many, which together fill its lines.
+  memory.l2.merge_cycles = 0;
 }
 
 }  // namespace

@@ -34,6 +34,12 @@ TEST_CASE("edge tiles read only what is inside the matrices") {
   CHECK(run({300, 100, 192}, {256, 256, 64}).l2_reads.requests() == (300 + 2 * 100) * 3);
 }
 
+TEST_CASE("a tile's stores fill their lines, so merging costs them nothing") {
+  const GridRequest request{.gemm = {2048, 2048, 64}, .tile = {256, 256, 64}};
+  CHECK(run_grid(load_machine("mi355x", {"l2.merge_cycles=20"}), request).time_us ==
+        run_grid(load_machine("mi355x", {"l2.merge_cycles=0"}), request).time_us);
+}
+
 TEST_CASE("a search ranks by time") {
   const auto reports = search_grid(load_machine("mi355x"), {.gemm = {2048, 2048, 256}, .tile = {128, 128, 64}});
   REQUIRE(reports.size() >= 8);
