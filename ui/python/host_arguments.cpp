@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/launch/argument_layout.h"
+#include "sim/exec/start/launch_memory.h"
 #include "sim/launch/element_type.h"
 #include "sim/launch/npy.h"
 #include "sim/load/catalog.h"
@@ -72,9 +72,7 @@ class Parameter {
 
 std::vector<LaunchArgument> laid_out(const Job& job, const HostArguments& arguments, bool checks_types) {
   const Program& program = *job.program;
-  std::vector<DeclaredArgument> declared;
-  declared.reserve(program.arguments.size());
-  for (const auto& [name, kind, offset, size] : program.arguments) declared.push_back({name, kind, offset, size});
+  const std::vector<DeclaredArgument> declared = declared_arguments(program);
   std::vector<ArgumentGuide> guides;
   if (checks_types) guides = describe_arguments(program, launch_hints(program));
 

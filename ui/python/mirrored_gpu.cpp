@@ -69,12 +69,16 @@ std::string MirroredGpu::contents_of(const Mirror& mirror) const {
   return bytes;
 }
 
+AllocationUse MirroredGpu::use_of(const Mirror& mirror) const {
+  const auto use = std::ranges::find(gpu_.last_uses(), mirror.allocation, &AllocationUse::address);
+  return use != gpu_.last_uses().end() ? *use : AllocationUse{};
+}
+
 void MirroredGpu::copy_out(const std::vector<std::string>& before) {
   std::vector<std::pair<const Mirror*, std::string_view>> changed;
   auto mirror = mirrors_.begin();
   for (std::size_t index = 0; index < bound_; ++index, ++mirror) {
-    const auto use = std::ranges::find(gpu_.last_uses(), mirror->allocation, &AllocationUse::address);
-    if (use == gpu_.last_uses().end() || !use->changed) continue;
+    if (!use_of(*mirror).changed) continue;
     if (!mirror->range.writable)
       throw InputError(
           fmt::format("the kernel writes argument {}, which is read-only", mirror->range.arguments[0] + 1));
@@ -107,10 +111,7 @@ Result MirroredGpu::simulate(const Job& job, const RunOptions& options) {
 }
 
 bool MirroredGpu::was_steered() const {
-  return std::any_of(mirrors_.begin(), bound_end(), [&](const Mirror& mirror) {
-    const auto use = std::ranges::find(gpu_.last_uses(), mirror.allocation, &AllocationUse::address);
-    return use != gpu_.last_uses().end() && use->read;
-  });
+  return std::any_of(mirrors_.begin(), bound_end(), [&](const Mirror& mirror) { return use_of(mirror).read; });
 }
 
 }  // namespace cdnasim::python

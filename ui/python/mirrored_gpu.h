@@ -35,6 +35,7 @@ class MirroredGpu {
   Mirror& mirror_of(const HostRange& range);
   void copy_in(const Mirror& mirror);
   std::string contents_of(const Mirror& mirror) const;
+  AllocationUse use_of(const Mirror& mirror) const;
   void copy_out(const std::vector<std::string>& before);
   std::list<Mirror>::const_iterator bound_end() const { return std::next(mirrors_.begin(), bound_); }
 

@@ -10,7 +10,6 @@
 #include "sim/exec/host/host.h"
 #include "sim/exec/registers/wave_state.h"
 #include "sim/exec/start/launch_fit.h"
-#include "sim/launch/argument_layout.h"
 #include "sim/launch/buffer_contents.h"
 #include "sim/launch/launch_checks.h"
 #include "sim/support/text.h"
@@ -89,13 +88,9 @@ std::map<std::string, std::uint64_t> hidden_arguments(const Launch& launch) {
 
 std::string argument_segment(const Program& program, const Launch& launch, const std::vector<std::uint64_t>& buffers,
                              const NamedAddresses& named) {
-  std::vector<DeclaredArgument> declared;
-  declared.reserve(program.arguments.size());
-  for (const KernelArgument& argument : program.arguments) {
-    declared.push_back({argument.name, argument.kind, argument.offset, argument.size});
-  }
   std::size_t size = static_cast<std::uint32_t>(program.descriptor.kernarg_bytes);
-  const std::vector<std::uint32_t> offsets = lay_out_arguments(launch, declared, program.has_metadata, size);
+  const std::vector<std::uint32_t> offsets =
+      lay_out_arguments(launch, declared_arguments(program), program.has_metadata, size);
   for (const std::size_t offset : offsets) size = std::max(size, offset + 8);
   if (size > kMaxArgumentBytes) throw launch_error(launch, "args", "the arguments take more than 1 MiB");
 
@@ -169,6 +164,13 @@ NamedAddresses place_names(const Program& program, const Launch& launch, const s
 }
 
 }  // namespace
+
+std::vector<DeclaredArgument> declared_arguments(const Program& program) {
+  std::vector<DeclaredArgument> declared;
+  declared.reserve(program.arguments.size());
+  for (const auto& [name, kind, offset, size] : program.arguments) declared.push_back({name, kind, offset, size});
+  return declared;
+}
 
 const DataSymbol& symbol_of(const Program& program, const Launch& launch, const BufferSpec& variable) {
   const auto& symbols = program.data_symbols;

@@ -6,12 +6,15 @@
 
 #include "sim/exec/memory/device_memory.h"
 #include "sim/isa/program.h"
+#include "sim/launch/argument_layout.h"
 #include "sim/launch/launch.h"
 
 namespace cdnasim {
 
 inline constexpr std::uint64_t kQueueAddress = kDispatchAddress + 256;
 inline constexpr std::uint64_t kGridSyncAddress = slot_address(14);
+
+std::vector<DeclaredArgument> declared_arguments(const Program& program);
 
 /// What one of the launch's variables sets. Throws InputError if there is none, or it is too small.
 const DataSymbol& symbol_of(const Program& program, const Launch& launch, const BufferSpec& variable);
