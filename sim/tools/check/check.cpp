@@ -11,6 +11,7 @@
 #include "sim/support/ranking.h"
 #include "sim/support/text.h"
 #include "sim/tools/check/race_findings.h"
+#include "sim/tools/check/unused_races.h"
 #include "sim/tools/check/verdicts.h"
 #include "sim/tools/check/wait_advice.h"
 
@@ -35,7 +36,7 @@ void add_witness(std::vector<std::uint64_t>& workgroups, std::uint64_t workgroup
 
 /// Flags and counters order their users as they happen to arrive, which can hide a race. The first workgroups therefore
 /// run again with the arrivals reversed, and then shuffled.
-void vary_arrivals(Subject& subject, Outcome& outcome) {
+void vary_arrivals(Subject& subject, Outcome& outcome, std::vector<check::Search>& searches) {
   std::vector<std::uint64_t> done = outcome.coverage.workgroups;
   std::ranges::sort(done);
   done.resize(std::min(done.size(), kMostVaried));
@@ -45,6 +46,7 @@ void vary_arrivals(Subject& subject, Outcome& outcome) {
     for (const Race& race : varied.races.races()) {
       if (race.values == Race::Values::NotStores) outcome.races.add(race);
     }
+    searches.push_back({plan, varied.coverage.wave_instructions});
     plan.limit -= varied.effort;
   }
 }
@@ -92,8 +94,8 @@ check::Compared compare_stores(Subject& subject, const Outcome& outcome) {
   for (const Race& race : outcome.races.races()) {
     if (race.values != Race::Values::Unknown) continue;
     open.insert(race.pair());
-    for (const std::uint64_t workgroup :
-         {race.first.workgroup, race.second.workgroup, race.last_workgroups[0], race.last_workgroups[1]})
+    const auto [last_first, last_second] = race.last_workgroups.value();
+    for (const std::uint64_t workgroup : {race.first.workgroup, race.second.workgroup, last_first, last_second})
       add_witness(witnesses, workgroup);
   }
   std::ranges::set_difference(subject.read, outcome.everything_steers ? subject.written : subject.steering,
@@ -241,8 +243,11 @@ CheckReport check_kernel(Gpu& gpu, const Job& job, const CheckOptions& options) 
   subject.executing.lasting = &gpu.memory();
   if (program.descriptor.present) subject.flow.emplace(program, facts, job.launch.registers.empty());
   Outcome outcome = run_pass(subject, {.budget = options.budget, .limit = 2 * options.budget});
-  if (outcome.handed_over && !outcome.coverage.workgroups.empty()) vary_arrivals(subject, outcome);
+  std::vector<check::Search> searches{
+      {{.first = std::move(outcome.started), .limit = 2 * options.budget}, outcome.coverage.wave_instructions}};
+  if (outcome.handed_over && !outcome.coverage.workgroups.empty()) vary_arrivals(subject, outcome, searches);
   look_for_polls(subject, outcome);
+  outcome.races = excuse_unused_reads(subject, outcome.races, searches);
   confirm_undefined_uses(subject, outcome);
   const check::Compared compared = compare_stores(subject, outcome);
   if (!compared.complete)

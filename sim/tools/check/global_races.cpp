@@ -135,10 +135,12 @@ void GlobalRaces::explain_fault(const Witness& by) {
 
 void GlobalRaces::touch(const IssuedAccess& issued, LaneMask lanes, Role role) {
   const ReachedLanes& reached = pass_.reached.global;
+  const auto bytes_of = [&](int lane) { return reached.bytes[lane]; };
+  if (issued.unused != nullptr)
+    return touch_used(pass_.global, reached.addresses, lanes, *issued.unused, reached.dword_stride, bytes_of);
   const bool compares = role == Role::Write && pass_.plan.values;
   if (!compares && reached.dword_stride == 4) {
-    pass_.outcome.effort +=
-        touch_lanes(pass_.global, reached.addresses, lanes, [&](int lane) { return reached.bytes[lane]; });
+    pass_.outcome.effort += touch_lanes(pass_.global, reached.addresses, lanes, bytes_of);
     return;
   }
   for_each_lane(lanes, [&](int lane) {
@@ -185,7 +187,8 @@ void GlobalRaces::report(const Shadow::Clash& clash) {
             .buffer = region.about().name};
   if (earlier.role == Role::Write && later.role == Role::Write) race.values = pass_.values_of(clash);
   if (const ReachedLanes& reached = pass_.reached.global; between_lanes)
-    race.update = pass_.update_by(later.instruction, pass_.global, have_one_address(reached.addresses, reached.lanes));
+    race.update =
+        pass_.update_by(later.instruction, pass_.global, repeat_last_address(reached.addresses, reached.lanes));
   pass_.outcome.races.add(race);
   ++pass_.outcome.effort;
 }

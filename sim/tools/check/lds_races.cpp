@@ -33,11 +33,15 @@ void LdsRaces::access(const IssuedAccess& issued, const LdsAccess& where) {
   const Role role = role_in_lds(facts.lds_role);
   current_ = shadow_.begin(ordering_.accessor(issued.by.wave, issued.number, role, pass_.may_poll), *this);
 
-  const bool two = !fills && facts.timing.lds.addresses == 2 && where.addresses[0][0] != where.addresses[1][0];
+  const bool two = !fills && facts.timing.lds.addresses == 2 &&
+                   (issued.unused != nullptr || where.addresses[0][0] != where.addresses[1][0]);
   for (int part = 0; part < (two ? 2 : 1); ++part) {
     const Lanes& addresses = where.addresses[part];
     const LaneMask lanes = lanes_inside(issued, addresses, where.active, bytes);
-    if (role == Role::Write && pass_.plan.values) {
+    if (issued.unused != nullptr) {
+      touch_used(shadow_, addresses, lanes, std::span(*issued.unused).subspan(part * divide_up(bytes, 4U)), 4,
+                 [bytes](int) { return bytes; });
+    } else if (role == Role::Write && pass_.plan.values) {
       touch_values(issued, part, addresses, lanes, bytes);
     } else if (lanes == kAllLanes && addresses.back() != addresses.front() + (kLanes - 1) * bytes) {
       shadow_.touch_each(addresses, bytes);
@@ -54,7 +58,7 @@ void LdsRaces::access(const IssuedAccess& issued, const LdsAccess& where) {
     known.push_back({clash, current_, deadline_for(earlier, shadow_.accessor(current_))});
     if (clash.earlier == current_)
       known.back().update =
-          pass_.update_by(issued.by.instruction, shadow_, have_one_address(where.addresses[0], where.active));
+          pass_.update_by(issued.by.instruction, shadow_, repeat_last_address(where.addresses[0], where.active));
   }
   // A plain read that turns out to be no poll is reported, so what it seems to order need not be.
   if (issued.steers && (role == Role::Atomic || !shadow_.clashes().empty())) {
@@ -145,10 +149,6 @@ Race LdsRaces::race_of(const Found& found) {
 
 Race::Excuse LdsRaces::excuse_for(const Found& found) {
   const Accessor &earlier = shadow_.accessor(found.clash.earlier), &later = shadow_.accessor(found.later);
-  const auto unused = [&](const Accessor& access) {
-    return access.role == Role::Read && !operation(access).result_used;
-  };
-  if (unused(earlier) || unused(later)) return Race::Excuse::ResultUnused;
   if (earlier.wave != later.wave && operation(earlier).epoch == operation(later).epoch) return Race::Excuse::None;
   return overflows_counter(operation(earlier), found.deadline) ? Race::Excuse::CounterFull : Race::Excuse::None;
 }

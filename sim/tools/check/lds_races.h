@@ -23,7 +23,7 @@ class LdsRaces final : private Judge {
 
   void access(const IssuedAccess& issued, const LdsAccess& where);
 
-  /// Call at the workgroup's end, when it is known which reads were used.
+  /// Call at the workgroup's end.
   void report();
 
   std::size_t bytes_held() const { return shadow_.bytes_held(); }

@@ -44,6 +44,7 @@ class LaunchRun {
 
  private:
   void start(std::uint64_t workgroup) {
+    pass_.outcome.started.push_back(workgroup);
     waiting_.emplace_back(pass_, workgroup);
     advance(std::prev(waiting_.end()));
   }

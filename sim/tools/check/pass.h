@@ -15,6 +15,7 @@
 #include "sim/tools/check/load_uses.h"
 #include "sim/tools/check/order/shadow.h"
 #include "sim/tools/check/race_log.h"
+#include "sim/tools/check/unused/use_trail.h"
 
 namespace cdnasim::check {
 
@@ -57,6 +58,7 @@ struct Plan {
   bool reverses_waves = false;
   std::uint64_t shuffle = 0;  ///< If not 0, the seed by which the waves and workgroups of `first` take turns at random.
   std::set<InstructionIndex> delayed;  ///< A wave runs these only when no other can go on.
+  const FollowedLoads* followed = nullptr;
 };
 
 struct Outcome {
@@ -67,6 +69,12 @@ struct Outcome {
   CheckCoverage coverage;
   std::vector<ExecutionWarning> warnings;
   std::optional<KernelFault> fault;
+  std::vector<std::uint64_t> started;  ///< The workgroups, in order.
+
+  // With Plan::followed.
+  UnusedReadTable unused;
+  bool as_expected = true;  ///< Exactly those lanes were left out of the search.
+  bool misled = false;      ///< One that was left out was used.
 
   std::int64_t effort = 0;            ///< In wave instructions, with other work converted to those.
   std::int64_t effort_of_values = 0;  ///< What computing values would add.

@@ -13,12 +13,12 @@ std::string_view describe(Race::Excuse excuse) {
   switch (excuse) {
     case Race::Excuse::None: break;
     case Race::Excuse::CounterFull: return " It is safe only because issue stalls when the counter is full.";
-    case Race::Excuse::ResultUnused: return " The value read is never used.";
+    case Race::Excuse::ResultUnused: return " In every lane that races, the value read is never used.";
     case Race::Excuse::SameValue: return " Both store the same values, even given random input.";
     case Race::Excuse::SameInPart:
       return " Both store the same values in the workgroups that were compared, but not all were (--budget).";
     case Race::Excuse::OneUpdate:
-      return " All active lanes do the same, which is right if one update for the wave is meant.";
+      return " They all do the same, which is right if one update for the wave is meant, as with a clamped index.";
     case Race::Excuse::NotCompared: return " Whether they store the same values could not be worked out.";
     case Race::Excuse::MayBeAtomic: return " Both may be relaxed atomics, for which either order is allowed.";
     case Race::Excuse::SameXcd: return " This works only while both workgroups run on one XCD, which nothing promises.";
@@ -63,6 +63,8 @@ class RaceWording {
       finding.fix =
           "None is needed if the values are the same with any data, which fill=random or real data can confirm. "
           "Otherwise let one wave store them.";
+    if (race.excuse == Race::Excuse::ResultUnused)
+      finding.fix = "None is needed, unless other data makes those lanes use the value. In that case: " + finding.fix;
     return finding;
   }
 

@@ -18,7 +18,8 @@ void RaceLog::add(const Race& race) {
              known.remedy.at == race.remedy.at && race.remedy.count < known.remedy.count) {
     known = race;
   }
-  races_[place->second].last_workgroups = {race.first.workgroup, race.second.workgroup};
+  races_[place->second].last_workgroups =
+      race.last_workgroups.value_or(std::array{race.first.workgroup, race.second.workgroup});
 }
 
 }  // namespace cdnasim::check

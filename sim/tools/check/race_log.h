@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -44,7 +45,7 @@ struct Race {
   /// Of two stores. They are Unknown in a pass that computes no values.
   enum class Values : std::uint8_t { NotStores, Unknown, Same, Different, DifferentIfRandom };
 
-  /// Colliding lanes store what they computed from those bytes: all active lanes at one address, or at several.
+  /// Colliding lanes store what they computed from those bytes: the last lanes at one address, or any at several.
   enum class Update : std::uint8_t { None, OneAddress, Scattered };
 
   struct Party {
@@ -68,7 +69,7 @@ struct Race {
   std::string buffer;                                    ///< In which they count.
   InstructionIndex deadline = kNoInstruction;            ///< Where `first` had to be complete.
   Remedy remedy;
-  std::array<std::uint64_t, 2> last_workgroups{};  ///< The two that were last seen to race like this.
+  std::optional<std::array<std::uint64_t, 2>> last_workgroups;  ///< From a log: the last two to race like this.
 
   /// The same whichever party ran first.
   auto pair() const {

@@ -12,7 +12,6 @@ void RegisterTracker::execute(const std::vector<InstructionFacts>& facts, LaneMa
     if (loading_[bit] == 0) continue;
     Operation& load = history_->operation(loading_[bit]);
     if (!touches(bit, load)) continue;
-    load.result_used = true;
     require(facts, load, Race::Kind::RegisterRead, issued);
     loading_[bit] = 0;
   }
@@ -21,7 +20,6 @@ void RegisterTracker::execute(const std::vector<InstructionFacts>& facts, LaneMa
     if (loading_[bit] != 0) {
       Operation& load = history_->operation(loading_[bit]);
       if (issued == 0 && !touches(bit, load)) continue;
-      load.result_used |= current.keeps_part || (load.lanes & ~lanes) != 0;
       const bool in_order =
           issued != 0 && load.queue != Queue::Scalar && load.queue == history_->operation(issued).queue;
       if (!in_order && touches(bit, load)) require(facts, load, Race::Kind::RegisterOverwritten, issued);

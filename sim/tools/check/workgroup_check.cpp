@@ -22,6 +22,7 @@ bool is_scoped(const InstructionFacts& facts) { return is_coherent(facts) || fac
 
 WorkgroupCheck::WorkgroupCheck(Pass& pass, std::uint64_t workgroup)
     : pass_(pass),
+      workgroup_(workgroup),
       histories_(pass.resources.waves),
       ordering_(workgroup, histories_, pass.joiner),
       barriers_(histories_, pass.outcome.defects),
@@ -32,6 +33,11 @@ WorkgroupCheck::WorkgroupCheck(Pass& pass, std::uint64_t workgroup)
     waves_.push_back({.registers = {history, pass.outcome.races, workgroup, index++},
                       .spin = pass.may_poll ? std::make_unique<SpinWatch>() : nullptr,
                       .reads = pass.has_atomics ? std::make_unique<RecentReads>() : nullptr});
+  }
+  if (const FollowedLoads* loads = pass.plan.followed) {
+    const UnusedReads* expected = loads->expected.of(workgroup);
+    for (std::size_t index = 0; index < waves_.size(); ++index)
+      waves_[index].trail.emplace(*loads, expected != nullptr ? &(*expected)[index] : nullptr);
   }
   if (pass.subject.flow)
     undefined_.emplace(*pass.subject.flow, pass.resources.waves, allocated_lds(pass), pass.outcome.defects.unwritten);
@@ -48,6 +54,7 @@ LaneMask WorkgroupCheck::before(const Witness& by, const WaveStream& stream) {
     if (const auto use = undefined_->before(by.wave, by.instruction, state, computed))
       pass_.outcome.defects.add(*use, by);
   }
+  if (auto& trail = waves_[by.wave].trail) trail->add(by.instruction, state, pass_.steers[by.instruction]);
   return skipped ? 0 : state.exec();
 }
 
@@ -85,6 +92,7 @@ WorkgroupCheck::Activity WorkgroupCheck::after(const Witness& by, const WaveStre
     barriers_.arrive(by);
   }
   if (!ended) return activity;
+  waves_[by.wave].ended = true;
   history.end();
   barriers_.end(by);
   return Activity::Progress;
@@ -94,13 +102,15 @@ WorkgroupCheck::Activity WorkgroupCheck::access(const Witness& by, const WaveStr
                                                 const Effects& effects, std::uint32_t number) {
   const InstructionFacts& facts = pass_.subject.facts[by.instruction];
   const bool fills = facts.lds_role == LdsRole::Fill;
+  auto& trail = waves_[by.wave].trail;
   const IssuedAccess issued{
       .by = by,
       .number = number,
       .facts = facts,
       .state = pass_.executor.state(stream),
       .steers = pass_.steers[by.instruction],
-      .data_known = fills ? !effects.addresses_unknown : undefined_ || pass_.executor.knows(stream, facts.use.data)};
+      .data_known = fills ? !effects.addresses_unknown : undefined_ || pass_.executor.knows(stream, facts.use.data),
+      .unused = trail ? trail->access(pass_.reached.global.lanes | pass_.reached.scratch.lanes) : nullptr};
   Activity activity = Activity::None;
   const bool aimed = effects.lds.limit != kNoLdsAccess;
   if (facts.lds_role != LdsRole::None && (aimed || !facts.timing.memory.flat)) {
@@ -209,7 +219,21 @@ void WorkgroupCheck::pass_barrier() {
   }
 }
 
+void WorkgroupCheck::note_unused_reads() {
+  Outcome& outcome = pass_.outcome;
+  UnusedReads reads;
+  for (Wave& wave : waves_) {
+    if (!wave.trail) return;
+    reads.push_back(wave.trail->finish(wave.ended));
+    outcome.misled |= wave.trail->was_misled();
+  }
+  const UnusedReads* expected = pass_.plan.followed->expected.of(workgroup_);
+  outcome.as_expected &= expected != nullptr && *expected == reads;
+  outcome.unused.add(workgroup_, std::move(reads));
+}
+
 void WorkgroupCheck::finish() {
+  note_unused_reads();
   lds_.report();
   barriers_.finish();
   for (const WaveHistory& history : histories_) history.add_duties(pass_.outcome.duties);

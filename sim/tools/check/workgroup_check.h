@@ -42,11 +42,14 @@ class WorkgroupCheck {
     std::vector<std::uint32_t> unreleased;  ///< Stores and scoped loads whose completion others may come to rely on.
     std::unique_ptr<SpinWatch> spin;        ///< If the pass may poll.
     std::unique_ptr<RecentReads> reads;     ///< If it has atomics.
+    std::optional<UseTrail> trail;          ///< If the pass follows loads.
     bool at_wave_sync = false;
+    bool ended = false;
   };
 
   Activity access(const Witness& by, const WaveStream& stream, LaneMask lanes, const Effects& effects,
                   std::uint32_t number);
+  void note_unused_reads();
   void control_caches(int wave, const InstructionFacts& facts, std::uint32_t number);
   void keep_fence_waits(int wave, const InstructionFacts& facts, std::uint32_t number);
 
@@ -54,6 +57,7 @@ class WorkgroupCheck {
   Activity watch(const IssuedAccess& issued, const Addresses& addresses, LaneMask lanes, bool in_lds);
 
   Pass& pass_;
+  std::uint64_t workgroup_;
   std::vector<WaveHistory> histories_;
   std::vector<Wave> waves_;
   Ordering ordering_;

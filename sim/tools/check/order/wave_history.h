@@ -47,7 +47,6 @@ struct Operation {
   std::uint32_t offset = 0;                ///< Instructions since the last of them.
   std::uint32_t needed_by = kNeverNeeded;  ///< It must be complete once this many waits of its counter have passed.
   Queue queue = Queue::Vmem;
-  bool result_used = false;
   bool reported = false;
   LaneMask lanes = 0;
 

@@ -27,6 +27,10 @@ TEST_CASE("kernels near the line between right and wrong fall on their side of i
     };
     expect("early_return", Severity::Warning, "does not wait for a wave that has ended");
     expect("whole_wave_counts", Severity::Warning, "one update for the wave");
+    expect("clamped_index", Severity::Warning, "clamped index");
+    expect("clamped_index_of_two_waves", Severity::Error, "no barrier between");
+    expect("clamped_sum", Severity::Error, "different values");
+    expect("pairs_count", Severity::Error, "only one of their updates counts");
     expect("volatile_maximum", Severity::Warning, "relaxed atomics");
     expect("padding_in_some_lanes", Severity::Warning, "may be padding");
     expect("masked_ballot_too_far", Severity::Error, "lane 37 of wave 1");

@@ -61,10 +61,12 @@ TEST_CASE("past the budget, the last workgroup and a random spread are checked, 
   CHECK_CONTAINS(coverage.gaps.at(0), "--budget");
 }
 
-/// Workgroup 0 stores to the buffer and sets a flag in it. Workgroup `reader` waits for that and loads the data.
+/// Workgroup 0 stores to the buffer and sets a flag in it. Workgroup `reader` waits for that and copies the data.
 Checked handing_over(const std::string& store, const std::string& release, const std::string& acquire,
                      std::uint32_t reader = 1) {
   return kernel(fmt::format(R"(v_mov_b32 v2, 1
+v_mov_b32 v3, 0
+s_mov_b32 s8, 0
 s_cmp_eq_u32 s2, 0
 s_cbranch_scc0 others
 global_store_dword v1, v2, s[4:5] offset:128 {} ; first
@@ -80,6 +82,9 @@ s_waitcnt vmcnt(0)
 v_cmp_eq_u32 vcc, 0, v2
 s_cbranch_vccnz poll
 {} ; second
+s_waitcnt vmcnt(0) lgkmcnt(0)
+v_add_u32 v3, s8, v3
+global_store_dword v1, v3, s[4:5] offset:192
 done:)",
                             store, release, reader, acquire),
                 {reader + 1, 1, 1});
@@ -111,7 +116,8 @@ TEST_CASE("a global wave barrier orders workgroups as a flag does") {
         "v_mov_b32 v2, 2\nv_lshlrev_b32_e64 v3, 2, s2\ns_mov_b32 m0, 0\n"
         "global_store_dword v3, v2, s[4:5] sc1 ; first\ns_waitcnt vmcnt(0)\nds_gws_barrier v2 gds\n"
         "s_waitcnt vmcnt(0) lgkmcnt(0)\n" +
-            acquire + "global_load_dword v4, v3, s[4:5] offset:4 ; second\n",
+            acquire + "global_load_dword v4, v3, s[4:5] offset:4 ; second\n" +
+            "s_waitcnt vmcnt(0)\nglobal_store_dword v3, v4, s[4:5] offset:128\n",
         {3, 1, 1});
   };
   CHECK(meeting("buffer_inv sc1\n").silent());

@@ -13,6 +13,18 @@ KERNEL(whole_wave_counts) {
   if (T < 64) work[B] += 3;
 }
 
+KERNEL(clamped_index) {
+  if (T < 128) work[128 * B + min(T, n)] += 3;
+}
+
+KERNEL(clamped_index_of_two_waves) { work[kThreads * B + min(T, n)] += 3; }
+
+KERNEL(clamped_sum) {
+  if (T < 128) out[128 * B + min(T, n)] += in[T];
+}
+
+KERNEL(pairs_count) { work[G / 2] += 3; }
+
 KERNEL(volatile_maximum) {
   volatile unsigned* largest = work;
   if (T == 0 && B + 1 > *largest) *largest = B + 1;
