@@ -96,7 +96,7 @@ struct Gpu::State {
     uses.clear();
     for (const auto& [base, region] : memory.regions()) {
       if (const unsigned use = region->uses(); use != 0)
-        uses.push_back({base, (use & Region::Read) != 0, (use & Region::Changed) != 0});
+        uses.push_back({base, (use & Region::Read) != 0, (use & Region::Changed) != 0, (use & Region::Written) != 0});
     }
     return result;
   }

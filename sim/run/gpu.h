@@ -37,6 +37,7 @@ struct AllocationUse {
   DeviceAddress address = 0;
   bool read = false;  ///< Without RunOptions::values: its data reached an address or a branch.
   bool changed = false;
+  bool written = false;  ///< A store or an atomic was aimed at it, whether or not that was carried out.
 };
 
 /// The bytes of one of a kernel's arguments: a DeviceAddress, a number or a struct, of the size that the kernel

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -28,6 +29,9 @@ struct HostScalar {
 /// Python's own numbers take the type that the kernel declares. Text is as --arg takes it.
 using HostArgument = std::variant<HostArray, HostScalar, std::int64_t, double, std::string>;
 using HostArguments = std::vector<HostArgument>;
+
+/// Words in the arrays, by their address, that point into other arrays.
+using HostPointers = std::vector<std::pair<std::uintptr_t, HostArray>>;
 
 /// Each with its offset, and an array's as a null address. Throws InputError for a wrong count, size or type.
 std::vector<LaunchArgument> laid_out(const Job& job, const HostArguments& arguments, bool checks_types);

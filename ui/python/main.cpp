@@ -128,6 +128,12 @@ void add_inputs(py::module_& module) {
 }
 
 void add_result(py::module_& module) {
+  py::class_<CheckReport>(module, "Check").def("rendered", [](const CheckReport& check, const Job& job) {
+    return rendered(job, check);
+  });
+  py::class_<AllocationUse>(module, "Use")
+      .def_readonly("steers", &AllocationUse::read)
+      .def_readonly("written", &AllocationUse::written);
   py::class_<Result>(module, "Result")
       .def(py::init(&load_trace))
       .def("save", [](const Result& result, const std::filesystem::path& path) { save_trace(path, result); })
@@ -167,20 +173,21 @@ void add_device(py::module_& module) {
            })
       .def("check",
            [](MirroredGpu& device, const Job& job, const Limits& limits) {
-             return rendered(job, interruptibly(limits, [&](const EngineOptions& engine) {
-                               return check_kernel(
-                                   device.gpu(), job,
+             return interruptibly(limits, [&](const EngineOptions& engine) {
+               return check_kernel(device.gpu(), job,
                                    {.max_instructions = engine.max_instructions, .progress = engine.progress});
-                             }));
+             });
            })
-      .def("was_steered", &MirroredGpu::was_steered)
+      .def("use_of", [](const MirroredGpu& device, const HostArray& array) { return device.use_of(array); })
       .def_property_readonly("target", [](MirroredGpu& device) { return name_of(device.gpu().machine().target); });
   py::class_<Recorder>(module, "Recorder")
       .def(py::init<const std::filesystem::path&, const std::string&, const Words&>())
       .def("save",
-           [](Recorder& recorder, const std::string& identity, const Job& job, const HostArguments& arguments) {
-             return interruptibly(
-                 {}, [&](const EngineOptions& engine) { return recorder.save(identity, job, arguments, engine); });
+           [](Recorder& recorder, const std::string& identity, const Job& job, const HostArguments& arguments,
+              const HostPointers& pointers) {
+             return interruptibly({}, [&](const EngineOptions& engine) {
+               return recorder.save(identity, job, arguments, pointers, engine);
+             });
            })
       .def("add", &Recorder::add)
       .def("publish", &Recorder::publish);

@@ -22,7 +22,7 @@ char* host_bytes(const HostRange& range) { return reinterpret_cast<char*>(range.
 
 }  // namespace
 
-MirroredGpu::Mirror& MirroredGpu::mirror_of(const HostRange& range) {
+MirroredGpu::Mirror& MirroredGpu::mirror_of(const HostRange& range, const std::string& name) {
   const auto known = std::ranges::find_if(mirrors_, [&](const Mirror& mirror) {
     return mirror.range.start == range.start && mirror.range.end == range.end;
   });
@@ -32,9 +32,16 @@ MirroredGpu::Mirror& MirroredGpu::mirror_of(const HostRange& range) {
     return *known;
   }
   const std::uint64_t lead = range.start % kKeptAlignment;
-  const DeviceAddress allocation =
-      gpu_.allocate(lead + range.end - range.start, fmt::format("the array of argument {}", range.arguments[0] + 1));
+  const DeviceAddress allocation = gpu_.allocate(lead + range.end - range.start, name);
   return mirrors_.emplace_front(Mirror{range, allocation, allocation + lead});
+}
+
+const MirroredGpu::Mirror& MirroredGpu::bound_mirror(std::uintptr_t address) const {
+  const auto mirror = std::find_if(mirrors_.begin(), bound_end(), [&](const Mirror& one) {
+    return address == one.range.start || (address > one.range.start && address < one.range.end);
+  });
+  if (mirror == bound_end()) throw InputError("the launch has no such array");
+  return *mirror;
 }
 
 /// What stays the same stays in the caches.
@@ -49,16 +56,28 @@ void MirroredGpu::copy_in(const Mirror& mirror) {
   }
 }
 
-Job MirroredGpu::bind(Job job, const HostArguments& arguments, bool checks_types) {
+Job MirroredGpu::bind(Job job, const HostArguments& arguments, bool checks_types, const HostPointers& pointers) {
   job.launch.arguments = laid_out(job, arguments, checks_types);
-  const std::vector<HostRange> ranges = ranges_of(arguments);
+  HostArguments all = arguments;
+  for (const auto& [word, target] : pointers) all.emplace_back(target);
+  const std::vector<HostRange> ranges = ranges_of(all);
+  std::vector<DeviceAddress> addresses(all.size());
   for (const HostRange& range : ranges) {
-    const Mirror& mirror = mirror_of(range);
+    const std::size_t first = range.arguments[0];
+    const Mirror& mirror =
+        mirror_of(range, first < arguments.size() ? fmt::format("the array of argument {}", first + 1)
+                                                  : "an array that a table points to");
     copy_in(mirror);
-    for (const std::size_t index : range.arguments)
-      job.launch.arguments[index].bits = mirror.start + std::get<HostArray>(arguments[index]).first - range.start;
+    for (const std::size_t index : range.arguments) {
+      addresses[index] = mirror.start + std::get<HostArray>(all[index]).first - range.start;
+      if (index < arguments.size()) job.launch.arguments[index].bits = addresses[index];
+    }
   }
   bound_ = ranges.size();
+  for (std::size_t index = arguments.size(); const auto& [word, target] : pointers) {
+    const Mirror& table = bound_mirror(word);
+    gpu_.write(table.start + word - table.range.start, &addresses[index++], sizeof(DeviceAddress));
+  }
   for (; mirrors_.size() > bound_ + kIdleMirrors; mirrors_.pop_back()) gpu_.free(mirrors_.back().allocation);
   return job;
 }
@@ -108,10 +127,6 @@ Result MirroredGpu::simulate(const Job& job, const RunOptions& options) {
   }
   if (options.values) copy_out(before);
   return result;
-}
-
-bool MirroredGpu::was_steered() const {
-  return std::any_of(mirrors_.begin(), bound_end(), [&](const Mirror& mirror) { return use_of(mirror).read; });
 }
 
 }  // namespace cdnasim::python

@@ -17,13 +17,13 @@ class MirroredGpu {
   Gpu& gpu() { return gpu_; }
 
   /// Copies in what differs from the last time, and returns the job with these arguments.
-  Job bind(Job job, const HostArguments& arguments, bool checks_types);
+  Job bind(Job job, const HostArguments& arguments, bool checks_types, const HostPointers& pointers);
 
   /// Runs the job that was bound last. With values, the arrays must still exist, and take what the kernel wrote.
   Result simulate(const Job& job, const RunOptions& options);
 
-  /// Whether the data of an array reached an address or a branch, in a run without values.
-  bool was_steered() const;
+  /// What the last run did with one of its arrays.
+  AllocationUse use_of(const HostArray& array) const { return use_of(bound_mirror(array.storage)); }
 
  private:
   struct Mirror {
@@ -32,7 +32,8 @@ class MirroredGpu {
     DeviceAddress start = 0;  ///< Of the range's copy.
   };
 
-  Mirror& mirror_of(const HostRange& range);
+  Mirror& mirror_of(const HostRange& range, const std::string& name);
+  const Mirror& bound_mirror(std::uintptr_t address) const;
   void copy_in(const Mirror& mirror);
   std::string contents_of(const Mirror& mirror) const;
   AllocationUse use_of(const Mirror& mirror) const;

@@ -1,5 +1,7 @@
 #include "ui/python/recorder.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "model/machine/machine.h"
@@ -21,9 +23,9 @@ Recorder::Recorder(const std::filesystem::path& folder, const std::string& gpu,
       profile_{.gpu = device_.gpu().machine().name} {}
 
 std::string Recorder::save(const std::string& identity, const Job& job, const HostArguments& arguments,
-                           const EngineOptions& engine) {
+                           const HostPointers& pointers, const EngineOptions& engine) {
   Gpu& gpu = device_.gpu();
-  const Launch launch = device_.bind(job, arguments, false).launch;
+  const Launch launch = device_.bind(job, arguments, false, pointers).launch;
   if (!modules_.contains(launch.code)) modules_.emplace(launch.code, gpu.load_module(launch.code));
   KernelCall call{modules_.at(launch.code), job.program->symbol, launch.grid, launch.block, launch.dynamic_lds};
   for (const LaunchArgument& argument : launch.arguments) call.arguments.emplace_back(&argument.bits, argument.bytes());
@@ -39,9 +41,28 @@ std::string Recorder::save(const std::string& identity, const Job& job, const Ho
   return file->second;
 }
 
-void Recorder::add(const Job& job, const Result& result, const std::string& launch_file) {
+std::vector<ProfiledFinding> Recorder::add_check(const Job& job, const CheckReport& check) {
+  const std::string& kernel = job.program->name;
+  std::vector<ProfiledFinding> findings = profiling::findings_of(job, check);
+  for (const ProfiledFinding& finding : findings) {
+    if (found_.emplace(job.program->symbol, finding.kind, finding.lines).second)
+      profile_.findings.push_back({kernel, std::ssize(profile_.launches) + 1, finding});
+  }
+  profile_.checked = true;
+  profile_.partly_checked += check.coverage.workgroups.size() < check.coverage.launch_workgroups ? 1 : 0;
+  for (const std::string& gap : check.coverage.gaps) {
+    const std::string note = fmt::format("{}: {}", kernel, gap);
+    if (std::ranges::count(profile_.notes, note) == 0) profile_.notes.push_back(note);
+  }
+  return findings;
+}
+
+void Recorder::add(const Job& job, const Result* result, const CheckReport* check, const std::string& launch_file) {
+  const auto findings = check != nullptr ? add_check(job, *check) : std::vector<ProfiledFinding>();
+  if (result == nullptr) return;
   profile_.launches.push_back(profile_.timed.size());
-  TimedLaunch& launch = profile_.timed.emplace_back(profiling::timed_launch(job, result));
+  TimedLaunch& launch = profile_.timed.emplace_back(profiling::timed_launch(job, *result));
+  launch.findings.insert(launch.findings.begin(), findings.begin(), findings.end());
   launch.launch_file = launch_file;
   launch.calls = 1;
 }

@@ -69,7 +69,7 @@ class Region {
   };
 
   /// What kernels have done to it since clear_uses(), directly or through a region that lies over it.
-  enum Use : std::uint8_t { Reached = 1, Read = 2, Changed = 4 };
+  enum Use : std::uint8_t { Reached = 1, Read = 2, Changed = 4, Written = 8 };
 
   explicit Region(Description description);
 
@@ -101,7 +101,7 @@ class Region {
   /// Changes whenever the contents do.
   std::uint64_t fingerprint() const;
 
-  void note(Use use) {
+  void note(Use use) const {
     if ((uses_->load(std::memory_order_relaxed) & use) == 0) uses_->fetch_or(use, std::memory_order_relaxed);
   }
   unsigned uses() const { return *uses_; }

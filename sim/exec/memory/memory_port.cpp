@@ -107,6 +107,7 @@ void MemoryPort::add_poison(const Poison& poison) {
 
 void MemoryPort::account(const Access& access, Extent extent, const Region& region, DataUse use, Wave& wave) {
   const MemoryOp op = access.transfer->op;
+  if (op != MemoryOp::Load) region.note(Region::Written);
   if (use == DataUse::Skipped && op != MemoryOp::Load) add_poison(lines_of(access, extent, wave.current));
   if (!is_timing_relevant(access, use)) return;
   if (const int argument = region.about().filled_argument; argument >= 0)

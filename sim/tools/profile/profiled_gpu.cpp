@@ -76,6 +76,12 @@ TimedLaunch timed_launch(const Job& job, const Result& result) {
   return launch;
 }
 
+std::vector<ProfiledFinding> findings_of(const Job& job, const CheckReport& report) {
+  std::vector<ProfiledFinding> findings;
+  add_findings(*job.program, report.findings, true, findings);
+  return findings;
+}
+
 ProfiledGpu::ProfiledGpu(Gpu& gpu, Session session)
     : gpu_(&gpu),
       session_(std::move(session)),
@@ -178,7 +184,7 @@ void ProfiledGpu::check(const Job& job, Known& known) {
                                            .progress = engine_.progress,
                                            .budget = session_.options.check_budget});
   JournalEntry entry{.kind = Kind::Checked, .number = launches_, .launch = shape_of(job)};
-  add_findings(*job.program, report.findings, true, entry.launch.findings);
+  entry.launch.findings = findings_of(job, report);
   // A timed launch carries its findings, so it cannot stand for one that has others.
   if (!std::ranges::equal(entry.launch.findings, known.check_findings, {}, &ProfiledFinding::lines,
                           &ProfiledFinding::lines))

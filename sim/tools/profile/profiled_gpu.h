@@ -24,6 +24,9 @@ std::size_t hash_of_work(const UntimedResult& counts);
 /// What a profile keeps of a result.
 TimedLaunch timed_launch(const Job& job, const Result& result);
 
+/// What it keeps of a check.
+std::vector<ProfiledFinding> findings_of(const Job& job, const CheckReport& report);
+
 class ProfiledGpu {
  public:
   ProfiledGpu(Gpu& gpu, Session session);

@@ -20,7 +20,12 @@ def racy(total):
     tl.store(total, before + tl.program_id(0))
 
 
-assert torch.cuda.is_available()
+@torch.jit.script
+def plus_one(x: torch.Tensor) -> torch.Tensor:
+    return x + torch.ones(1, device="cuda")
+
+
+assert torch.cuda.is_available() and plus_one(torch.ones(1, device="cuda")).item() == 2
 count = int(sys.argv[1])
 host = torch.arange(count, dtype=torch.float32)
 x, y = host.cuda(), torch.empty(count, device="cuda")

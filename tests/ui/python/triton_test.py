@@ -50,6 +50,21 @@ def ignore_two(first, out, second):
     tl.store(out, 7)
 
 
+@triton.jit
+def add_one(x, ROWS: tl.constexpr, COLUMNS: tl.constexpr, SHIFT: tl.constexpr, NORMALISES: tl.constexpr):
+    at = x + (tl.program_id(0) * ROWS + tl.arange(0, ROWS)[:, None]) * COLUMNS + tl.arange(0, COLUMNS)
+    values = tl.load(at + SHIFT) + 1
+    tl.store(at, values / tl.sum(values, 1)[:, None] if NORMALISES else values)
+
+
+@triton.jit
+def double_each(sources, destinations, last):
+    at, index = tl.arange(0, 256), tl.program_id(0)
+    values = 2 * tl.load(tl.load(sources + index).to(tl.pointer_type(tl.float32)) + at)
+    tl.store(tl.load(destinations + index).to(tl.pointer_type(tl.float32)) + at, values)
+    tl.store(last.to(tl.pointer_type(tl.float32)) + index, tl.max(values))
+
+
 @gluon.jit
 def fill(destination, value):
     gl.store(destination + gl.arange(0, 256, gl.BlockedLayout([1], [64], [4], [0])), value)
@@ -98,9 +113,10 @@ def test_a_tensor_that_is_too_small_is_a_fault(gpu):
         axpy[(1,)](torch.ones(8), torch.ones(64), 1.0, 64, 64)
 
 
-def test_the_autotuner_ranks_by_predicted_time_and_trials_change_nothing(gpu):
+@pytest.mark.parametrize("do_bench", [None, lambda launch, **named: triton.testing.do_bench(launch, **named)])
+def test_the_autotuner_ranks_by_predicted_time_and_trials_change_nothing(gpu, do_bench):
     configs = [triton.Config({"BLOCK": block}, num_warps=1) for block in (16, 512)]
-    tuned = triton.autotune(configs, key=["count"], cache_results=True)(axpy)
+    tuned = triton.autotune(configs, key=["count"], cache_results=True, do_bench=do_bench)(axpy)
     x, y = torch.ones(1 << 18), torch.zeros(1 << 18)
     tuned[lambda meta: (len(x) // meta["BLOCK"],)](x, y, 3.0, len(x))
     assert tuned.best_config is configs[1]
@@ -130,8 +146,76 @@ def test_do_bench_computes_the_values_that_a_later_launch_depends_on(gpu):
             set_trips[(1,)](trips)
 
     assert triton.testing.do_bench(by_host) == pytest.approx(3 * gpu.launches[0].time_us / 1000)
-    with pytest.warns(UserWarning, match="no Triton kernel"):
-        assert math.isnan(triton.testing.do_bench(lambda: None))
+    with pytest.warns(UserWarning, match="no Triton kernel") as warnings:
+        assert all(math.isnan(triton.testing.do_bench(lambda: None)) for _ in range(3))
+    assert [one.filename for one in warnings] == [__file__]
+
+
+def test_what_a_benchmark_leaves_behind_has_its_values(gpu):
+    x, kept = torch.ones(64), {}
+
+    def first_call():
+        table = torch.ones(64)
+        axpy[(1,)](x, table, 2.0, 64, 64)
+        kept["before"] = (table * 10).view(8, 8)
+        table += 1
+        axpy[(1,)](table, table, 1.0, 64, 64)
+        kept["after"] = table
+
+    triton.testing.do_bench(first_call)
+    x += 100
+    assert kept["after"].tolist() == [8] * 64
+    assert (kept["before"] == 30).all()
+
+    y, z, shared = torch.zeros(64), torch.zeros(64), torch.zeros(64).numpy()
+    triton.testing.do_bench(lambda: axpy[(1,)](x, y, 1.0, 64, 64))
+    triton.testing.do_bench(lambda: axpy[(1,)](y, torch.from_numpy(shared), 3.0, 64, 64))
+    assert (shared == 303).all()
+    triton.testing.do_bench(lambda: axpy[(1,)](x, y, 1.0, 64, 64))
+    axpy[(1,)](y, z, 1.0, 64, 64)
+    assert (z == 202).all()
+
+
+def test_a_benchmark_computes_nothing_that_nobody_looks_at(gpu, monkeypatch):
+    asked = []
+    simulate = cdnasim._core.Device.simulate
+    monkeypatch.setattr(cdnasim._core.Device, "simulate", lambda *given: asked.append(given[2]) or simulate(*given))
+    x, y = torch.ones(64), torch.zeros(64)
+    for _ in range(2):
+        triton.testing.do_bench(lambda: (axpy[(1,)](x, y, 1.0, 64, 64), y.sum()))
+    assert x.sum() == y.numel() and asked == [False, False]
+    assert y[0] == 2 and asked[2:] == [True, True]
+
+
+def test_a_kernel_reaches_tensors_through_their_addresses(tmp_path):
+    gpu = cdnasim.triton.activate(check=True, output=tmp_path)
+    sources, results, largest = [torch.rand(256) for _ in range(3)], torch.zeros(3, 256), torch.zeros(3)
+    tables = [torch.tensor([one.data_ptr() for one in tensors]) for tensors in (sources, results)]
+    for call in (lambda launch: launch(), triton.testing.do_bench):
+        results.zero_()
+        call(lambda: double_each[(3,)](*tables, largest.data_ptr()))
+        assert torch.equal(results, 2 * torch.stack(sources)) and torch.equal(largest, results.amax(1))
+    assert tables[0][0] == sources[0].data_ptr() and gpu.checks[0].clean
+    gpu.close()
+    assert cdnasim.run(next(tmp_path.glob("*.toml"))).time_us > 0
+    with pytest.raises(cdnasim.KernelFault):
+        double_each[(3,)](tables[0] + (1 << 44), tables[1], largest.data_ptr())
+
+
+def test_an_integer_that_looks_like_an_address_stays_as_it_is(gpu):
+    x = torch.ones(4)
+    number = torch.full((64,), x.data_ptr())
+    add_one[(1,)](number, 1, 64, 0, False)
+    assert (number == x.data_ptr() + 1).all()
+
+
+@pytest.mark.parametrize("rows, columns, warps, normalises", [(1, 128, 4, False), (1, 1, 8, False), (4, 8, 4, True)])
+def test_spare_waves_do_not_make_an_update_in_place_an_error(rows, columns, warps, normalises):
+    gpu = cdnasim.triton.activate(check=True)
+    for shift in (0, 1):
+        add_one[(4,)](torch.ones(1024), rows, columns, shift, normalises, num_warps=warps)
+    assert [report.clean for report in gpu.checks] == [True, False]
+    assert "never used" in str(gpu.checks[0])
 
 
 def test_a_gluon_kernel_runs_and_keeps_its_argument_names(gpu):
@@ -149,7 +233,10 @@ def test_a_script_for_a_gpu_runs_unchanged_and_is_checked_and_saved(tmp_path):
     assert "BLOCK  calls" in ran.stdout
     assert "cuda_script.py:20" in ran.stdout and "Launches checked: 2; errors in 1." in ran.stdout
 
-    launches = json.loads((tmp_path / "profile.json").read_text())["launches"]
+    profile = json.loads((tmp_path / "profile.json").read_text())
+    errors = {(one["kernel"], one["launch"]) for one in profile["findings"] if one["severity"] == "error"}
+    assert profile["checked"] and errors == {("racy", 4)}
+    launches = profile["launches"]
     assert [one["kernel"] for one in launches] == ["double"] * 3 + ["racy"]
     alone = subprocess.run([os.environ["CDNASIM"], "run", tmp_path / launches[2]["launch_file"], "--json"],
                            capture_output=True, check=True)

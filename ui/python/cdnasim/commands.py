@@ -14,7 +14,7 @@ from .reports import CheckReport, Report, Result
 def _on_new_device(path: Path, options: Options) -> tuple[_core.Device, _core.Job]:
     job = _core.Job(options.request(path))
     device = _core.Device(job)
-    return device, job if options.args is None else device.bind(job, convert_all(options.args), True)
+    return device, job if options.args is None else device.bind(job, convert_all(options.args), True, [])
 
 
 def run(input: Path, *, values: bool = False, **options: Any) -> Result:
@@ -28,7 +28,7 @@ def check(input: Path, **options: Any) -> CheckReport:
     """Finds races, unset values, stray accesses and missing wait states. It changes no array."""
     given = Options(**options)
     device, job = _on_new_device(input, given)
-    return CheckReport(device.check(job, given.limits()))
+    return CheckReport(device.check(job, given.limits()).rendered(job))
 
 
 def compare(a: Result | Path, b: Result | Path, **options: Any) -> Report:

@@ -44,9 +44,9 @@ class Module:
         """Checks the launch, and changes neither the arrays nor the variables."""
         with self._gpu._lock:
             job = self._bound(kernel, grid, block, args, dynamic_lds)
-            return CheckReport(self._gpu._device.check(job, Options().limits()))
+            return CheckReport(self._gpu._device.check(job, Options().limits()).rendered(job))
 
     def _bound(self, kernel: str, grid: Sizes, block: Sizes, args: Sequence[Any], dynamic_lds: int) -> _core.Job:
         device = self._gpu._device
         job = device.job(self._number, kernel, dimensions("grid", grid), dimensions("block", block), dynamic_lds)
-        return device.bind(job, convert_all(args), True)
+        return device.bind(job, convert_all(args), True, [])

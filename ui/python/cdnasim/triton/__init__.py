@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..options import DEFAULT_GPU, Path, Values
-from . import benchmark, driver
+from . import benchmark, driver, pointers
 from .session import TritonGpu
 
 __all__ = ["TritonGpu", "activate"]
@@ -18,4 +18,5 @@ def activate(gpu: Path = DEFAULT_GPU, *, settings: Values | None = None, check: 
     device = TritonGpu(gpu, settings, check, output)
     driver.install(device)
     benchmark.install(device)
+    pointers.install()
     return device

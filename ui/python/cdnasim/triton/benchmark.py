@@ -5,20 +5,29 @@ from __future__ import annotations
 import collections
 import functools
 import math
+import sys
+import types
 import warnings
 from typing import Any, Callable, Sequence
 
-import torch
 import triton.testing
 
 from .session import TritonGpu, Trial
+from .torch_modes import deferring
+
+_try_config = triton.runtime.Autotuner._bench
 
 
 def _milliseconds(trial: Trial) -> float:
-    if not trial.launches:
-        warnings.warn("cdnasim: the time of a function that launches no Triton kernel is NaN", stacklevel=3)
-        return math.nan
-    return sum(launch.outcome.result().time_us for launch in trial.launches) / 1000
+    return sum(launch.outcome.result().time_us for launch in trial.launches) / 1000 if trial.launches else math.nan
+
+
+def _warn_caller(message: str) -> None:
+    frame: types.FrameType | None = sys._getframe()
+    level = 1
+    while frame is not None and frame.f_globals.get("__name__", "").partition(".")[0] in ("cdnasim", "triton"):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)
 
 
 class _PendingTimes(collections.UserList[float]):
@@ -34,49 +43,27 @@ class _PendingTimes(collections.UserList[float]):
 
 def for_autotuner(gpu: TritonGpu) -> Callable[..., Any]:
     def time_config(launch: Callable[[], object], quantiles: Sequence[float], **unused: Any) -> _PendingTimes:
-        with gpu.trial(values=False, waits=False) as trial:
+        with gpu.trial(tunes=True) as trial:
             launch()
         return _PendingTimes(trial, len(quantiles))
 
     return time_config
 
 
-class _HostReads(torch.overrides.TorchFunctionMode):
-    """Notices when a tensor's data, which a skipped launch may have had to write, can decide what Python does."""
-
-    _READS = {"item", "tolist", "numpy", "nonzero", "unique", "equal", "allclose", "masked_select",
-              "__array__", "__bool__", "__float__", "__index__", "__int__"}
-
-    def __init__(self, trial: Trial) -> None:
-        super().__init__()
-        self._trial = trial
-        self.seen = False
-
-    def __torch_function__(self, function: Any, types: Any, values: Any = (), named: Any = None) -> Any:
-        self.seen |= bool(self._trial.launches) and getattr(function, "__name__", "") in self._READS
-        return function(*values, **(named or {}))
-
-
-def _predicted(gpu: TritonGpu, function: Callable[[], object]) -> float:
-    """Values are computed only if the host's or a later launch's course may depend on them."""
-    with gpu.trial(values=False, waits=True) as trial, _HostReads(trial) as reads:
-        try:
-            function()
-            if not reads.seen and not any(launch.steered for launch in trial.launches[1:]):
-                return _milliseconds(trial)
-        except Exception:
-            if not trial.launches:
-                raise
-    gpu.history = [one for one in gpu.history if not any(one is other for other in trial.launches)]
-    with gpu.trial(values=True, waits=True) as trial:
-        function()
-    return _milliseconds(trial)
-
-
 def install(gpu: TritonGpu) -> None:
+    @functools.cache
+    def warn_once() -> None:
+        _warn_caller("cdnasim: the time of a function that launches no Triton kernel is NaN")
+
     def do_bench(fn: Callable[[], object], warmup: float = 25, rep: float = 100, grad_to_none: Any = None,
                  quantiles: Sequence[float] | None = None, return_mode: str = "mean") -> float | list[float]:
-        time = _predicted(gpu, fn)
+        for tensor in grad_to_none or ():
+            tensor.grad = None
+        with gpu.trial(tunes=gpu.is_tuning) as trial, deferring():
+            fn()
+        time = _milliseconds(trial)
+        if not trial.launches:
+            warn_once()
         if quantiles is not None:
             return [time] * len(quantiles) if len(quantiles) > 1 else time
         return [time] if return_mode == "all" else time
@@ -88,6 +75,12 @@ def install(gpu: TritonGpu) -> None:
         tune()
         return False
 
+    def try_config(*given: Any, **named: Any) -> Any:
+        """An autotuner may have been told to use do_bench."""
+        with gpu.trial(tunes=True):
+            return _try_config(*given, **named)
+
+    triton.runtime.Autotuner._bench = try_config
     triton.testing.do_bench = do_bench
     triton.testing.do_bench_cudagraph = do_bench_cudagraph
     # A real GPU would take predicted times from Triton's cache for measured ones.

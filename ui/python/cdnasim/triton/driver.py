@@ -15,7 +15,7 @@ from triton.compiler.compiler import max_shared_mem
 from .. import _core
 from . import benchmark
 from .session import TritonGpu, Variant
-from .signatures import kernel_arguments
+from .signatures import kernel_operands
 
 LANES = 64
 SIMDS = 4
@@ -61,7 +61,7 @@ class Launcher:
             gpu = triton.runtime.driver.active.gpu
             grid = (int(x), int(y), int(z))
             job = code.job(gpu).shaped(grid, LANES * self._metadata.num_warps)
-            gpu.launch(job, self._variant(grid, values), kernel_arguments(self._kinds, values, job.argument_count))
+            gpu.launch(job, self._variant(grid, values), kernel_operands(self._kinds, values, job.argument_count))
         if exit_hook is not None:
             exit_hook(launch_metadata)
 

@@ -13,9 +13,11 @@ import threading
 from typing import Iterator, Sequence
 
 from .. import _core
-from ..arguments import Argument
 from ..options import Options, Path, Values, assignments
 from ..reports import CheckReport, Result
+from .deferred import LEDGER, Tensors, unwatched
+from .pointers import with_pointers
+from .signatures import Operands
 
 
 @dataclasses.dataclass(frozen=True)
@@ -33,19 +35,72 @@ class Variant:
 class Launch:
     variant: Variant
     job: _core.Job
-    file: str
     is_trial: bool  # Only a benchmark ran it.
+    file: str = ""
+    check: _core.Check | None = None
     outcome: concurrent.futures.Future[_core.Result] = dataclasses.field(default_factory=concurrent.futures.Future)
-    steered: bool = False  # Its data reached an address or a branch. Known only of a run without values.
+
+    @property
+    def completed(self) -> bool:
+        return self.outcome.done() and self.outcome.exception() is None
 
 
 @dataclasses.dataclass
 class Trial:
     """One call of a function that is being benchmarked."""
 
-    values: bool
-    waits: bool  # Otherwise its launches run beside later ones.
+    tunes: bool  # It is the autotuner's, so nobody wants its values, and its launches may run beside later ones.
     launches: list[Launch] = dataclasses.field(default_factory=list)
+
+
+class _Bound:
+    """A new device that holds a launch's tensors."""
+
+    def __init__(self, job: _core.Job, operands: Operands) -> None:
+        self.device = _core.Device(job)
+        self.job = self.device.bind(job, operands.arguments(), False, operands.links())
+
+    def simulate(self, values: bool, threads: int = 0) -> _core.Result:
+        return self.device.simulate(self.job, values, Options(threads=threads).limits())
+
+
+def _resolved(job: _core.Job, operands: Operands) -> Operands:
+    """An integer may look like an address by chance, so it counts as one only if the launch faults otherwise."""
+    linked = with_pointers(operands)
+    if linked is not None:
+        try:
+            _Bound(job, operands).simulate(False)
+        except _core.KernelFault:
+            return linked
+    return operands
+
+
+def _timed(job: _core.Job, operands: Operands) -> tuple[_Bound, _core.Result]:
+    """Stale tensors get their values first if those can change the launch's course."""
+    stale = {index: tensor for index, tensor in operands.tensors().items() if LEDGER.is_stale(tensor)}
+    bound = _Bound(job, operands)
+    try:
+        result = bound.simulate(False)
+        steering = [tensor for index, tensor in stale.items() if bound.device.use_of(operands.array(index)).steers]
+        if not steering:
+            return bound, result
+    except _core.KernelFault:
+        if not stale:
+            raise
+        steering = list(stale.values())
+    LEDGER.settle(steering)
+    return _timed(job, operands)
+
+
+def _defer(bound: _Bound, operands: Operands) -> None:
+    job, tensors = bound.job, operands.tensors()
+    written = [tensor for index, tensor in tensors.items() if bound.device.use_of(operands.array(index)).written]
+    bare = operands.with_tensors(dict.fromkeys(tensors))
+
+    def compute(copies: Tensors) -> None:
+        _Bound(job, bare.with_tensors(copies)).simulate(True)
+
+    LEDGER.defer(LEDGER.draft(compute, tensors, written))
 
 
 class TritonGpu:
@@ -76,57 +131,70 @@ class TritonGpu:
         options = Options(gpu=self.name, settings=self._settings, grid=1, block=1, dynamic_lds=lds_bytes)
         return _core.Job(options.request(file))
 
+    @property
+    def is_tuning(self) -> bool:
+        return any(trial.tunes for trial in self._trials)
+
     @contextlib.contextmanager
-    def trial(self, values: bool, waits: bool) -> Iterator[Trial]:
-        self._trials.append(Trial(values, waits))
+    def trial(self, tunes: bool) -> Iterator[Trial]:
+        self._trials.append(Trial(tunes))
         try:
             yield self._trials[-1]
         finally:
             self._trials.pop()
 
-    def launch(self, job: _core.Job, variant: Variant, arguments: list[Argument]) -> None:
-        trial = self._trials[-1] if self._trials else None
-        device = _core.Device(job)
-        job = device.bind(job, arguments, False)
-        if self._checks and (trial is None or trial.values):
-            self.checks.append(CheckReport(device.check(job, Options().limits())))
-        launch = Launch(variant, job, self._save(job, variant, arguments), trial is not None)
+    def launch(self, job: _core.Job, variant: Variant, operands: Operands) -> None:
+        with unwatched():
+            operands = _resolved(job, operands)
+            if self._trials:
+                self._try(Launch(variant, job, True), operands, self._trials[-1])
+            else:
+                self._run(Launch(variant, job, False), operands)
 
-        def simulate(values: bool, threads: int) -> _core.Result:
-            result = device.simulate(job, values, Options(threads=threads).limits())
-            launch.steered = not values and device.was_steered()
-            return result
-
-        if trial is not None and not trial.waits:
-            self._room.acquire()
-            launch.outcome = self._pool.submit(simulate, False, 1)
-            launch.outcome.add_done_callback(lambda _: self._room.release())
-        else:
-            launch.outcome.set_result(simulate(trial is None or trial.values, 0))
+    def _run(self, launch: Launch, operands: Operands) -> None:
+        LEDGER.settle(operands.tensors().values())
+        bound = _Bound(launch.job, operands)
         self.history.append(launch)
-        if trial is not None:
-            trial.launches.append(launch)
-            return
-        result = launch.outcome.result()
+        if self._checks:
+            launch.check = bound.device.check(bound.job, Options().limits())
+            self.checks.append(CheckReport(launch.check.rendered(bound.job)))
+        self._save(launch, operands)
+        result = bound.simulate(True)
+        launch.outcome.set_result(result)
         sys.stdout.write(result.device_output)
         self.launches.append(Result(result))
         self.now_us += result.time_us
 
-    def _save(self, job: _core.Job, variant: Variant, arguments: list[Argument]) -> str:
-        if self._recorder is None:
-            return ""
-        with self._saving:
-            return self._recorder.save(repr(variant), job, arguments)
+    def _try(self, launch: Launch, operands: Operands, trial: Trial) -> None:
+        if trial.tunes and not any(map(LEDGER.is_stale, operands.tensors().values())):
+            bound = _Bound(launch.job, operands)
+            self._room.acquire()
+            launch.outcome = self._pool.submit(bound.simulate, False, 1)
+            launch.outcome.add_done_callback(lambda _: self._room.release())
+        else:
+            bound, result = _timed(launch.job, operands)
+            launch.outcome.set_result(result)
+        self._save(launch, operands)
+        if not trial.tunes:
+            _defer(bound, operands)
+        self.history.append(launch)
+        trial.launches.append(launch)
+
+    def _save(self, launch: Launch, operands: Operands) -> None:
+        if self._recorder is not None:
+            with self._saving:
+                identity = repr(launch.variant)
+                launch.file = self._recorder.save(identity, launch.job, operands.arguments(), operands.links())
 
     def completed(self) -> list[Launch]:
         """The launches that have ended without a fault."""
-        return [one for one in self.history if one.outcome.done() and one.outcome.exception() is None]
+        return [one for one in self.history if one.completed]
 
     def close(self, command: Sequence[str] = ("python",), exit_status: int = 0) -> list[str]:
         """Writes the output folder, if there is one. Returns notes on what was left out of it."""
         recorder, self._recorder = self._recorder, None
         if recorder is None:
             return []
-        for launch in self.completed():
-            recorder.add(launch.job, launch.outcome.result(), launch.file)
+        for launch in self.history:
+            recorder.add(launch.job, launch.outcome.result() if launch.completed else None, launch.check, launch.file)
         return recorder.publish(list(command), exit_status)

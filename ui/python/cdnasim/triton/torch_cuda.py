@@ -10,6 +10,7 @@ from typing import Any, Callable
 import torch
 import triton
 
+from .deferred import unwatched
 from .session import TritonGpu
 
 _FACTORIES = """arange as_tensor asarray empty empty_like empty_strided eye full full_like linspace logspace normal ones
@@ -25,7 +26,8 @@ def _names_gpu(value: Any) -> bool:
 
 def _is_on_gpu(value: Any) -> bool:
     """Known only of what was made or moved there. The results of other operations count as the host's."""
-    return isinstance(value, torch.Tensor) and hasattr(value.untyped_storage(), "on_gpu")
+    with unwatched():
+        return isinstance(value, torch.Tensor) and hasattr(value.untyped_storage(), "on_gpu")
 
 
 def _asks_for_gpu(values: tuple[Any, ...], named: dict[str, Any]) -> bool:
@@ -41,9 +43,11 @@ def _on_cpu(function: Callable[..., Any]) -> Callable[..., Any]:
         named.pop("pin_memory", None)
         made = function(*("cpu" if _names_gpu(value) else value for value in values), **named)
         if on_gpu and isinstance(made, torch.Tensor):
-            made.untyped_storage().on_gpu = True
+            with unwatched():
+                made.untyped_storage().on_gpu = True
         return made
 
+    redirected.__qualname__ = function.__name__  # By which pickle finds it.
     return redirected
 
 
@@ -137,6 +141,8 @@ def install(gpu: TritonGpu) -> None:
     torch.Tensor.is_cuda = property(lambda tensor: True)
     torch.nn.functional.layer_norm = _layer_norm
     torch.version.hip = "6.4"
+    # TorchScript knows none of this, so scripted functions stay Python, as with PYTORCH_JIT=0.
+    torch.jit._state.disable()
 
     properties = _properties(gpu)
     answers = {
