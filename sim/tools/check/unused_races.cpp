@@ -36,7 +36,9 @@ std::optional<RaceLog> search_again(Subject& subject, const Search& search, Foll
   for (const bool last : {false, true}) {
     Outcome again = run_pass(subject, plan);
     loads.expected = std::move(again.unused);
-    if (!again.as_expected && !last) continue;
+    const auto is_open = [&](const Race& race) { return reader_of(race, subject) != nullptr; };
+    const bool settles = again.as_expected || (!again.misled && std::ranges::none_of(again.races.races(), is_open));
+    if (!settles && !last) continue;
     const bool stopped = again.cut_short || again.fault;
     if (again.misled || (stopped && again.coverage.wave_instructions < search.wave_instructions)) break;
     return std::move(again.races);

@@ -79,7 +79,8 @@ void UseTrail::walk_back(bool ended) {
     if (loads_->followed[step.instruction]) {
       const LoadLanes lanes = unused_lanes(step, needs);
       if (const LoadLanes* expected = expected_of(--turn, step.instruction)) {
-        for (std::size_t dword = 0; dword < lanes.size(); ++dword) misled_ |= ((*expected)[dword] & ~lanes[dword]) != 0;
+        for (std::size_t dword = 0; dword < lanes.size(); ++dword)
+          misled_ |= ((*expected)[dword] & step.may_run & ~lanes[dword]) != 0;
       }
       if (lanes != LoadLanes{}) unused_.push_back({turn, step.instruction, lanes});
     }
@@ -97,9 +98,10 @@ std::size_t UseTrail::before_unused_detour(std::size_t position, const Needs& ne
     for_each_register(detour.writes, [&](int bit) { used |= needs[bit] != 0; });
     if (used) continue;
     // The wave may have jumped into it from elsewhere.
-    for (std::size_t at = position; at > 0 && steps_[at - 1].instruction < steps_[at].instruction;) {
-      if (steps_[--at].opaque || steps_[at].instruction < detour.start) break;
-      if (steps_[at].instruction == detour.start) return before_unused_detour(at, needs);
+    for (std::size_t at = position; at > 0; --at) {
+      const Step& step = steps_[at - 1];
+      if (step.opaque || step.instruction >= steps_[at].instruction || step.instruction < detour.start) break;
+      if (step.instruction == detour.start) return before_unused_detour(at - 1, needs);
     }
   }
   return position;

@@ -36,5 +36,18 @@ TEST_CASE("a race of a load is a warning while its value is unused, and an error
   }
 }
 
+TEST_CASE("a read is let off among the workgroups that fit the budget, unless one of them uses it") {
+  Gpu gpu("mi300x");
+  const ModuleId module = gpu.load_module("tests/sim/tools/check/kernels/unused.hip");
+  const DeviceAddress out = gpu.allocate(1 << 20), work = gpu.allocate(1 << 22);
+  for (const unsigned used : {0, 1}) {
+    const Job job =
+        gpu.job({module, "one_lane_of_one_workgroup", {4000, 1, 1}, {256, 1, 1}, 0, {out, out, out, work, used}});
+    const CheckReport report = check_kernel(gpu, job, {.advice = false, .budget = 40'000});
+    CHECK(report.coverage.workgroups.size() < 1000);
+    CHECK(report.clean() == (used == 0));
+  }
+}
+
 }  // namespace
 }  // namespace cdnasim::testing
