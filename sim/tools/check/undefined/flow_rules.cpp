@@ -34,6 +34,9 @@ constexpr std::pair<std::string_view, FlowRule::Gate> kGates[] = {
     {"s_xnor_", {GateOp::Xor, false, false, true}}};
 constexpr std::pair<std::string_view, std::uint8_t> kTruthTables[] = {
     {"v_and_b32", 0xC0}, {"v_or_b32", 0xFC}, {"v_and_or_b32", 0xEA}, {"v_bfi_b32", 0xCA}, {"v_bitop3_b32", 0}};
+constexpr std::pair<std::string_view, int> kShifts[] = {
+    {"s_lshl_b32", 1}, {"s_lshl_b64", 1}, {"v_lshlrev_b32", 1}, {"v_lshlrev_b64", 1},
+    {"s_lshr_b32", -1}, {"s_lshr_b64", -1}, {"v_lshrrev_b32", -1}, {"v_lshrrev_b64", -1}};
 // clang-format on
 
 void classify(const InstructionFacts& facts, FlowRule& rule) {
@@ -54,6 +57,9 @@ void classify(const InstructionFacts& facts, FlowRule& rule) {
   const bool whole = facts.instruction->form <= Instruction::Form::Vop3;
   for (const auto& [mnemonic, table] : kTruthTables) {
     if (name == mnemonic && whole) rule.truth_table = facts.instruction->modifier("bitop3", table);
+  }
+  for (const auto& [mnemonic, direction] : kShifts) {
+    if (name == mnemonic && whole) rule.shifts = direction;
   }
   if (name.starts_with("v_mbcnt")) rule.counts_from = contains(name, "_hi_") ? 32 : 0;
   if (facts.timing.unit == Unit::Branch) rule.kind = Kind::Branches;

@@ -49,6 +49,7 @@ struct FlowRule {
   /// Of a vector instruction that works bit by bit: its result for each value of three sources, the first highest.
   std::optional<std::uint8_t> truth_table;
   std::optional<int> counts_from;  ///< The lane for bit 0, if each lane counts the first source's bits below its own.
+  int shifts = 0;                  ///< 1 to the left, and -1 to the right, with zeros coming in.
   bool saves_exec = false;
   int swap_distance = 0;  ///< In lanes.
   std::shared_ptr<const alu::Dpp> dpp;

@@ -148,7 +148,28 @@ class UndefinedRegisters::Step {
     return blame(source.first, whole) | from_memory;
   }
 
+  /// Moves the undefined bits of a scalar, such as a ballot. Returns false if the instruction does something else.
+  bool shift() {
+    const bool scalar = !is_vector_bit(rule_.result.first);
+    const FlowOperand &shifted = rule_.sources[scalar ? 0 : 1], &distance = rule_.sources[scalar ? 1 : 0];
+    if (shifted.count == 0 || is_vector_bit(shifted.first) || !has_vectors_) return false;
+    const std::uint64_t unset = bits(shifted);
+    if (unset == 0 || !origin_.value_or(Origin{}).in_memory() || spoiled_by(distance, 0) != 0) return false;
+    const auto moved = [&](int lane, int dword) {
+      const int by = value_in_lane(scalar ? 1 : 0, lane) % (32 * shifted.count);
+      return (rule_.shifts > 0 ? unset << by : unset >> by) >> 32 * dword & kWholeScalar;
+    };
+    for (int dword = 0; dword < rule_.result.count; ++dword) {
+      if (scalar) results_[dword] = moved(0, dword);
+      for_each_lane(scalar ? 0 : written_,
+                    [&](int lane) { results_[dword] |= LaneMask{moved(lane, dword) != 0} << lane; });
+    }
+    finish(all_if((results_[0] | results_[1]) != 0));
+    return true;
+  }
+
   void compute() {
+    if (rule_.shifts != 0 && shift()) return;
     LaneMask in_any = 0;
     for (int dword = 0; dword < std::max(rule_.result.count, 1); ++dword) {
       LaneMask any = 0, all = kAllLanes;

@@ -35,9 +35,12 @@ TEST_CASE("kernels near the line between right and wrong fall on their side of i
     expect("padding_in_some_lanes", Severity::Warning, "may be padding");
     expect("masked_ballot_too_far", Severity::Error, "lane 37 of wave 1");
     expect("counted_ballot_too_far", Severity::Error, "lane 37 of wave 1");
+    expect("shifted_ballot_too_far", Severity::Error, "lane 37 of wave 1");
+    expect("scalar_ballot_too_far", Severity::Error, "of wave 1");
     expect("table_read_again_and_again", Severity::Error, "no barrier between");
     expect("differs_on_real_data", Severity::Error, "They store different values.");
-    for (const char* kernel : {"masked_ballot", "counted_ballot", "wait_that_times_out"}) {
+    for (const char* kernel :
+         {"masked_ballot", "counted_ballot", "shifted_ballot", "scalar_ballot", "wait_that_times_out"}) {
       for (const Finding& finding : check(kernel).findings) FAIL_CHECK(std::string(kernel), ": ", finding.message);
     }
     CHECK_CONTAINS(error_message<KernelFault>([&] { check("flag_that_nobody_sets"); }), "deadlock");

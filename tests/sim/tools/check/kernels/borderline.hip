@@ -47,22 +47,30 @@ KERNEL(padding_in_some_lanes) {
   reinterpret_cast<Padded*>(out)[G] = items[T ^ 255];
 }
 
+enum class Way { Masked, Counted, Shifted, ShiftedAsScalar };
+
 /// Only the first `n` threads have a value, and the first `asking` want the number of positive ones before theirs.
-template <bool by_mbcnt>
+template <Way way>
 __device__ void rank(const float* in, unsigned* work, unsigned n, unsigned asking) {
   __shared__ float tile[kThreads];
   if (T < n) tile[T] = in[G];
   __syncthreads();
   const unsigned long long votes = __ballot(tile[T] > 0);
-  const unsigned before = by_mbcnt ? __builtin_amdgcn_mbcnt_hi(votes >> 32, __builtin_amdgcn_mbcnt_lo(votes, 0))
-                                   : __popcll(votes & ((1ULL << T % 64) - 1));
+  unsigned before = __popcll(votes & ((1ULL << T % 64) - 1));
+  if (way == Way::Counted) before = __builtin_amdgcn_mbcnt_hi(votes >> 32, __builtin_amdgcn_mbcnt_lo(votes, 0));
+  if (way == Way::Shifted) before = T % 64 == 0 ? 0 : __popcll(votes << (64 - T % 64));
+  if (way == Way::ShiftedAsScalar) before = __popcll(votes << (129 - asking));
   if (T < asking) work[G] = before;
 }
 
-KERNEL(masked_ballot) { rank<false>(in, work, n, n + 1); }
-KERNEL(masked_ballot_too_far) { rank<false>(in, work, n, n + 2); }
-KERNEL(counted_ballot) { rank<true>(in, work, n, n + 1); }
-KERNEL(counted_ballot_too_far) { rank<true>(in, work, n, n + 2); }
+KERNEL(masked_ballot) { rank<Way::Masked>(in, work, n, n + 1); }
+KERNEL(masked_ballot_too_far) { rank<Way::Masked>(in, work, n, n + 2); }
+KERNEL(counted_ballot) { rank<Way::Counted>(in, work, n, n + 1); }
+KERNEL(counted_ballot_too_far) { rank<Way::Counted>(in, work, n, n + 2); }
+KERNEL(shifted_ballot) { rank<Way::Shifted>(in, work, n, n + 1); }
+KERNEL(shifted_ballot_too_far) { rank<Way::Shifted>(in, work, n, n + 2); }
+KERNEL(scalar_ballot) { rank<Way::ShiftedAsScalar>(in, work, n, n + 1); }
+KERNEL(scalar_ballot_too_far) { rank<Way::ShiftedAsScalar>(in, work, n, n + 2); }
 
 KERNEL(table_read_again_and_again) {
   __shared__ unsigned table[kThreads];
