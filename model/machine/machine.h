@@ -37,6 +37,16 @@ struct Machine {
     std::array<LdsBanking, kLdsClasses> banking;
   } lds{};
 
+  /// No part of the hardware. Each times a launch as if its kernel were mended in one way.
+  struct Mending {
+    bool spills, atomics, fences, coalesces, halves_loads, loads_early, occupancy, longest_first;
+    int xcd_run, group_rows, grid_columns;
+
+    bool changes_accesses() const { return spills || atomics || fences || coalesces || halves_loads || loads_early; }
+    bool changes_order() const { return longest_first || xcd_run > 0 || group_rows > 1; }
+    bool changes_anything() const { return changes_accesses() || changes_order() || occupancy; }
+  } mend{};
+
   CoreValues core{};
   MemoryValues memory{};
 

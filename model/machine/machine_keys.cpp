@@ -142,7 +142,7 @@ std::vector<MachineKey> device_keys(MemoryValues& m) {
 }
 
 /// Those that a machine file of the first release lacks.
-std::vector<MachineKey> later_keys(CoreValues& c, MemoryValues& m) {
+std::vector<MachineKey> later_keys(CoreValues& c, MemoryValues& m, Machine::Mending& mend) {
   std::vector<MachineKey> keys{
       {"dispatch.workgroup_interval", &c.dispatch.workgroup_interval},
       {"dispatch.jitter", &c.dispatch.jitter},
@@ -169,6 +169,17 @@ std::vector<MachineKey> later_keys(CoreValues& c, MemoryValues& m) {
       {"host.latency_ns", &m.host.latency_ns},
       {"host.gb_per_s", &m.host.gb_per_s, 0.001, 1e6},
       {"power.product_pj_int8", &m.power.product_pj_int8},
+      {"mend.spills", &mend.spills},
+      {"mend.atomics", &mend.atomics},
+      {"mend.fences", &mend.fences},
+      {"mend.coalesces", &mend.coalesces},
+      {"mend.halves_loads", &mend.halves_loads},
+      {"mend.loads_early", &mend.loads_early},
+      {"mend.occupancy", &mend.occupancy},
+      {"mend.longest_first", &mend.longest_first},
+      {"mend.xcd_run", &mend.xcd_run, 0, 1 << 30},
+      {"mend.group_rows", &mend.group_rows, 1, 1 << 30},
+      {"mend.grid_columns", &mend.grid_columns, 0, 1 << 30},
   };
   for (MachineKey& key : keys) key.optional = true;
   return keys;
@@ -181,7 +192,7 @@ std::string section_of(LdsClass kind) { return fmt::format("lds.{}", kLdsSection
 std::vector<MachineKey> keys_of(Machine& machine) {
   auto keys = structure_keys(machine);
   for (const auto& more : {core_keys(machine.core), memory_keys(machine.memory), device_keys(machine.memory),
-                           later_keys(machine.core, machine.memory)}) {
+                           later_keys(machine.core, machine.memory, machine.mend)}) {
     keys.insert(keys.end(), more.begin(), more.end());
   }
   // By section, in the order of each section's first key.

@@ -84,6 +84,8 @@ template <Timed kTimed>
   const bool reads = message.op != MemoryOp::Store, writes = message.op != MemoryOp::Load;
   Stats& stats = xcds_[message.xcd].stats;
   if (!writes && message.vector) stats.llc_reads.count(missing == 0);
+  Fetches& own = stats.requesters[message.requester];
+  if (!writes) own.llc_reads.count(missing == 0);
 
   Channel& channel = channels_[channel_of_.of(set_index)];
   const int halves = count_halves(message.halves);
@@ -101,6 +103,7 @@ template <Timed kTimed>
       writes && message.home != Home::Llc ? count_halves(message.halves & ~state.dirty) * kHalfLineBytes : 0;
   if (fetched + dirtied > 0) {
     stats.hbm.read_bytes += fetched;
+    own.hbm_bytes += fetched;
     stats.hbm.write_bytes += dirtied;
     const double cycles = (fetched + dirtied) * cycles_per_byte_.hbm;
     wait = std::max(wait, channel.hbm.occupy<kTimed>(message.sent, cycles, ghz_ * values_.hbm.queue_ns));

@@ -25,6 +25,7 @@ struct FabricMessage {
   bool vector = true;
   std::uint8_t xcd = 0;
   std::uint8_t l2_channel = 0;  ///< It holds one of that channel's slots until it is done.
+  Requester requester{};
 };
 
 class Fabric {
@@ -34,8 +35,14 @@ class Fabric {
     std::int64_t write_bytes = 0;
   };
 
+  struct Fetches {
+    HitCounts llc_reads;
+    std::int64_t hbm_bytes = 0;
+  };
+
   /// What one XCD has caused.
   struct Stats {
+    ByRequester<Fetches> requesters;
     HitCounts llc_reads;  ///< Of vector loads.
     Traffic link;
     Traffic hbm;

@@ -47,6 +47,7 @@ inline std::uint32_t L2Cache::send(const Turn& turn, unsigned halves) {
   message.home = turn.request.policy.home;
   message.vector = turn.request.vector;
   message.xcd = xcd_;
+  message.requester = turn.request.requester;
   if constexpr (kTimed == Timed::No) return long_ago();
   message.l2_channel = hash_.channel(turn.set_index);
   channels_[message.l2_channel].slots.take();
@@ -115,7 +116,7 @@ template <Timed kTimed>
 
 template <Timed kTimed>
 [[gnu::always_inline]] inline void L2Cache::look_up(Turn& turn) {
-  const auto [line, halves, op, policy, vector, fence] = turn.request;
+  const auto [line, halves, op, vector, fence, policy, requester] = turn.request;
   const bool load = op == MemoryOp::Load;
   bool hit = values_.always_hits || policy.home == Home::L2;
   // The L2s are not coherent with each other, so atomics and loads of system scope go beyond them.
@@ -129,7 +130,9 @@ template <Timed kTimed>
   }
 
   HitCounts& counts = stats_.channels[hash_.channel(turn.set_index)];
+  HitCounts& own = stats_.requesters[requester];
   counts.count(hit);
+  own.count(hit);
   if (load) {
     ++stats_.reads;
     if (vector) stats_.vector_reads.count(hit);
@@ -137,7 +140,9 @@ template <Timed kTimed>
   }
   // Each half is a request of its own. A store's second finds the line that its first allocated.
   (op == MemoryOp::Store ? stats_.writes : stats_.atomics) += count_halves(halves);
-  if (halves == LineTouch::kBothHalves) counts.count(hit || op == MemoryOp::Store);
+  if (halves != LineTouch::kBothHalves) return;
+  counts.count(hit || op == MemoryOp::Store);
+  own.count(hit || op == MemoryOp::Store);
 }
 
 inline double L2Cache::cycles_of(LineRequest request) const {

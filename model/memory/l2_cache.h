@@ -24,6 +24,7 @@ class L2Cache {
   struct Stats {
     HitCounts vector_reads;
     std::vector<HitCounts> channels;
+    ByRequester<HitCounts> requesters;  ///< The same lookups as in `channels`.
     std::int64_t reads = 0, writes = 0, atomics = 0;
     std::int64_t dirty_halves = 0;  ///< Not yet written back.
   };

@@ -4,17 +4,19 @@
 #include <vector>
 
 #include "model/memory/physical_line.h"
+#include "model/memory/requester.h"
 
 namespace cdnasim {
 
 /// What is asked for. By itself, a request that waits in a CU's queue or is not timed at all.
 struct LineRequest {
   PhysicalLine line{};
-  std::uint8_t halves = 0;  ///< As in LineTouch.
-  MemoryOp op = MemoryOp::Load;
+  std::uint8_t halves : 2 = 0;  ///< As in LineTouch.
+  MemoryOp op : 2;              ///< As CachePolicy::home.
+  bool vector : 1 = true;       ///< From a vector L1, and not from a scalar or instruction cache.
+  Fence fence : 2;
   CachePolicy policy{};
-  bool vector : 1 = true;  ///< From a vector L1, and not from a scalar or instruction cache.
-  Fence fence : 2;         ///< As CachePolicy::home.
+  Requester requester{};
 };
 using LineRequests = std::vector<LineRequest>;
 

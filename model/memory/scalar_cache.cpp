@@ -26,9 +26,10 @@ LineRequest code_request(Line line) {
 }
 
 template <class Visit>
-void for_each_half(LineTouch touch, MemoryOp op, CachePolicy policy, const Visit& visit) {
+void for_each_half(LineTouch touch, MemoryOp op, CachePolicy policy, Requester requester, const Visit& visit) {
   for (const std::uint8_t half : {1, 2}) {
-    if ((touch.halves() & half) != 0) visit(LineRequest{physical(touch.line()), half, op, policy, false});
+    if ((touch.halves() & half) != 0)
+      visit(LineRequest{physical(touch.line()), half, op, false, Fence::None, policy, requester});
   }
 }
 
@@ -67,14 +68,14 @@ Cycle ScalarCache::ask(LineRequest request, Cycle now) {
   return kNever;
 }
 
-Cycle ScalarCache::access(LineTouch touch, Cycle now, MemoryOp op, CachePolicy policy) {
+Cycle ScalarCache::access(LineTouch touch, Cycle now, MemoryOp op, CachePolicy policy, Requester requester) {
   Cycle ready = 0;
-  for_each_half(touch, op, policy, [&](LineRequest request) { ready = std::max(ready, ask(request, now)); });
+  for_each_half(touch, op, policy, requester, [&](LineRequest request) { ready = std::max(ready, ask(request, now)); });
   return ready;
 }
 
-void ScalarCache::touch(LineTouch touch, MemoryOp op, CachePolicy policy, LineRequests& requests) {
-  for_each_half(touch, op, policy, [&](LineRequest request) {
+void ScalarCache::touch(LineTouch touch, MemoryOp op, CachePolicy policy, Requester requester, LineRequests& requests) {
+  for_each_half(touch, op, policy, requester, [&](LineRequest request) {
     if (!look_up(request, -1, 0)) requests.push_back(request);
   });
 }
@@ -98,7 +99,7 @@ bool ScalarCache::has_fetched(Line line) const {
 
 Cycle ScalarCache::arrival(LineTouch touch) const {
   Cycle ready = 0;
-  for_each_half(touch, MemoryOp::Load, {}, [&](LineRequest request) {
+  for_each_half(touch, MemoryOp::Load, {}, {}, [&](LineRequest request) {
     const PhysicalLine tag = tag_of(request.line, request.halves);
     if (const int way = set_of(tag).find(tag); way >= 0) ready = std::max(ready, time_of(set_of(tag).state(way)));
   });

@@ -23,10 +23,10 @@ class ScalarCache {
 
   /// When the data is there. kNever means that it is on its way and a later sync point gives its time. Writes, atomics
   /// and coherent reads always go to L2.
-  Cycle access(LineTouch touch, Cycle now, MemoryOp op, CachePolicy policy);
+  Cycle access(LineTouch touch, Cycle now, MemoryOp op, CachePolicy policy, Requester requester = {});
 
   /// An untimed access: its data is there at once, and what it asks of L2 is added to `requests`.
-  void touch(LineTouch touch, MemoryOp op, CachePolicy policy, LineRequests& requests);
+  void touch(LineTouch touch, MemoryOp op, CachePolicy policy, Requester requester, LineRequests& requests);
 
   /// As access, for code. Also asks for the lines that follow.
   Cycle fetch(Line line, Cycle now);

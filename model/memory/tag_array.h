@@ -84,6 +84,16 @@ class TagArray {
   /// Empties the ways of the set that hold one of the `count` lines from `first`.
   void evict(std::size_t set, PhysicalLine first, std::uint32_t count);
 
+  /// Calls `visit` with each line that it holds.
+  template <class Visit>
+  void for_each_line(const Visit& visit) const {
+    for (std::size_t set = 0; set < sets_; ++set) {
+      for (int way = 0; way < ways_; ++way) {
+        if (const PhysicalLine line = (*this)[set].line(way); line != PhysicalLine{}) visit(line);
+      }
+    }
+  }
+
   /// Keeps only these bits of every state.
   void mask_states(std::uint32_t kept);
 

@@ -79,7 +79,8 @@ void VectorMemory::open(Window window) {
 /// Calls `visit` with each line, and the halves that it has to ask L2 for.
 template <class Visit>
 [[gnu::always_inline]] inline void VectorMemory::look_up(MemoryOp op, CachePolicy policy,
-                                                         std::span<const LineTouch> lines, const Visit& visit) {
+                                                         std::span<const LineTouch> lines, const Requesters& requesters,
+                                                         const Visit& visit) {
   const bool load = op == MemoryOp::Load;
   const bool cached = load && !policy.sc1 && !policy.nt && policy.home == Home::ByTags;
   std::int64_t hits = 0, halves = 0;
@@ -107,7 +108,8 @@ template <class Visit>
     } else if (present) {
       set.remove(ways[i]);
     }
-    visit(LineRequest{line, static_cast<std::uint8_t>(hit ? 0 : lines[i].halves()), op, policy});
+    visit(LineRequest{line, static_cast<std::uint8_t>(hit ? 0 : lines[i].halves()), op, true, Fence::None, policy,
+                      requesters[i]});
     reads_by_set[set_number] += load ? 1 : 0;
     hits += hit ? 1 : 0;
     halves += lines[i].half_count();
@@ -116,16 +118,17 @@ template <class Visit>
   if (!load) (op == MemoryOp::Store ? stats_->write_requests : stats_->atomic_requests) += halves;
 }
 
-CDNASIM_VECTORIZED void VectorMemory::queue_lines(const Access& access, std::span<const LineTouch> lines) {
-  look_up(access.op, access.policy, lines, [&](LineRequest queued) { lines_.push(queued); });
+CDNASIM_VECTORIZED void VectorMemory::queue_lines(const Access& access, std::span<const LineTouch> lines,
+                                                  const Requesters& requesters) {
+  look_up(access.op, access.policy, lines, requesters, [&](LineRequest queued) { lines_.push(queued); });
 }
 
 CDNASIM_VECTORIZED void VectorMemory::touch(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines,
-                                            LineRequests& requests) {
+                                            const Requesters& requesters, LineRequests& requests) {
   const std::size_t before = requests.size();
   requests.resize(before + lines.size());
   LineRequest* end = requests.data() + before;
-  look_up(op, policy, lines, [&](LineRequest request) {
+  look_up(op, policy, lines, requesters, [&](LineRequest request) {
     *end = request;
     end += request.halves != 0 ? 1 : 0;
   });
@@ -148,9 +151,9 @@ void VectorMemory::replace_queued_requests(const LineRequests& requests) {
   }
 }
 
-void VectorMemory::send(const Access& access, std::span<const LineTouch> lines) {
+void VectorMemory::send(const Access& access, std::span<const LineTouch> lines, const Requesters& requesters) {
   port_free_ = access.issued + kIssueSlot;
-  queue_lines(access, lines);
+  queue_lines(access, lines, requesters);
   Operation& operation = operations_.push({access});
   operation.lines = lines.size();
   // The first line stands for all: where they lie in many pages, it misses as often as any.
@@ -239,6 +242,9 @@ void VectorMemory::complete_ready() {
 }
 
 void VectorMemory::report(const Operation& operation) {
+  Latencies& latencies = stats_->latencies[operation.requester];
+  ++latencies.accesses;
+  latencies.cycles += operation.ready - operation.issued;
   for (Cycle* counter : operation.counters) {
     if (counter != nullptr) *counter = operation.ready;
   }

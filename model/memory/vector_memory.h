@@ -32,14 +32,25 @@ class VectorMemory {
     MemoryOp op = MemoryOp::Load;
     CachePolicy policy{};
     Fence fence = Fence::None;
-    int cycles = 0;    ///< In the address unit; see address_cycles.
-    int latency = -1;  ///< If not negative, its misses are answered this long after its issue, and not by L2.
+    int cycles = 0;         ///< In the address unit; see address_cycles.
+    int latency = -1;       ///< If not negative, its misses are answered this long after its issue, and not by L2.
+    Requester requester{};  ///< Its latency is counted for this one.
 
     /// Each that is not null gets the time of completion, once that is known.
     std::array<Cycle*, 2> counters{};
   };
 
+  /// One for each line of an access.
+  using Requesters = std::array<Requester, Footprint::kMaxLines>;
+  static constexpr Requesters kNoRequesters{};
+
+  struct Latencies {
+    std::int64_t accesses = 0;
+    Cycle cycles = 0;
+  };
+
   struct Stats {
+    ByRequester<Latencies> latencies;
     HitCounts reads;
     std::vector<std::int64_t> reads_by_set;
     std::int64_t write_requests = 0;
@@ -57,11 +68,11 @@ class VectorMemory {
   /// The CU sends one instruction in a slot. kNever if the queue stays full for the rest of the window.
   Cycle accepts_at() const { return std::max(port_free_, queue_.next_vacancy()); }
 
-  void send(const Access& access, std::span<const LineTouch> lines);
+  void send(const Access& access, std::span<const LineTouch> lines, const Requesters& requesters = kNoRequesters);
 
   /// Passes an untimed access through the L1's tags, and adds what it asks of L2 to `requests`.
   CDNASIM_DECLARED_VECTORIZED void touch(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines,
-                                         LineRequests& requests);
+                                         const Requesters& requesters, LineRequests& requests);
 
   /// What the queued instructions have yet to ask of L2, in order.
   LineRequests queued_requests();
@@ -87,12 +98,14 @@ class VectorMemory {
 
   void advance();
   template <class Visit>
-  void look_up(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines, const Visit& visit);
-  CDNASIM_DECLARED_VECTORIZED void queue_lines(const Access& access, std::span<const LineTouch> lines);
+  void look_up(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines, const Requesters& requesters,
+               const Visit& visit);
+  CDNASIM_DECLARED_VECTORIZED void queue_lines(const Access& access, std::span<const LineTouch> lines,
+                                               const Requesters& requesters);
   bool pass_lines(Operation& operation);
   std::uint32_t set_of(PhysicalLine line) const;
   void complete_ready();
-  static void report(const Operation& operation);
+  void report(const Operation& operation);
 
   MemoryValues::L1 values_;
   L2Requests* requests_;

@@ -114,6 +114,36 @@ std::vector<Indices> loop_bodies(const Result& result) {
   return bodies;
 }
 
+/// Walks the mean iteration of one wave, and notes what it does while no MFMA of its own runs. Other waves of the SIMD
+/// fill some of that time, which is taken evenly from all.
+std::vector<MatrixIdle> matrix_idle(const Result& result, Indices body, const Loop& loop, double idle_cycles) {
+  constexpr double kLeastShare = 0.002;
+  std::ranges::sort(body);
+  std::vector<MatrixIdle> exposed;
+  double covered = 0, total = 0;
+  // The first round only finds what the last MFMA covers of the next iteration.
+  for (const bool counts : {false, true}) {
+    for (const InstructionIndex index : body) {
+      const InstructionStats& stats = result.instructions[index];
+      const auto spend = [&](Cause cause) {
+        const double cycles = share(stats.cycles.of(cause), loop.iterations), open = cycles - covered;
+        covered = std::max(-open, 0.0);
+        if (!counts || open <= 0 || cause == Cause::MfmaBusy) return;
+        exposed.push_back({index, cause, open});
+        total += open;
+      };
+      for (int cause = 1; cause < kCauses; ++cause) spend(static_cast<Cause>(cause));
+      if (timing_class(result.program->instructions[index], result.program->target).unit == Unit::Mfma)
+        covered += share(stats.busy_cycles, loop.iterations);
+      spend(Cause::Issue);
+    }
+  }
+  for (MatrixIdle& idle : exposed) idle.cycles *= idle_cycles / total;
+  if (idle_cycles < kLeastShare * loop.cycles_per_iteration) exposed.clear();
+  rank_by(exposed, &MatrixIdle::cycles);
+  return exposed;
+}
+
 Loop measure(const Result& result, const Indices& body) {
   const Program& program = *result.program;
   const auto [first, last] = std::ranges::minmax(body);
@@ -130,6 +160,8 @@ Loop measure(const Result& result, const Indices& body) {
   // Waves that share a SIMD spend the same cycles, so their sum is that many times the SIMD's time in the loop.
   const double waves_sharing = std::max(1.0, share(result.wave_cycles.total(), result.simd_active_cycles));
   loop.mfma_efficiency = std::min(1.0, share(mfma_busy * waves_sharing, loop.cycles.total()));
+  if (mfma_busy > 0)
+    loop.matrix_idle = matrix_idle(result, body, loop, (1 - loop.mfma_efficiency) * loop.cycles_per_iteration);
   return loop;
 }
 

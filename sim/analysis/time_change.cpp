@@ -75,6 +75,10 @@ std::string conditions_text(CacheState caches, double noise) {
 }
 
 std::string cost_text(const Finding& finding, const Result& result) {
+  if (finding.estimate_us >= 0 && (finding.cost_us < 0 || finding.what_if.empty())) {
+    return fmt::format("Costs about {}, {} of the time, by estimate.", microseconds(finding.estimate_us),
+                       percent(share(finding.estimate_us, result.time_us)));
+  }
   if (finding.cost_us < 0) return finding.cost < 0 ? "" : fmt::format("Costs {}.", counted(finding.cost, "cycle"));
   if (finding.cost_us == 0) return "Costs no time beyond the noise.";
   const std::string cycles = finding.cost > 0 ? fmt::format(" ({})", counted(finding.cost, "cycle")) : "";

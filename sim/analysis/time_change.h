@@ -78,7 +78,7 @@ double mean_wave_cycles(const Result& result);
 /// "Caches start cold; the noise is 1.2%."
 std::string conditions_text(CacheState caches, double noise);
 
-/// "Costs 5.6 us, 13% of the time (22,100 cycles).", or empty until the finding of `result` is priced.
+/// "Costs 5.6 us, 13% of the time (22,100 cycles).", or the estimate until the finding of `result` is priced.
 std::string cost_text(const Finding& finding, const Result& result);
 
 }  // namespace cdnasim

@@ -1,12 +1,9 @@
 #include "sim/analysis/totals.h"
 
+#include "sim/analysis/wording.h"
 #include "sim/support/ranking.h"
 
 namespace cdnasim {
-
-bool is_saturated(const Result& result) {
-  return !result.utilization.empty() && result.utilization.front().busy >= kSaturated;
-}
 
 std::int64_t counter_of(const Result& result, const std::string& name, std::int64_t absent) {
   const auto found = result.counters.find(name);
@@ -30,6 +27,60 @@ XcdStats summed_over_xcds(const Result& result) {
     for (std::size_t set = 0; set < xcd.l1_sets.size(); ++set) all.l1_sets[set] += xcd.l1_sets[set];
   }
   return all;
+}
+
+double running_us(const Result& result) { return share(result.cycles, result.clock_mhz); }
+
+double achieved_waves_per_simd(const Result& result) {
+  return share(result.wave_cycles.total(), result.simd_active_cycles);
+}
+
+double flop_count(const Result& result) {
+  double operations = 0;
+  for (const FlopCount& count : result.flops) operations += count.operations;
+  return operations;
+}
+
+std::map<InstructionIndex, Traffic> traffic_by_instruction(const Result& result) {
+  std::map<InstructionIndex, Traffic> totals;
+  for (const InstructionTraffic& pair : result.traffic) totals[pair.instruction] += pair.traffic;
+  return totals;
+}
+
+std::array<double, 4> served_shares(const Traffic& traffic) {
+  const auto of_reads = [&](std::int64_t count) { return share(count, traffic.reads); };
+  return {of_reads(traffic.reads - traffic.l2_reads.requests()), of_reads(traffic.l2_reads.hits),
+          of_reads(traffic.llc_reads.hits), of_reads(traffic.l2_reads.misses - traffic.llc_reads.hits)};
+}
+
+std::array<std::int64_t, kUnits> instruction_mix(const Result& result) {
+  std::array<std::int64_t, kUnits> mix{};
+  for (std::size_t index = 0; const Instruction& instruction : result.program->instructions)
+    mix[static_cast<int>(timing_class(instruction, result.program->target).unit)] +=
+        result.instructions[index++].executions;
+  return mix;
+}
+
+std::vector<SourceTotals> totals_by_source(const Result& result) {
+  if (result.program->source_files.empty()) return {};
+  std::map<InstructionIndex, Traffic> traffic = traffic_by_instruction(result);
+  std::map<std::pair<int, int>, SourceTotals> lines;
+  for (InstructionIndex index = 0; index < result.instructions.size(); ++index) {
+    const InstructionStats& stats = result.instructions[index];
+    if (stats.executions == 0) continue;
+    const SourceLocation& source = result.program->instructions[index].source;
+    SourceTotals& line = lines.try_emplace({source.file, source.line}, SourceTotals{index}).first->second;
+    if (stats.cycles.total() > result.instructions[line.hottest].cycles.total()) line.hottest = index;
+    line.executions += stats.executions;
+    line.cycles += stats.cycles;
+    line.lds_conflict_cycles += stats.lds_conflict_cycles;
+    if (const auto own = traffic.find(index); own != traffic.end()) line.traffic += own->second;
+  }
+  std::vector<SourceTotals> totals;
+  totals.reserve(lines.size());
+  for (const auto& [place, line] : lines) totals.push_back(line);
+  rank_by(totals, [](const SourceTotals& line) { return line.cycles.total(); });
+  return totals;
 }
 
 std::vector<Cause> ranked_causes(const CauseCycles& cycles) {

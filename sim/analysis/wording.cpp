@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <vector>
 
 #include <fmt/format.h>
@@ -67,6 +68,26 @@ std::string byte_size(std::int64_t bytes) {
       "{} {}",
       std::round(size * 10) / 10 == std::round(size) ? fmt::format("{:.0f}", size) : fmt::format("{:.1f}", size),
       kByteUnits[unit]);
+}
+
+std::string with_prefix(double value, std::string_view unit) {
+  constexpr std::array kPrefixes{"", "k", "M", "G", "T", "P"};
+  std::size_t power = 0;
+  for (; value >= 999.5 && power + 1 < kPrefixes.size(); ++power) value /= 1000;
+  return fmt::format("{:.3g} {}{}", value, kPrefixes[power], unit);
+}
+
+std::string_view level_name(std::string_view level) {
+  static const std::map<std::string_view, std::string_view> kNames{
+      {"lds", "LDS"}, {"l1", "L1"},       {"l2", "L2"},       {"llc", "Infinity Cache"},
+      {"hbm", "HBM"}, {"vgprs", "VGPRs"}, {"sgprs", "SGPRs"}, {"wave_slots", "wave slots"}};
+  return kNames.contains(level) ? kNames.at(level) : level;
+}
+
+std::string limits_text(const std::vector<std::string>& limits) {
+  std::vector<std::string> names(limits.size());
+  std::ranges::transform(limits, names.begin(), level_name);
+  return joined(names, " and ");
 }
 
 }  // namespace cdnasim

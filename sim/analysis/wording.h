@@ -31,6 +31,13 @@ std::string microseconds(double time_us);
 /// "512 B", "4.5 KiB", "32 MiB".
 std::string byte_size(std::int64_t bytes);
 
+/// "336 TFLOP/s" of 3.36e14 and "FLOP/s".
+std::string with_prefix(double value, std::string_view unit);
+
+/// "L2" of "l2", for the levels of memory, and "LDS and VGPRs" of the limits of occupancy.
+std::string_view level_name(std::string_view level);
+std::string limits_text(const std::vector<std::string>& limits);
+
 /// `part / whole`, or 0 if there is no whole.
 constexpr double share(double part, double whole) { return whole > 0 ? part / whole : 0; }
 

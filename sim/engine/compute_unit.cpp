@@ -94,6 +94,7 @@ Wave& ComputeUnit::start_wave(Workgroup& workgroup, int index) {
   wave.next = wave.draining ? context_->launch.source.program().entry : position.next - (position.at_barrier ? 1 : 0);
   wave.simd = assigned.simd;
   wave.priority = 0;
+  wave.idle_lanes = kLanes - wave.stream->active_lanes();
   wave.fetched_line = {};
   wave.executed = executed;
   wave.last_issue.fill(-kNever);
@@ -178,8 +179,19 @@ void ComputeUnit::arrive_at_barrier(Wave& wave, InstructionIndex next, Cycle now
   release_barrier_if_full(*wave.workgroup, now);
 }
 
+void ComputeUnit::count_barrier(Workgroup& workgroup) {
+  std::array<std::int64_t, kMaxWavesPerWorkgroup> instructions{};
+  for (const Workgroup::Arrival& arrival : workgroup.at_barrier) {
+    const Wave& wave = *arrival.wave;
+    instructions[wave.index] = wave.executed - std::exchange(workgroup.waves[wave.index].executed, wave.executed);
+  }
+  const Wave& last = *workgroup.at_barrier.back().wave;
+  context_->tally.add_barrier(last.next, last.index, std::span(instructions).first(workgroup.waves.size()));
+}
+
 void ComputeUnit::release_barrier_if_full(Workgroup& workgroup, Cycle now) {
-  if (static_cast<int>(workgroup.at_barrier.size()) < workgroup.running_waves) return;
+  if (workgroup.at_barrier.empty() || std::ssize(workgroup.at_barrier) < workgroup.running_waves) return;
+  count_barrier(workgroup);
   const Cycle release = now + round_up<Cycle>(core_->issue.barrier, kIssueSlot);
   for (const auto& [wave, arrival, next] : workgroup.at_barrier) {
     --simds_[wave->simd].at_barrier;
@@ -201,6 +213,7 @@ void ComputeUnit::retire(Wave& wave, Cycle now) {
   simd.by_priority.erase(&wave);
   if (simd.by_priority.empty()) tally.simd_active_cycles += now - simd.active_since;
   wave.workgroup = nullptr;
+  workgroup.waves[wave.index].executed = wave.executed;
   wave.slot_free = now + core_->dispatch.refill;
   tally.last_end = std::max(tally.last_end, now);
   if (--workgroup.resident_waves > 0) return;

@@ -59,7 +59,7 @@ class ComputeUnit {
   std::optional<StartedWorkgroup> take_back(std::size_t index, StartedWorkgroup successor);
 
   /// Passes an untimed access through the L1 or the scalar cache, and adds what it asks of L2 to `requests`.
-  void touch(const TimingClass& timing, std::span<const LineTouch> lines, LineRequests& requests);
+  void touch(InstructionIndex instruction, std::span<const LineTouch> lines, LineRequests& requests);
 
   VectorMemory& vector_memory() { return memory_; }
 
@@ -154,6 +154,7 @@ class ComputeUnit {
   void move_waves(Workgroup& workgroup, std::span<const StartedWorkgroup::Wave> to);
   void delay_start(Wave& wave, Cycle until);
   void arrive_at_barrier(Wave& wave, InstructionIndex next, Cycle now);
+  void count_barrier(Workgroup& workgroup);
   void release_barrier_if_full(Workgroup& workgroup, Cycle now);
   void retire(Wave& wave, Cycle now);
   void wake(const Wave& wave);

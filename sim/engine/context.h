@@ -7,6 +7,7 @@
 #include "model/memory/l2_request.h"
 #include "sim/engine/engine.h"
 #include "sim/engine/issue_rules.h"
+#include "sim/engine/traffic_log.h"
 #include "sim/result/tally.h"
 
 namespace cdnasim {
@@ -31,6 +32,7 @@ struct XcdContext {
       : launch(launch_context),
         xcd(number),
         tally(launch.ops.size()),
+        traffic(launch.dispatch.buffers, launch.ops),
         lds_costs(launch.machine, !launch.options.reference) {}
 
   const LaunchContext& launch;
@@ -40,6 +42,7 @@ struct XcdContext {
   Cycle skipped = 0;  ///< How far the launch's time is ahead of the windows'; see Device::skip.
   L2Requests requests;
   Tally tally;
+  TrafficLog traffic;
   LdsCostCache lds_costs;
   Effects effects;
 };

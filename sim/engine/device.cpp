@@ -51,6 +51,8 @@ Device::Device(const LaunchContext& launch)
   for (const Placement& placement : launch.dispatch.pinned) used = std::max<std::uint64_t>(used, placement.xcd + 1);
   for (int number = 0; number < static_cast<int>(used); ++number)
     xcds_.push_back(std::make_unique<Xcd>(launch, number));
+  if (!launch.options.record.cus.empty() && !launch.dispatch.buffers.empty())
+    l2_history_.emplace(launch.dispatch.buffers);
 }
 
 void Device::inherit(const CacheContents& caches) {
@@ -92,6 +94,7 @@ void Device::run_windows(const std::function<void()>& at_sync) {
   bool busy = false;
   for (Cycle begin = 0, windows = 1; begin != kNever; ++windows) {
     const Window window{begin, begin + length};
+    if (l2_history_) l2_history_->catch_up(begin + skipped(), xcds_);
     const Cycle horizon =
         launch_->options.reference ? window.end : std::min(window.end + kLongestRunAhead, clock_update(window.end));
     run_each(xcds_.size(), threaded_ && busy, [&](std::size_t number) {
@@ -131,6 +134,7 @@ void Device::run_untimed(const std::function<void(std::size_t)>& task) {
 
 void Device::skip(Cycle cycles) {
   for (const auto& xcd : xcds_) xcd->skip(cycles);
+  if (l2_history_) l2_history_->pass_over(now_ + skipped());
 }
 
 double Device::picojoules() const {

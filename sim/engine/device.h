@@ -3,10 +3,12 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "model/memory/cache_contents.h"
 #include "model/memory/fabric.h"
+#include "sim/engine/l2_history.h"
 #include "sim/engine/xcd.h"
 
 namespace cdnasim {
@@ -27,6 +29,7 @@ class Device {
   /// Those that were given work.
   const std::vector<std::unique_ptr<Xcd>>& xcds() const { return xcds_; }
   const Fabric& fabric() const { return fabric_; }
+  const std::optional<L2History>& l2_history() const { return l2_history_; }  ///< Only with a recording.
   Cycle now() const { return now_; }  ///< The end of the last window, without what was skipped.
   Cycle skipped() const { return xcds_.front()->context().skipped; }
   double picojoules() const;
@@ -55,6 +58,7 @@ class Device {
   const LaunchContext* launch_;
   std::vector<std::unique_ptr<Xcd>> xcds_;
   Fabric fabric_;
+  std::optional<L2History> l2_history_;
   std::vector<std::vector<FabricMessage>*> messages_;
   Cycle next_clock_update_ = 0;
   Cycle now_ = 0;

@@ -163,11 +163,13 @@ template <ComputeUnit::Turn kTurn>
     exceed_instruction_limit(context_->launch.source.program(), wave.next, wave.workgroup->number, wave.index,
                              max_instructions_);
   InstructionIndex next = wave.next + 1;
+  if (wave.idle_lanes != 0) stats_[wave.next].idle_lanes += wave.idle_lanes;
   if (!op.passed_over) {
     Effects& effects = context_->effects;
-    effects.branch_taken = effects.addresses_unknown = effects.flat_reached_lds = false;
+    effects.branch_taken = effects.addresses_unknown = effects.flat_reached_lds = effects.unawaited = false;
     effects.latency = -1;
     next = wave.stream->step(now, effects);
+    if (op.writes_exec) wave.idle_lanes = kLanes - wave.stream->active_lanes();
   }
 
   ++stats_[wave.next].executions;

@@ -94,6 +94,7 @@ TimedOp timed_op(const CoreValues& core, const Instruction& instruction, Target 
   op.seen_by_cu = unit == Unit::Lds || unit == Unit::Vmem || unit == Unit::Smem ||
                   op.timing.kind == TimingKind::Barrier || op.timing.kind == TimingKind::SetPriority ||
                   op.timing.kind == TimingKind::End;
+  op.writes_exec = writes_exec(instruction);
   op.block = instruction.address / core.fetch.block_bytes;
   op.straddles = static_cast<int>(instruction.address % core.fetch.block_bytes) + std::min(instruction.size, 8) >
                  core.fetch.block_bytes;

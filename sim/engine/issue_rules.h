@@ -39,8 +39,9 @@ struct TimedOp {
   bool seen_by_cu = false;       ///< LDS, memory, barriers, priorities and the end: a SIMD may not go on alone to it.
   bool spares_attempts = false;  ///< An MFMA that is first attempted when the matrix unit may be free.
   bool passed_over = false;      ///< See Dispatch.
-  bool straddles = false;        ///< Lies across two fetch blocks.
-  std::uint32_t block = 0;       ///< The fetch block in which it starts.
+  bool writes_exec = false;
+  bool straddles = false;   ///< Lies across two fetch blocks.
+  std::uint32_t block = 0;  ///< The fetch block in which it starts.
 
   // In cycles from its issue.
   std::uint16_t port_cycles = kIssueSlot;

@@ -66,7 +66,7 @@ std::vector<StartedWorkgroup> ComputeUnit::lend() {
   lent_.clear();
   for (Workgroup& workgroup : workgroups_) {
     if (!workgroup.stream) continue;
-    for (StartedWorkgroup::Wave& wave : workgroup.waves) wave = {};
+    for (StartedWorkgroup::Wave& wave : workgroup.waves) wave.position = {};
     for (Wave* wave : waves_of(workgroup)) {
       workgroup.waves[wave->index] = {position_of(*wave), wave->executed};
       if (wave->recorder != nullptr) std::exchange(wave->recorder, nullptr)->cut(time_of(*wave));
@@ -96,7 +96,10 @@ std::optional<StartedWorkgroup> ComputeUnit::take_back(std::size_t index, Starte
     wave->executed = successor.waves[wave->index].executed;
     wave->begin += successor.begin - workgroup.begin;
     wave->spin = {};
+    wave->idle_lanes = kLanes - wave->stream->active_lanes();
   }
+  for (std::size_t wave = 0; wave < workgroup.waves.size(); ++wave)
+    workgroup.waves[wave].executed = successor.waves[wave].executed;
   workgroup.number = successor.number;
   workgroup.stream = std::move(successor.stream);
   workgroup.begin = successor.begin;

@@ -71,6 +71,8 @@ void ComputeUnit::issue_vector_memory(Wave& wave, const TimedOp& op, Cycle now) 
       .fence = shape.fence,
       .cycles = VectorMemory::address_cycles(context_->launch.machine.memory.l1, shape.bytes, lines)};
   first_simd_ = wave.simd;
+  const auto& requesters = known ? context_->traffic.add(wave.next, lines) : VectorMemory::kNoRequesters;
+  if (!lines.empty() && shape.op == MemoryOp::Load) access.requester = requesters.front();
   if (has_addresses && !known) {
     invent_lines(shape, access);
     lines = effects.footprint.touches();
@@ -79,16 +81,18 @@ void ComputeUnit::issue_vector_memory(Wave& wave, const TimedOp& op, Cycle now) 
 
   note_issue(wave, now, access.cycles);
   if (wave.recorder != nullptr && known) wave.recorder->note_footprint(effects.footprint);
-  const Cycle done = effects.latency >= 0 ? now + effects.latency : kNever;
+  Cycle done = effects.latency >= 0 ? now + effects.latency : kNever;
+  if (effects.unawaited) done = now;
   access.counters = {&count(wave.vmcnt, wave, done), shape.flat ? &count(wave.lgkmcnt, wave, done) : nullptr};
-  if (done != kNever) {
+  if (done != kNever) access.counters = {};
+  if (effects.latency >= 0) {
     // Its time is given, but it still takes its turn in the address unit, and its room in the L1.
-    access.counters = {};
+    access.requester = {};
     access.fence = Fence::None;
     access.cycles += static_cast<int>(effects.address_delay);
     access.latency = static_cast<int>(std::min(effects.answered, VectorMemory::kLongestGiven));
   }
-  memory_.send(access, lines);
+  memory_.send(access, lines, requesters);
 }
 
 void ComputeUnit::issue_scalar_memory(Wave& wave, const TimedOp& op, Cycle now) {
@@ -110,15 +114,20 @@ void ComputeUnit::issue_scalar_memory(Wave& wave, const TimedOp& op, Cycle now) 
   const auto lines = known ? effects.footprint.touches() : std::span(&invented, 1);
   CachePolicy policy = policy_of(shape, lines);
   if (!known) policy.home = Home::Llc;
-  for (const LineTouch touch : lines) done = std::max(done, caches_->scalar.access(touch, now, shape.op, policy));
+  const auto& requesters = known ? context_->traffic.add(wave.next, lines) : VectorMemory::kNoRequesters;
+  for (std::size_t i = 0; i < lines.size(); ++i)
+    done = std::max(done, caches_->scalar.access(lines[i], now, shape.op, policy, requesters[i]));
   if (done == kNever) caches_->waiting.push_back({&done, lines.front(), lines.back()});
 }
 
-void ComputeUnit::touch(const TimingClass& timing, std::span<const LineTouch> lines, LineRequests& requests) {
+void ComputeUnit::touch(InstructionIndex instruction, std::span<const LineTouch> lines, LineRequests& requests) {
+  const TimingClass& timing = ops_[instruction].timing;
   const MemoryShape& shape = timing.memory;
   const CachePolicy policy = policy_of(shape, lines);
-  if (timing.unit == Unit::Vmem) return memory_.touch(shape.op, policy, lines, requests);
-  for (const LineTouch touch : lines) caches_->scalar.touch(touch, shape.op, policy, requests);
+  const VectorMemory::Requesters& requesters = context_->traffic.add(instruction, lines);
+  if (timing.unit == Unit::Vmem) return memory_.touch(shape.op, policy, lines, requesters, requests);
+  for (std::size_t i = 0; i < lines.size(); ++i)
+    caches_->scalar.touch(lines[i], shape.op, policy, requesters[i], requests);
 }
 
 }  // namespace cdnasim

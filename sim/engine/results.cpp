@@ -19,6 +19,7 @@ void gather_instructions(const LaunchContext& launch, const Device& device, Resu
   Tally total(launch.ops.size());
   for (const auto& xcd : device.xcds()) total.add_instructions(xcd->tally());
   result.worst_lds = total.worst_lds_in_order();
+  for (auto& [index, barrier] : total.barriers) result.barriers.push_back(std::move(barrier));
   result.instructions = std::move(total.instructions);
   for (InstructionIndex index = 0; index < result.instructions.size(); ++index) {
     add_fixed_cycles(launch.ops[index], result.instructions[index]);
@@ -100,7 +101,8 @@ void add_utilization(const LaunchContext& launch, const Device& device, Result& 
                         {"lds", per_cu(Unit::Lds)},
                         {"l1", per_cu(Unit::Vmem)},
                         {"l2", l2},
-                        {"llc", std::max({reads, writes, mean(fabric.llc), std::ranges::max(fabric.atomics)})},
+                        {"llc", std::max({reads, writes, mean(fabric.llc)})},
+                        {"atomics", std::ranges::max(fabric.atomics)},
                         {"hbm", hbm_bytes * ghz / (machine.memory.hbm.peak_gb_per_s * machine.memory.hbm.efficiency)}};
   for (Utilization& resource : result.utilization)
     resource.busy = std::min(1.0, resource.busy / static_cast<double>(result.cycles));
@@ -133,6 +135,7 @@ Result gather_results(const LaunchContext& launch, Device& device) {
   gather_instructions(launch, device, result);
   gather_workgroups(device, result);
   gather_caches(machine, device, result);
+  add_traffic(launch, device, result);
   add_counters(launch, device, result);
   result.wave_instructions = device.stepped();
   add_time(launch, device, result);

@@ -22,7 +22,8 @@ inline namespace engine {
 
 struct Wave;
 
-/// One without a stream has been handed over, and its waves only wait for their last accesses.
+/// One without a stream has been handed over, and its waves only wait for their last accesses. Each of `waves` has its
+/// count of instructions as of its last barrier, or of its end.
 struct Workgroup : StartedWorkgroup {
   explicit Workgroup(StartedWorkgroup started) : StartedWorkgroup(std::move(started)) {}
 
@@ -44,6 +45,7 @@ struct alignas(kHostLineBytes) Wave {
   InstructionIndex next = 0;
   std::uint8_t simd = 0;
   std::uint8_t priority = 0;
+  std::uint8_t idle_lanes = 0;
   bool draining = false;  ///< Past s_endpgm; `next` stays there.
   Line fetched_line{};
   WaveStream* stream = nullptr;

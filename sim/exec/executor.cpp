@@ -115,6 +115,7 @@ class ProgramExecutor final : public Executor {
       dispatch_.passed_over.push_back(stops_[index] != index);
     dispatch_.arguments = {kKernargAddress, memory_.region_near(kKernargAddress)->about().size};
     dispatch_.host_memory = {kDispatchAddress, memory_.region_near(kDispatchAddress)->about().size};
+    dispatch_.buffers = buffer_ranges(program, launch, buffers_, memory_);
     dispatch_.reads_memory = bound_.reads_memory();
     dispatch_.depends_on_timing = bound_.depends_on_timing();
     for (int xcd = 0; xcd < options.xcds; ++xcd) {

@@ -54,6 +54,7 @@ struct Modifier {
 struct SourceLocation {
   int file = -1;  ///< In Program::source_files; -1 if unknown.
   int line = 0;
+  int calls = -1;  ///< In Program::inline_stacks; -1 unless the code was inlined.
 };
 
 struct Instruction {

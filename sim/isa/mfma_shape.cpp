@@ -69,4 +69,14 @@ MfmaShape mfma_shape(const Instruction& instruction, Target target) {
   return shape;
 }
 
+double peak_products_per_pass(const Instruction& instruction, Target target) {
+  const auto* type = std::ranges::find(kInputTypes, split(instruction.mnemonic, '_').back(), &InputType::name);
+  if (type == std::end(kInputTypes)) return 0;
+  const MfmaShape shape = mfma_shape(instruction, target);
+  double products = type->products_per_pass;
+  if (type->bits == 64) products /= traits_of(target).f64_pass_factor;
+  if (type->bits <= 16 && has_opcode(target, "v_mfma_f32_16x16x32_f16")) products *= 2;
+  return products * (shape.input_bits < 8 ? 2 : 1) * (shape.sparse ? 2 : 1);
+}
+
 }  // namespace cdnasim

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <compare>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -72,6 +73,17 @@ struct SourceFile {
   std::string text;  ///< Empty if the file was not found.
 };
 
+/// A line of a function that was inlined, or of the function that called it.
+struct InlineFrame {
+  std::string function, path;
+  int line = 0;
+
+  friend auto operator<=>(const InlineFrame&, const InlineFrame&) = default;
+};
+
+/// From the innermost function out to the kernel.
+using InlineStack = std::vector<InlineFrame>;
+
 struct Program {
   std::string name;    ///< Demangled, without parameters.
   std::string symbol;  ///< As in the code object.
@@ -95,6 +107,7 @@ struct Program {
   std::string listing;
   bool listing_is_input = false;
   std::vector<SourceFile> source_files;
+  std::vector<InlineStack> inline_stacks;
   std::vector<std::string> assumptions;  ///< Such as which compiler was used.
 
   /// kNoInstruction if no instruction starts there.

@@ -254,4 +254,6 @@ std::string register_names(const RegisterSet& registers) {
   return names;
 }
 
+bool writes_exec(const Instruction& instruction) { return (register_use(instruction).writes & kExecPair).any(); }
+
 }  // namespace cdnasim

@@ -23,6 +23,7 @@ struct RegisterUse {
 };
 
 RegisterUse register_use(const Instruction& instruction);
+bool writes_exec(const Instruction& instruction);
 RegisterSet registers_of(const Operand& operand);
 
 /// "v[4:7], s3, m0"

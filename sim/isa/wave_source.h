@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "model/core/occupancy.h"
@@ -23,6 +24,7 @@ struct Effects {
   Home assumed_home = Home::ByTags;  ///< Where it finds its data, if the source has a guess. Never reset.
   bool flat_reached_lds = false;     ///< A flat instruction that fills `lds` instead of `footprint`.
   bool deferred = false;             ///< Its result reaches the wave only at the next sync point.
+  bool unawaited = false;            ///< A load that no wait has to wait for, though it takes its time.
   Cycle latency = -1;                ///< If not negative, replaces the levels beyond L1: from issue to completion.
   Cycle answered = 0;            ///< With `latency`: how long after its issue its misses give up their room in the L1.
   Cycle address_delay = 0;       ///< With `latency`: how much longer than its lines explain it holds the address unit.
@@ -43,6 +45,9 @@ class WaveStream {
   /// A hash of everything in the wave that can reach an address or a branch, or 0 if unknown. A loop that leaves it
   /// unchanged is spinning.
   virtual std::uint64_t state_hash() const { return 0; }
+
+  /// Those that EXEC has now.
+  virtual int active_lanes() const { return kLanes; }
 
   /// A hint that the wave will soon be stepped, for the host's caches.
   virtual void prefetch() {}
@@ -73,11 +78,19 @@ struct AddressRange {
   bool contains(std::uint64_t address) const { return address - first < bytes; }
 };
 
+/// Memory whose traffic is counted apart.
+struct BufferRange : AddressRange {
+  std::string name;
+  int argument = -1;  ///< The first that points into it, from 0.
+  bool sized = true;  ///< False for scratch memory, whose range is far more than is used.
+};
+
 struct Dispatch {
   std::uint64_t workgroups = 0;  ///< Numbered x first, then y, then z.
   WorkgroupResources resources;
-  AddressRange arguments;    ///< The host has just written them, so they are in the Infinity Cache.
-  AddressRange host_memory;  ///< No cache holds it.
+  AddressRange arguments;            ///< The host has just written them, so they are in the Infinity Cache.
+  AddressRange host_memory;          ///< No cache holds it.
+  std::vector<BufferRange> buffers;  ///< By address.
 
   /// Empty, or one for each workgroup: it then starts in these slots, after earlier workgroups have left them.
   std::vector<Placement> pinned;

@@ -121,6 +121,7 @@ void attach_sources(const CodeUnit& unit, Program& program) {
     program.assumptions.emplace_back("The debug information is damaged, so source lines may be missing.");
   }
   if (lines.paths.empty() && unit.assembly) lines = {.paths = unit.assembly->assembled.source_paths};
+  program.inline_stacks = std::move(lines.stacks);
 
   std::map<int, int> numbers;
   for (std::size_t i = 0; i < program.instructions.size(); ++i) {

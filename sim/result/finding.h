@@ -24,9 +24,10 @@ struct Finding {
   std::vector<InstructionIndex> instructions;
   std::string message;
   std::string fix;
-  std::string what_if;  ///< The what-if that prices it, if there is one.
-  Cycle cost = -1;      ///< The cycles of the launch that it costs; negative until priced.
-  double cost_us = -1;  ///< The time that it costs, likewise.
+  std::string what_if;      ///< The what-if that prices it, if there is one.
+  Cycle cost = -1;          ///< The cycles of the launch that it costs; negative until priced.
+  double cost_us = -1;      ///< The time that it costs, likewise.
+  double estimate_us = -1;  ///< What its fix would gain, judged from one run; negative if it is not about time.
 };
 
 }  // namespace cdnasim

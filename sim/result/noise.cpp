@@ -32,7 +32,9 @@ double share_of_waves(const Result& result, std::initializer_list<Cause> causes)
 
 /// From 0 to 1, as the busiest level beyond L1 fills.
 double crowding(const Result& result) {
-  return std::min(1.0, std::max({busy(result, "l2"), busy(result, "llc"), busy(result, "hbm")}) / kCrowdedAt);
+  return std::min(
+      1.0,
+      std::max({busy(result, "l2"), busy(result, "llc"), busy(result, "hbm"), busy(result, "atomics")}) / kCrowdedAt);
 }
 
 double memory_noise(const Result& result) {

@@ -1,5 +1,8 @@
 #include "sim/result/tally.h"
 
+#include <algorithm>
+#include <numeric>
+
 namespace cdnasim {
 namespace {
 
@@ -14,6 +17,7 @@ void add(InstructionStats& total, const InstructionStats& part) {
   total.lds_unaligned_cycles += part.lds_unaligned_cycles;
   total.unknown_addresses += part.unknown_addresses;
   total.lines += part.lines;
+  total.idle_lanes += part.idle_lanes;
 }
 
 }  // namespace
@@ -41,8 +45,17 @@ void Tally::add_workgroup(const StartedWorkgroup& workgroup, Cycle end) {
   ++workgroups;
   waves += std::ssize(workgroup.waves);
   ++workgroups_by_cycles[end - workgroup.begin];
-  if (spans.size() < kMostSpans)
-    spans.push_back({workgroup.number, workgroup.placement.xcd, workgroup.placement.cu, workgroup.begin, end});
+  if (spans.size() == kMostSpans) return;
+  spans.push_back({workgroup.number, workgroup.placement.xcd, workgroup.placement.cu, workgroup.begin, end});
+  for (const StartedWorkgroup::Wave& wave : workgroup.waves) spans.back().instructions += wave.executed;
+}
+
+void Tally::add_barrier(InstructionIndex barrier, int last_wave, std::span<const std::int64_t> lengths) {
+  BarrierStats& stats = barriers[barrier];
+  stats.last.resize(lengths.size());
+  ++stats.last[last_wave];
+  stats.most_instructions += std::ranges::max(lengths);
+  stats.all_instructions += std::accumulate(lengths.begin(), lengths.end(), std::int64_t{0});
 }
 
 void Tally::add_instructions(const Tally& other) {
@@ -51,6 +64,14 @@ void Tally::add_instructions(const Tally& other) {
     for (const WaitEdge& edge : other.waits[index]) add_wait(edge.wait, edge.producer, edge.cycles);
     if (const Worst& theirs = other.worst[index]; theirs.beats(worst[index]))
       note_worst(theirs, other.worst_lds[theirs.index]);
+  }
+  for (const auto& [barrier, theirs] : other.barriers) {
+    BarrierStats& stats = barriers[barrier];
+    stats.instruction = barrier;
+    stats.last.resize(theirs.last.size());
+    std::ranges::transform(stats.last, theirs.last, stats.last.begin(), std::plus());
+    stats.most_instructions += theirs.most_instructions;
+    stats.all_instructions += theirs.all_instructions;
   }
 }
 

@@ -77,7 +77,10 @@ struct Tally {
   /// Counts a workgroup that has ended.
   void add_workgroup(const StartedWorkgroup& workgroup, Cycle end);
 
-  /// Adds another XCD's counts of instructions, waits and LDS accesses.
+  /// Counts one execution of a barrier, given each wave's instructions since the last.
+  void add_barrier(InstructionIndex barrier, int last_wave, std::span<const std::int64_t> lengths);
+
+  /// Adds another XCD's counts of instructions, waits, barriers and LDS accesses.
   void add_instructions(const Tally& other);
 
   /// By instruction.
@@ -85,6 +88,7 @@ struct Tally {
 
   std::vector<InstructionStats> instructions;
   std::vector<std::vector<WaitEdge>> waits;
+  std::map<InstructionIndex, BarrierStats> barriers;
   std::vector<Worst> worst;
   std::vector<WorstLdsAccess> worst_lds;
   std::vector<WorkgroupSpan> spans;

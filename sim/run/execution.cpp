@@ -9,8 +9,10 @@
 #include "model/machine/machine.h"
 #include "sim/analysis/findings/summary.h"
 #include "sim/exec/untimed/pass.h"
+#include "sim/isa/timing_class.h"
 #include "sim/launch/launch_checks.h"
 #include "sim/launch/npy.h"
+#include "sim/run/mended_source.h"
 #include "sim/sampling/time_launch.h"
 
 namespace cdnasim {
@@ -54,6 +56,16 @@ void deliver_buffers(const Job& job, const RunOptions& options, const Executor& 
   }
 }
 
+std::vector<InstructionIndex> steering_loads(const Executor& executor) {
+  std::vector<InstructionIndex> loads;
+  const Program& program = executor.program();
+  for (InstructionIndex index = 0; index < program.instructions.size(); ++index) {
+    if (executor.steers(index) && timing_class(program.instructions[index], program.target).unit == Unit::Vmem)
+      loads.push_back(index);
+  }
+  return loads;
+}
+
 /// Has `run` take the launch from its source to a result, and adds what only the executor knows.
 template <class Run>
 auto execute(const Job& job, RunOptions options, const Execution& execution, const Run& run) {
@@ -69,10 +81,10 @@ auto execute(const Job& job, RunOptions options, const Execution& execution, con
   const bool commits = executing.values && options.engine.first_workgroups == 0;
   const SourceMaker fresh_source = [&] { return make_executor(*job.program, job.launch, executing); };
 
-  std::invoke_result_t<Run, WaveSource&, SourceMaker, bool> result;
+  std::invoke_result_t<Run, WaveSource&, Executor&, SourceMaker, bool> result;
   with_executor(job, executing, [&](Executor& executor) {
     const auto wrapped = execution.wrap_source ? execution.wrap_source(executor) : nullptr;
-    result = run(wrapped ? *wrapped : executor, fresh_source, executing.values);
+    result = run(wrapped ? *wrapped : executor, executor, fresh_source, executing.values);
     deliver_buffers(job, options, executor);
     add_notes(executor, result);
     if (commits) executor.commit();
@@ -114,7 +126,7 @@ void with_executor(const Job& job, ExecutorOptions& options, const std::function
 
 UntimedResult run_untimed(const Job& job, const RunOptions& options, const Execution& execution) {
   const EngineOptions& engine = options.engine;
-  return execute(job, options, execution, [&](WaveSource& source, const SourceMaker&, bool) {
+  return execute(job, options, execution, [&](WaveSource& source, const Executor&, const SourceMaker&, bool) {
     return run_untimed_pass(*job.machine, source,
                             {.threads = engine.threads,
                              .max_instructions = engine.max_instructions,
@@ -125,10 +137,22 @@ UntimedResult run_untimed(const Job& job, const RunOptions& options, const Execu
 
 Result simulate(const Job& job, const RunOptions& options, const Execution& execution) {
   EngineOptions engine = options.engine;
-  const auto time = [&](WaveSource& source, const SourceMaker& fresh_source, bool values) {
+  const Machine& machine = *job.machine;
+  std::vector<std::int64_t> lengths;
+  if (machine.mend.longest_first)
+    lengths = run_untimed(job, {.save = false, .engine = engine}, {.memory = execution.memory}).workgroup_lengths;
+  Mendings mendings{machine, StartOrder(job, lengths)};
+  const auto time = [&](WaveSource& source, const Executor& executor, const SourceMaker& fresh_source, bool values) {
     // Computing every lane takes far longer than timing it, so sampling would save next to nothing.
     engine.allow_sampling = engine.allow_sampling && !values;
-    return time_launch(*job.machine, source, fresh_source, engine, execution.caches);
+    mendings.steering_loads = steering_loads(executor);
+    if (!machine.mend.changes_anything()) return time_launch(machine, source, fresh_source, engine, execution.caches);
+    const SourceMaker fresh_and_mended = [&] {
+      std::unique_ptr<WaveSource> fresh = fresh_source();
+      WaveSource& inner = *fresh;
+      return mended(inner, mendings, std::move(fresh));
+    };
+    return time_launch(machine, *mended(source, mendings), fresh_and_mended, engine, execution.caches);
   };
   Result result;
   try {
@@ -137,10 +161,13 @@ Result simulate(const Job& job, const RunOptions& options, const Execution& exec
     engine.allow_sampling = false;
     result = execute(job, options, execution, time);
   }
+  mendings.order.renumber(result);
+  result.steering_loads = mendings.steering_loads;
   result.program = job.program;
+  result.grid = job.launch.grid;
   result.gpu_argument = job.gpu;
   result.settings = job.settings;
-  summarize(*job.machine, result);
+  summarize(machine, result);
   return result;
 }
 

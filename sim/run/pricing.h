@@ -4,10 +4,10 @@
 
 namespace cdnasim {
 
-/// Runs `job` again for each what-if that the findings of `result` name, sets their costs and sorts them: errors
-/// first, then the dearest in time, then those with no price. A gain within the noise is none. Findings that share a
-/// what-if share its gain by the LDS cycles that each loses. `options` are those of the first run. Throws Cancelled if
-/// their progress callback says so.
+/// Runs `job` again for each what-if that the findings of `result` name, sets their costs and ranks them again. A gain
+/// within the noise is none, and advice that gains none is dropped. Findings that share a what-if share its gain, and
+/// those that have none cost their estimate. `options` are those of the first run. Throws Cancelled if their progress
+/// callback says so.
 void price_findings(const Job& job, Result& result, const RunOptions& options = {});
 
 }  // namespace cdnasim

@@ -173,8 +173,9 @@ class FastForward::XcdSlots : CacheTags {
   UntimedRunner& runner() { return runner_; }
 
  private:
-  void touch(int cu, const TimingClass& timing, std::span<const LineTouch> lines) override {
-    xcd_->cus()[cu]->touch(timing, lines, timing.unit == Unit::Vmem ? vector_requests_ : scalar_requests_);
+  void touch(int cu, InstructionIndex instruction, std::span<const LineTouch> lines) override {
+    const bool vector = launch_->ops[instruction].timing.unit == Unit::Vmem;
+    xcd_->cus()[cu]->touch(instruction, lines, vector ? vector_requests_ : scalar_requests_);
   }
 
   void set_speeds(std::vector<Slot>& slots) {

@@ -246,6 +246,7 @@ void Sampler::describe(Result& result) const {
     span.begin = scaled(span.begin);
     span.end = scaled(span.end);
   }
+  for (L2Sample& sample : result.l2_history) sample.cycle = scaled(sample.cycle);
   result.sampled = true;
   result.noise = std::hypot(skipped_.uncertainty(), kBiasOfSkipping * skipped_.cycles()) / cycles;
   result.assumptions.push_back(fmt::format(

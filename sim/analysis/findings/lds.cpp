@@ -27,12 +27,24 @@ std::string collision(const Evidence& evidence, InstructionIndex index) {
                      group->worst_bank);
 }
 
+/// Of taking each instruction's `lost` cycles off the banks, and off the waits for it.
+double gain_without(const Evidence& evidence, const Site& site, const std::function<Cycle(InstructionIndex)>& lost) {
+  const Estimator& estimator = evidence.estimator;
+  return estimator.gain_us(terms_after(evidence, site, [&](Terms& terms, InstructionIndex index) {
+    const double part = std::min(1.0, share(lost(index), evidence.result.instructions[index].busy_cycles));
+    estimator.remove_pipe_time(terms, index, part);
+    estimator.remove_cycles(terms, Cause::WaitLds,
+                            static_cast<double>(std::min(lost(index), estimator.waited_for(index))));
+  }));
+}
+
 }  // namespace
 
 Findings lds_bank_conflicts(const Evidence& evidence) {
   const auto& stats = evidence.result.instructions;
   Findings findings;
-  for (const Site& site : heaviest_sites(evidence, [&](InstructionIndex i) { return stats[i].lds_conflict_cycles; })) {
+  const auto lost = [&](InstructionIndex index) { return stats[index].lds_conflict_cycles; };
+  for (const Site& site : heaviest_sites(evidence, lost)) {
     findings.push_back({
         .kind = "lds_bank_conflict",
         .severity = Severity::Warning,
@@ -42,6 +54,7 @@ Findings lds_bank_conflicts(const Evidence& evidence) {
                                with_commas(site.weight)),
         .fix = "Pad or swizzle the array; `cdnasim layout` searches for a layout without conflicts.",
         .what_if = "no-lds-conflicts",
+        .estimate_us = gain_without(evidence, site, lost),
     });
   }
   return findings;
@@ -50,7 +63,8 @@ Findings lds_bank_conflicts(const Evidence& evidence) {
 Findings misaligned_lds(const Evidence& evidence) {
   const auto& stats = evidence.result.instructions;
   Findings findings;
-  for (const Site& site : heaviest_sites(evidence, [&](InstructionIndex i) { return stats[i].lds_unaligned_cycles; })) {
+  const auto lost = [&](InstructionIndex index) { return stats[index].lds_unaligned_cycles; };
+  for (const Site& site : heaviest_sites(evidence, lost)) {
     const InstructionIndex index = site.instructions.front();
     const unsigned alignment = std::bit_ceil(unsigned{evidence.timing[index].lds.bytes});
     const LaneMask lanes = explain_worst(evidence, index).misaligned;
@@ -64,6 +78,7 @@ Findings misaligned_lds(const Evidence& evidence) {
                         alignment, counted(site.weight, "LDS cycle")),
         .fix = fmt::format("Make the array's start and row pitch multiples of {} bytes.", alignment),
         .what_if = "no-lds-conflicts",
+        .estimate_us = gain_without(evidence, site, lost),
     });
   }
   return findings;
@@ -83,6 +98,7 @@ Findings contended_lds_atomics(const Evidence& evidence) {
                                site.describe(evidence.program),
                                counted(extra_cycles(site.instructions.front()), "extra cycle")),
         .fix = "Combine the lanes' values first, or give lanes separate copies of the counter.",
+        .estimate_us = gain_without(evidence, site, weight),
     });
   }
   return findings;

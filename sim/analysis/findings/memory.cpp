@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "model/machine/machine.h"
 #include "sim/analysis/findings/rules.h"
 #include "sim/analysis/totals.h"
 #include "sim/analysis/wording.h"
@@ -20,6 +21,23 @@ constexpr double kCampingFactor = 2.5;
 constexpr std::int64_t kCampingReads = 1024;
 
 int dense_lines(const TimingClass& timing) { return divide_up(kLanes * timing.memory.bytes, kLineBytes); }
+
+constexpr int kWidestAccess = 16;
+
+// A larger tile is worth advising if each byte is loaded this often, and a level of memory is this busy.
+constexpr double kLowReuseReads = 8;
+constexpr double kLowReuseBusy = 0.5;
+
+bool is_plain_access(const TimingClass& timing) {
+  return timing.kind == TimingKind::Vmem && !timing.memory.scratch && timing.memory.op != MemoryOp::Atomic;
+}
+
+bool is_scattered(const Evidence& evidence, InstructionIndex index) {
+  const InstructionStats& stats = evidence.result.instructions[index];
+  // A dense access that starts inside a line touches one more.
+  return is_plain_access(evidence.timing[index]) &&
+         stats.lines > kUncoalescedFactor * stats.executions * dense_lines(evidence.timing[index]);
+}
 
 }  // namespace
 
@@ -55,15 +73,22 @@ Findings uncoalesced_accesses(const Evidence& evidence) {
   for (InstructionIndex index = 0; index < stats.size(); ++index) {
     if (evidence.timing[index].unit == Unit::Vmem) all_lines += stats[index].lines;
   }
-  const auto excess = [&](InstructionIndex index) -> std::int64_t {
-    if (evidence.timing[index].unit != Unit::Vmem) return 0;
-    // A dense access that starts inside a line touches one more.
-    const std::int64_t needed = stats[index].executions * dense_lines(evidence.timing[index]);
-    return stats[index].lines > kUncoalescedFactor * needed ? stats[index].lines - needed : 0;
+  const auto needed = [&](InstructionIndex index) {
+    return stats[index].executions * dense_lines(evidence.timing[index]);
+  };
+  const auto excess = [&](InstructionIndex index) {
+    return is_scattered(evidence, index) ? stats[index].lines - needed(index) : 0;
+  };
+  const auto coalesce = [&](Terms& terms, InstructionIndex index) {
+    evidence.estimator.limit_lines(terms, index, static_cast<double>(needed(index)));
   };
 
+  // Mending one of several may gain little until the others are mended too, so they share the gain of all.
+  const std::vector<Site> sites = heaviest_sites(evidence, excess);
+  const Site all = merged_site(sites);
+  const double gain_us = evidence.estimator.gain_us(terms_after(evidence, all, coalesce));
   Findings findings;
-  for (const Site& site : heaviest_sites(evidence, excess)) {
+  for (const Site& site : sites) {
     if (share(site.weight, all_lines) < kUncoalescedShare) break;
     const int dense = dense_lines(evidence.timing[site.instructions.front()]);
     findings.push_back({
@@ -72,6 +97,8 @@ Findings uncoalesced_accesses(const Evidence& evidence) {
         .message = fmt::format("{}: touches {:.0f} cache lines each time, where its bytes would fit {}.",
                                site.describe(evidence.program), dense + share(site.weight, site.executions), dense),
         .fix = "Let neighbouring lanes use neighbouring addresses, passing the data through LDS if need be.",
+        .what_if = "coalesced",
+        .estimate_us = gain_us * share(site.weight, all.weight),
     });
   }
   return findings;
@@ -83,11 +110,99 @@ Findings l1_set_camping(const Evidence& evidence) {
   if (total < kCampingReads) return {};
   const double busiest = share(std::ranges::max(reads), total);
   if (busiest * reads.size() < kCampingFactor) return {};
+  Terms spread = evidence.estimator.terms();
+  spread.of(Term::InFlight) /= busiest * static_cast<double>(reads.size());
   return {{
       .kind = "l1_set_camping",
       .message = fmt::format("{} of the L1's reads fall on one of its {} sets, so most of the cache is unused.",
                              percent(busiest), reads.size()),
       .fix = fmt::format("Add {} bytes to strides that are multiples of {}.", kLineBytes, kLineBytes * reads.size()),
+      .what_if = evidence.machine.memory.l1.hashes_sets ? "" : "no-set-camping",
+      .estimate_us = evidence.estimator.gain_us(spread),
+  }};
+}
+
+// Widening shortens a kernel only if it has nothing but narrow accesses to wait for: each wave then does the work of
+// several, for the same trips to memory.
+Findings narrow_accesses(const Evidence& evidence) {
+  constexpr double kLeastNarrowShare = 0.75, kLeastFilled = 0.75;
+  const Result& result = evidence.result;
+  const Estimator& estimator = evidence.estimator;
+  std::map<InstructionIndex, Traffic> traffic = traffic_by_instruction(result);
+  const auto bytes = [&](InstructionIndex index) { return traffic[index].read_bytes + traffic[index].written_bytes; };
+  std::int64_t all_bytes = 0;
+  for (const auto& [index, own] : traffic) all_bytes += evidence.timing[index].unit == Unit::Vmem ? bytes(index) : 0;
+  const Site site = merged_site(heaviest_sites(evidence, [&](InstructionIndex index) -> std::int64_t {
+    const TimingClass& timing = evidence.timing[index];
+    if (!is_plain_access(timing) || 2 * timing.memory.bytes > kWidestAccess || is_scattered(evidence, index)) return 0;
+    // Lanes that share an address, or are idle, have nothing to widen.
+    const double filled = share(bytes(index), result.instructions[index].executions * kLanes * timing.memory.bytes);
+    return filled >= kLeastFilled && filled < 2 ? bytes(index) : 0;
+  }));
+  if (site.instructions.empty() || share(site.weight, all_bytes) < kLeastNarrowShare) return {};
+  if (!evidence.has_rounds() && !evidence.is_repeated(site.instructions.front())) return {};
+
+  const int width = evidence.timing[site.instructions.front()].memory.bytes;
+  const double saved = 1 - share(width, kWidestAccess);
+  Terms terms = terms_after(evidence, site, [&](Terms& after, InstructionIndex index) {
+    // The address unit takes as long for a byte as for a dword, and for two dwords as for four.
+    const int own = evidence.timing[index].memory.bytes;
+    estimator.remove_pipe_time(after, index, 1 - share(own, own > 4 ? kWidestAccess : 4));
+    estimator.remove_waits_for(after, index, saved);
+  });
+  for (InstructionIndex index = 0; index < result.instructions.size(); ++index) {
+    const Unit unit = evidence.timing[index].unit;
+    if (unit == Unit::Salu || unit == Unit::Branch || unit == Unit::Internal)
+      estimator.remove_issue(terms, index, saved);
+  }
+  for (const Cause cause : {Cause::Start, Cause::WaitSmem}) estimator.remove_cause(terms, cause, saved);
+  terms.of(Term::Dispatch) *= 1 - saved;
+  return {{
+      .kind = "narrow_access",
+      .instructions = site.instructions,
+      .message = fmt::format("{}: each lane moves {}, where it could move {}.", site.describe(evidence.program),
+                             counted(width, "byte"), kWidestAccess),
+      .fix = fmt::format("Give each thread {} neighbouring elements, as one aligned vector such as float4.",
+                         kWidestAccess / width),
+      .estimate_us = estimator.gain_us(terms),
+  }};
+}
+
+Findings low_reuse(const Evidence& evidence) {
+  const Result& result = evidence.result;
+  const Estimator& estimator = evidence.estimator;
+  const Term level = estimator.busiest_memory();
+  // A tile of twice the sides has a quarter of the workgroups, and about four times the accumulators.
+  const bool has_room = result.workgroups >= 3 * static_cast<std::uint64_t>(evidence.machine.cus()) &&
+                        3 * result.resources.vgprs <= evidence.machine.cu.vgprs;
+  if (!has_room || level > Term::Hbm || estimator.terms().of(level) < kLowReuseBusy) return {};
+  const auto reads_of = [](const BufferStats& buffer) {
+    return share(buffer.traffic.read_bytes, buffer.distinct_lines * kLineBytes);
+  };
+  std::map<InstructionIndex, std::int64_t> repeated;
+  const BufferStats* worst = nullptr;
+  for (const auto& [index, buffer, traffic] : result.traffic) {
+    if (buffer == kNoBuffer || reads_of(result.buffers[buffer]) < kLowReuseReads ||
+        !is_plain_access(evidence.timing[index]))
+      continue;
+    if (traffic.read_bytes == 0 || !evidence.is_repeated(index) || is_scattered(evidence, index)) continue;
+    repeated[index] += traffic.read_bytes;
+    if (worst == nullptr || result.buffers[buffer].traffic.read_bytes > worst->traffic.read_bytes)
+      worst = &result.buffers[buffer];
+  }
+  if (worst == nullptr) return {};
+  const Site site = merged_site(heaviest_sites(evidence, [&](InstructionIndex index) { return repeated[index]; }));
+  const Terms terms = terms_after(
+      evidence, site, [&](Terms& after, InstructionIndex index) { estimator.remove_instruction(after, index, 0.5); });
+  return {{
+      .kind = "low_reuse",
+      .instructions = site.instructions,
+      .message = fmt::format("{}: each byte of {} is loaded {:.0f} times, {:.0f} of them from L2 or beyond.",
+                             site.describe(evidence.program), worst->name, reads_of(*worst),
+                             share(worst->traffic.l2_reads.requests(), worst->distinct_lines)),
+      .fix = "Use a larger tile, so that more outputs share each load. Twice the sides take half the loads.",
+      .what_if = "half-loads",
+      .estimate_us = estimator.gain_us(terms),
   }};
 }
 

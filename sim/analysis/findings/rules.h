@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/isa/timing_class.h"
-#include "sim/result/result.h"
+#include "sim/analysis/findings/estimate.h"
 
 namespace cdnasim {
 
@@ -18,6 +17,16 @@ struct Evidence {
   const Program& program;
   const Result& result;
   std::vector<TimingClass> timing;  ///< One for each instruction.
+  Estimator estimator{machine, result, timing};
+
+  /// How often the mean wave runs the instruction.
+  double per_wave(InstructionIndex index) const;
+
+  /// Whether a wave runs it often enough for its iterations to be unrolled or shared out.
+  bool is_repeated(InstructionIndex index) const { return per_wave(index) >= 4; }
+
+  /// Whether the grid has more workgroups than the GPU holds at once.
+  bool has_rounds() const;
 };
 
 using Findings = std::vector<Finding>;
@@ -35,6 +44,12 @@ struct Site {
 /// The sites of the instructions that have a positive `weight`, heaviest first.
 std::vector<Site> heaviest_sites(const Evidence& evidence, const std::function<std::int64_t(InstructionIndex)>& weight);
 
+Site merged_site(const std::vector<Site>& all);
+
+/// The terms that are left once `change` has been made to each instruction of `site`.
+Terms terms_after(const Evidence& evidence, const Site& site,
+                  const std::function<void(Terms&, InstructionIndex)>& change);
+
 // lds.cpp
 Findings lds_bank_conflicts(const Evidence& evidence);
 Findings misaligned_lds(const Evidence& evidence);
@@ -44,10 +59,27 @@ Findings contended_lds_atomics(const Evidence& evidence);
 Findings unknown_addresses(const Evidence& evidence);
 Findings uncoalesced_accesses(const Evidence& evidence);
 Findings l1_set_camping(const Evidence& evidence);
+Findings narrow_accesses(const Evidence& evidence);
+Findings low_reuse(const Evidence& evidence);
+
+// costly_accesses.cpp
+Findings spills(const Evidence& evidence);
+Findings contended_atomics(const Evidence& evidence);
+Findings costly_fences(const Evidence& evidence);
+
+// workgroups.cpp
+Findings idle_cus(const Evidence& evidence);
+Findings uneven_workgroups(const Evidence& evidence);
+Findings low_occupancy(const Evidence& evidence);
+Findings small_workgroups(const Evidence& evidence);
 
 // waves.cpp
-Findings dominant_waits(const Evidence& evidence);
-Findings low_occupancy(const Evidence& evidence);
-Findings idle_cus(const Evidence& evidence);
+Findings divergence(const Evidence& evidence);
+Findings slow_fetch(const Evidence& evidence);
+Findings uneven_waves(const Evidence& evidence);
+Findings long_waits(const Evidence& evidence);
+
+/// The share of the waves' time at barriers that comes from one of them having more to do than the others.
+double uneven_barrier_share(const Evidence& evidence);
 
 }  // namespace cdnasim

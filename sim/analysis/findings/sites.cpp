@@ -3,10 +3,20 @@
 
 #include <fmt/core.h>
 
+#include "model/machine/machine.h"
 #include "sim/analysis/findings/rules.h"
+#include "sim/analysis/totals.h"
 #include "sim/support/ranking.h"
 
 namespace cdnasim {
+
+double Evidence::per_wave(InstructionIndex index) const {
+  return cdnasim::per_wave(result, result.instructions[index].executions);
+}
+
+bool Evidence::has_rounds() const {
+  return result.workgroups > static_cast<std::uint64_t>(machine.cus()) * result.occupancy.workgroups_per_cu;
+}
 
 std::string Site::describe(const Program& program) const {
   const InstructionIndex heaviest = instructions.front();
@@ -35,6 +45,23 @@ std::vector<Site> heaviest_sites(const Evidence& evidence,
   }
   rank_by(sites, &Site::weight);
   return sites;
+}
+
+Site merged_site(const std::vector<Site>& all) {
+  Site merged;
+  for (const Site& site : all) {
+    merged.instructions.insert(merged.instructions.end(), site.instructions.begin(), site.instructions.end());
+    merged.weight += site.weight;
+    merged.executions += site.executions;
+  }
+  return merged;
+}
+
+Terms terms_after(const Evidence& evidence, const Site& site,
+                  const std::function<void(Terms&, InstructionIndex)>& change) {
+  Terms terms = evidence.estimator.terms();
+  for (const InstructionIndex index : site.instructions) change(terms, index);
+  return terms;
 }
 
 }  // namespace cdnasim

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <set>
+#include <tuple>
 
 #include <fmt/format.h>
 
 #include "model/machine/machine.h"
-#include "sim/analysis/findings/rules.h"
+#include "sim/analysis/findings/limiter.h"
 #include "sim/analysis/loops.h"
 #include "sim/analysis/totals.h"
 #include "sim/analysis/wording.h"
@@ -18,48 +18,63 @@
 namespace cdnasim {
 namespace {
 
-// Within a severity, findings keep this order until they are priced.
-constexpr std::array kRules{unknown_addresses, lds_bank_conflicts,   misaligned_lds, contended_lds_atomics, idle_cus,
-                            dominant_waits,    uncoalesced_accesses, l1_set_camping, low_occupancy};
+constexpr std::array kRules{unknown_addresses,
+                            lds_bank_conflicts,
+                            misaligned_lds,
+                            contended_lds_atomics,
+                            spills,
+                            contended_atomics,
+                            costly_fences,
+                            uncoalesced_accesses,
+                            l1_set_camping,
+                            narrow_accesses,
+                            low_reuse,
+                            idle_cus,
+                            uneven_workgroups,
+                            low_occupancy,
+                            small_workgroups,
+                            divergence,
+                            slow_fetch,
+                            uneven_waves,
+                            long_waits};
 
-std::string resource_name(const std::string& resource) {
-  static const std::map<std::string, std::string> names{
-      {"mfma", "the matrix units"}, {"valu", "the vector ALUs"}, {"lds", "LDS bandwidth"},
-      {"l1", "L1 bandwidth"},       {"l2", "L2 bandwidth"},      {"llc", "Infinity Cache bandwidth"},
-      {"hbm", "HBM bandwidth"}};
-  const auto found = names.find(resource);
-  return found != names.end() ? found->second : resource;
+/// A finding that explains a wait. The wait is then only its symptom, unless it costs far more.
+struct Explanation {
+  std::string_view symptom;
+  std::vector<std::string_view> causes;
+};
+const std::array kExplanations{
+    Explanation{"memory_wait",
+                {"register_spill", "atomic_contention", "fence_cost", "uncoalesced_access", "l1_set_camping",
+                 "narrow_access", "low_reuse"}},
+    Explanation{"scalar_wait", {"narrow_access", "small_workgroups"}},
+    Explanation{"l1_set_camping", {"uncoalesced_access"}},
+    Explanation{"lds_wait", {"lds_bank_conflict", "lds_misaligned", "lds_atomic_contention"}},
+    Explanation{"idle_cus", {"load_imbalance"}},
+};
+
+bool is_symptom(const Finding& finding, const Findings& all) {
+  const auto* explanation = std::ranges::find(kExplanations, finding.kind, &Explanation::symptom);
+  if (explanation == kExplanations.end()) return false;
+  double explained_us = 0;
+  for (const Finding& other : all)
+    explained_us += std::ranges::count(explanation->causes, other.kind) > 0 ? other.estimate_us : 0;
+  return 2 * explained_us >= finding.estimate_us;
 }
 
-/// The hottest loop, if it takes most of the time and saturates the matrix units of the CUs that it runs on.
-const Loop* matrix_bound_loop(const Result& result) {
-  if (result.loops.empty()) return nullptr;
-  const Loop& loop = result.loops.front();
-  return loop.mfma_efficiency >= kSaturated && 2 * loop.cycles.total() > result.wave_cycles.total() ? &loop : nullptr;
-}
-
-std::string limiter(const Result& result) {
-  if (is_saturated(result)) {
-    const auto& [resource, busy] = result.utilization.front();
-    return fmt::format("Limited by {}, in use for {} of the launch.", resource_name(resource), percent(busy));
-  }
-  if (const Loop* loop = matrix_bound_loop(result)) {
-    return fmt::format("Limited by the matrix units, in use for {} of the hottest loop.",
-                       percent(loop->mfma_efficiency));
-  }
-  const std::vector<Cause> causes = ranked_causes(result.wave_cycles);
-  if (causes.empty()) return "Nothing ran.";
-  const Cause cause = causes.front();
-  const std::string time = percent(share(result.wave_cycles.of(cause), result.wave_cycles.total()));
-  switch (cause) {
-    case Cause::Issue: return fmt::format("Limited by instruction issue, {} of the waves' time.", time);
-    case Cause::WaitLds:
-    case Cause::WaitVmem:
-    case Cause::WaitSmem:
-    case Cause::Barrier:
-      return fmt::format("Limited by latency: waves spend {} of their time {}.", time, describe(cause));
-    default: return fmt::format("Limited by stalls: {} of the waves' time is \"{}\".", time, describe(cause));
-  }
+Findings findings_of(const Evidence& evidence) {
+  constexpr double kWorthAdvice = 0.04;
+  // The fixed cost of a launch says nothing about a snippet.
+  const double time_us = evidence.program.descriptor.present ? evidence.result.time_us : running_us(evidence.result);
+  Findings all, kept;
+  for (const auto rule : kRules) std::ranges::move(rule(evidence), std::back_inserter(all));
+  std::erase_if(all, [&](const Finding& finding) {
+    return finding.severity == Severity::Advice && finding.estimate_us >= 0 &&
+           finding.estimate_us < kWorthAdvice * time_us;
+  });
+  std::ranges::copy_if(all, std::back_inserter(kept),
+                       [&](const Finding& finding) { return !is_symptom(finding, all); });
+  return kept;
 }
 
 void add_assumptions(const Evidence& evidence, std::vector<std::string>& assumptions) {
@@ -87,17 +102,27 @@ void add_assumptions(const Evidence& evidence, std::vector<std::string>& assumpt
 
 }  // namespace
 
+void rank_findings(std::vector<Finding>& findings) {
+  rank_by(findings, [](const Finding& finding) {
+    const double gain_us = finding.cost_us >= 0 ? finding.cost_us : finding.estimate_us;
+    const bool doubts_result = gain_us < 0 && finding.severity == Severity::Warning;
+    return std::tuple{finding.severity == Severity::Error, doubts_result, gain_us, finding.cost};
+  });
+}
+
 void summarize(const Machine& machine, Result& result) {
   const Program& program = *result.program;
-  Evidence evidence{machine, program, result, {}};
-  for (const Instruction& instruction : program.instructions) {
-    evidence.timing.push_back(timing_class(instruction, program.target));
-  }
+  std::vector<TimingClass> timing;
+  timing.reserve(program.instructions.size());
+  for (const Instruction& instruction : program.instructions)
+    timing.push_back(timing_class(instruction, program.target));
   result.noise = std::hypot(result.noise, timing_noise(result));
   result.loops = find_loops(result);
-  result.limiter = limiter(result);
-  for (const auto rule : kRules) std::ranges::move(rule(evidence), std::back_inserter(result.findings));
-  rank_by<std::less<>>(result.findings, &Finding::severity);
+  const Evidence evidence{machine, program, result, std::move(timing)};
+  add_limiter(evidence, result);
+  add_rates(evidence, result);
+  std::ranges::move(findings_of(evidence), std::back_inserter(result.findings));
+  rank_findings(result.findings);
   add_assumptions(evidence, result.assumptions);
 }
 

@@ -1,4 +1,7 @@
+// What holds up a wave: idle lanes, its code, the other waves of its workgroup, and the results that it waits for.
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -6,95 +9,171 @@
 #include "sim/analysis/findings/rules.h"
 #include "sim/analysis/totals.h"
 #include "sim/analysis/wording.h"
+#include "sim/isa/register_use.h"
 
 namespace cdnasim {
 namespace {
 
 constexpr double kDominantShare = 0.2;
-constexpr double kIdleShare = 0.1;
+
+/// Four loads in flight in place of one leave a quarter of the waiting.
+constexpr double kHiddenByUnrolling = 0.75;
 
 struct WaitRule {
   Cause cause;
+  Unit unit;
   const char* kind;
   const char* fix;
   const char* what_if;
 };
 
 constexpr std::array kWaitRules{
-    WaitRule{Cause::WaitVmem, "memory_wait", "Issue loads earlier, or keep more in flight before the wait.",
-             "perfect-l2"},
-    WaitRule{Cause::WaitLds, "lds_wait", "Read from LDS earlier, with other work before the wait.", "no-lds-latency"},
-    WaitRule{Cause::WaitSmem, "scalar_wait", "Give each wave more work, or preload the kernel's arguments.", ""},
-    WaitRule{Cause::Barrier, "barrier_wait", "Even out the waves' work between barriers, or use fewer barriers.", ""},
+    WaitRule{Cause::WaitVmem, Unit::Vmem, "memory_wait",
+             "Keep more loads in flight: issue those of several iterations or elements before the first is used.",
+             "early-loads"},
+    WaitRule{Cause::WaitLds, Unit::Lds, "lds_wait", "Read from LDS earlier, with other work before the wait.",
+             "no-lds-latency"},
+    WaitRule{Cause::WaitSmem, Unit::Smem, "scalar_wait", "Give each wave more work, or preload the kernel's arguments.",
+             ""},
 };
 
-/// The instruction that `wait` spent most cycles waiting for.
-InstructionIndex producer_of(const Result& result, InstructionIndex wait) {
-  const auto cycles = [&](const WaitEdge& edge) { return edge.wait == wait ? edge.cycles : 0; };
-  const auto longest = std::ranges::max_element(result.waits, {}, cycles);
-  return longest != result.waits.end() && longest->wait == wait ? longest->producer : kNoInstruction;
-}
+double idle_share(const InstructionStats& stats) { return share(stats.idle_lanes, stats.executions * kLanes); }
 
-std::uint64_t resident_workgroups(const Evidence& evidence) {
-  return static_cast<std::uint64_t>(evidence.machine.cus()) * evidence.result.occupancy.workgroups_per_cu;
+/// The waves' cycles at it, if one of them has far more to do than the mean; otherwise none.
+double uneven_cycles(const Result& result, const BarrierStats& barrier) {
+  constexpr double kLeastUneven = 0.3;
+  const double uneven = 1 - share(barrier.all_instructions, barrier.most_instructions * std::ssize(barrier.last));
+  const auto cycles = static_cast<double>(result.instructions[barrier.instruction].cycles.of(Cause::Barrier));
+  return uneven >= kLeastUneven && barrier.most_instructions > 0 ? cycles : 0;
 }
 
 }  // namespace
 
-Findings dominant_waits(const Evidence& evidence) {
+Findings divergence(const Evidence& evidence) {
+  // With fewer lanes than this it is the work of one thread, which no grouping fills.
+  constexpr double kLeastIdle = 0.2, kMostIdle = 1 - 2.5 / kLanes;
+  const Program& program = evidence.program;
+  const auto& stats = evidence.result.instructions;
+  const Site site = merged_site(heaviest_sites(evidence, [&](InstructionIndex index) -> std::int64_t {
+    const double idle = idle_share(stats[index]);
+    if (evidence.timing[index].unit != Unit::Valu || idle < kLeastIdle || idle > kMostIdle) return 0;
+    return std::llround(idle * static_cast<double>(stats[index].busy_cycles));
+  }));
+  if (site.instructions.empty()) return {};
+  const Terms terms = terms_after(evidence, site, [&](Terms& after, InstructionIndex index) {
+    evidence.estimator.remove_issue(after, index, idle_share(stats[index]));
+  });
+  double idle_lanes = 0;
+  for (const InstructionIndex index : site.instructions) idle_lanes += static_cast<double>(stats[index].idle_lanes);
+  InstructionIndex branch = site.instructions.front();
+  while (branch > 0 && !writes_exec(program.instructions[branch])) --branch;
+  const bool from_the_start = idle_share(stats[program.entry]) >= kLeastIdle;
+  return {{
+      .kind = "divergence",
+      .instructions = {from_the_start ? program.entry : branch, site.instructions.front()},
+      .message =
+          fmt::format("{}, so {} of the vector instructions run with {:.0f} of the {} lanes on average.",
+                      from_the_start ? "The workgroup's threads do not fill its waves"
+                                     : "Lanes part ways at " + program.where(branch),
+                      percent(share(site.executions, instruction_mix(evidence.result)[static_cast<int>(Unit::Valu)])),
+                      kLanes - share(idle_lanes, site.executions), kLanes),
+      .fix = from_the_start
+                 ? fmt::format("Use a multiple of {} threads in a workgroup.", kLanes)
+                 : "Group the work so that the lanes of a wave take the same branches and as many iterations.",
+      .estimate_us = evidence.estimator.gain_us(terms),
+  }};
+}
+
+Findings slow_fetch(const Evidence& evidence) {
+  constexpr std::int64_t kLongCode = 8 << 10;
+  const Result& result = evidence.result;
+  const int cache = evidence.machine.memory.instruction_cache.size;
+  std::int64_t ran = 0, repeated = 0;
+  for (InstructionIndex index = 0; index < result.instructions.size(); ++index) {
+    if (result.instructions[index].executions > 0) ran += evidence.program.instructions[index].size;
+    if (evidence.per_wave(index) >= 2) repeated += evidence.program.instructions[index].size;
+  }
+  // Code that fits is fetched once, which matters only if it then hardly runs again.
+  const bool runs_once = ran >= kLongCode && 2 * repeated < ran && !evidence.has_rounds();
+  if (evidence.machine.memory.instruction_cache.always_hits || (ran <= cache && !runs_once)) return {};
+  Terms terms = evidence.estimator.terms();
+  evidence.estimator.remove_cause(terms, Cause::Fetch);
+  return {{
+      .kind = "instruction_fetch",
+      .message =
+          fmt::format("Waves spend {} of their time waiting for code. They run {} of it, {}.",
+                      percent(share(result.wave_cycles.of(Cause::Fetch), result.wave_cycles.total())), byte_size(ran),
+                      ran > cache ? "and the instruction cache holds " + byte_size(cache) : "most of it only once"),
+      .fix = "Unroll and inline less, so that the same code runs again.",
+      .what_if = "code-fits-cache",
+      .estimate_us = evidence.estimator.gain_us(terms),
+  }};
+}
+
+double uneven_barrier_share(const Evidence& evidence) {
+  double cycles = 0;
+  for (const BarrierStats& barrier : evidence.result.barriers) cycles += uneven_cycles(evidence.result, barrier);
+  return share(cycles, evidence.result.wave_cycles.total());
+}
+
+Findings uneven_waves(const Evidence& evidence) {
+  const Result& result = evidence.result;
+  const double uneven = uneven_barrier_share(evidence);
+  if (uneven < kDominantShare) return {};
+  const BarrierStats worst = std::ranges::max(
+      result.barriers, {}, [&](const BarrierStats& barrier) { return uneven_cycles(result, barrier); });
+  const auto last = std::ranges::max_element(worst.last);
+  const double times = std::accumulate(worst.last.begin(), worst.last.end(), 0.0);
+  const double others =
+      share(worst.all_instructions - worst.most_instructions, times * static_cast<double>(worst.last.size() - 1));
+  Terms terms = evidence.estimator.terms();
+  terms.of(Term::Waves) *= 1 - uneven;
+  return {{
+      .kind = "barrier_wait",
+      .instructions = {worst.instruction},
+      .message = fmt::format("At the barrier at {}, wave {} comes last {} of the time. The busiest wave runs {:.0f} "
+                             "instructions before it, and the others {:.0f}.",
+                             evidence.program.where(worst.instruction), last - worst.last.begin(),
+                             percent(share(*last, times)), share(worst.most_instructions, times), others),
+      .fix = "Share the work before the barrier among all the waves.",
+      .estimate_us = evidence.estimator.gain_us(terms),
+  }};
+}
+
+Findings long_waits(const Evidence& evidence) {
   const Result& result = evidence.result;
   const Program& program = evidence.program;
   Findings findings;
   for (const WaitRule& rule : kWaitRules) {
-    const double of_all = share(result.wave_cycles.of(rule.cause), result.wave_cycles.total());
+    // A load whose data leads to the next cannot come earlier, and nor can the only one of a launch's only round.
+    const auto could_be_earlier = [&](InstructionIndex index) {
+      const TimingClass& timing = evidence.timing[index];
+      return timing.unit == rule.unit && timing.memory.op == MemoryOp::Load && !timing.memory.scratch &&
+             timing.memory.fence == Fence::None && !std::ranges::binary_search(result.steering_loads, index) &&
+             (evidence.is_repeated(index) || evidence.has_rounds());
+    };
+    std::vector<WaitEdge> edges = result.waits;
+    std::erase_if(edges, [&](const WaitEdge& edge) { return !could_be_earlier(edge.producer); });
+    double cycles = 0;
+    for (const WaitEdge& edge : edges) cycles += static_cast<double>(edge.cycles);
+    const double of_all = share(cycles, result.wave_cycles.total() - result.wave_cycles.of(Cause::Barrier));
     if (of_all < kDominantShare) continue;
-    const auto spent = [&](const InstructionStats& stats) { return stats.cycles.of(rule.cause); };
-    const InstructionIndex wait =
-        std::ranges::max_element(result.instructions, {}, spent) - result.instructions.begin();
-    Finding finding{.kind = rule.kind, .instructions = {wait}, .fix = rule.fix, .what_if = rule.what_if};
-    finding.message = fmt::format("Waves spend {} of their time {}, most at {}", percent(of_all), describe(rule.cause),
-                                  program.where(wait));
-    if (const InstructionIndex producer = producer_of(result, wait); producer != kNoInstruction) {
-      finding.instructions.push_back(producer);
-      finding.message +=
-          fmt::format(", for {} at {}", program.instructions[producer].mnemonic, program.where(producer));
-    }
-    finding.message += ".";
-    findings.push_back(std::move(finding));
+    const WaitEdge longest = std::ranges::max(edges, {}, &WaitEdge::cycles);
+    Terms terms = evidence.estimator.terms();
+    evidence.estimator.remove_cycles(terms, rule.cause, kHiddenByUnrolling * cycles);
+    findings.push_back({
+        .kind = rule.kind,
+        .instructions = {longest.wait, longest.producer},
+        .message = fmt::format("Waves spend {} of their time {}, most at {}, for {} at {}.",
+                               percent(share(result.wave_cycles.of(rule.cause), result.wave_cycles.total())),
+                               describe(rule.cause), program.where(longest.wait),
+                               program.instructions[longest.producer].mnemonic, program.where(longest.producer)),
+        .fix = rule.fix,
+        .what_if = rule.what_if,
+        .estimate_us = evidence.estimator.gain_us(terms),
+    });
   }
   return findings;
-}
-
-// More waves help only if nothing is saturated, and only if the grid has workgroups to supply them.
-Findings low_occupancy(const Evidence& evidence) {
-  const Result& result = evidence.result;
-  const Occupancy& occupancy = result.occupancy;
-  if (occupancy.next_step.empty() || is_saturated(result) || result.workgroups <= resident_workgroups(evidence))
-    return {};
-  return {{
-      .kind = "occupancy",
-      .message =
-          fmt::format("A SIMD holds {} of a possible {}, limited by {}, so there is less to run during a wait.",
-                      counted(occupancy.waves_per_simd, "wave"), evidence.machine.cu.wave_slots, occupancy.limit),
-      .fix = fmt::format("Next step: {}.", occupancy.next_step),
-  }};
-}
-
-Findings idle_cus(const Evidence& evidence) {
-  const std::uint64_t workgroups = evidence.result.workgroups;
-  const std::uint64_t cus = evidence.machine.cus();
-  if (workgroups <= 1) return {};  // One workgroup is a look at a CU, not a launch to tune.
-  const std::uint64_t rounds = divide_up(workgroups, cus);
-  const std::uint64_t idle = rounds * cus - workgroups;
-  if (share(idle, rounds * cus) < kIdleShare) return {};
-  return {{
-      .kind = "idle_cus",
-      .message = rounds == 1
-                     ? fmt::format("{} leave {} of the {} CUs idle.", counted(workgroups, "workgroup"), idle, cus)
-                     : fmt::format("{} divide unevenly among {} CUs: {} of them get {}, and the others {}.",
-                                   counted(workgroups, "workgroup"), cus, idle, rounds - 1, rounds),
-      .fix = fmt::format("Choose a tile or a split that gives a multiple of {} workgroups, or many more.", cus),
-  }};
 }
 
 }  // namespace cdnasim

@@ -221,4 +221,31 @@ std::vector<std::uint64_t> map_launch(const Program& program, const Launch& laun
   return addresses;
 }
 
+std::vector<BufferRange> buffer_ranges(const Program& program, const Launch& launch,
+                                       const std::vector<std::uint64_t>& addresses, const DeviceMemory& memory) {
+  std::vector<BufferRange> ranges{{{kScratchAddress, kMaxBufferBytes}, "scratch", -1, false}};
+  for (const auto& [base, region] : memory.regions()) {
+    if (base >= buffer_address(0) && region->about().size > 0)
+      ranges.push_back({{base, region->about().size}, region->about().name});
+  }
+  const std::vector<std::uint32_t> offsets =
+      lay_out_arguments(launch, declared_arguments(program), program.has_metadata, program.descriptor.kernarg_bytes);
+  // Backwards, so that the first argument to point into a buffer names it.
+  for (int index = static_cast<int>(offsets.size()); index-- > 0;) {
+    const LaunchArgument& argument = launch.arguments[index];
+    const std::uint64_t address = argument.buffer ? addresses[index] : argument.bits;
+    const auto range = std::ranges::find_if(ranges, [&](const BufferRange& one) { return one.contains(address); });
+    if (range == ranges.end() || !range->sized) continue;
+    // A struct is given as several scalars, so the kernel's own argument is found by its offset.
+    const auto declared = std::ranges::find_if(
+        program.arguments, [&](const KernelArgument& one) { return offsets[index] - one.offset < one.size; });
+    const bool is_declared = declared != program.arguments.end();
+    range->argument = is_declared && !argument.buffer ? static_cast<int>(declared - program.arguments.begin()) : index;
+    range->name = argument.buffer ? argument.buffer->name : "";
+    if (range->name.empty() && is_declared) range->name = declared->name;
+    if (range->name.empty()) range->name = fmt::format("argument {}", range->argument + 1);
+  }
+  return ranges;
+}
+
 }  // namespace cdnasim

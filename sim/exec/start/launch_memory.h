@@ -6,6 +6,7 @@
 
 #include "sim/exec/memory/device_memory.h"
 #include "sim/isa/program.h"
+#include "sim/isa/wave_source.h"
 #include "sim/launch/argument_layout.h"
 #include "sim/launch/launch.h"
 
@@ -23,5 +24,9 @@ const DataSymbol& symbol_of(const Program& program, const Launch& launch, const 
 /// kept too. Throws InputError.
 std::vector<std::uint64_t> map_launch(const Program& program, const Launch& launch, bool reads_much,
                                       DeviceMemory& memory);
+
+/// Scratch memory and every buffer, by address. `addresses` are those that map_launch returned.
+std::vector<BufferRange> buffer_ranges(const Program& program, const Launch& launch,
+                                       const std::vector<std::uint64_t>& addresses, const DeviceMemory& memory);
 
 }  // namespace cdnasim

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "sim/isa/program.h"
+#include "sim/isa/register_use.h"
 
 namespace cdnasim {
 namespace {
@@ -28,7 +29,8 @@ UntimedCode::UntimedCode(const Program& program, const Dispatch& dispatch)
     const Run own{.last = index,
                   .action = action_of(timing_[index]),
                   .stepped = !is_set(dispatch.passed_over, index),
-                  .depends_on_timing = is_set(dispatch.depends_on_timing, index)};
+                  .depends_on_timing = is_set(dispatch.depends_on_timing, index),
+                  .writes_exec = writes_exec(program.instructions[index])};
     const bool ends_run = own.stepped || own.action != Action::None || own.depends_on_timing;
     runs_[index] = ends_run ? own : runs_[index + 1];
   }

@@ -21,6 +21,7 @@ class UntimedCode {
     Action action = Action::None;
     bool stepped = false;  ///< The source has to carry out `last`.
     bool depends_on_timing = false;
+    bool writes_exec = false;
   };
 
   UntimedCode(const Program& program, const Dispatch& dispatch);

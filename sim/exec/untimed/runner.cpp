@@ -78,7 +78,8 @@ UntimedRunner::UntimedRunner(const Machine& machine, const UntimedCode& code, st
       tally_(&tally),
       lds_costs_(&lds_costs),
       tags_(tags),
-      entered_(code.runs().size()) {}
+      entered_(code.runs().size()),
+      idle_lanes_(code.runs().size()) {}
 
 [[gnu::always_inline]] inline void UntimedRunner::count_lds(Tally::Site site) {
   const LdsOpcode& opcode = code_->timing()[site.instruction].lds;
@@ -92,13 +93,13 @@ void UntimedRunner::count_vector_memory(Tally::Site site, int cu) {
   const auto lines = tally_->add_lines(site.instruction, timing, effects_);
   tally_->instructions[site.instruction].busy_cycles +=
       VectorMemory::address_cycles(machine_->memory.l1, timing.memory.bytes, lines);
-  if (tags_ != nullptr) tags_->touch(cu, timing, lines);
+  if (tags_ != nullptr) tags_->touch(cu, site.instruction, lines);
 }
 
 void UntimedRunner::count_scalar_memory(InstructionIndex instruction, int cu) {
   const TimingClass& timing = code_->timing()[instruction];
   if (tags_ != nullptr && timing.memory.bytes > 0 && !effects_.addresses_unknown)
-    tags_->touch(cu, timing, effects_.footprint.touches());
+    tags_->touch(cu, instruction, effects_.footprint.touches());
 }
 
 template <bool kSeeks>
@@ -113,12 +114,15 @@ void UntimedRunner::run_wave(UntimedWorkgroup& workgroup, int index, double unti
   // The source orders stores by this, so it only has to rise.
   const Cycle now = tally_->stepped_untimed - executed;
   bool goes_on = wave.position.can_run() && !thread.paused;
+  int idle = goes_on ? kLanes - thread.stream->active_lanes() : 0;
   while (goes_on && next != kNoInstruction) {
     const UntimedCode::Run& run = runs[next];
     if (kSeeks && next == target) break;
     if (kSeeks && target - next <= run.last - next && !std::isinf(run.effort)) {
       ++entered_[next];
       --entered_[target];
+      idle_lanes_[next] += idle;
+      idle_lanes_[target] -= idle;
       clock += run.effort - runs[target].effort;
       executed += target - std::exchange(next, target);
       break;
@@ -128,6 +132,7 @@ void UntimedRunner::run_wave(UntimedWorkgroup& workgroup, int index, double unti
       break;
     }
     ++entered_[next];
+    if (idle != 0) idle_lanes_[next] += idle;
     clock += run.effort;
     executed += run.last - next + 1;
     if (executed > max_instructions_) [[unlikely]]
@@ -135,6 +140,7 @@ void UntimedRunner::run_wave(UntimedWorkgroup& workgroup, int index, double unti
                                max_instructions_);
     effects_.branch_taken = effects_.addresses_unknown = effects_.flat_reached_lds = effects_.deferred = false;
     next = run.stepped ? thread.stream->step(now + executed, effects_) : run.last + 1;
+    if (run.writes_exec) idle = kLanes - thread.stream->active_lanes();
 
     const Tally::Site site{run.last, workgroup.number, index};
     switch (run.action) {
@@ -204,11 +210,13 @@ bool UntimedRunner::seek(UntimedWorkgroup& workgroup, std::span<const WavePositi
 }
 
 void UntimedRunner::flush() {
-  std::int64_t executions = 0;
+  std::int64_t executions = 0, idle_lanes = 0;
   for (InstructionIndex index = 0; index < entered_.size(); ++index) {
     executions += std::exchange(entered_[index], 0);
+    idle_lanes += std::exchange(idle_lanes_[index], 0);
     if (executions != 0) tally_->instructions[index].executions += executions;
-    if (code_->runs()[index].last == index) executions = 0;
+    if (idle_lanes != 0) tally_->instructions[index].idle_lanes += idle_lanes;
+    if (code_->runs()[index].last == index) executions = idle_lanes = 0;
   }
 }
 

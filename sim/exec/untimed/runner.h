@@ -43,7 +43,7 @@ struct UntimedWorkgroup : StartedWorkgroup {
 class CacheTags {
  public:
   virtual ~CacheTags() = default;
-  virtual void touch(int cu, const TimingClass& timing, std::span<const LineTouch> lines) = 0;
+  virtual void touch(int cu, InstructionIndex instruction, std::span<const LineTouch> lines) = 0;
 };
 
 /// One for each XCD.
@@ -84,6 +84,7 @@ class UntimedRunner {
   LdsCostCache* lds_costs_;
   CacheTags* tags_;
   std::vector<std::int64_t> entered_;  ///< How often a run began at each instruction, less how often one stopped there.
+  std::vector<std::int64_t> idle_lanes_;  ///< Likewise, times the lanes that EXEC left out.
   double effort_ = 0;
   bool depended_on_timing_ = false;
   bool met_infinite_effort_ = false;

@@ -1,6 +1,7 @@
 // A running wave, and what it shares with its workgroup.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -82,6 +83,7 @@ struct Wave final : WaveStream {
   InstructionIndex first() const override;
   InstructionIndex step(Cycle cycle, Effects& effects) override;
   std::uint64_t state_hash() const override;
+  int active_lanes() const override { return std::popcount(state.exec()); }
   void prefetch() override;
 
   /// Throws a KernelFault that names the current instruction, its line and the workgroup.

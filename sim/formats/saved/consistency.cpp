@@ -23,6 +23,7 @@ void check_program(const Program& program) {
     require(instruction.branch_target < program.instructions.size() || instruction.branch_target == kNoInstruction,
             "a branch target");
     require(instruction.source.file < std::ssize(program.source_files), "a source file");
+    require(instruction.source.calls < std::ssize(program.inline_stacks), "an inline stack");
     require(instruction.line >= 0 && below(instruction.size, 64), "an instruction's line or size");
   }
 }
@@ -54,6 +55,25 @@ void check_recording(const Result& result) {
   }
 }
 
+void check_traffic(const Result& result) {
+  const auto is_buffer = [&](int buffer) { return buffer >= kNoBuffer && buffer < std::ssize(result.buffers); };
+  for (const InstructionTraffic& pair : result.traffic)
+    require(pair.instruction < result.instructions.size() && is_buffer(pair.buffer), "an instruction's traffic");
+  for (const BufferStats& buffer : result.buffers) {
+    const BufferMap& map = buffer.map;
+    require(below(map.rows, kMaxPlaces) && below(map.columns, kMaxPlaces), "the size of a buffer's map");
+    for (const auto& cells : map.cells) require(std::ssize(cells) == map.rows * map.columns, "a buffer's map");
+  }
+  for (const L2Sample& sample : result.l2_history) {
+    const std::vector<L2State>& first = result.l2_history.front().xcds;
+    require(sample.xcds.size() == first.size() && sample.cycle >= 0 && sample.cycle < kNever, "a sample of the L2s");
+    for (const L2State& state : sample.xcds) {
+      require(state.channels.size() == first.front().channels.size(), "the number of an L2's channels");
+      for (const auto& [buffer, lines] : state.lines) require(is_buffer(buffer), "a buffer in an L2");
+    }
+  }
+}
+
 }  // namespace
 
 void check_consistency(const Result& result) {
@@ -66,13 +86,20 @@ void check_consistency(const Result& result) {
   require(result.instructions.size() == result.program->instructions.size(), "the number of instructions");
   for (const WaitEdge& edge : result.waits) require(exists(edge.wait) && exists(edge.producer), "a wait");
   for (const WorstLdsAccess& worst : result.worst_lds) require(exists(worst.instruction), "an LDS access");
-  for (const Loop& loop : result.loops) require(loop.first <= loop.last && exists(loop.last), "a loop");
+  for (const BarrierStats& barrier : result.barriers)
+    require(exists(barrier.instruction) && !barrier.last.empty(), "a barrier");
+  for (const Loop& loop : result.loops) {
+    require(loop.first <= loop.last && exists(loop.last), "a loop");
+    for (const MatrixIdle& idle : loop.matrix_idle)
+      require(exists(idle.instruction) && static_cast<int>(idle.cause) < kCauses, "a loop's idle time");
+  }
   for (const WorkgroupSpan& span : result.workgroup_spans) {
     require(below(span.xcd, result.xcds) && below(span.cu, result.cus_per_xcd), "a workgroup's place");
   }
   for (const Finding& finding : result.findings) {
     require(finding.severity <= Severity::Advice && std::ranges::all_of(finding.instructions, exists), "a finding");
   }
+  check_traffic(result);
   check_recording(result);
 }
 

@@ -34,7 +34,8 @@ void keys(auto& record, Instruction& it) {
   record(Keyed{"text", it.text});
   if constexpr (std::remove_reference_t<decltype(record)>::kReads) it = load::parse_decoded(it.text);
   record(Keyed{"address", it.address}, Keyed{"size", it.size}, Keyed{"branch_target", it.branch_target},
-         Keyed{"line", it.line}, Keyed{"source_file", it.source.file}, Keyed{"source_line", it.source.line});
+         Keyed{"line", it.line}, Keyed{"source_file", it.source.file}, Keyed{"source_line", it.source.line},
+         Keyed{"source_calls", it.source.calls});
 }
 
 void keys(auto& record, KernelArgument& it) {
@@ -42,6 +43,10 @@ void keys(auto& record, KernelArgument& it) {
 }
 
 void keys(auto& record, SourceFile& it) { record(Keyed{"path", it.path}, Keyed{"text", it.text}); }
+
+void keys(auto& record, InlineFrame& it) {
+  record(Keyed{"function", it.function}, Keyed{"path", it.path}, Keyed{"line", it.line});
+}
 
 void keys(auto& record, KernelDescriptor& it) {
   record(Keyed{"present", it.present}, Keyed{"code_object_version", it.code_object_version}, Keyed{"vgprs", it.vgprs},
@@ -64,7 +69,7 @@ void keys(auto& record, Program& it) {
          Keyed{"instructions", it.instructions}, Keyed{"entry", it.entry}, Keyed{"descriptor", it.descriptor},
          Keyed{"has_metadata", it.has_metadata}, Keyed{"arguments", it.arguments}, Keyed{"listing", it.listing},
          Keyed{"listing_is_input", it.listing_is_input}, Keyed{"source_files", it.source_files},
-         Keyed{"assumptions", it.assumptions});
+         Keyed{"inline_stacks", it.inline_stacks}, Keyed{"assumptions", it.assumptions});
 }
 
 void keys(auto& record, WaveTrace& it) {
@@ -91,7 +96,50 @@ void keys(auto& record, InstructionStats& it) {
   record(Keyed{"executions", it.executions}, Keyed{"taken", it.taken}, Keyed{"cycles", it.cycles},
          Keyed{"busy_cycles", it.busy_cycles}, Keyed{"lds_conflict_cycles", it.lds_conflict_cycles},
          Keyed{"lds_unaligned_cycles", it.lds_unaligned_cycles}, Keyed{"unknown_addresses", it.unknown_addresses},
-         Keyed{"lines", it.lines});
+         Keyed{"lines", it.lines}, Keyed{"idle_lanes", it.idle_lanes});
+}
+
+void keys(auto& record, BarrierStats& it) {
+  record(Keyed{"instruction", it.instruction}, Keyed{"last", it.last}, Keyed{"most_instructions", it.most_instructions},
+         Keyed{"all_instructions", it.all_instructions});
+}
+
+void keys(auto& record, Traffic& it) {
+  record(Keyed{"read_bytes", it.read_bytes}, Keyed{"written_bytes", it.written_bytes}, Keyed{"reads", it.reads},
+         Keyed{"l2_reads", it.l2_reads}, Keyed{"l2_writes", it.l2_writes}, Keyed{"llc_reads", it.llc_reads},
+         Keyed{"hbm_read_bytes", it.hbm_read_bytes}, Keyed{"timed_loads", it.timed_loads},
+         Keyed{"load_cycles", it.load_cycles});
+}
+
+void keys(auto& record, InstructionTraffic& it) {
+  record(Keyed{"instruction", it.instruction}, Keyed{"buffer", it.buffer}, Keyed{"traffic", it.traffic});
+}
+
+void keys(auto& record, BufferMap& it) {
+  record(Keyed{"rows", it.rows}, Keyed{"columns", it.columns}, Keyed{"row_bytes", it.row_bytes},
+         Keyed{"cells", it.cells});
+}
+
+void keys(auto& record, BufferStats& it) {
+  record(Keyed{"name", it.name}, Keyed{"argument", it.argument}, Keyed{"bytes", it.bytes}, Keyed{"traffic", it.traffic},
+         Keyed{"distinct_lines", it.distinct_lines}, Keyed{"xcd_lines", it.xcd_lines}, Keyed{"map", it.map});
+}
+
+void keys(auto& record, L2State& it) { record(Keyed{"lines", it.lines}, Keyed{"channels", it.channels}); }
+void keys(auto& record, L2Sample& it) { record(Keyed{"cycle", it.cycle}, Keyed{"xcds", it.xcds}); }
+void keys(auto& record, TimePart& it) { record(Keyed{"name", it.name}, Keyed{"time_us", it.time_us}); }
+
+void keys(auto& record, MatrixIdle& it) {
+  record(Keyed{"instruction", it.instruction}, Keyed{"cause", it.cause}, Keyed{"cycles", it.cycles});
+}
+
+void keys(auto& record, FlopCount& it) {
+  record(Keyed{"type", it.type}, Keyed{"matrix", it.matrix}, Keyed{"operations", it.operations},
+         Keyed{"peak", it.peak});
+}
+
+void keys(auto& record, LevelBytes& it) {
+  record(Keyed{"level", it.level}, Keyed{"read", it.read}, Keyed{"written", it.written}, Keyed{"peak", it.peak});
 }
 
 void keys(auto& record, WaitEdge& it) {
@@ -112,7 +160,7 @@ void keys(auto& record, XcdStats& it) {
 void keys(auto& record, Loop& it) {
   record(Keyed{"first", it.first}, Keyed{"last", it.last}, Keyed{"iterations", it.iterations},
          Keyed{"cycles", it.cycles}, Keyed{"cycles_per_iteration", it.cycles_per_iteration},
-         Keyed{"mfma_efficiency", it.mfma_efficiency});
+         Keyed{"mfma_efficiency", it.mfma_efficiency}, Keyed{"matrix_idle", it.matrix_idle});
 }
 
 void keys(auto& record, Utilization& it) { record(Keyed{"resource", it.resource}, Keyed{"busy", it.busy}); }
@@ -124,13 +172,17 @@ void keys(auto& record, WorkgroupResources& it) {
 
 void keys(auto& record, Occupancy& it) {
   record(Keyed{"workgroups_per_cu", it.workgroups_per_cu}, Keyed{"waves_per_simd", it.waves_per_simd},
-         Keyed{"lds_allocated", it.lds_allocated}, Keyed{"limit", it.limit}, Keyed{"next_step", it.next_step});
+         Keyed{"lds_allocated", it.lds_allocated}, Keyed{"limit", it.limit}, Keyed{"next_step", it.next_step},
+         Keyed{"limits", it.limits});
+  if constexpr (std::remove_reference_t<decltype(record)>::kReads) {
+    if (it.limits.empty() && !it.limit.empty()) it.limits = {it.limit};
+  }
 }
 
 void keys(auto& record, Finding& it) {
   record(Keyed{"kind", it.kind}, Keyed{"severity", it.severity}, Keyed{"instructions", it.instructions},
          Keyed{"message", it.message}, Keyed{"fix", it.fix}, Keyed{"what_if", it.what_if}, Keyed{"cost", it.cost},
-         Keyed{"cost_us", it.cost_us});
+         Keyed{"cost_us", it.cost_us}, Keyed{"estimate_us", it.estimate_us});
 }
 
 /// All but the program, which goes first.
@@ -148,8 +200,20 @@ void keys(auto& record, Result& it) {
          Keyed{"hbm_write_bytes", it.hbm_write_bytes}, Keyed{"instructions", it.instructions}, Keyed{"waits", it.waits},
          Keyed{"worst_lds", it.worst_lds}, Keyed{"workgroup_spans", it.workgroup_spans},
          Keyed{"recording", it.recording}, Keyed{"limiter", it.limiter}, Keyed{"loops", it.loops},
-         Keyed{"device_output", it.device_output}, Keyed{"findings", it.findings},
-         Keyed{"assumptions", it.assumptions});
+         Keyed{"device_output", it.device_output}, Keyed{"findings", it.findings}, Keyed{"assumptions", it.assumptions},
+         Keyed{"grid", it.grid}, Keyed{"buffers", it.buffers}, Keyed{"traffic", it.traffic},
+         Keyed{"l2_history", it.l2_history}, Keyed{"l2_lines", it.l2_lines}, Keyed{"barriers", it.barriers},
+         Keyed{"steering_loads", it.steering_loads}, Keyed{"lifts", it.lifts}, Keyed{"account", it.account},
+         Keyed{"flops", it.flops}, Keyed{"levels", it.levels});
+
+  std::vector<std::int64_t> lengths;
+  for (const WorkgroupSpan& span : it.workgroup_spans) lengths.push_back(span.instructions);
+  record(Keyed{"workgroup_instructions", lengths});
+  if constexpr (std::remove_reference_t<decltype(record)>::kReads) {
+    lengths.resize(it.workgroup_spans.size());
+    for (std::size_t index = 0; index < lengths.size(); ++index)
+      it.workgroup_spans[index].instructions = lengths[index];
+  }
 }
 
 }  // namespace cdnasim

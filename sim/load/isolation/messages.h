@@ -3,12 +3,13 @@
 #pragma once
 
 #include "model/machine/basics.h"
-#include "sim/isa/instruction.h"
+#include "sim/isa/program.h"
 #include "sim/load/text/assembly_text.h"
 #include "sim/support/archive.h"
 
 namespace cdnasim {
-void fields(auto& archive, SourceLocation& it) { archive(it.file, it.line); }
+void fields(auto& archive, SourceLocation& it) { archive(it.file, it.line, it.calls); }
+void fields(auto& archive, InlineFrame& it) { archive(it.function, it.path, it.line); }
 }  // namespace cdnasim
 
 namespace cdnasim::load {
@@ -73,8 +74,9 @@ void fields(auto& archive, DisassemblyTask& it) { archive(it.target, it.end); }
 struct DebugLines {
   std::vector<std::string> paths;
   std::vector<SourceLocation> locations;  ///< One for each instruction, or none without debug information.
+  std::vector<InlineStack> stacks;
 };
-void fields(auto& archive, DebugLines& it) { archive(it.paths, it.locations); }
+void fields(auto& archive, DebugLines& it) { archive(it.paths, it.locations, it.stacks); }
 
 /// The bytes are an ELF file.
 struct DebugLinesTask {

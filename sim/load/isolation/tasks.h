@@ -21,7 +21,7 @@ Assembled assemble(const AssemblyText& input, const std::string& file, Target ta
 /// The instructions that start in the first 64 KiB of `code`.
 DisassemblyTask::Reply disassemble(std::string_view code, const std::string& file, Target target);
 
-/// Of inlined code, the innermost frame that is in the user's own files.
+/// Of inlined code, the location is the innermost frame that is in the user's own files.
 DebugLines read_debug_lines(const CodeObject& object, std::span<const Instruction> instructions);
 
 }  // namespace cdnasim::load

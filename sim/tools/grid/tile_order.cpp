@@ -5,23 +5,13 @@
 
 #include <fmt/core.h>
 
+#include "sim/isa/workgroup_ids.h"
 #include "sim/support/error.h"
 #include "sim/support/formula.h"
 #include "sim/support/text.h"
 
 namespace cdnasim {
 namespace {
-
-std::int64_t contiguous_id(std::int64_t id, std::int64_t workgroups, int xcds) {
-  const std::int64_t xcd = id % xcds;
-  return xcd * (workgroups / xcds) + std::min(xcd, workgroups % xcds) + id / xcds;
-}
-
-std::int64_t chunked_id(std::int64_t id, std::int64_t workgroups, int xcds, std::int64_t chunk) {
-  const std::int64_t block = xcds * chunk;
-  if (id >= workgroups / block * block) return id;
-  return id / block * block + id % xcds * chunk + id / xcds % chunk;
-}
 
 void check_permutation(const std::string& formula, const std::vector<std::int64_t>& ids) {
   const auto count = static_cast<std::int64_t>(ids.size());
@@ -44,11 +34,9 @@ void check_permutation(const std::string& formula, const std::vector<std::int64_
 }
 
 TileWork whole_tile(std::int64_t id, std::int64_t group, const TileGrid& grid) {
-  const std::int64_t first_row = id / (group * grid.columns) * group;
-  const std::int64_t height = std::min(group, grid.rows - first_row);
-  const std::int64_t in_band = id % (group * grid.columns);
-  return {.row = static_cast<std::int32_t>(first_row + in_band % height),
-          .column = static_cast<std::int32_t>(in_band / height),
+  const std::int64_t tile = grouped_id(id, group, grid.rows, grid.columns);
+  return {.row = static_cast<std::int32_t>(tile / grid.columns),
+          .column = static_cast<std::int32_t>(tile % grid.columns),
           .end_step = static_cast<std::int32_t>(grid.steps)};
 }
 

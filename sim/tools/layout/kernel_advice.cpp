@@ -6,9 +6,9 @@
 
 #include "sim/analysis/wording.h"
 #include "sim/run/execution.h"
+#include "sim/run/tapped_source.h"
 #include "sim/tools/layout/advice.h"
 #include "sim/tools/layout/lds_collector.h"
-#include "sim/tools/layout/tapped_source.h"
 
 namespace cdnasim {
 namespace {

@@ -1,6 +1,7 @@
 #include "sim/tools/replay/replay.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -137,8 +138,12 @@ void set_side_by_side(Replay& replay, const std::vector<std::string>& files) {
 
 /// A trace holds a few CUs of its launch, and takes its addresses from a launch file.
 void fit_findings_to_trace(std::vector<Finding>& findings) {
-  std::erase_if(findings, [](const Finding& finding) { return finding.kind == "idle_cus"; });
+  // A trace holds only a few of its launch's workgroups.
+  const std::set<std::string_view> of_the_grid{"idle_cus", "load_imbalance", "small_workgroups", "occupancy"};
+  std::erase_if(findings, [&](const Finding& finding) { return of_the_grid.contains(finding.kind); });
   for (Finding& finding : findings) {
+    if (!finding.what_if.empty() && what_if_named(finding.what_if).settings[0].starts_with("mend."))
+      finding.what_if.clear();
     if (finding.kind.ends_with("address_unknown")) finding.fix = "Give the kernel's launch file with --launch.";
   }
 }
@@ -175,6 +180,8 @@ Replay replay(const ReplayRequest& request, const EngineOptions& options) {
   append(settings, requested_settings(request));
   const Machine machine = load_machine(gpu, settings);
   check_fit(machine, measured, request.trace);
+  if (machine.mend.changes_anything())
+    throw InputError(request.trace, 0, "a trace cannot be mended, as it holds one fixed run; use its launch file");
   if (measured.gpu_argument.empty()) {
     measured.gpu = machine.name;
     measured.gpu_argument = gpu;

@@ -1,4 +1,4 @@
-#include "sim/tools/layout/tapped_source.h"
+#include "sim/run/tapped_source.h"
 
 #include <utility>
 
@@ -19,6 +19,7 @@ class TappedWave : public WaveStream {
 
   InstructionIndex first() const override { return wave_.first(); }
   std::uint64_t state_hash() const override { return wave_.state_hash(); }
+  int active_lanes() const override { return wave_.active_lanes(); }
   void prefetch() override { wave_.prefetch(); }
 
   InstructionIndex step(Cycle now, Effects& effects) override {
