@@ -1,1 +1,1 @@
-cdnasim_layer(report USES tools)
+cdnasim_layer(report USES tools FOLDERS pictures . html)

@@ -1,3 +1,4 @@
+#include "sim/analysis/short_names.h"
 #include "sim/report/json.h"
 #include "sim/report/page.h"
 #include "sim/report/phrases.h"
@@ -61,7 +62,8 @@ std::string report_of(const Job& job, const CheckReport& check, const ReportOpti
                           {"assumptions", coverage.gaps}});
   }
   Page page{options};
-  page.heading("{} on {}: {}{}", program.name, job.machine->name, verdict_text(findings), caveat_of(coverage));
+  page.heading("{} on {}: {}{}", short_name(program.name, 60), job.machine->name, verdict_text(findings),
+               caveat_of(coverage));
   const std::span shown = page.first(findings, kFindingsShown);
   for (const Finding& finding : shown) {
     page.diagnostic(program.where(place_of(finding)), finding.severity, finding.message, finding.fix);

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <utility>
 
+#include "sim/analysis/short_names.h"
 #include "sim/analysis/totals.h"
 #include "sim/exec/wave/unset_reads.h"
 #include "sim/report/json.h"
@@ -149,8 +150,9 @@ std::string report_of(const ComparedRun& a, const ComparedRun& b, const ReportOp
                           {"lines", json_list(lines, line_difference_json, a.result, b.result)}});
   }
   Page page{options};
+  const std::vector<std::string> kernels = short_names({a.result.program->name, b.result.program->name}, 50);
   for (const auto& [name, run] : {std::pair("A", &a), {"B", &b}}) {
-    page.line("{}  {}: {:.50} on {}", page.bold(name), run->input, run->result.program->name,
+    page.line("{}  {}: {} on {}", page.bold(name), run->input, kernels[run == &a ? 0 : 1],
               run->result.gpu.empty() ? "hardware" : run->result.gpu);
   }
   page.section(fmt::format("B is {}.", time.text()));

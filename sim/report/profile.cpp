@@ -1,6 +1,7 @@
 // A program's kernels in a table, and then the hottest in full or what the checker found.
 #include <algorithm>
 
+#include "sim/analysis/short_names.h"
 #include "sim/report/page.h"
 #include "sim/report/phrases.h"
 
@@ -11,34 +12,25 @@ constexpr std::size_t kKernelsShown = 20;
 constexpr std::size_t kProgramFindingsShown = 20;
 constexpr std::size_t kProgramNotesShown = 8;
 constexpr std::size_t kKernelColumns = 26;
-constexpr std::size_t kLimiterColumns = 24;
-
-/// Templates differ in their ends as often as in their starts, so the middle goes.
-std::string fitted(std::string_view name, std::size_t columns) {
-  if (name.size() <= columns) return std::string(name);
-  const std::size_t tail = (columns - 3) / 3;
-  return fmt::format("{}...{}", name.substr(0, columns - 3 - tail), name.substr(name.size() - tail));
-}
-
-/// Without its namespaces, if it is too long with them.
-std::string_view local_name(std::string_view name, std::size_t columns) {
-  return name.size() <= columns ? name : name.substr(name.substr(0, name.find('<')).rfind(':') + 1);
-}
+constexpr std::size_t kLimiterColumns = 25;
 
 void add_kernel_table(Page& page, const Profile& profile) {
   const std::vector<KernelTotal> totals = kernel_totals(profile);
   double all_us = 0;
-  std::size_t columns = std::string_view("kernel").size();
+  std::vector<std::string> names;
   for (const KernelTotal& total : totals) {
     all_us += total.time_us;
-    columns = std::max(columns, std::min(total.typical->kernel.size(), kKernelColumns));
+    names.push_back(total.typical->kernel);
   }
+  names = short_names(names, kKernelColumns);
+  std::size_t columns = std::string_view("kernel").size();
+  for (const std::string& name : names) columns = std::max(columns, name.size());
   page.section(fmt::format("{:<{}} {:>6} {:>10} {:>5}  {:<{}} {}", "kernel", columns, "calls", "time", "share",
                            "limiter", kLimiterColumns, "first finding"));
-  for (const auto& [calls, time_us, typical] : page.first(totals, kKernelsShown)) {
-    page.line("{:<{}} {:>6} {:>10} {:>5}  {:<{}} {}", fitted(local_name(typical->kernel, columns), columns), columns,
-              with_commas(calls), microseconds(time_us), percent(share(time_us, all_us)),
-              fitted(limiter_in_brief(typical->limiter), kLimiterColumns), kLimiterColumns,
+  for (std::size_t row = 0; const auto& [calls, time_us, typical] : page.first(totals, kKernelsShown)) {
+    page.line("{:<{}} {:>6} {:>10} {:>5}  {:<{}} {}", names[row++], columns, with_commas(calls), microseconds(time_us),
+              percent(share(time_us, all_us)),
+              short_name(std::string(limiter_in_brief(typical->limiter)), kLimiterColumns), kLimiterColumns,
               typical->findings.empty() ? "-" : typical->findings.front().kind);
   }
   page.left_out(totals.size(), kKernelsShown);
@@ -51,7 +43,6 @@ std::string launches_text(std::size_t count) {
 }  // namespace
 
 std::string_view limiter_in_brief(std::string_view sentence) {
-  if (const auto parts = split(sentence, '"'); parts.size() == 3) return parts[1];
   sentence = sentence.substr(0, sentence.find_first_of(",:;."));
   for (const std::string_view start : {"Limited by ", "the "}) {
     if (sentence.starts_with(start)) sentence.remove_prefix(start.size());
@@ -87,9 +78,10 @@ std::string report_of(const Profile& profile, const ReportOptions& options) {
     page.line("--kernel left {} untimed{}.", launches_text(profile.untimed_launches),
               profile.checked ? " and unchecked" : "");
   for (const auto& [kernel, launch, finding] : page.first(profile.findings, kProgramFindingsShown)) {
-    page.diagnostic(finding.where, finding.severity,
-                    fmt::format("In {}, launch {}: {}", fitted(kernel, 2 * kKernelColumns), launch, finding.message),
-                    finding.fix);
+    page.diagnostic(
+        finding.where, finding.severity,
+        fmt::format("In {}, launch {}: {}", short_name(kernel, 2 * kKernelColumns), launch, finding.message),
+        finding.fix);
   }
   page.left_out(profile.findings.size(), kProgramFindingsShown);
   if (!profile.launches.empty()) add_kernel_table(page, profile);

@@ -1,3 +1,4 @@
+#include "sim/analysis/short_names.h"
 #include "sim/report/json.h"
 #include "sim/report/page.h"
 #include "sim/support/ranking.h"
@@ -67,7 +68,8 @@ std::string report_of(const Replay& replay, const ReportOptions& options) {
                           {"assumptions", predicted.assumptions}});
   }
   Page page{options};
-  page.line("{}, {} waves, --memory {}", page.bold(fmt::format("{:.60} on {}", predicted.program->name, predicted.gpu)),
+  page.line("{}, {} waves, --memory {}",
+            page.bold(fmt::format("{} on {}", short_name(predicted.program->name, 60), predicted.gpu)),
             replay.waves.size(), name_of(replay.memory));
   page.line("  mean wave  {} cycles measured, {} predicted ({:+.1f}%)", rounded(replay.mean_measured_cycles),
             rounded(replay.mean_predicted_cycles), 100 * replay.error);

@@ -60,6 +60,12 @@ std::string listing_report(const Program& program, const ReportOptions& options 
 std::string template_report(const std::string& text, const std::filesystem::path& file,
                             const ReportOptions& options = {});
 
+/// One page of HTML that loads nothing else. It has the L2s' contents and the buffers' maps if the run was recorded.
+std::string html_report(const Result& result);
+std::string html_report(const Result& a, const Result& b, const std::string& name_a = "",
+                        const std::string& name_b = "");
+std::string html_report(const Profile& profile);
+
 /// An SVG bar chart of the table's first measure: a group of bars for each row.
 std::string chart_svg(const FilledTable& table);
 

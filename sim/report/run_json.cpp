@@ -1,7 +1,9 @@
 #include <ranges>
 
 #include "sim/analysis/totals.h"
+#include "sim/analysis/wording.h"
 #include "sim/report/json.h"
+#include "sim/report/tables.h"
 
 namespace cdnasim {
 namespace {
@@ -20,13 +22,89 @@ Json caches_json(const Result& result) {
           {"xcds", xcds_json(result.xcd_stats)}};
 }
 
+Json time_part_json(const TimePart& part) { return {{"name", part.name}, {"time_us", part.time_us}}; }
+
+Json rates_json(const Result& result) {
+  Json rates = {{"flops", per_second(result, flop_count(result))},
+                {"hbm_bytes", per_second(result, static_cast<double>(result.hbm_read_bytes + result.hbm_write_bytes))}};
+  rates["by_type"] = json_list(result.flops, [&](const FlopCount& count) -> Json {
+    return {{"type", count.type},
+            {"unit", count.matrix ? "matrix" : "vector"},
+            {"operations", count.operations},
+            {"flops", per_second(result, count.operations)},
+            {"peak", count.peak}};
+  });
+  rates["levels"] = json_list(result.levels, [&](const LevelBytes& level) -> Json {
+    return {{"level", level.level},
+            {"read_bytes", level.read},
+            {"written_bytes", level.written},
+            {"bytes", per_second(result, level.read + level.written)},
+            {"peak", level.peak}};
+  });
+  return rates;
+}
+
+Json traffic_json(const Traffic& traffic) {
+  const auto [l1, l2, llc, hbm] = served_shares(traffic);
+  return {{"read_bytes", traffic.read_bytes},
+          {"written_bytes", traffic.written_bytes},
+          {"l2_hit_rate", traffic.l2().hit_rate()},
+          {"hbm_read_bytes", traffic.hbm_read_bytes},
+          {"served_by", {{"l1", l1}, {"l2", l2}, {"llc", llc}, {"hbm", hbm}}},
+          {"latency_cycles", traffic.timed_loads > 0 ? Json(share(traffic.load_cycles, traffic.timed_loads)) : Json()}};
+}
+
+Json buffer_json(const BufferStats& buffer) {
+  return merged({{"argument", buffer.argument >= 0 ? Json(buffer.argument) : Json()},
+                 {"name", buffer.name},
+                 {"bytes", buffer.bytes},
+                 {"distinct_read_bytes", buffer.distinct_lines * kLineBytes},
+                 {"xcds_per_line", share(buffer.xcd_lines, buffer.distinct_lines)}},
+                traffic_json(buffer.traffic));
+}
+
+Json access_json(const Result& result, const InstructionTraffic& access) {
+  const Json buffer = access.buffer != kNoBuffer ? Json(access.buffer) : Json();
+  return merged(merged(instruction_json(*result.program, access.instruction), {{"buffer", buffer}}),
+                traffic_json(access.traffic));
+}
+
+Json source_json(const Program& program, const SourceTotals& line) {
+  return {{"source", program.source_of(line.hottest)},
+          {"cycles", line.cycles.total()},
+          {"executions", line.executions},
+          {"stalls", causes_json(line.cycles)},
+          {"lds_conflict_cycles", line.lds_conflict_cycles},
+          {"read_bytes", line.traffic.read_bytes},
+          {"written_bytes", line.traffic.written_bytes}};
+}
+
+Json mix_json(const Result& result) {
+  Json mix = Json::object();
+  for (int unit = 0; const std::int64_t count : instruction_mix(result))
+    mix[std::string(name_of(static_cast<Unit>(unit++)))] = count;
+  return mix;
+}
+
+Json barrier_json(const Program& program, const BarrierStats& barrier) {
+  return merged(instruction_json(program, barrier.instruction), {{"last_by_wave", barrier.last}});
+}
+
+Json matrix_idle_json(const Program& program, const MatrixIdle& idle) {
+  return {{"line", program.instructions[idle.instruction].line},
+          {"source", program.source_of(idle.instruction)},
+          {"cause", name_of(idle.cause)},
+          {"cycles", idle.cycles}};
+}
+
 Json loop_json(const Program& program, const Loop& loop) {
   return {{"first_line", program.instructions[loop.first].line},
           {"last_line", program.instructions[loop.last].line},
           {"iterations", loop.iterations},
           {"cycles_per_iteration", loop.cycles_per_iteration},
           {"mfma_efficiency", loop.mfma_efficiency},
-          {"stalls", causes_json(loop.cycles)}};
+          {"stalls", causes_json(loop.cycles)},
+          {"matrix_idle", json_list(loop.matrix_idle, matrix_idle_json, program)}};
 }
 
 Json instruction_stats_json(const Result& result, InstructionIndex index) {
@@ -41,6 +119,7 @@ Json instruction_stats_json(const Result& result, InstructionIndex index) {
                 {"cycles", stats.cycles.total()},
                 {"stalls", causes_json(stats.cycles)},
                 {"lds_conflict_cycles", conflicts_unknown ? Json() : Json(stats.lds_conflict_cycles)}};
+  if (stats.idle_lanes > 0) entry["active_lanes"] = kLanes - share(stats.idle_lanes, stats.executions);
   if (stats.unknown_addresses > 0) entry["unknown_addresses"] = stats.unknown_addresses;
   return entry;
 }
@@ -59,6 +138,7 @@ Json finding_json(const Program& program, const Finding& finding) {
                 {"message", finding.message},
                 {"fix", finding.fix}};
   if (!finding.what_if.empty()) entry["what_if"] = finding.what_if;
+  if (finding.estimate_us >= 0) entry["estimate_us"] = finding.estimate_us;
   if (finding.cost_us >= 0) entry["cost_us"] = finding.cost_us;
   if (finding.cost >= 0) entry["cost_cycles"] = finding.cost;
   return entry;
@@ -106,10 +186,15 @@ Json result_json(const Result& result) {
           {"noise", result.noise},
           {"cache_state", name_of(result.cache_state)},
           {"limiter", result.limiter},
+          {"lifts", json_list(result.lifts, time_part_json)},
+          {"account", json_list(result.account, time_part_json)},
+          {"rates", rates_json(result)},
           {"simulated", {{"wave_instructions", result.wave_instructions}, {"sampled", result.sampled}}},
           {"occupancy",
            {{"waves_per_simd", occupancy.waves_per_simd},
+            {"achieved_waves_per_simd", achieved_waves_per_simd(result)},
             {"limit", occupancy.limit},
+            {"limits", occupancy.limits},
             {"workgroups_per_cu", occupancy.workgroups_per_cu},
             {"lds_allocated", occupancy.lds_allocated},
             {"next_step", occupancy.next_step}}},
@@ -119,6 +204,11 @@ Json result_json(const Result& result) {
           {"stalls", causes_json(result.wave_cycles)},
           {"counters", result.counters},
           {"caches", caches_json(result)},
+          {"buffers", json_list(result.buffers, buffer_json)},
+          {"accesses", json_list(result.traffic, access_json, result)},
+          {"mix", mix_json(result)},
+          {"sources", json_list(totals_by_source(result), source_json, *result.program)},
+          {"barriers", json_list(result.barriers, barrier_json, *result.program)},
           {"loops", json_list(result.loops, loop_json, *result.program)},
           {"findings", json_list(result.findings, finding_json, *result.program)},
           {"assumptions", result.assumptions},

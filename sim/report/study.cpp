@@ -89,9 +89,7 @@ constexpr std::size_t kLegendColumns = 3;
 constexpr std::array kColours{"#0072B2", "#E69F00", "#009E73", "#56B4E9", "#D55E00", "#CC79A7"};
 
 std::string text_at(double x, int y, std::string_view text, std::string_view attributes = "") {
-  std::string escaped;
-  for (const char letter : text) escaped += letter == '&' ? "&amp;" : letter == '<' ? "&lt;" : std::string(1, letter);
-  return fmt::format("<text x=\"{:.0f}\" y=\"{}\"{}>{}</text>\n", x, y, attributes, escaped);
+  return fmt::format("<text x=\"{:.0f}\" y=\"{}\"{}>{}</text>\n", x, y, attributes, xml_escaped(text));
 }
 
 std::string bar_at(double x, int y, double width, std::size_t series) {

@@ -19,6 +19,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 
 std::string joined(std::span<const std::string> parts, std::string_view separator = ", ");
 
+/// For the content of an element, or an attribute in double quotes, of SVG or HTML.
+std::string xml_escaped(std::string_view text);
+
 /// A whole decimal or 0x number with an optional sign. Values up to 2^64 - 1 keep their bit pattern.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_real(std::string_view text);

@@ -7,25 +7,27 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "sim/support/files.h"
 #include "sim/support/interrupts.h"
 
 namespace cdnasim::ui {
 namespace {
 
 struct ProfileArguments : CommonOptions {
-  std::string source, output;
+  std::string source, output, page;
   std::vector<std::string> command;
 };
 
 ExitStatus profile_action(ProfileArguments& options, Terminal& terminal) {
   if (!options.source.empty()) options.command.insert(options.command.begin(), options.source);
   if (options.command.empty()) throw InputError("give a program after --, or a HIP source file that has main");
-  return run_program({.command = options.command, .output = options.output}, options, terminal);
+  return run_program({.command = options.command, .output = options.output}, options, terminal, options.page);
 }
 
 }  // namespace
 
-ExitStatus run_program(ProfileRequest request, const CommonOptions& options, Terminal& terminal) {
+ExitStatus run_program(ProfileRequest request, const CommonOptions& options, Terminal& terminal,
+                       const std::string& page) {
   if (const Request& given = options.request; given.grid || given.block || given.dynamic_lds || given.trips ||
                                               !given.arguments.empty() || !given.registers.empty())
     throw InputError("a program makes its own launches, so it takes no grid, block or arguments");
@@ -49,6 +51,7 @@ ExitStatus run_program(ProfileRequest request, const CommonOptions& options, Ter
   // The program's own output may not end its line.
   terminal.print((options.report.json ? "\n" : "") + report_of(profile, options.report));
   std::fflush(stdout);
+  if (!page.empty()) write_file(page, html_report(profile));
   if (!profile.error.empty()) terminal.print(fmt::format("cdnasim: error: {}\n", profile.error), stderr);
   if (profile.exit_status != 0) return static_cast<ExitStatus>(profile.exit_status);
   if (profile.launches.empty() && profile.untimed_launches > 0)
@@ -66,6 +69,7 @@ void add_profile_command(Command& root) {
   command.trailing(options.command);
   add_common_options(command, options);
   command.option("--output", "DIR", options.output, "Save profile.json, and each distinct launch as a launch file");
+  command.option("--report", "FILE", options.page, "Write one HTML page with the kernels, and the hottest in full");
   command.option("--kernel", "PART", options.request.kernel, "Time and save only kernels whose name has this");
   command.option("-D,--define", "NAME=VALUE", options.request.defines, "A macro for compiling HIP");
   command.option("-I,--include", "FOLDER", options.request.include_folders, "A folder of headers for compiling HIP");

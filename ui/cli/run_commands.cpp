@@ -16,7 +16,7 @@ namespace {
 constexpr std::int64_t kMillion = 1'000'000;
 
 struct RunArguments : CommonOptions {
-  std::string trace, perfetto;
+  std::string trace, perfetto, page;
   std::vector<std::string> recorded;
   bool price = false;
 };
@@ -54,13 +54,15 @@ ExitStatus run_action(RunArguments& options, Terminal& terminal) {
   for (const std::string& text : options.recorded) {
     if (const CuId cu = parse_cu(text, *job.machine); std::ranges::count(cus, cu) == 0) cus.push_back(cu);
   }
-  if (records && cus.empty()) cus.emplace_back();
+  if ((records || !options.page.empty()) && cus.empty()) cus.emplace_back();
+  if (!records) options.run.engine.record.max_events = 0;
 
   Result result = simulate_and_print(job, options, terminal);
-  if (options.price) price_findings(job, result, options.run);
+  if (options.price || !options.page.empty()) price_findings(job, result, options.run);
+  if (!options.page.empty()) write_file(options.page, html_report(result));
   if (!options.trace.empty()) save_trace(options.trace, result);
   const bool whole = options.perfetto.empty() || export_perfetto(options.perfetto, result);
-  if (!whole || result.recording.truncated)
+  if (!whole || (records && result.recording.truncated))
     terminal.print("cdnasim: the recording reached its size limit, and holds only the earliest instructions\n", stderr);
   terminal.print(report_of(result, options.report));
   return ExitStatus::Done;
@@ -99,6 +101,7 @@ ExitStatus check_action(CheckArguments& options, Terminal& terminal) {
 
 struct CompareArguments : CommonOptions {
   Request b_only;
+  std::string page;
 };
 
 ExitStatus compare_action(CompareArguments& options, Terminal& terminal) {
@@ -113,8 +116,11 @@ ExitStatus compare_action(CompareArguments& options, Terminal& terminal) {
   if (!options.b_only.gpu.empty()) b.gpu = options.b_only.gpu;
   for (const auto list : {&Request::settings, &Request::what_ifs, &Request::defines})
     std::ranges::copy(options.b_only.*list, std::back_inserter(b.*list));
-  const ComparedRun first = compared_run(a, options.run);
-  terminal.print(report_of(first, compared_run(b, options.run), options.report));
+  const bool for_page = !options.page.empty();
+  if (for_page) options.run.engine.record = {.cus = {CuId{}}, .max_events = 0};
+  const ComparedRun first = compared_run(a, options.run), second = compared_run(b, options.run);
+  if (for_page) write_file(options.page, html_report(first.result, second.result, first.input, second.input));
+  terminal.print(report_of(first, second, options.report));
   return ExitStatus::Done;
 }
 
@@ -147,6 +153,7 @@ void add_run_command(Command& root) {
   command.flag("--annotate", options.report.annotate, "Add each instruction's cycles, main stall and conflicts");
   command.flag("--price", options.price,
                "Run each finding's what-if, and rank the findings by the time that they cost");
+  command.option("--report", "FILE", options.page, "Write one HTML page with the priced findings, charts and source");
   command.option("--trace", "FILE", options.trace,
                  "Save the result and a recording, for cdnasim-gui, replay and compare");
   command.option("--perfetto", "FILE", options.perfetto, "Save the recording as JSON for ui.perfetto.dev");
@@ -190,6 +197,7 @@ void add_compare_command(Command& root) {
   command.option("--b-set", "KEY=VALUE", options.b_only.settings, "As --set, for B alone");
   command.option("--b-what-if", "NAME", options.b_only.what_ifs, "As --what-if, for B alone");
   command.option("--b-define", "NAME=VALUE", options.b_only.defines, "As --define, for B alone");
+  command.option("--report", "FILE", options.page, "Write one HTML page with both sides");
   command.suggest("--b-gpu", product_names());
   command.suggest("--b-what-if", what_if_names());
   command.flag("--all", options.report.all, "Show every line that differs, even within the noise");
