@@ -2,6 +2,7 @@
 // packed by position, and stays as it is.
 #pragma once
 
+#include "sim/isa/inline_frame_keys.h"
 #include "sim/load/kernel_code.h"
 #include "sim/result/result.h"
 #include "sim/support/archive.h"
@@ -43,10 +44,6 @@ void keys(auto& record, KernelArgument& it) {
 }
 
 void keys(auto& record, SourceFile& it) { record(Keyed{"path", it.path}, Keyed{"text", it.text}); }
-
-void keys(auto& record, InlineFrame& it) {
-  record(Keyed{"function", it.function}, Keyed{"path", it.path}, Keyed{"line", it.line});
-}
 
 void keys(auto& record, KernelDescriptor& it) {
   record(Keyed{"present", it.present}, Keyed{"code_object_version", it.code_object_version}, Keyed{"vgprs", it.vgprs},

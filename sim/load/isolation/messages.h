@@ -3,13 +3,12 @@
 #pragma once
 
 #include "model/machine/basics.h"
-#include "sim/isa/program.h"
+#include "sim/isa/inline_frame_keys.h"
 #include "sim/load/text/assembly_text.h"
 #include "sim/support/archive.h"
 
 namespace cdnasim {
 void fields(auto& archive, SourceLocation& it) { archive(it.file, it.line, it.calls); }
-void fields(auto& archive, InlineFrame& it) { archive(it.function, it.path, it.line); }
 }  // namespace cdnasim
 
 namespace cdnasim::load {
