@@ -100,7 +100,9 @@ bool ComputeUnit::fetch(Wave& wave, const TimedOp& op, Cycle now) {
   } else if (wave.executed == 0) {
     delay_start(wave, fetched == kNever ? context_->window.end : fetched);
   } else {
+    const Cycle since = wave.ready;
     stall(wave, {fetched, Cause::Fetch});
+    context_->tally.code_miss_cycles += wave.ready - since;
   }
   return fetched <= now;
 }

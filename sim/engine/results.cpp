@@ -40,6 +40,7 @@ void gather_workgroups(const Device& device, Result& result) {
     workgroups += tally.workgroups;
     result.simd_active_cycles += tally.simd_active_cycles;
     result.wave_cycles.of(Cause::Start) += tally.start_cycles;
+    result.code_miss_cycles += tally.code_miss_cycles;
     for (const auto& cu : xcd->cus()) cu->append_recording(result.recording);
   }
   std::ranges::sort(result.workgroup_spans, {}, &WorkgroupSpan::workgroup);

@@ -13,7 +13,7 @@ inline constexpr std::string_view kAssumedLaneGroups = "These lane groups are as
 /// Which lanes are misaligned, and what that costs.
 std::string misalignment_text(const LdsExplanation& explanation);
 
-/// "matrix units" of "Limited by the matrix units, in use for 93% of the time."
+/// "matrix units" of "Limited by the matrix units, used to 93%."
 std::string_view limiter_in_brief(std::string_view sentence);
 
 /// "12 launches of 3 kernels, 96.10 us in all", or the checker's verdict.

@@ -124,7 +124,8 @@ struct Result {
 
   /// Summed over SIMDs: the cycles in which a SIMD held at least one wave.
   Cycle simd_active_cycles = 0;
-  CauseCycles wave_cycles{};                     ///< Summed over all waves.
+  CauseCycles wave_cycles{};   ///< Summed over all waves.
+  Cycle code_miss_cycles = 0;  ///< Those of Cause::Fetch that waited for a miss in the instruction cache.
   std::map<std::string, std::int64_t> counters;  ///< Under AMD's names.
   std::vector<Utilization> utilization;          ///< Busiest first.
   std::vector<XcdStats> xcd_stats;

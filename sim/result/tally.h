@@ -102,6 +102,7 @@ struct Tally {
   Cycle lds_bank_cycles = 0;
   Cycle lds_address_cycles = 0;
   Cycle start_cycles = 0;
+  Cycle code_miss_cycles = 0;
   Cycle simd_active_cycles = 0;
   Cycle last_end = 0;
 

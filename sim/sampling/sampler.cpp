@@ -247,12 +247,16 @@ void Sampler::describe(Result& result) const {
     span.end = scaled(span.end);
   }
   for (L2Sample& sample : result.l2_history) sample.cycle = scaled(sample.cycle);
+  const double timed =
+      static_cast<double>(result.wave_instructions) / static_cast<double>(result.counters.at("SQ_INSTS"));
+  result.code_miss_cycles = std::min<Cycle>(std::llround(static_cast<double>(result.code_miss_cycles) / timed),
+                                            result.wave_cycles.of(Cause::Fetch));
   result.sampled = true;
   result.noise = std::hypot(skipped_.uncertainty(), kBiasOfSkipping * skipped_.cycles()) / cycles;
   result.assumptions.push_back(fmt::format(
       "Sampled: every instruction was executed and counted, and {:.0f}% of them were timed. The others take the time "
       "of timed ones that are like them. --full times all.",
-      100.0 * static_cast<double>(result.wave_instructions) / static_cast<double>(result.counters.at("SQ_INSTS"))));
+      100 * timed));
 }
 
 }  // namespace cdnasim

@@ -25,6 +25,8 @@ std::vector<std::string> rocm_flags(const std::filesystem::path& root) {
 
 std::vector<std::string> hip_flags(std::string_view processor, const std::map<std::string, std::string>& defines) {
   std::vector<std::string> flags{"-x", "hip", "-std=c++20", "-O3", "-gline-tables-only", "-w", "-ferror-limit=3"};
+  // The metadata then has the parameters' names.
+  flags.emplace_back("-fno-discard-value-names");
   flags.insert(flags.end(),
                {"--cuda-device-only", "--no-gpu-bundle-output", fmt::format("--offload-arch={}", processor)});
   for (const auto& [name, value] : defines) flags.push_back(fmt::format("-D{}={}", name, value));

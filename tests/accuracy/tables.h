@@ -22,6 +22,7 @@ bool print_thread_traces(const Inputs& inputs);
 bool print_grid_orders(const Inputs& inputs);
 bool print_kernel_times(const Inputs& inputs);
 bool print_memory_levels(const Inputs& inputs);
+bool print_findings(const Inputs& inputs);
 bool print_noise(const Inputs& inputs);
 bool print_sampling(const Inputs& inputs);
 

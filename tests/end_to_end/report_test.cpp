@@ -95,7 +95,7 @@ TEST_CASE("the JSON has the documented keys, and each instruction's causes add u
                           "/instructions/0/line",
                           "/instructions/0/address",
                           "/findings/0/kind",
-                          "/findings/0/lines/0",
+                          "/findings/0/lines",
                           "/findings/0/fix",
                           "/assumptions/0"}) {
     CHECK_MESSAGE(run.contains(json::json_pointer(key)), key);

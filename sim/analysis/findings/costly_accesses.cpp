@@ -15,6 +15,9 @@ namespace {
 
 constexpr double kContendedTurns = 16;
 
+/// With one atomic or fence for each workgroup, little is left to mend unless their unit is this busy.
+constexpr double kUnitBound = 0.5;
+
 /// All the instructions that are `wanted`, by how often they ran.
 Site site_of(const Evidence& evidence, const std::function<bool(InstructionIndex)>& wanted) {
   return merged_site(heaviest_sites(evidence, [&](InstructionIndex index) {
@@ -96,6 +99,7 @@ Findings contended_atomics(const Evidence& evidence) {
   Terms terms = terms_without(evidence, site);
   terms.of(Term::Atomics) = 0;
   const bool once_for_each = share(turns, lines) <= static_cast<double>(result.workgroups);
+  if (once_for_each && evidence.estimator.terms().of(Term::Atomics) < kUnitBound) return {};
   return {{
       .kind = "atomic_contention",
       .instructions = site.instructions,
@@ -114,13 +118,18 @@ Findings costly_fences(const Evidence& evidence) {
   const Site site =
       site_of(evidence, [&](InstructionIndex index) { return evidence.timing[index].memory.fence != Fence::None; });
   if (site.instructions.empty()) return {};
+  // One fence of the source is a write-back and an invalidation.
+  const bool once_for_each = share(site.executions, evidence.result.workgroups) <= 2;
+  if (once_for_each && evidence.estimator.terms().of(Term::Fences) < kUnitBound) return {};
   return {{
       .kind = "fence_cost",
       .instructions = site.instructions,
       .message = fmt::format("{}: {} write back or invalidate the caches, and an L2 does one at a time.",
                              site.describe(evidence.program), counted(site.executions, "fence")),
-      .fix = "Fence once, from one wave of each workgroup after a barrier. Data that stays in the workgroup needs only "
-             "__threadfence_block().",
+      .fix = once_for_each ? "Use fewer workgroups, each with more work before its fence."
+                           : "Fence once, from one wave of each workgroup after a barrier. Data that stays in the "
+                             "workgroup needs only "
+                             "__threadfence_block().",
       .what_if = "no-fences",
       .estimate_us = evidence.estimator.gain_us(terms_without(evidence, site)),
   }};

@@ -74,8 +74,8 @@ Estimator::Estimator(const Machine& machine, const Result& result, const std::ve
       cus_in_use_(share_of_cus_in_use(result)) {
   for (const auto& [index, traffic] : traffic_) all_traffic_ += traffic;
   for (const WaitEdge& edge : result.waits) waited_for_[edge.producer] += edge.cycles;
-  for (std::size_t index = 0; index < timing.size(); ++index) {
-    busy_cycles_[static_cast<int>(timing[index].unit)] += static_cast<double>(result.instructions[index].busy_cycles);
+  for (InstructionIndex index = 0; index < timing.size(); ++index) {
+    busy_cycles_[static_cast<int>(timing[index].unit)] += pipe_cycles(index);
     fence_ns_ += fence_ns(machine, timing[index]) * static_cast<double>(result.instructions[index].executions);
   }
   add_resources();
@@ -85,6 +85,13 @@ Estimator::Estimator(const Machine& machine, const Result& result, const std::ve
     terms_.of(Term::Waves) +=
         unqueued(static_cast<Cause>(cause)) * static_cast<double>(result.wave_cycles[cause]) / wave_cycles_;
   fit_power();
+}
+
+/// A simple vector instruction can share its slot with one of another wave.
+double Estimator::pipe_cycles(InstructionIndex index) const {
+  const TimingClass& timing = (*timing_)[index];
+  const bool pairs = machine_->core.valu.pairs && timing.unit == Unit::Valu && timing.pairing >= Pairing::Integer;
+  return static_cast<double>(result_->instructions[index].busy_cycles) / (pairs ? 2 : 1);
 }
 
 void Estimator::add_resources() {
@@ -160,7 +167,7 @@ void Estimator::remove_cause(Terms& terms, Cause cause, double part) const {
 
 void Estimator::remove_pipe_time(Terms& terms, InstructionIndex index, double part) const {
   const Unit unit = (*timing_)[index].unit;
-  const double own = share(result_->instructions[index].busy_cycles, busy_cycles_[static_cast<int>(unit)]);
+  const double own = share(pipe_cycles(index), busy_cycles_[static_cast<int>(unit)]);
   terms.of(pipe_of(unit)) -= part * own * terms_.of(pipe_of(unit));
 }
 

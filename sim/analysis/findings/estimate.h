@@ -63,6 +63,7 @@ class Estimator {
  private:
   /// The part of a cause's cycles that would be left if no resource had a queue.
   double unqueued(Cause cause) const;
+  double pipe_cycles(InstructionIndex index) const;
   Terms load_of(InstructionIndex index) const;
   void add_resources();
   void fit_power();

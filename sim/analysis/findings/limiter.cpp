@@ -14,6 +14,7 @@ namespace {
 
 /// From this load on, it is a resource's bandwidth that limits, and not its latency.
 constexpr double kSaturated = 0.6;
+constexpr double kMostCus = 0.9;
 
 constexpr std::array<std::string_view, kTerms> kTermNames{"",
                                                           "the matrix units",
@@ -94,7 +95,9 @@ Lift lift_of(const Evidence& evidence, const Family& family) {
     const Term busiest = std::ranges::max(family.terms, {}, [&](Term term) { return estimator.terms().of(term); });
     if (const double busy = estimator.terms().of(busiest); busy >= kSaturated || family.latency.empty())
       return {{std::string(kTermNames[static_cast<int>(busiest)]), gain_us},
-              fmt::format(", in use for {} of the time", percent(busy))};
+              fmt::format(
+                  ", used to {}{}", percent(busy),
+                  busiest <= Term::InFlight && estimator.cus_in_use() < kMostCus ? " on the CUs that have work" : "")};
   }
   return {
       {std::string(family.latency), gain_us},

@@ -7,6 +7,7 @@
 #include "sim/analysis/findings/rules.h"
 #include "sim/analysis/totals.h"
 #include "sim/analysis/wording.h"
+#include "sim/support/text.h"
 
 namespace cdnasim {
 namespace {
@@ -135,6 +136,8 @@ Findings narrow_accesses(const Evidence& evidence) {
   const Site site = merged_site(heaviest_sites(evidence, [&](InstructionIndex index) -> std::int64_t {
     const TimingClass& timing = evidence.timing[index];
     if (!is_plain_access(timing) || 2 * timing.memory.bytes > kWidestAccess || is_scattered(evidence, index)) return 0;
+    // Its data may lead to the next address.
+    if (std::ranges::binary_search(result.steering_loads, index)) return 0;
     // Lanes that share an address, or are idle, have nothing to widen.
     const double filled = share(bytes(index), result.instructions[index].executions * kLanes * timing.memory.bytes);
     return filled >= kLeastFilled && filled < 2 ? bytes(index) : 0;
@@ -151,8 +154,11 @@ Findings narrow_accesses(const Evidence& evidence) {
     estimator.remove_waits_for(after, index, saved);
   });
   for (InstructionIndex index = 0; index < result.instructions.size(); ++index) {
+    // The indexing that goes with each access shrinks with them. Arithmetic and inner loops do not.
     const Unit unit = evidence.timing[index].unit;
-    if (unit == Unit::Salu || unit == Unit::Branch || unit == Unit::Internal)
+    const bool indexes = unit == Unit::Salu || unit == Unit::Branch || unit == Unit::Internal ||
+                         (unit == Unit::Valu && !contains(evidence.program.instructions[index].mnemonic, "_f"));
+    if (indexes && evidence.per_wave(index) < 2 * evidence.per_wave(site.instructions.front()))
       estimator.remove_issue(terms, index, saved);
   }
   for (const Cause cause : {Cause::Start, Cause::WaitSmem}) estimator.remove_cause(terms, cause, saved);
@@ -171,6 +177,7 @@ Findings narrow_accesses(const Evidence& evidence) {
 Findings low_reuse(const Evidence& evidence) {
   const Result& result = evidence.result;
   const Estimator& estimator = evidence.estimator;
+  const MemoryValues& memory = evidence.machine.memory;
   const Term level = estimator.busiest_memory();
   // A tile of twice the sides has a quarter of the workgroups, and about four times the accumulators.
   const bool has_room = result.workgroups >= 3 * static_cast<std::uint64_t>(evidence.machine.cus()) &&
@@ -192,8 +199,14 @@ Findings low_reuse(const Evidence& evidence) {
   }
   if (worst == nullptr) return {};
   const Site site = merged_site(heaviest_sites(evidence, [&](InstructionIndex index) { return repeated[index]; }));
-  const Terms terms = terms_after(
+  Terms terms = terms_after(
       evidence, site, [&](Terms& after, InstructionIndex index) { estimator.remove_instruction(after, index, 0.5); });
+  // A wave still goes through as many iterations, and the first to want each line waits for it.
+  const double trip =
+      memory.l2.latency +
+      (memory.llc.latency_ns + (result.hbm_read_bytes > 0 ? memory.hbm.latency_ns : 0)) * result.clock_mhz / 1000;
+  terms.of(Term::Waves) =
+      std::max(terms.of(Term::Waves), share(trip * evidence.per_wave(site.instructions.front()), result.cycles));
   return {{
       .kind = "low_reuse",
       .instructions = site.instructions,

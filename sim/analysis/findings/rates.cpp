@@ -52,9 +52,8 @@ std::vector<LevelBytes> levels_of(const Evidence& evidence) {
   const Machine& machine = evidence.machine;
   const MemoryValues& memory = machine.memory;
   const double hertz = memory.clock.peak_mhz * 1e6;
-  LevelBytes lds{
-      .level = "lds",
-      .peak = hertz * machine.cus() * 4 * std::ranges::max(machine.lds.banking, {}, &LdsBanking::banks).banks};
+  LevelBytes lds{.level = "lds",
+                 .peak = hertz * machine.cus() * 4 * machine.lds.banking[static_cast<int>(LdsClass::ReadB128)].banks};
   LevelBytes l1{.level = "l1", .peak = hertz * machine.cus() * memory.l1.bytes_per_cycle};
   for (InstructionIndex index = 0; index < evidence.timing.size(); ++index) {
     const TimingClass& timing = evidence.timing[index];

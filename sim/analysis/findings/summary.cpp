@@ -48,7 +48,6 @@ const std::array kExplanations{
                 {"register_spill", "atomic_contention", "fence_cost", "uncoalesced_access", "l1_set_camping",
                  "narrow_access", "low_reuse"}},
     Explanation{"scalar_wait", {"narrow_access", "small_workgroups"}},
-    Explanation{"l1_set_camping", {"uncoalesced_access"}},
     Explanation{"lds_wait", {"lds_bank_conflict", "lds_misaligned", "lds_atomic_contention"}},
     Explanation{"idle_cus", {"load_imbalance"}},
 };
@@ -64,8 +63,8 @@ bool is_symptom(const Finding& finding, const Findings& all) {
 
 Findings findings_of(const Evidence& evidence) {
   constexpr double kWorthAdvice = 0.04;
-  // The fixed cost of a launch says nothing about a snippet.
-  const double time_us = evidence.program.descriptor.present ? evidence.result.time_us : running_us(evidence.result);
+  // A snippet is part of a kernel, whose time is not known.
+  const double time_us = evidence.program.descriptor.present ? evidence.result.time_us : 0;
   Findings all, kept;
   for (const auto rule : kRules) std::ranges::move(rule(evidence), std::back_inserter(all));
   std::erase_if(all, [&](const Finding& finding) {

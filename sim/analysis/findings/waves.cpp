@@ -95,14 +95,14 @@ Findings slow_fetch(const Evidence& evidence) {
   }
   // Code that fits is fetched once, which matters only if it then hardly runs again.
   const bool runs_once = ran >= kLongCode && 2 * repeated < ran && !evidence.has_rounds();
-  if (evidence.machine.memory.instruction_cache.always_hits || (ran <= cache && !runs_once)) return {};
+  if (ran <= cache && !runs_once) return {};
   Terms terms = evidence.estimator.terms();
-  evidence.estimator.remove_cause(terms, Cause::Fetch);
+  evidence.estimator.remove_cycles(terms, Cause::Fetch, static_cast<double>(result.code_miss_cycles));
   return {{
       .kind = "instruction_fetch",
       .message =
           fmt::format("Waves spend {} of their time waiting for code. They run {} of it, {}.",
-                      percent(share(result.wave_cycles.of(Cause::Fetch), result.wave_cycles.total())), byte_size(ran),
+                      percent(share(result.code_miss_cycles, result.wave_cycles.total())), byte_size(ran),
                       ran > cache ? "and the instruction cache holds " + byte_size(cache) : "most of it only once"),
       .fix = "Unroll and inline less, so that the same code runs again.",
       .what_if = "code-fits-cache",

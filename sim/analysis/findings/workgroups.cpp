@@ -75,11 +75,11 @@ double gain_of_spreading(const Evidence& evidence, double factor) {
   return evidence.estimator.gain_us(terms);
 }
 
-/// More waves overlap one another's waits, and share the same pipes.
+/// More waves overlap one another's waits, and share the same pipes. They do not shorten the launch's tail.
 double gain_of_more_waves(const Evidence& evidence, double times) {
   Terms terms = evidence.estimator.terms();
   terms.of(Term::Waves) /= times;
-  return evidence.estimator.gain_us(terms);
+  return evidence.estimator.gain_us(terms) * evidence.estimator.cus_in_use();
 }
 
 }  // namespace

@@ -198,13 +198,15 @@ void keys(auto& record, Result& it) {
          Keyed{"worst_lds", it.worst_lds}, Keyed{"workgroup_spans", it.workgroup_spans},
          Keyed{"recording", it.recording}, Keyed{"limiter", it.limiter}, Keyed{"loops", it.loops},
          Keyed{"device_output", it.device_output}, Keyed{"findings", it.findings}, Keyed{"assumptions", it.assumptions},
-         Keyed{"grid", it.grid}, Keyed{"buffers", it.buffers}, Keyed{"traffic", it.traffic},
-         Keyed{"l2_history", it.l2_history}, Keyed{"l2_lines", it.l2_lines}, Keyed{"barriers", it.barriers},
-         Keyed{"steering_loads", it.steering_loads}, Keyed{"lifts", it.lifts}, Keyed{"account", it.account},
-         Keyed{"flops", it.flops}, Keyed{"levels", it.levels});
+         Keyed{"grid", it.grid}, Keyed{"code_miss_cycles", it.code_miss_cycles}, Keyed{"buffers", it.buffers},
+         Keyed{"traffic", it.traffic}, Keyed{"l2_history", it.l2_history}, Keyed{"l2_lines", it.l2_lines},
+         Keyed{"barriers", it.barriers}, Keyed{"steering_loads", it.steering_loads}, Keyed{"lifts", it.lifts},
+         Keyed{"account", it.account}, Keyed{"flops", it.flops}, Keyed{"levels", it.levels});
 
   std::vector<std::int64_t> lengths;
-  for (const WorkgroupSpan& span : it.workgroup_spans) lengths.push_back(span.instructions);
+  if constexpr (!std::remove_reference_t<decltype(record)>::kReads) {
+    for (const WorkgroupSpan& span : it.workgroup_spans) lengths.push_back(span.instructions);
+  }
   record(Keyed{"workgroup_instructions", lengths});
   if constexpr (std::remove_reference_t<decltype(record)>::kReads) {
     lengths.resize(it.workgroup_spans.size());

@@ -71,7 +71,9 @@ KernelArgument read_argument(Cursor& cursor) {
   KernelArgument argument;
   cursor.map([&](std::string_view key) {
     if (key == ".name") {
+      // Clang adds this to a parameter that it passes as another type.
       argument.name = cursor.text();
+      argument.name = argument.name.substr(0, argument.name.find(".coerce"));
     } else if (key == ".value_kind") {
       argument.kind = cursor.text();
     } else if (key == ".offset" || key == ".size") {

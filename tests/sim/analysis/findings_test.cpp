@@ -70,8 +70,8 @@ TEST_CASE("a loop of MFMAs is limited by the matrix units, even on one CU") {
 
 TEST_CASE("idle CUs and low occupancy are reported only where they could matter") {
   const auto run = [](std::uint32_t workgroups, std::uint32_t lds) {
-    return simulate(
-        snippet("s_nop 15\n", {.grid = Dimensions{workgroups, 1, 1}, .block = waves(4), .dynamic_lds = lds}));
+    return simulate(snippet(
+        "s_nop 15\n", {.grid = Dimensions{workgroups, 1, 1}, .block = waves(4), .dynamic_lds = lds, .trips = 50}));
   };
   CHECK_CONTAINS(message_of(run(256, 0), "idle_cus"), "48 of the 304 CUs idle");
   CHECK(finding_of(run(304, 0), "idle_cus") == nullptr);

@@ -69,6 +69,11 @@ __global__ void __launch_bounds__(128) scatter(unsigned* out, __half* h, int n) 
   CHECK(hints.parameters[1].type == "__half*");
   CHECK(program.source_of(find(program, "s_barrier")) == "k.hip:13");
   CHECK(program.source_of(find(program, "_atomic_add")) == "k.hip:8");
+  const InlineStack& stack = program.inline_stacks.at(program.instructions[find(program, "_atomic_add")].source.calls);
+  CHECK(stack.front().function == "atomicAdd");
+  CHECK(stack.back().function == "scatter");
+  CHECK(stack.back().line == 14);
+  CHECK(program.arguments[0].name == "out");
   CHECK(std::ranges::count(program.instructions, "s_setpc_b64", &Instruction::mnemonic) == 2);
   CHECK_CONTAINS(program.source_files[0].text, "scatter");
   CHECK_CONTAINS(program.assumptions[0], "Compiled at -O3 by");

@@ -3,6 +3,7 @@
 #include "sim/report/report.h"
 #include "sim/tools/schedule/generate/schedule_text.h"
 #include "tests/support/error_message.h"
+#include "tests/support/snippet.h"
 
 namespace cdnasim {
 namespace {
@@ -17,7 +18,10 @@ TEST_CASE("headings are bold only when the caller asks") {
 }
 
 TEST_CASE("an instruction that is too long for its column ends in an ellipsis") {
-  CHECK_CONTAINS(report_of(short_loop()), "v_mfma_f32_16x16x16_f16 a[0:3], v[6:7], v[1...  matrix unit busy");
+  CHECK_CONTAINS(
+      report_of(simulate(testing::snippet(
+          "v_mad_u64_u32 v[100:101], s[10:11], v102, v103, v[104:105]\nds_write_b32 v1, v2\n", {.trips = 20}))),
+      "v_mad_u64_u32 v[100:101], s[10:11], v102, v...  pipeline interlock");
 }
 
 TEST_CASE("a schedule's cycles have thousands separators, alone and in a table") {
