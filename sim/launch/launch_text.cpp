@@ -19,15 +19,6 @@ std::string path_value(const fs::path& path, const fs::path& folder) {
   return toml_string((error ? fs::absolute(path) : relative).string());
 }
 
-std::string element_value(ElementType type, std::uint64_t bits) {
-  if (type == ElementType::I64) return std::to_string(static_cast<std::int64_t>(bits));
-  // TOML's integers stop at 2^63 - 1.
-  if (type == ElementType::U64) return bits >> 63 == 0 ? std::to_string(bits) : toml_string(std::to_string(bits));
-  const std::string number = fmt::format("{}", decode_element(type, bits));
-  const bool looks_whole = number.find_first_not_of("-0123456789") == std::string::npos;
-  return traits_of(type).is_float() && looks_whole ? number + ".0" : number;
-}
-
 std::string plus_field(const Pointer& pointer) {
   return pointer.plus == 0 ? "" : fmt::format(", plus = {}", pointer.plus);
 }
@@ -69,7 +60,25 @@ int format_for(const Launch& launch) {
   return launch.buffers.empty() && launch.variables.empty() && std::ranges::none_of(launch.arguments, is_new) ? 1 : 2;
 }
 
-std::string argument_entry(const LaunchArgument& argument, const fs::path& folder) {
+std::string table_line(std::string_view key, const std::map<std::string, std::string>& values) {
+  std::vector<std::string> pairs;
+  pairs.reserve(values.size());
+  for (const auto& [name, value] : values) pairs.push_back(toml_string(name) + " = " + toml_string(value));
+  return pairs.empty() ? "" : fmt::format("{} = {{ {} }}\n", key, fmt::join(pairs, ", "));
+}
+
+}  // namespace
+
+std::string element_value(ElementType type, std::uint64_t bits) {
+  if (type == ElementType::I64) return std::to_string(static_cast<std::int64_t>(bits));
+  // TOML's integers stop at 2^63 - 1.
+  if (type == ElementType::U64) return bits >> 63 == 0 ? std::to_string(bits) : toml_string(std::to_string(bits));
+  const std::string number = fmt::format("{}", decode_element(type, bits));
+  const bool looks_whole = number.find_first_not_of("-0123456789") == std::string::npos;
+  return traits_of(type).is_float() && looks_whole ? number + ".0" : number;
+}
+
+std::string argument_text(const LaunchArgument& argument, const fs::path& folder) {
   std::string fields;
   if (argument.buffer) {
     if (!argument.buffer->name.empty()) fields = "name = " + toml_string(argument.buffer->name) + ", ";
@@ -80,17 +89,8 @@ std::string argument_entry(const LaunchArgument& argument, const fs::path& folde
     fields = fmt::format("{} = {}", name_of(argument.type), element_value(argument.type, argument.bits));
   }
   if (argument.offset) fields += fmt::format(", offset = {}", *argument.offset);
-  return fmt::format("  {{ {} }},\n", fields);
+  return fmt::format("{{ {} }}", fields);
 }
-
-std::string table_line(std::string_view key, const std::map<std::string, std::string>& values) {
-  std::vector<std::string> pairs;
-  pairs.reserve(values.size());
-  for (const auto& [name, value] : values) pairs.push_back(toml_string(name) + " = " + toml_string(value));
-  return pairs.empty() ? "" : fmt::format("{} = {{ {} }}\n", key, fmt::join(pairs, ", "));
-}
-
-}  // namespace
 
 std::string launch_text(const Launch& launch, const fs::path& folder) {
   std::string text = fmt::format("format = {}\ncode = {}\n", format_for(launch), path_value(launch.code, folder));
@@ -105,7 +105,7 @@ std::string launch_text(const Launch& launch, const fs::path& folder) {
   text += table_line("defines", launch.defines) + table_line("registers", launch.registers);
   if (!launch.arguments.empty()) {
     text += "args = [\n";
-    for (const LaunchArgument& argument : launch.arguments) text += argument_entry(argument, folder);
+    for (const LaunchArgument& argument : launch.arguments) text += "  " + argument_text(argument, folder) + ",\n";
     text += "]\n";
   }
   return text + named_buffers("buffers", launch.buffers, folder) + named_buffers("variables", launch.variables, folder);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,13 @@ constexpr std::string_view name_of(Severity severity) {
   return severity == Severity::Warning ? "warning" : "advice";
 }
 
+/// Instructions that go before one of the program's, or in its place.
+struct CodeEdit {
+  InstructionIndex at = 0;
+  bool replaces = false;
+  std::vector<std::string> lines;
+};
+
 /// Something that the user should know about their kernel, in plain words.
 struct Finding {
   std::string kind;  ///< "lds_bank_conflict"
@@ -28,6 +36,9 @@ struct Finding {
   Cycle cost = -1;          ///< The cycles of the launch that it costs; negative until priced.
   double cost_us = -1;      ///< The time that it costs, likewise.
   double estimate_us = -1;  ///< What its fix would gain, judged from one run; negative if it is not about time.
+
+  /// Carries out the fix, where that is a wait or an s_nop. Only the checker gives one.
+  std::optional<CodeEdit> edit;
 };
 
 }  // namespace cdnasim

@@ -83,8 +83,10 @@ auto execute(const Job& job, RunOptions options, const Execution& execution, con
 
   std::invoke_result_t<Run, WaveSource&, Executor&, SourceMaker, bool> result;
   with_executor(job, executing, [&](Executor& executor) {
-    const auto wrapped = execution.wrap_source ? execution.wrap_source(executor) : nullptr;
-    result = run(wrapped ? *wrapped : executor, executor, fresh_source, executing.values);
+    const auto rearranged = job.rearrange ? job.rearrange(executor) : nullptr;
+    WaveSource& source = rearranged ? *rearranged : executor;
+    const auto wrapped = execution.wrap_source ? execution.wrap_source(source) : nullptr;
+    result = run(wrapped ? *wrapped : source, executor, fresh_source, executing.values);
     deliver_buffers(job, options, executor);
     add_notes(executor, result);
     if (commits) executor.commit();

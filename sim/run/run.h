@@ -17,6 +17,7 @@
 namespace cdnasim {
 
 struct Machine;
+class WaveSource;
 
 /// What to run. Whatever is given here overrides a launch file.
 struct Request {
@@ -43,6 +44,9 @@ struct Job {
   std::shared_ptr<const Machine> machine;
   Launch launch;
   std::shared_ptr<const Program> program;
+
+  /// If set, every run times what this makes of the kernel's waves. with_layout sets it.
+  std::function<std::unique_ptr<WaveSource>(WaveSource&)> rearrange;
 };
 
 struct RunOptions {

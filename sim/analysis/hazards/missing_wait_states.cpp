@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "sim/analysis/hazards/hazard_rules.h"
+#include "sim/support/text.h"
 
 namespace cdnasim::check {
 namespace {
@@ -138,9 +139,10 @@ std::string_view describe(Doubt doubt, Basis basis) {
   }
 }
 
-std::string nops_for(int states) {
-  if (states <= kLongestNop) return fmt::format("s_nop {}", states - 1);
-  return fmt::format("s_nop {} and s_nop {}", kLongestNop - 1, states - kLongestNop - 1);
+std::vector<std::string> nops_for(int states) {
+  std::vector<std::string> nops;
+  for (; states > 0; states -= kLongestNop) nops.push_back(fmt::format("s_nop {}", std::min(states, kLongestNop) - 1));
+  return nops;
 }
 
 Finding finding_of(const Program& program, InstructionIndex second, const Shortfall& shortfall) {
@@ -152,9 +154,10 @@ Finding finding_of(const Program& program, InstructionIndex second, const Shortf
                                 describe(shortfall.match.hazard), register_names(shortfall.match.registers),
                                 shortfall.states, mention(program, shortfall.first), name_of(program.target),
                                 states.required, describe(shortfall.doubt, shortfall.match.basis));
-  finding.fix = fmt::format("Add {} before {}.", nops_for(shortfall.missing()), line_of(program, second));
+  finding.edit = CodeEdit{.at = second, .lines = nops_for(shortfall.missing())};
+  finding.fix = fmt::format("Add {} before {}.", joined(finding.edit->lines, " and "), line_of(program, second));
   if (states.certain < states.required && shortfall.states < states.certain) {
-    finding.fix += fmt::format(" {} was enough on hardware.", nops_for(states.certain - shortfall.states));
+    finding.fix += fmt::format(" {} was enough on hardware.", joined(nops_for(states.certain - shortfall.states), " and "));
   }
   return finding;
 }

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/formats/counters/devices.h"
 #include "sim/launch/kernel_name.h"
 #include "sim/support/error.h"
 #include "sim/support/text.h"
@@ -155,18 +156,6 @@ DeviceDescription read_sysinfo(const fs::path& file) {
   read_csv(file, "GPU_ARCH", [&](const CsvRow& row) {
     device = {optional_text(row, "GPU_MODEL"), lower_case(row.text("GPU_ARCH")),
               static_cast<int>(row.count("CU_PER_GPU"))};
-  });
-  return device;
-}
-
-/// The GPU that `agent`, "Agent 2" or "2", names; failing that, the first.
-DeviceDescription read_agent(const fs::path& file, std::string_view agent) {
-  DeviceDescription device;
-  read_csv(file, "AGENT_TYPE", [&](const CsvRow& row) {
-    if (upper_case(row.text("AGENT_TYPE")) != "GPU") return;
-    if (!device.target.empty() && row.text("LOGICAL_NODE_ID") != split(agent, ' ').back()) return;
-    device = {optional_text(row, "PRODUCT_NAME"), lower_case(row.text("NAME")),
-              static_cast<int>(row.count("CU_COUNT"))};
   });
   return device;
 }

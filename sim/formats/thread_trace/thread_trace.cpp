@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/formats/counters/devices.h"
 #include "sim/formats/thread_trace/measured_waves.h"
 #include "sim/formats/thread_trace/workgroups.h"
 #include "sim/support/error.h"
@@ -58,13 +59,18 @@ class FolderReader {
     Listing listing(read_code(folder_ / "code.json"));
     Program& program = listing.program();
     program.file = folder_;
-    program.target = choose_target(listing, target);
+    const DeviceDescription device = device_beside();
+    const std::optional<Target> named = target_named(device.target);
+    const bool is_named = named && listing.first_lacked_by(*named) == nullptr && target.value_or(*named) == *named;
+    program.target = is_named ? *named : choose_target(listing, target);
     const std::vector<TimingClass> classes = classify(program);
     read_waves(listing, classes);
     listing.set_entry(waves_.front().trace.events.front().instruction);
     add_sources(program);
 
     ThreadTrace trace = arrange();
+    if (is_named) trace.gpu = product_like(device, *named);
+    if (is_named) notes_.push_back(fmt::format("The agent file beside the trace says that it is from {}.", trace.gpu));
     Result& result = trace.measured;
     result.program = std::make_shared<const Program>(std::move(program));
     trace.durations = infer_memory_durations(result.recording.waves, classes);
@@ -102,6 +108,21 @@ class FolderReader {
       notes_.push_back(fmt::format("An optional file was ignored. {}", error.what()));
       return {};
     }
+  }
+
+  /// rocprofv3 writes the agent file next to the trace's folder. A copy may have it inside.
+  DeviceDescription device_beside() {
+    for (const fs::path& folder : {folder_, folder_ / ".."}) {
+      for (const std::string& name : names_in(folder)) {
+        if (!lower_case(name).ends_with("agent_info.csv")) continue;
+        try {
+          return read_agent(folder / name, "");
+        } catch (const InputError& error) {
+          notes_.push_back(fmt::format("An optional file was ignored. {}", error.what()));
+        }
+      }
+    }
+    return {};
   }
 
   Target choose_target(const Listing& listing, std::optional<Target> given) {

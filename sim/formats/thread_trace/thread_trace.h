@@ -20,6 +20,7 @@ struct ThreadTrace {
   /// The k-th traced CU appears as CU 0 of XCD k mod 4, CU 2 for the next four and so on, and its first wave begins
   /// at cycle 0. A trace holds no causes: they are inferred from the opcodes.
   Result measured;
+  std::string gpu;                 ///< The product that an agent_info.csv beside the folder names, or empty.
   std::vector<std::string> files;  ///< One for each wave of the recording.
   std::vector<thread_trace::ObservedDuration> durations;
 
@@ -31,7 +32,8 @@ struct ThreadTrace {
 /// True for a folder that holds any of a thread trace's files, however damaged.
 bool is_thread_trace(const std::filesystem::path& path);
 
-/// Without `target`, it is inferred from the listing and the assumptions say so. Throws InputError.
+/// Without `target`, it is the agent file's or else is inferred from the listing, and the assumptions say so.
+/// Throws InputError.
 ThreadTrace read_thread_trace(const std::filesystem::path& folder, std::optional<Target> target = {});
 
 }  // namespace cdnasim

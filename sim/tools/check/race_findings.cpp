@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "sim/tools/check/global_rules.h"
+#include "sim/tools/check/wait_edit.h"
 
 namespace cdnasim::check {
 namespace {
@@ -97,12 +98,16 @@ class RaceWording {
                        wave(race.second), verb(race, race.second), mention(program_, race.second.instruction));
   }
 
-  std::string wait_fix(const Remedy& remedy) const {
+  void word_wait(const Remedy& remedy, Finding& finding) const {
     const std::string wait = fmt::format("{}({})", name_of(remedy.counter), remedy.count);
-    if (remedy.kind == Remedy::Kind::AddWait)
-      return fmt::format("Add s_waitcnt {} before {}.", wait, line_of(program_, remedy.at));
-    return fmt::format("Change {}({}) at {} to {}.", name_of(remedy.counter),
-                       count_of(facts_[remedy.at].timing, remedy.counter), line_of(program_, remedy.at), wait);
+    if (remedy.kind == Remedy::Kind::AddWait) {
+      finding.fix = fmt::format("Add s_waitcnt {} before {}.", wait, line_of(program_, remedy.at));
+      finding.edit = CodeEdit{.at = remedy.at, .lines = {"s_waitcnt " + wait}};
+      return;
+    }
+    finding.fix = fmt::format("Change {}({}) at {} to {}.", name_of(remedy.counter),
+                              count_of(facts_[remedy.at].timing, remedy.counter), line_of(program_, remedy.at), wait);
+    finding.edit = recounted(program_, remedy.at, name_of(remedy.counter), remedy.count);
   }
 
   void word_register(const Race& race, Finding& finding) const {
@@ -113,7 +118,7 @@ class RaceWording {
                                   race.kind == Race::Kind::RegisterRead ? "reads" : "overwrites",
                                   register_names(race.registers), mention(program_, race.first.instruction),
                                   wraps ? ", from the iteration before," : "", race.first.wave, race.first.workgroup);
-    finding.fix = wait_fix(race.remedy);
+    word_wait(race.remedy, finding);
   }
 
   void word_lanes(const Race& race, Finding& finding) const {
@@ -135,7 +140,7 @@ class RaceWording {
                              ? ", with no wait for the first."
                              : fmt::format(". Wave {} can pass the barrier at {} before its access is complete.",
                                            race.first.wave, line_of(program_, race.deadline));
-      finding.fix = wait_fix(remedy);
+      word_wait(remedy, finding);
       return;
     }
     finding.message += ", with no barrier between.";

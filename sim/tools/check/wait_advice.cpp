@@ -11,6 +11,7 @@
 #include "sim/support/ranking.h"
 #include "sim/support/text.h"
 #include "sim/tools/check/order/wave_history.h"
+#include "sim/tools/check/wait_edit.h"
 
 namespace cdnasim::check {
 namespace {
@@ -51,7 +52,8 @@ Finding finding_of(const Program& program, const WaitUse& wait, const Result& no
           .fix = wait.loosest ? fmt::format("Change {} to {}({}).", at, wait.counter, *wait.loosest)
                               : fmt::format("Remove {}.", at),
           .cost = gain,
-          .cost_us = gain_us};
+          .cost_us = gain_us,
+          .edit = recounted(program, wait.instruction, wait.counter, wait.loosest)};
 }
 
 }  // namespace

@@ -16,8 +16,6 @@
 namespace cdnasim {
 namespace {
 
-constexpr std::uint32_t kArrayAlignment = 16;
-
 constexpr std::size_t kMaxArrays = 8;
 
 /// Covers `lds_bytes` with ranges such that each instruction stays within one.

@@ -9,6 +9,7 @@
 #include "sim/run/tapped_source.h"
 #include "sim/tools/layout/advice.h"
 #include "sim/tools/layout/lds_collector.h"
+#include "sim/tools/layout/remap.h"
 
 namespace cdnasim {
 namespace {
@@ -22,17 +23,14 @@ class KernelRuns {
     run_.engine.record = {};
     for (const Instruction& instruction : job.program->instructions) {
       const TimingClass& timing = timing_.emplace_back(timing_class(instruction, job.program->target));
-      const bool has_lanes =
-          timing.lds.addresses > 0 && (timing.unit == Unit::Lds || instruction.mnemonic.starts_with("flat_"));
-      reaches_lds_.push_back(has_lanes || timing.memory.to_lds);
-      moves_.push_back(has_lanes && addresses_memory(instruction.mnemonic, timing.lds));
+      reaches_lds_.push_back(has_lds_lanes(instruction, timing) || timing.memory.to_lds);
     }
   }
 
   LdsCollector::Collected collect() {
     std::optional<LdsCollector> collector;
     const Tap tap = [&](int xcd, InstructionIndex index, const Effects& effects) {
-      if (timing_[index].memory.to_lds || reaches_banks(index, effects)) collector->add(xcd, index, effects);
+      if (timing_[index].memory.to_lds || reaches_banks(timing_[index], effects)) collector->add(xcd, index, effects);
     };
     const auto wrap = [&](WaveSource& source) {
       collector.emplace(*job_.machine, *job_.program, timing_);
@@ -54,28 +52,14 @@ class KernelRuns {
   }
 
   Result time_with(const LayoutProposal& proposal, int extra_lds) const {
-    const Tap tap = [&](int /*xcd*/, InstructionIndex index, Effects& effects) {
-      if (!reaches_banks(index, effects)) return;
-      effects.lds = access_in_range(effects, timing_[index].lds);
-      effects.shifted_lds.pattern = nullptr;
-      for (Lanes& addresses : std::span(effects.lds.addresses).first(timing_[index].lds.addresses)) {
-        for (std::uint32_t& address : addresses) address = proposal(address);
-      }
-    };
-    const auto wrap = [&](WaveSource& source) { return tapped(source, moves_, tap, extra_lds); };
-    return simulate(job_, run_, {.wrap_source = wrap});
+    return simulate(with_layout(job_, {{proposal}, extra_lds}), run_);
   }
 
  private:
-  bool reaches_banks(InstructionIndex index, const Effects& effects) const {
-    return timing_[index].unit == Unit::Lds || effects.flat_reached_lds;
-  }
-
   const Job& job_;
   RunOptions run_;
   std::vector<TimingClass> timing_;
   std::vector<bool> reaches_lds_;  ///< The instructions that may.
-  std::vector<bool> moves_;        ///< Those whose use of the banks a layout changes.
   WorkgroupResources resources_;
 };
 

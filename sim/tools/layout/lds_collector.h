@@ -14,6 +14,15 @@
 
 namespace cdnasim {
 
+/// Whether each lane of the instruction may have an address in LDS.
+inline bool has_lds_lanes(const Instruction& instruction, const TimingClass& timing) {
+  return timing.lds.addresses > 0 && (timing.unit == Unit::Lds || instruction.mnemonic.starts_with("flat_"));
+}
+
+inline bool reaches_banks(const TimingClass& timing, const Effects& effects) {
+  return timing.unit == Unit::Lds || effects.flat_reached_lds;
+}
+
 /// What `effects` ask of the banks, with the lanes that are out of range made inactive and their addresses cleared.
 LdsAccess access_in_range(const Effects& effects, const LdsOpcode& opcode);
 

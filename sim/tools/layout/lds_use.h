@@ -8,6 +8,8 @@
 
 namespace cdnasim {
 
+inline constexpr std::uint32_t kArrayAlignment = 16;
+
 /// Bytes of LDS from `begin` up to `end`.
 struct ByteRange {
   std::uint32_t begin = 0;

@@ -162,6 +162,7 @@ Replay replay(const ReplayRequest& request, const EngineOptions& options) {
   if (!request.launch.empty()) job = prepare({.input = request.launch, .gpu = request.gpu});
   std::string gpu = job ? job->gpu : request.gpu;
   ThreadTrace trace = read_any(request.trace, gpu);
+  if (request.gpu.empty() && !trace.gpu.empty()) gpu = trace.gpu;
   Result& measured = trace.measured;
   Replay replay{.memory = memory_timing_of(request)};
   const bool modelled = replay.memory == MemoryTiming::Model;

@@ -20,7 +20,7 @@ constexpr std::string_view name_of(MemoryTiming memory) { return memory == Memor
 
 struct ReplayRequest {
   std::filesystem::path trace;  ///< A rocprofv3 thread-trace folder or a saved trace.
-  std::string gpu;              ///< If empty: the saved trace's, the launch file's, or inferred from the listing.
+  std::string gpu;              ///< If empty: the saved trace's, the agent or launch file's, or the listing's.
   std::vector<std::string> settings;
   std::vector<std::string> what_ifs;
   std::optional<MemoryTiming> memory;  ///< If empty: Recorded, unless a setting or a what-if needs Model.

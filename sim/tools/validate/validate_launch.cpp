@@ -8,6 +8,7 @@
 
 #include "model/machine/machine.h"
 #include "model/machine/machine_file.h"
+#include "sim/formats/counters/devices.h"
 #include "sim/formats/thread_trace/thread_trace.h"
 #include "sim/launch/kernel_name.h"
 #include "sim/launch/npy.h"
@@ -33,17 +34,6 @@ Launch stated_launch(const Request& request) {
       has_extension(request.input, ".toml") ? read_unchecked_launch(request.input) : Launch{.code = request.input};
   if (!request.gpu.empty()) launch.gpu = request.gpu;
   return launch;
-}
-
-/// By name, as in "AMD Instinct MI325X" or "MI350"; failing that by CU count, as a virtual machine may give no name.
-std::string product_like(const DeviceDescription& device, Target target) {
-  const auto likeness = [&](const std::string& product) {
-    const Machine machine = load_machine(product);
-    const std::string name = lower_case(device.name);
-    return std::tuple(machine.target == target, contains(name, product) || name + "x" == product,
-                      machine.cus() == device.cus, product == default_product(target));
-  };
-  return std::ranges::max(product_names(), {}, likeness);
 }
 
 /// The GPU to simulate: the one that was named, which must have the measured target, or else the one measured.
