@@ -14,6 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string path_value(const fs::path& path, const fs::path& folder) {
+  if (folder == "/") return toml_string(fs::absolute(path).string());
   std::error_code error;
   const fs::path relative = fs::proximate(fs::absolute(path), fs::absolute(folder / "."), error);
   return toml_string((error ? fs::absolute(path) : relative).string());

@@ -61,9 +61,10 @@ int main(int argc, char** argv) {
             "  cdnasim-gui kernels/schedules/nt_draft.py\n"
             "  cdnasim-gui -- ./my_program --size 1024\n"
             "  xvfb-run cdnasim-gui kernels/transpose.toml --view lds --screenshot lds.png");
-        command.option("INPUT", "", input,
-                       "A launch file, code file, Triton cache folder, trace, schedule or profile, or HIP source that "
-                       "has main; an example by default. A program, or that source's arguments, follow --");
+        command.option(
+            "INPUT", "", input,
+            "A launch file, code file, Triton cache folder, trace, schedule, profile or workspace, or HIP source that "
+            "has main; an example by default. A program, or that source's arguments, follow --");
         command.trailing(options.command);
         gui::add_window_options(command, options);
         ui::add_common_options(command, common);

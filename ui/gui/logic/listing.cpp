@@ -2,11 +2,24 @@
 
 #include <algorithm>
 
+#include <zlib.h>
+
 #include "sim/support/text.h"
 
 namespace cdnasim::gui {
+namespace {
 
-Listing::Listing(std::shared_ptr<const Program> original) : original_(std::move(original)) {
+std::uint32_t checksum_of(const Program& program) {
+  uLong sum = 0;
+  for (const Instruction& instruction : program.instructions)
+    sum = crc32_z(sum, reinterpret_cast<const Bytef*>(instruction.text.data()), instruction.text.size());
+  return sum;
+}
+
+}  // namespace
+
+Listing::Listing(std::shared_ptr<const Program> original)
+    : original_(std::move(original)), checksum_(checksum_of(*original_)) {
   for (const std::string_view text : split(original_->listing, '\n')) lines_.push_back({std::string(text)});
   for (InstructionIndex index = original_->instructions.size(); index-- > 0;) {
     if (const int number = original_->instructions[index].line; has_line(number)) lines_[number - 1].origin = index;
@@ -47,15 +60,39 @@ void Listing::move(int from, int to) {
   lines_.insert(lines_.begin() + to - 1, std::move(line));
 }
 
-void Listing::restore_sources(Program& edited) const {
-  edited.file = original_->file;
-  edited.listing_is_input = original_->listing_is_input;
-  edited.assumptions = original_->assumptions;
-  edited.source_files = original_->source_files;
+int Listing::apply(int number, const CodeEdit& edit) {
+  const std::string text(line(number));
+  if (const std::size_t end = text.find_first_of(": \t"); end != std::string::npos && text[end] == ':') {
+    replace(number, "");
+    insert_after(number, text.substr(end + 1));
+    lines_[number++ - 1] = {text.substr(0, end + 1)};
+  }
+  for (const std::string& added : edit.lines) {
+    insert_after(number, std::string(line(number)));
+    replace(number++, added);
+  }
+  if (edit.replaces) erase(number);
+  return number - static_cast<int>(edit.lines.size());
+}
+
+void Listing::restore_sources(Program& edited, const Program& original) const {
+  edited.file = original.file;
+  edited.listing_is_input = original.listing_is_input;
+  edited.assumptions = original.assumptions;
+  if (checksum_of(original) != checksum_) {
+    edited.assumptions.emplace_back("The code has changed since this assembly was edited, and the old assembly runs.");
+    return;
+  }
+  edited.source_files = original.source_files;
   for (Instruction& instruction : edited.instructions) {
     const InstructionIndex origin = has_line(instruction.line) ? lines_[instruction.line - 1].origin : kNoInstruction;
-    instruction.source = origin == kNoInstruction ? SourceLocation{} : original_->instructions[origin].source;
+    instruction.source =
+        origin < original.instructions.size() ? original.instructions[origin].source : SourceLocation{};
   }
+}
+
+bool has_own_line(const Program& program, InstructionIndex index) {
+  return std::ranges::count(program.instructions, program.instructions[index].line, &Instruction::line) == 1;
 }
 
 InstructionIndex instruction_on_line(const Program& program, int line) {

@@ -7,14 +7,27 @@
 #include <vector>
 
 #include "sim/isa/program.h"
+#include "sim/result/finding.h"
 
 namespace cdnasim::gui {
 
 class Listing {
  public:
+  struct Line {
+    std::string text;
+    InstructionIndex origin = kNoInstruction;  ///< The first instruction that it gave, or that of the line it follows.
+  };
+
   explicit Listing(std::shared_ptr<const Program> original);
 
-  const Program& original() const { return *original_; }
+  /// One that was saved, of the program that had this checksum.
+  Listing(std::vector<Line> lines, std::uint32_t checksum) : lines_(std::move(lines)), checksum_(checksum) {}
+
+  /// Null for one that was saved.
+  const Program* original() const { return original_.get(); }
+  const std::vector<Line>& lines() const { return lines_; }
+  std::uint32_t checksum() const { return checksum_; }
+
   std::string text() const;
   std::string_view line(int number) const;
   bool has_line(int number) const { return number >= 1 && number <= std::ssize(lines_); }
@@ -29,18 +42,21 @@ class Listing {
   /// Afterwards the line has the number `to`.
   void move(int from, int to);
 
-  /// Gives each instruction of `edited`, which was assembled from text(), the source line that it had at first.
-  void restore_sources(Program& edited) const;
+  /// Carries out a fix at the line of its instruction, whose label stays in front. Returns the line to look at.
+  int apply(int number, const CodeEdit& edit);
+
+  /// Gives each instruction of `edited`, which was assembled from text(), the source line that it had in `original`,
+  /// if that is still the program that was edited.
+  void restore_sources(Program& edited, const Program& original) const;
 
  private:
-  struct Line {
-    std::string text;
-    InstructionIndex origin = kNoInstruction;  // The first instruction that it gave, or that of the line it follows.
-  };
-
   std::shared_ptr<const Program> original_;
   std::vector<Line> lines_;
+  std::uint32_t checksum_ = 0;
 };
+
+/// False where a macro or a repeat makes several instructions of one line.
+bool has_own_line(const Program& program, InstructionIndex index);
 
 /// The first instruction at or after a line of the listing, or else the last.
 InstructionIndex instruction_on_line(const Program& program, int line);

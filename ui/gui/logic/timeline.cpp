@@ -11,19 +11,6 @@ constexpr std::size_t kEventsPerBucket = 128;
 constexpr std::size_t kMaxBuckets = std::size_t{1} << 16;
 constexpr double kAlwaysBlocksBelowCyclesPerColumn = 3;
 
-/// The events of `wave` that overlap the cycles from `begin` to `end`.
-std::span<const Event> events_between(const WaveTrace& wave, double begin, double end) {
-  const auto first = std::ranges::partition_point(wave.events, [&](const Event& e) { return e.end() <= begin; });
-  return {first, std::partition_point(first, wave.events.end(), [&](const Event& e) { return e.attempt < end; })};
-}
-
-std::span<const int> waves_between(const Recording& recording, const Track& track, double begin, double end) {
-  const auto first =
-      std::ranges::partition_point(track.waves, [&](int wave) { return recording.waves[wave].end <= begin; });
-  return {first,
-          std::partition_point(first, track.waves.end(), [&](int wave) { return recording.waves[wave].begin < end; })};
-}
-
 /// Calls add(cell, overlap) for each of the first `cells` unit cells that [from, to) overlaps.
 template <class Add>
 void spread(double from, double to, std::size_t cells, const Add& add) {
@@ -35,6 +22,18 @@ void spread(double from, double to, std::size_t cells, const Add& add) {
 }
 
 }  // namespace
+
+std::span<const Event> events_between(const WaveTrace& wave, double begin, double end) {
+  const auto first = std::ranges::partition_point(wave.events, [&](const Event& e) { return e.end() <= begin; });
+  return {first, std::partition_point(first, wave.events.end(), [&](const Event& e) { return e.attempt < end; })};
+}
+
+std::span<const int> waves_between(const Recording& recording, const Track& track, double begin, double end) {
+  const auto first =
+      std::ranges::partition_point(track.waves, [&](int wave) { return recording.waves[wave].end <= begin; });
+  return {first,
+          std::partition_point(first, track.waves.end(), [&](int wave) { return recording.waves[wave].begin < end; })};
+}
 
 template <class Visit>
 void Timeline::visit_event(int track, int wave, std::uint32_t index, const Visit& visit) const {
@@ -176,10 +175,24 @@ void Timeline::columns_from_totals(const TimeRange& range, std::vector<TrackPict
   }
 }
 
-void Timeline::prepare(const TimeRange& range, int columns, std::vector<TrackPicture>& pictures) const {
+std::vector<Mix> Timeline::overview(const TimeRange& range, int columns) const {
+  std::vector<TrackPicture> pictures;
+  prepare(range, columns, pictures, false);
+  const auto slots = static_cast<float>(std::ranges::count(tracks_, Track::Kind::Waves, &Track::kind));
+  std::vector<Mix> mean(columns, Mix{});
+  for (std::size_t track = 0; track < tracks_.size(); ++track) {
+    for (int column = 0; column < columns && tracks_[track].kind == Track::Kind::Waves; ++column) {
+      for (int i = 0; i < kActivities; ++i) mean[column][i] += pictures[track].columns[column][i] / slots;
+    }
+  }
+  return mean;
+}
+
+void Timeline::prepare(const TimeRange& range, int columns, std::vector<TrackPicture>& pictures,
+                       bool allows_blocks) const {
   const double column_cycles = range.length() / columns;
   const bool coarse = column_cycles >= static_cast<double>(bucket_cycles_);
-  const bool as_blocks = !coarse && blocks_fit(range, columns);
+  const bool as_blocks = allows_blocks && !coarse && blocks_fit(range, columns);
   pictures.resize(tracks_.size());
   for (TrackPicture& picture : pictures) {
     picture.blocks.clear();

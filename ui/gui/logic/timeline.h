@@ -21,7 +21,14 @@ struct Track {
   Kind kind = Kind::Waves;
   int simd = -1;           ///< -1 for the pipes that the whole CU shares.
   std::vector<int> waves;  ///< In Recording::waves, in order of time.
+
+  /// Of a pipe.
+  Unit unit() const { return std::array{Unit::Lds, Unit::Vmem, Unit::Mfma, Unit::Valu}[static_cast<int>(kind)]; }
 };
+
+/// Those that overlap the cycles from `begin` to `end`.
+std::span<const Event> events_between(const WaveTrace& wave, double begin, double end);
+std::span<const int> waves_between(const Recording& recording, const Track& track, double begin, double end);
 
 /// A part of one event.
 struct Block {
@@ -46,6 +53,7 @@ class Timeline {
   const Recording& recording() const { return *recording_; }
   const std::vector<Track>& tracks() const { return tracks_; }
   const TimeRange& span() const { return span_; }
+  const TimingClass& timing_of(const Event& event) const { return timing_[event.instruction]; }
 
   /// No load or store stays outstanding for longer.
   Cycle longest_latency() const { return reach_; }
@@ -54,7 +62,11 @@ class Timeline {
   int wave_at(const Track& track, Cycle cycle) const;
 
   /// Fills one picture for each track.
-  void prepare(const TimeRange& range, int columns, std::vector<TrackPicture>& pictures) const;
+  void prepare(const TimeRange& range, int columns, std::vector<TrackPicture>& pictures,
+               bool allows_blocks = true) const;
+
+  /// Each column's shares of the time of all wave slots.
+  std::vector<Mix> overview(const TimeRange& range, int columns) const;
 
  private:
   using Totals = std::array<std::uint32_t, kActivities>;  // They may wrap, since only differences are used.

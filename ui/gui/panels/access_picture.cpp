@@ -7,6 +7,7 @@
 #include "sim/report/phrases.h"
 #include "ui/gui/logic/lds_profile.h"
 #include "ui/gui/logic/words.h"
+#include "ui/gui/widgets/focus.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -69,7 +70,7 @@ void draw_bank_ruler(const Box& strip, int banks) {
   const int step =
       static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::ceil(room * banks / std::max(strip.width, 1.0F)))));
   for (int bank = 0; bank < banks; bank += step) {
-    label(strip.column(bank, banks).inset(-room, 0), std::to_string(bank), {kDim, Font::Small, Align::Center});
+    label_if_fits(strip.column(bank, banks).inset(-room, 0), std::to_string(bank), {kDim, Font::Small, Align::Center});
   }
 }
 
@@ -87,6 +88,7 @@ void AccessPicture::draw(const LdsExplanation& explanation, const LdsAccess& acc
   draw_verdict(explanation);
   draw_lanes(explanation, access);
   if (ImGui::BeginChild("groups")) {
+    scroll_by_keys("lane groups");
     int passes = 0;
     for (const LaneGroupPasses& group : explanation.groups) passes += group.passes;
     const float headings = static_cast<float>(explanation.groups.size()) * px(16 + 14 + 3 * 6);

@@ -1,33 +1,20 @@
 #include "ui/gui/panels/assembly_table.h"
 
+#include <numeric>
+
 #include <fmt/core.h>
 
+#include "sim/support/ranking.h"
 #include "ui/gui/panels/parts.h"
 #include "ui/gui/state/figures.h"
+#include "ui/gui/widgets/data_table.h"
+#include "ui/gui/widgets/transcript.h"
 
 namespace cdnasim::gui {
 namespace {
 
 constexpr const char* kPayload = "instruction";
 constexpr std::size_t kMostArrows = 6;
-
-struct Column {
-  const char* title;
-  float width;  // 0 takes what is left.
-  const char* meaning;
-  float least_room = 0;  // In a narrower table it gives way to the instruction.
-};
-
-constexpr std::array<Column, 8> kColumns{{
-    {"##marks", 34, "Loops; arrows from the selected wait to what it waits for, and between the ends of a race"},
-    {"Line", 32, "In the assembly"},
-    {"Instruction", 0, "Double-click to edit; drag to move"},
-    {"Runs", 44, "Executions, by all waves", 680},
-    {"Cycles", 44, "For each execution, from its first attempt to the next instruction's", 600},
-    {"Share, by cause", 116, "Of all the cycles of all waves"},
-    {"Conflict", 48, "LDS cycles lost to bank conflicts and misalignment, for each execution"},
-    {"Change", 48, "From the baseline, in cycles for each wave"},
-}};
 
 Box cell() { return ImGui::TableNextColumn() ? reserve(0, line_height()) : Box{}; }
 
@@ -37,14 +24,27 @@ void figure(const Box& box, std::string_view text, Color color = kText) {
 
 }  // namespace
 
-void scroll_to_row(std::size_t row, float row_height) {
-  const float top = static_cast<float>(row) * row_height, room = ImGui::GetWindowHeight() - 2.5F * row_height;
-  const float above = ImGui::GetScrollY() - top, below = top - ImGui::GetScrollY() - room;
-  if (std::max(above, below) > 2 * row_height) {
-    ImGui::SetScrollY(std::max(top - std::floor(room / 2 / row_height) * row_height, 0.0F));
-  } else if (std::max(above, below) > 0) {
-    ImGui::SetScrollY(above > 0 ? top : top - room);
+void AssemblyTable::sort() {
+  if (std::abs(std::int64_t{sorted_by()}) >= kCodeColumns) sorted_by() = 0;
+  const std::tuple wanted{run().id, workspace().chosen_baseline(), sorted_by()};
+  if (std::exchange(sorted_for_, wanted) == wanted) return;
+  order_.resize(run().program().instructions.size());
+  std::iota(order_.begin(), order_.end(), 0);
+  if (sorted_by() != 0) {
+    rank_by(order_, [&](InstructionIndex index) {
+      const auto value = figure_of(static_cast<CodeColumn>(std::abs(sorted_by())), workspace(), index);
+      return value && sorted_by() < 0 ? std::optional(-*value) : value;
+    });
   }
+  row_of_.resize(order_.size());
+  for (std::size_t row = 0; row < order_.size(); ++row) row_of_[order_[row]] = row;
+}
+
+void AssemblyTable::step(int rows) {
+  sort();
+  const auto from =
+      static_cast<std::int64_t>(selection().instruction == kNoInstruction ? 0 : row_of_[selection().instruction]);
+  workspace().select(order_[std::clamp<std::int64_t>(from + rows, 0, std::ssize(order_) - 1)]);
 }
 
 void AssemblyTable::begin_edit() {
@@ -59,46 +59,58 @@ void AssemblyTable::draw() {
   constexpr ImGuiTableFlags kFlags =
       ImGuiTableFlags_ScrollY | ImGuiTableFlags_Resizable | ImGuiTableFlags_NoBordersInBody | ImGuiTableFlags_PadOuterX;
   const float width = ImGui::GetContentRegionAvail().x;
+  font_ = width < px(880) ? Font::SmallMono : Font::Mono;
+  sort();
+  offer_table("Assembly", [&] { return assembly_sheet(workspace(), order_); });
   ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(5), 0});
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(8), 0});
-  if (ImGui::BeginTable("assembly", kColumns.size(), kFlags)) {
+  if (ImGui::BeginTable("assembly", kCodeColumns, kFlags)) {
     draw_header(width);
-    reveal_selection();
-    bool gutter_drawn = false;
-    visible_rows(run().program().instructions.size(), line_height(), [&](int index) {
+    keep_scroll("assembly scroll");
+    bool gutter_drawn = sorted_by() != 0;
+    visible_rows(order_.size(), line_height(), [&](int row) {
       ImGui::TableNextRow(0, line_height());
       ImGui::TableNextColumn();
       const ImVec2 corner = ImGui::GetCursorScreenPos();
-      const float top = corner.y - static_cast<float>(index) * line_height();
+      const float top = corner.y - static_cast<float>(row) * line_height();
       if (!std::exchange(gutter_drawn, true))
         draw_gutter({corner.x, top, ImGui::GetContentRegionAvail().x, line_height()});
-      draw_row(index);
+      draw_row(order_[row]);
     });
     ImGui::EndTable();
   }
   ImGui::PopStyleVar(2);
 }
 
-void AssemblyTable::draw_header(float width) const {
-  const bool compares = workspace().chosen_baseline() != nullptr;
-  for (const Column& column : kColumns) {
-    const bool hidden =
-        width < px(column.least_room + (compares ? 60 : 0)) || (&column == &kColumns.back() && !compares);
+void AssemblyTable::draw_header(float width) {
+  const auto shown = shown_columns(workspace(), width * 1000 / px(1000));
+  for (int index = 0; index < kCodeColumns; ++index) {
+    const float own = title_of(static_cast<CodeColumn>(index), run()).width;
     const ImGuiTableColumnFlags sizing =
-        column.width > 0 ? ImGuiTableColumnFlags_WidthFixed : ImGuiTableColumnFlags_WidthStretch;
-    ImGui::TableSetupColumn(
-        column.title,
-        sizing | (hidden && column.width > 0 && column.title[0] != '#' ? ImGuiTableColumnFlags_Disabled : 0),
-        px(column.width));
+        own > 0 ? ImGuiTableColumnFlags_WidthFixed : ImGuiTableColumnFlags_WidthStretch;
+    ImGui::TableSetupColumn(nullptr, sizing | (shown[index] ? 0 : ImGuiTableColumnFlags_Disabled), px(own));
   }
   ImGui::TableSetupScrollFreeze(0, 1);
   ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
-  for (const Column& column : kColumns) {
-    const Box box = cell();
-    if (box.width == 0) continue;
-    const bool numbers = column.width > 0 && column.width < 100;
-    if (column.title[0] != '#') label(box, column.title, {kDim, Font::Small, numbers ? Align::Right : Align::Left});
-    hint(column.meaning);
+  reveal_selection();
+  for (int index = 0; index < kCodeColumns; ++index) {
+    if (!ImGui::TableNextColumn()) continue;
+    const auto column = static_cast<CodeColumn>(index);
+    const auto [title, unit, own, meaning] = title_of(column, run());
+    if (column == CodeColumn::Marks || column == CodeColumn::Text) {
+      reserve(0, px(32));
+      hint(meaning);
+    } else if (blank_control(fmt::format("Sort by {}", title), 0, px(32), meaning)) {
+      sorted_by() = column == CodeColumn::Line || sorted_by() == -index ? 0 : sorted_by() == index ? -index : index;
+      ImGui::SetScrollY(0);
+      if (sorted_by() == 0) revealed_ = {};
+    }
+    const Box box = last_item().inset(-px(4), px(1));
+    const bool sorted = index > 0 && std::abs(sorted_by()) == index;
+    const Align align = own == 0 || column == CodeColumn::Share ? Align::Left : Align::Right;
+    label(box.row(0, 2).inset(px(1), 0), fmt::format("{}{}", sorted ? sort_mark(sorted_by() > 0) : "", title),
+          {sorted ? kAccent : kDim, Font::Small, align});
+    label(box.row(1, 2).inset(px(1), 0), unit, {kFaint, Font::Small, align});
   }
 }
 
@@ -106,7 +118,7 @@ void AssemblyTable::reveal_selection() {
   const std::pair wanted{run().id, selection().instruction};
   if (editing_ != selection().instruction) editing_ = kNoInstruction;
   if (wanted == revealed_ || selection().instruction == kNoInstruction) return;
-  scroll_to_row(selection().instruction, line_height());
+  scroll_to_row(row_of_[selection().instruction], line_height());
   revealed_ = wanted;
 }
 
@@ -131,14 +143,18 @@ void AssemblyTable::draw_row(InstructionIndex index) {
   if (faulty) ImGui::TableSetBgColor(ImGuiTableBgTarget_RowBg1, faded(kBad, 0.16F));
   label(cell(), std::to_string(instruction.line), {faulty ? kBad : kFaint, Font::SmallMono, Align::Right});
   draw_text(index);
-  draw_figures(index);
+  for (int column = static_cast<int>(CodeColumn::Runs); column < kCodeColumns; ++column)
+    draw_figure(static_cast<CodeColumn>(column), index);
+  const LineDifference* difference = workspace().difference_of(index);
+  if (difference != nullptr && difference->change != LineChange::Same)
+    ImGui::TableSetBgColor(ImGuiTableBgTarget_CellBg, faded(kAccent, 0.25F), static_cast<int>(CodeColumn::Line));
   ImGui::PopID();
 }
 
 void AssemblyTable::take_mouse(InstructionIndex index) {
   if (ImGui::IsItemClicked() && editing_ != index) workspace().select(index);
   if (ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left) && editing_ != index) begin_edit();
-  if (!session().can_edit()) return;
+  if (!session().can_edit() || sorted_by() != 0) return;
   if (ImGui::BeginDragDropSource()) {
     ImGui::SetDragDropPayload(kPayload, nullptr, 0);
     caption(run().instruction(index).text, kText, Font::Mono);
@@ -175,36 +191,34 @@ void AssemblyTable::draw_text(InstructionIndex index) {
   const std::string text =
       branches ? fmt::format("{} → line {}", instruction.mnemonic, run().instruction(instruction.branch_target).line)
                : instruction.text;
-  assembly_label(box, text, run().timing[index].unit, Font::Mono, result().instructions[index].executions == 0);
+  assembly_label(box, text, run().timing[index].unit, font_, result().instructions[index].executions == 0);
 }
 
-void AssemblyTable::draw_figures(InstructionIndex index) const {
-  const InstructionStats& stats = result().instructions[index];
-  if (stats.executions == 0) return;
-  figure(cell(), compact(stats.executions), kDim);
-  figure(cell(), compact(share(stats.cycles.total(), stats.executions)));
+void AssemblyTable::draw_figure(CodeColumn column, InstructionIndex index) const {
+  const Box box = cell();
+  if (box.width == 0) return;
+  const std::optional<double> value = figure_of(column, workspace(), index);
+  if (column == CodeColumn::Conflict && value.value_or(0) == 0) {
+    if (run().timing[index].unit == Unit::Lds && result().instructions[index].executions > 0)
+      figure(box, value ? "0" : "?", kFaint);
+    return;
+  }
+  if (!value) return;
+  if (column == CodeColumn::Share) return draw_share(box, index, *value);
+  if (column == CodeColumn::Conflict) return figure(box, "+" + compact(*value), kBad);
+  if (column == CodeColumn::Change)
+    return std::abs(*value) < 0.5 ? void() : figure(box, signed_text(*value), change_color(workspace(), 0, *value));
+  figure(box, compact(*value), column == CodeColumn::Runs || column == CodeColumn::Live ? kDim : kText);
+}
 
-  Box box = cell();
+void AssemblyTable::draw_share(Box box, InstructionIndex index, double part) const {
   if (ImGui::IsMouseHoveringRect(box.min(), box.max()) && ImGui::IsWindowHovered())
     tooltip([&] { instruction_facts(run(), index); });
-  const double part = share(stats.cycles.total(), run().code.cycles);
   figure(box.cut_left(px(42)), fine_percent(part), part >= 0.01 ? kText : kFaint);
   box.cut_left(px(6));
   const Cycle hottest = result().instructions[run().code.hottest.front()].cycles.total();
-  stacked_bar(box.inset(0, px(4)), mix_of(stats.cycles, run().timing[index].unit), static_cast<double>(hottest));
-
-  const Box conflict = cell();
-  if (const Cycle lost = stats.lds_conflict_cycles + stats.lds_unaligned_cycles; lost > 0) {
-    figure(conflict, "+" + compact(share(lost, stats.executions)), kBad);
-  } else if (run().timing[index].unit == Unit::Lds) {
-    figure(conflict, run().lds_access(index, nullptr) == nullptr || stats.unknown_addresses > 0 ? "?" : "0", kFaint);
-  }
-  const LineDifference* difference = workspace().difference_of(index);
-  if (difference == nullptr) return;
-  const CyclePair& cycles = difference->cycles;
-  if (std::abs(cycles.change()) >= 0.5)
-    figure(cell(), signed_text(cycles.change()), change_color(workspace(), cycles.a, cycles.b));
-  if (difference->change != LineChange::Same) ImGui::TableSetBgColor(ImGuiTableBgTarget_CellBg, faded(kGood, 0.25F), 1);
+  stacked_bar(box.inset(0, px(4)), mix_of(result().instructions[index].cycles, run().timing[index].unit),
+              static_cast<double>(hottest));
 }
 
 void AssemblyTable::draw_gutter(const Box& first_row) const {

@@ -48,23 +48,21 @@ void ChangesPanel::draw_history() const {
   for (int index = 0; index < std::ssize(steps); ++index) {
     Box box;
     const bool clicked = row_button(index, index == session().position(), box);
-    const std::shared_ptr<Run>& made = steps[index].run;
+    const auto baseline = session().baseline();
     hint(steps[index].variant.description);
-    if (made && !made->preview)
-      box.cut_right(label(box, time_text(made->result.time_us), {kText, Font::Text, Align::Right}) + px(6));
-    if (made && made == session().baseline())
+    if (steps[index].time_us > 0)
+      box.cut_right(label(box, time_text(steps[index].time_us), {kText, Font::Text, Align::Right}) + px(6));
+    if (baseline && baseline->variant && baseline->variant->id == steps[index].variant.id)
       box.cut_right(label(box, "baseline", {kAccent, Font::Small, Align::Right}) + px(6));
     label(box, steps[index].variant.description, {index > session().position() ? kFaint : kText, Font::Small});
     if (clicked) session().go_to(index);
   }
   ImGui::BeginDisabled(run().preview);
-  if (button("Make baseline", "Compare what follows with this result")) session().set_baseline(session().run());
+  if (button("Make baseline", "Keep this result, and compare what follows with it (B)"))
+    workspace().keep_baseline(workspace().shared_run());
   ImGui::EndDisabled();
   if (next_button("Save…", "Write the assembly or schedule as it is now (Ctrl+S)"))
     workspace().wanted_file = FilePurpose::Save;
-  if (run().prepared && run().prepared->launch.file.empty() &&
-      next_button("Launch…", "Another kernel, grid or arguments"))
-    workspace().wants_launch_form = true;
   gap();
 }
 

@@ -1,7 +1,11 @@
 #include "ui/gui/panels/code_panel.h"
 
+#include <fmt/core.h>
+
+#include "ui/gui/panels/counter_table.h"
 #include "ui/gui/panels/parts.h"
 #include "ui/gui/widgets/keys.h"
+#include "ui/gui/widgets/transcript.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -15,29 +19,41 @@ std::string without_tabs(std::string_view text) {
   return spaced;
 }
 
+Sheet source_sheet(const Run& run, const SourceProfile& source) {
+  Sheet sheet{.rows = {{"Line", "Text", "Runs (all waves)", "Share (of all cycles)", "Conflict (cycles)"}}};
+  for (const SourceLine& line : source.lines) {
+    sheet.rows.push_back({std::to_string(sheet.rows.size()), std::string(line.text), exact(line.executions),
+                          exact(share(line.cycles, run.code.cycles)), exact(line.conflict_cycles)});
+  }
+  return sheet;
+}
+
 }  // namespace
 
 void CodePanel::draw() {
   follow_keys();
   const auto details = in_pane("details", [&] { draw_details(); });
   const auto assembly = in_pane("assembly", [&] {
+    if (choose_page("counters", {"Assembly", "Counters"}) == 1) return draw_counters(run(), workspace().baseline());
     draw_toolbar();
     assembly_.draw();
   });
   const int file = shown_file();
   if (file < 0) return divide("code without source", Axis::SideBySide, 0.68F, assembly, details);
   const bool narrow = ImGui::GetContentRegionAvail().x < px(1100);
-  divide(
-      narrow ? "narrow code" : "code", Axis::SideBySide, narrow ? 0.3F : 0.38F,
-      [&] { divide("source", Axis::Stacked, 0.58F, in_pane("source", [&] { draw_source(file); }), details); },
+  // One division with two remembered places, so that the panes keep their scrolling when the room changes.
+  float& fraction = workspace().preferences.number(narrow ? "narrow code" : "code", narrow ? 0.3F : 0.38F);
+  split_panes(
+      "code", Axis::SideBySide, fraction,
+      [&] { divide("source", Axis::Stacked, 0.52F, in_pane("source", [&] { draw_source(file); }), details); },
       assembly);
 }
 
 void CodePanel::follow_keys() {
-  if (const int rows = pressed(Key::Row) + kPageRows * pressed(Key::Page)) {
-    const std::int64_t from = selection().instruction == kNoInstruction ? 0 : selection().instruction;
-    workspace().select(std::clamp<std::int64_t>(from + rows, 0, std::ssize(run().program().instructions) - 1));
-  }
+  if (pressed(Key::Find)) workspace().page("counters") = 0;
+  if (workspace().page("counters") != 0) return;
+  if (const int rows = pressed(Key::Row) + kPageRows * pressed(Key::Page)) assembly_.step(rows);
+  if (const int direction = pressed(Key::Hottest)) workspace().step_through(run().code.hottest, direction);
   if (const int direction = pressed(Key::FindNext)) find(direction, selection().instruction);
   if (const int direction = pressed(Key::MoveLine)) workspace().move_selected(direction);
   if (pressed(Key::Edit)) assembly_.begin_edit();
@@ -52,9 +68,10 @@ void CodePanel::find(int direction, InstructionIndex from) {
 }
 
 void CodePanel::draw_toolbar() {
+  ImGui::SameLine();
   if (pressed(Key::Find)) ImGui::SetKeyboardFocusHere();
   // While typing, the search starts at the selected instruction itself, so that a match stays put.
-  if (text_field("search", query_, "Search", px(190)))
+  if (text_field("search", query_, "Search", px(130)))
     find(1, selection().instruction - (selection().instruction != kNoInstruction));
   assembly_.highlight(query_);
   ImGui::SameLine(0, px(2));
@@ -65,6 +82,9 @@ void CodePanel::draw_toolbar() {
     ImGui::SameLine();
     caption("no match", kWarning);
   }
+  if (next_button("Worst line", "The instruction with the most cycles. H goes on to the next worst.") &&
+      !run().code.hottest.empty())
+    workspace().go_to(run().code.hottest.front());
   ImGui::BeginDisabled(!session().can_edit());
   if (next_button("Edit", "Edit the selected instruction and run again (Enter). Your file changes only when you save."))
     assembly_.begin_edit();
@@ -85,7 +105,9 @@ int CodePanel::shown_file() const {
 void CodePanel::draw_source(int file) {
   const SourceProfile& source = run().code.sources[file];
   heading(title_of(run().program().source_files[file].path),
-          fine_percent(share(source.cycles, run().code.cycles)) + " of all wave cycles");
+          fine_percent(share(source.cycles, run().code.cycles)) +
+              (run().measured ? " of all predicted cycles" : " of all wave cycles"));
+  offer_table("Source", [&] { return source_sheet(run(), source); });
   const SourceLocation where =
       selection().instruction == kNoInstruction ? SourceLocation{} : run().instruction(selection().instruction).source;
   const int selected = where.file == file ? where.line : 0;
@@ -97,6 +119,7 @@ void CodePanel::draw_source(int file) {
       scroll_to_row(selected - 1, line_height());
       revealed_ = wanted;
     }
+    keep_scroll("source scroll");
   }
   ImGui::EndChild();
   ImGui::PopStyleVar();
@@ -106,7 +129,7 @@ void CodePanel::draw_source_line(const SourceProfile& source, int number, bool s
   const SourceLine& line = source.lines[number - 1];
   const std::string text = without_tabs(line.text);
   Box box;
-  if (row_button(number, selected, box, line_height())) workspace().select(line.hottest);
+  if (row_button(number, selected, box, line_height())) workspace().go_to(line.hottest);
   if (ImGui::IsItemHovered() && (line.executions > 0 || text_width(text, Font::SmallMono) > box.width - px(120))) {
     tooltip([&] {
       paragraph(trim(text), kText, Font::SmallMono);
@@ -140,8 +163,12 @@ void CodePanel::draw_details() const {
   for (std::size_t i = 0; i < std::min(waits.size(), kListedWaits); ++i) {
     const InstructionIndex other = waits[i].wait == index ? waits[i].producer : waits[i].wait;
     if (instruction_row(static_cast<int>(i), run(), other, compact(run().per_wave(waits[i].cycles))))
-      workspace().select(other);
+      workspace().go_to(other);
   }
+  const RegisterSet vectors = vector_part(run().live[index]), scalars = scalar_part(run().live[index]);
+  heading("Live registers", fmt::format("{} vector, {} scalar", vectors.count(), scalars.count()));
+  paragraph(register_names(vectors | scalars), kDim, Font::SmallMono);
+  if (result().instructions[index].executions > 0 && button("Show on the timeline")) workspace().zoom_to_selection();
 }
 
 }  // namespace cdnasim::gui

@@ -1,20 +1,11 @@
 #include "ui/gui/panels/file_chooser.h"
 
+#include "ui/gui/state/file_tasks.h"
+
 namespace cdnasim::gui {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct Wording {
-  std::string_view title, accepts;
-};
-
-constexpr std::array<Wording, 4> kWordings{{
-    {"Open", "a launch file, HIP, assembly, a code object, a trace, a schedule, a profile or a folder"},
-    {"Open a measurement", "a measurement file, a profiler's CSV, or a folder of either or of a thread trace"},
-    {"Save as", "the schedule, or the assembly and its launch; what-ifs and machine values are not saved"},
-    {"Choose a program", "an executable, or HIP source that has main"},
-}};
 
 fs::file_type type_of(const fs::path& path) {
   std::error_code missing;
@@ -24,11 +15,10 @@ fs::file_type type_of(const fs::path& path) {
 }  // namespace
 
 void FileChooser::draw() {
-  if (workspace().wanted_file) begin();
+  if (workspace().wanted_file || workspace().wanted_task) begin();
   dialog("file", open_, {760, to_write_.empty() ? 520.0F : 170}, [&] {
     if (!to_write_.empty()) return draw_question();
-    const Wording& wording = kWordings[static_cast<int>(purpose_)];
-    heading(wording.title, wording.accepts);
+    heading(task_.title, task_.note);
     if (button("Up")) enter(folder_.parent_path());
     ImGui::SameLine();
     label(reserve(0, ImGui::GetFrameHeight()), folder_.string(), {kDim, Font::SmallMono});
@@ -45,12 +35,14 @@ void FileChooser::draw() {
 }
 
 void FileChooser::begin() {
-  purpose_ = *std::exchange(workspace().wanted_file, std::nullopt);
-  if (purpose_ == FilePurpose::Save && !workspace().has_run()) return;
+  purpose_ = std::exchange(workspace().wanted_file, std::nullopt);
+  std::optional<FileTask> task =
+      purpose_ ? task_for(*purpose_, workspace()) : std::exchange(workspace().wanted_task, {});
+  if (!task) return;
+  task_ = std::move(*task);
   open_ = wants_focus_ = true;
   to_write_.clear();
-  const fs::path suggested =
-      purpose_ == FilePurpose::Save ? suggested_save_path(run(), session().variant()) : folder_ / "";
+  const fs::path suggested = writes() ? task_.suggestion : folder_ / "";
   enter(suggested.has_parent_path() ? suggested.parent_path() : ".");
   name_ = suggested.filename().string();
 }
@@ -60,9 +52,7 @@ void FileChooser::enter(const fs::path& folder) {
     entries_ = list_folder(folder);
     std::error_code unreadable;
     folder_ = fs::canonical(folder, unreadable);
-    if (purpose_ != FilePurpose::Save ||
-        type_of(folder_ / name_.substr(name_.rfind('/') + 1)) == fs::file_type::directory)
-      name_.clear();
+    if (!writes() || type_of(folder_ / name_.substr(name_.rfind('/') + 1)) == fs::file_type::directory) name_.clear();
     problem_.clear();
   } catch (const InputError& error) {
     problem_ = error.what();
@@ -74,27 +64,28 @@ void FileChooser::draw_entries() {
   visible_rows(entries_.size(), 0, [&](int index) {
     const FolderEntry& entry = entries_[index];
     Box box;
-    if (row_button(index, entry.name == name_, box) && (purpose_ != FilePurpose::Save || !entry.folder))
-      name_ = entry.name;
-    if (ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) opened = entry;
+    const bool pressed = row_button(index, entry.name == name_, box);
+    if (pressed && (!writes() || !entry.folder)) name_ = entry.name;
+    const bool by_key = pressed && !ImGui::IsMouseReleased(ImGuiMouseButton_Left);
+    if (by_key || (ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left))) opened = entry;
     label(box, entry.folder ? entry.name + "/" : entry.name, {entry.folder ? kAccent : kText});
   });
   if (!opened) return;
   if (opened->folder) return enter(folder_ / opened->name);
-  if (purpose_ != FilePurpose::Save) choose(folder_ / opened->name);
+  if (!writes()) choose(folder_ / opened->name);
 }
 
 void FileChooser::draw_buttons() {
   const fs::path path = name_.empty() ? folder_ : folder_ / name_;
   const bool folder = type_of(path) == fs::file_type::directory;
-  ImGui::BeginDisabled((saves() || purpose_ == FilePurpose::Program) && folder);
-  if (button(saves() ? "Save" : folder ? "Open this folder" : "Open this file", {}, true)) choose(path);
+  ImGui::BeginDisabled((writes() || !task_.takes_folders) && folder);
+  if (button(writes() ? "Save" : folder ? "Open this folder" : "Open this file", {}, true)) choose(path);
   ImGui::EndDisabled();
   ImGui::SameLine();
   if (button("Cancel")) open_ = false;
 }
 
-// Only a click replaces, so that an Enter too many cannot.
+// No button has the focus at first, so that an Enter too many replaces nothing.
 void FileChooser::draw_question() {
   heading("Replace what is there?");
   for (const SavedFile& file : to_write_) {
@@ -102,8 +93,6 @@ void FileChooser::draw_question() {
     paragraph(file.path.string() + (file.replaces ? " exists, and will be replaced." : " will be written."),
               file.replaces ? kWarning : kDim);
   }
-  if (run().schedule)
-    paragraph("Comments are kept. Indices are written as plain lists, also where a formula gave them.", kDim);
   gap();
   if (button("Replace")) write();
   ImGui::SameLine();
@@ -111,24 +100,22 @@ void FileChooser::draw_question() {
 }
 
 void FileChooser::choose(const fs::path& path) {
-  if (purpose_ != FilePurpose::Save) open_ = false;
-  if (purpose_ == FilePurpose::Open) return workspace().open(path);
-  if (purpose_ != FilePurpose::Save) {
-    (purpose_ == FilePurpose::Program ? workspace().chosen_program : workspace().validation.against) = path;
-    return;
+  if (!writes()) {
+    open_ = false;
+    return task_.open(path);
   }
   try {
     problem_.clear();
-    to_write_ = session().files_for(path);
+    to_write_ = task_.files(path);
     if (std::ranges::none_of(to_write_, &SavedFile::replaces)) write();
-  } catch (const InputError& error) {
+  } catch (const std::runtime_error& error) {
     problem_ = error.what();
   }
 }
 
 void FileChooser::write() {
   try {
-    session().save(std::exchange(to_write_, {}));
+    task_.write(std::exchange(to_write_, {}));
     open_ = false;
   } catch (const InputError& error) {
     problem_ = error.what();

@@ -9,18 +9,22 @@
 
 namespace cdnasim::gui {
 
-/// The dialog that answers Workspace::wanted_file.
+/// The dialog that answers Workspace::wanted_file and wanted_task.
 class FileChooser : public Panel {
  public:
   using Panel::Panel;
   void draw() override;
 
-  bool is_open() const { return open_ || workspace().wanted_file; }
+  bool is_open() const { return open_ || workspace().wanted_file || workspace().wanted_task; }
+
+  /// Whether it is open, or about to open, to save the edits.
   bool saves() const {
-    return workspace().wanted_file == FilePurpose::Save || (open_ && purpose_ == FilePurpose::Save);
+    const std::optional<FilePurpose> purpose = open_ ? purpose_ : workspace().wanted_file;
+    return purpose == FilePurpose::Save || purpose == FilePurpose::Workspace;
   }
 
  private:
+  bool writes() const { return task_.files != nullptr; }
   void begin();
   void enter(const std::filesystem::path& folder);
   void draw_entries();
@@ -29,7 +33,8 @@ class FileChooser : public Panel {
   void choose(const std::filesystem::path& path);
   void write();
 
-  FilePurpose purpose_ = FilePurpose::Open;
+  std::optional<FilePurpose> purpose_;
+  FileTask task_;
   bool open_ = false;
   bool wants_focus_ = false;
   std::filesystem::path folder_;

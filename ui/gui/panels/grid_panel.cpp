@@ -15,13 +15,10 @@ void name_field(std::string_view name) {
   ImGui::SameLine();
 }
 
-void slider(const char* name, std::int64_t& value, int most) {
+void named_slider(const char* name, std::int64_t& value, int most) {
   int shown = static_cast<int>(value);
   name_field(name);
-  ImGui::PushID(name);
-  ImGui::SetNextItemWidth(-1);
-  if (ImGui::SliderInt("##slider", &shown, 1, most, "%d", ImGuiSliderFlags_AlwaysClamp)) value = shown;
-  ImGui::PopID();
+  if (slider(name, shown, 1, most)) value = shown;
 }
 
 void draw_tiles(const GridReport& report, bool stale) {
@@ -85,11 +82,11 @@ void GridPanel::draw_controls() {
   int kind = static_cast<int>(remap.kind);
   name_field("remap");
   if (choice(kind, {"none", "contiguous", "chunked", "formula"})) remap.kind = static_cast<Remap::Kind>(kind);
-  if (remap.kind == Remap::Kind::Chunked) slider("chunk", remap.chunk, 256);
+  if (remap.kind == Remap::Kind::Chunked) named_slider("chunk", remap.chunk, 256);
   if (remap.kind == Remap::Kind::Formula)
     text_field("formula", remap.formula, "in id, workgroups, xcds, rows, columns", 0);
-  slider("group", form_.order.group, 32);
-  ImGui::Checkbox("Stream-K", &form_.order.stream_k);
+  named_slider("group", form_.order.group, 32);
+  checkbox("Stream-K", form_.order.stream_k);
 }
 
 void GridPanel::draw_figures() {

@@ -1,141 +1,173 @@
 #include "ui/gui/panels/launch_form.h"
 
-#include <imgui_stdlib.h>
-
-#include "model/machine/machine_file.h"
+#include "sim/tools/check/check.h"
+#include "ui/gui/panels/launch_fields.h"
+#include "ui/gui/state/file_tasks.h"
 
 namespace cdnasim::gui {
 namespace {
 
-std::string as_lines(const std::vector<std::string>& entries) {
-  std::string text;
-  for (const std::string& entry : entries) text.append(entry).push_back('\n');
-  return text;
-}
-
-std::vector<std::string> lines_of(std::string_view text) {
-  std::vector<std::string> entries;
-  for (const std::string_view line : split(text, '\n')) {
-    if (const std::string_view entry = trim(line.substr(0, line.find('#'))); !entry.empty())
-      entries.emplace_back(entry);
-  }
-  return entries;
-}
-
-Dimensions dimensions_of(const std::array<int, 3>& sizes) {
-  Dimensions dimensions{};
-  std::ranges::transform(sizes, dimensions.begin(), [](int size) { return std::max(size, 0); });
-  return dimensions;
-}
-
-void lines_field(const char* name, std::string& text) {
-  ImGui::PushFont(font_of(Font::SmallMono));
-  ImGui::InputTextMultiline(name, &text, {-1, -ImGui::GetFrameHeightWithSpacing() - px(2)});
-  ImGui::PopFont();
-}
+constexpr const char* kWarmCaches = "warm-caches";
+constexpr std::int64_t kMillion = 1'000'000;
 
 }  // namespace
 
 void LaunchForm::draw() {
-  if (std::exchange(workspace().wants_launch_form, false)) {
+  if (std::exchange(workspace().wants_launch_form, false) && (session().unopened() != nullptr || workspace().has_run()))
     begin(session().unopened() != nullptr ? *session().unopened() : *session().variant().source);
-  }
-  dialog("launch", open_, {940, 560}, [&] {
-    heading("How is it launched?", title_of(source_->request.input));
-    if (!reason_.empty()) label(reserve(0, px(16)), reason_, {kWarning, Font::Small});
-    if (!reason_.empty()) hint(reason_);
-    kernels_.want(source_, [source = source_](const Worker::Context& context) {
-      context.stage("Listing the kernels");
-      return list_kernels(source->request);
-    });
-    if (const auto* kernels = awaited(kernels_, "Listing the kernels…")) draw_kernels(*kernels);
-    if (kernel_ != nullptr) {
-      guess_.want({source_, kernel_}, [source = source_, kernel = *kernel_](const Worker::Context&) {
-        return guess_launch(source->request, kernel);
-      });
+  const float height = kind_ == InputKind::Kernel ? 620 : kind_ == InputKind::Schedule ? 430 : 210;
+  dialog("launch", open_, {940, height}, [&] {
+    heading("How is it launched?", title_of(source_.request.input));
+    if (!problem_.empty()) {
+      label(reserve(0, px(16)), problem_, {kWarning, Font::Small});
+      landmark("problem", last_item());
+      hint(problem_);
     }
-    if (const LaunchGuess* guess = kernel_ != nullptr ? awaited(guess_, "Reading its arguments…") : nullptr) {
-      if (filled_for_ != kernel_) fill_in(*guess);
-      draw_fields(*guess);
-      if (button("Run", {}, true)) submit();
-      ImGui::SameLine();
-    }
-    if (button("Cancel")) open_ = false;
-    ImGui::SameLine();
-    caption("To keep these in a launch file, start from cdnasim init.", kDim, Font::Small);
+    if (kind_ != InputKind::Kernel) kind_ == InputKind::Schedule ? draw_schedule() : draw_trace();
+    draw_buttons(kind_ != InputKind::Kernel || draw_kernel());
   });
 }
 
 void LaunchForm::begin(const Source& source) {
-  source_ = std::make_shared<const Source>(source);
-  reason_ = session().error();
-  kernel_ = filled_for_ = nullptr;
+  given_ = std::make_shared<const Source>(source);
+  source_ = source;
+  opens_ = session().unopened() != nullptr;
+  kind_ = kind_of(source.request.input);
+  problem_ = opens_ ? session().error() : "";
+  kernel_.reset();
+  draft_.reset();
   filter_.clear();
+  warm_ =
+      opens_ ? std::ranges::count(source.request.what_ifs, kWarmCaches) > 0 : result().cache_state == CacheState::Warm;
+  const RunOptions options = options_for(source, session().options());
+  source_.samples = options.engine.allow_sampling;
+  source_.values = options.values;
+  budget_ = std::to_string(source.check_budget.value_or(CheckOptions().budget) / kMillion);
+  addresses_ = source.launch;
+  buffers_ = source.loop.buffers > 0 ? std::to_string(source.loop.buffers) : "";
+  gemm_ = source.schedule.gemm ? source.schedule.gemm->text() : "";
+  latency_ = std::to_string(source.schedule.latency);
   open_ = true;
 }
 
-void LaunchForm::draw_kernels(const std::vector<KernelChoice>& kernels) {
-  if (kernel_ == nullptr) {
-    const auto named = std::ranges::find(kernels, source_->request.kernel, &KernelChoice::selector);
-    kernel_ = named != kernels.end() ? &*named : &kernels.front();
+bool LaunchForm::draw_kernel() {
+  kernels_.want(given_, [given = given_](const Worker::Context& context) {
+    context.stage("Listing the kernels");
+    return list_kernels(given->request);
+  });
+  const KernelList* list = awaited(kernels_, "Listing the kernels…");
+  if (list == nullptr) return false;
+  if (!kernel_) kernel_ = list->named;
+  draw_kernels(*list);
+  if (!draft_) {
+    first_draft_.want({given_, *kernel_}, [given = given_, all = *list, kernel = *kernel_](const Worker::Context&) {
+      return draft_launch(given->request, all, kernel);
+    });
+    if (awaited(first_draft_, "Reading its arguments…") == nullptr) return false;
+    draft_ = *first_draft_.current();
   }
-  if (kernels.size() == 1) return paragraph(kernel_->name, kText, Font::Mono);
-  text_field("kernel filter", filter_, "Filter the kernels", 0);
-  std::vector<const KernelChoice*> shown;
-  for (const KernelChoice& kernel : kernels) {
-    if (contains(kernel.name, filter_)) shown.push_back(&kernel);
-  }
-  pane("kernels",
-       [&] {
-         visible_rows(shown.size(), 0, [&](int row) {
-           Box box;
-           if (row_button(row, shown[row] == kernel_, box)) kernel_ = shown[row];
-           hint(shown[row]->name);
-           label(box, shown[row]->name, {kText, Font::SmallMono});
-         });
-       },
-       {0, px(130)});
+  draw_launch_fields(*draft_, workspace(), 3 * ImGui::GetFrameHeightWithSpacing() + px(4));
+  draw_simulation();
+  return true;
 }
 
-void LaunchForm::fill_in(const LaunchGuess& guess) {
-  const Request& given = source_->request;
-  const bool as_given = filled_for_ == nullptr;  // What was given before was meant for the kernel that opens the form.
-  filled_for_ = kernel_;
-  std::ranges::copy(given.grid.value_or(Dimensions{1, 1, 1}), grid_.begin());
-  std::ranges::copy(as_given ? given.block.value_or(guess.block) : guess.block, block_.begin());
-  dynamic_lds_ = as_given && given.dynamic_lds ? static_cast<int>(*given.dynamic_lds) : guess.dynamic_lds;
-  trips_ = static_cast<int>(given.trips.value_or(0));
-  arguments_ = as_lines(as_given && !given.arguments.empty() ? given.arguments : guess.arguments);
-  registers_ = as_lines(given.registers.empty() ? guess.registers : given.registers);
+void LaunchForm::draw_kernels(const KernelList& list) {
+  if (list.kernels.size() == 1) {
+    label(reserve(0, line_height()), list.kernels[0].name, {kText, Font::Mono});
+    return;
+  }
+  option_field("kernel", filter_, "any part of its name", "--kernel", 400);
+  std::vector<std::size_t> shown;
+  for (std::size_t index = 0; index < list.kernels.size(); ++index) {
+    if (contains(list.kernels[index].name, filter_)) shown.push_back(index);
+  }
+  const auto draw_row = [&](int row) {
+    Box box;
+    if (row_button(row, shown[row] == kernel_, box) && std::exchange(kernel_, shown[row]) != shown[row]) draft_.reset();
+    label(box, list.kernels[shown[row]].name, {kText, Font::SmallMono});
+  };
+  pane("kernels", [&] { visible_rows(shown.size(), 0, draw_row); }, {0, px(104)});
 }
 
-void LaunchForm::draw_fields(const LaunchGuess& guess) {
-  ImGui::PushItemWidth(px(330));
-  ImGui::InputInt3("grid, in workgroups", grid_.data());
-  ImGui::InputInt3("block, in threads", block_.data());
-  ImGui::InputInt("dynamic LDS, in bytes", &dynamic_lds_, 0);
-  if (guess.snippet) ImGui::InputInt("trips of its loop; 0 follows its branches", &trips_, 0);
-  ImGui::PopItemWidth();
-  if (guess.snippet) {
-    heading("Initial registers", "one on each line, such as v1=lane*16");
-    return lines_field("##registers", registers_);
+void LaunchForm::draw_simulation() {
+  int caches = warm_;
+  if (choice(caches, {"Cold caches", "Warm caches"})) warm_ = caches != 0;
+  option_note("--what-if warm-caches");
+  ImGui::SameLine(px(450));
+  checkbox("Sample a large launch", *source_.samples, "Time only part of it. Without this, all is timed and recorded.");
+  option_note("--full turns it off");
+  checkbox("Compute all values", *source_.values, "Also those that reach no address or branch. This is much slower.");
+  option_note("--values");
+  ImGui::SameLine(px(450));
+  option_field("race check's budget", budget_, "", "--budget, in million instructions", 60);
+}
+
+void LaunchForm::draw_trace() {
+  paragraph(
+      "A thread trace holds no addresses. The kernel's launch file supplies them, for LDS conflicts and the caches.",
+      kDim);
+  option_field("launch file", addresses_, "none", "--launch", 520);
+  ImGui::SameLine();
+  if (button("Browse…")) {
+    workspace().wanted_task = {"Choose the launch file", "of the kernel that was traced",
+                               [this](const std::filesystem::path& path) { addresses_ = path; }, false};
   }
-  heading("Arguments", "one on each line; these are guesses, so fill in the real sizes");
-  lines_field("##arguments", arguments_);
+  label(reserve(px(160), ImGui::GetFrameHeight()), "memory's latencies", {kDim});
+  ImGui::SameLine();
+  int memory = source_.memory ? 1 + static_cast<int>(*source_.memory) : 0;
+  if (choice(memory, {"As the changes need", "Modelled", "Recorded"}))
+    source_.memory = memory == 0 ? std::nullopt : std::optional(static_cast<MemoryTiming>(memory - 1));
+  option_note("--memory");
+}
+
+void LaunchForm::draw_schedule() {
+  paragraph("What is left empty is taken from the file.", kDim);
+  LoopRequest& loop = source_.loop;
+  ImGui::BeginDisabled(!opens_ && run().edited);  // An edited schedule has its shape.
+  option_field("tile", loop.tile, "256x96x64", "--tile");
+  option_field("layout", loop.layout, "NT, NN, TN or TT", "--layout");
+  option_field("type", loop.dtype, "bf16 or f16", "--dtype");
+  option_field("LDS buffers", buffers_, "2 or 3", "--buffers");
+  option_field("waves", loop.wave_group, "2x2", "--wave-group");
+  option_field("widths of the loads", loop.vector_widths, "8,8", "--vector-widths");
+  ImGui::EndDisabled();
+  option_field("whole product", gemm_, "MxNxK", "--gemm");
+  option_field("a load's cycles", latency_, "", "--latency");
+  checkbox("Take the stalls from the whole launch, and not from one CU", source_.schedule.whole_launch);
+  option_note("--whole-launch");
+}
+
+void LaunchForm::draw_buttons(bool ready) try {
+  ImGui::BeginDisabled(!ready);
+  const bool runs = button("Run", {}, true);
+  const bool saves = kind_ == InputKind::Kernel && next_button("Save as a launch file…");
+  ImGui::EndDisabled();
+  if (next_button("Cancel")) open_ = false;
+  if (runs) submit();
+  if (!saves) return;
+  if (source_.program && source_.program->temporary)
+    throw InputError("Its code and data are temporary. Ctrl+S saves them with the launch.");
+  workspace().wanted_task = launch_task(draft_->launch(), source_.request.input, workspace());
+} catch (const InputError& error) {
+  problem_ = error.what();
 }
 
 void LaunchForm::submit() {
-  Source source = *source_;
-  Request& request = source.request;
-  request.kernel = kernel_->selector;
-  if (request.gpu.empty()) request.gpu = default_product(kernel_->target);
-  request.grid = dimensions_of(grid_);
-  request.block = dimensions_of(block_);
-  request.dynamic_lds = std::max(dynamic_lds_, 0);
-  request.trips = trips_ > 0 ? std::optional<std::uint32_t>(trips_) : std::nullopt;
-  request.arguments = lines_of(arguments_);
-  request.registers = lines_of(registers_);
-  workspace().open(std::move(source));
+  Source source = source_;
+  source.is_default = false;
+  if (kind_ == InputKind::Kernel) {
+    source.request = draft_->applied_to(source.request);
+    std::erase(source.request.what_ifs, kWarmCaches);
+    if (warm_) source.request.what_ifs.emplace_back(kWarmCaches);
+    source.check_budget = kMillion * std::max<std::int64_t>(number_in("budget", budget_, kMillion), 1);
+  } else if (kind_ == InputKind::Schedule) {
+    source.loop.buffers = trim(buffers_).empty() ? 0 : number_in("LDS buffers", buffers_, 3);
+    source.schedule.gemm = trim(gemm_).empty() ? std::nullopt : std::optional(parse_gemm_shape(gemm_, "whole product"));
+    source.schedule.latency = number_in("a load's cycles", latency_, kMillion);
+  } else {
+    source.launch = trim(addresses_);
+  }
+  opens_ || (draft_ && draft_->other_kernel) ? workspace().open(std::move(source)) : session().set_launch(source);
   open_ = false;
 }
 

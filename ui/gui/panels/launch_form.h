@@ -1,40 +1,45 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "ui/gui/panels/panel.h"
-#include "ui/gui/state/kernel_list.h"
+#include "ui/gui/state/launch_draft.h"
 
 namespace cdnasim::gui {
 
-/// Asks for what a code file does not say: which kernel, the grid and the arguments.
+/// The launch editor: a kernel's grid, arguments and data, and how it, a trace or a schedule is simulated.
+/// Each control shows the option that does the same, since messages name those.
 class LaunchForm : public Panel {
  public:
   explicit LaunchForm(Workspace& workspace)
-      : Panel(workspace), kernels_(workspace.add_worker()), guess_(workspace.add_worker()) {}
+      : Panel(workspace), kernels_(workspace.add_worker()), first_draft_(workspace.add_worker()) {}
   void draw() override;
 
  private:
   void begin(const Source& source);
-  void draw_kernels(const std::vector<KernelChoice>& kernels);
-  void fill_in(const LaunchGuess& guess);
-  void draw_fields(const LaunchGuess& guess);
+
+  /// Returns whether there is a launch to run.
+  bool draw_kernel();
+  void draw_kernels(const KernelList& list);
+  void draw_simulation();
+  void draw_trace();
+  void draw_schedule();
+  void draw_buttons(bool ready);
   void submit();
 
   bool open_ = false;
-  std::shared_ptr<const Source> source_;
-  std::string reason_;  // Why it could not simply run.
-  Computed<std::shared_ptr<const Source>, std::vector<KernelChoice>> kernels_;
-  Computed<std::pair<std::shared_ptr<const Source>, const KernelChoice*>, LaunchGuess> guess_;
-  const KernelChoice* kernel_ = nullptr;
-  const KernelChoice* filled_for_ = nullptr;
-  std::string filter_;
-  std::array<int, 3> grid_{}, block_{};
-  int dynamic_lds_ = 0, trips_ = 0;
-  std::string arguments_, registers_;  // One on each line.
+  bool opens_ = false;  // The source is not the one on show.
+  InputKind kind_ = InputKind::Kernel;
+  std::shared_ptr<const Source> given_;
+  Source source_;        // With the choices so far, but for those that are kept as text.
+  std::string problem_;  // Why it could not simply run, and then what is wrong in the form.
+  Computed<std::shared_ptr<const Source>, KernelList> kernels_;
+  Computed<std::pair<std::shared_ptr<const Source>, std::size_t>, LaunchDraft> first_draft_;
+  std::optional<std::size_t> kernel_;
+  std::optional<LaunchDraft> draft_;
+  bool warm_ = false;
+  std::string filter_, budget_, addresses_, buffers_, gemm_, latency_;
 };
 
 }  // namespace cdnasim::gui

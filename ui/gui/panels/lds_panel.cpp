@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "ui/gui/panels/assembly_table.h"
 #include "ui/gui/panels/parts.h"
 #include "ui/gui/state/figures.h"
 #include "ui/gui/widgets/keys.h"
 #include "ui/gui/widgets/time_axis.h"
+#include "ui/gui/widgets/transcript.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -14,7 +14,9 @@ namespace {
 enum Page : int { AccessPage, ScratchPage, LayoutPage };
 
 /// The grid's part of a heatmap's line; the rest is left in `line` for the instruction.
-Box cut_grid(Box& line) { return line.cut_right(std::round(line.width * 0.56F)); }
+Box cut_grid(Box& line) {
+  return line.cut_right(std::round(std::min(line.width * 0.56F, std::max(line.width - px(310), line.width * 0.35F))));
+}
 
 void draw_bank_row(Box line, const Run& run, const BankRow& row) {
   const Box grid = cut_grid(line);
@@ -36,44 +38,41 @@ void draw_bank_row(Box line, const Run& run, const BankRow& row) {
   }
 }
 
-void draw_proposal(const LayoutProposal& proposal, const LayoutAdvice& advice) {
-  if (advice.arrays.size() > 1)
-    paragraph(fmt::format("For bytes {} to {}:", proposal.range.begin, proposal.range.end), kDim);
-  copyable(proposal.address());
-  if (!proposal.triton.empty()) copyable(proposal.triton);
-  const LayoutProposal::OnGpu& gpu = proposal.gpus.front();
-  fact("Conflict cycles",
-       fmt::format("{} → {}", with_commas(proposal.conflict_cycles_now), with_commas(proposal.conflict_cycles)), kGood);
-  fact("LDS", fmt::format("{} → {}", byte_size(advice.lds_bytes), byte_size(proposal.lds_bytes)));
-  if (gpu.waves_per_simd) fact("Waves per SIMD", std::to_string(*gpu.waves_per_simd));
-  const std::optional<LaunchTime>& now = advice.gpus.front().time;
-  if (!now || !gpu.time) return;
-  const TimeChange change = time_change(*now, *gpu.time);
-  fact("Now", time_text(*now));
-  fact("With this layout", time_text(*gpu.time));
-  paragraph("The launch is " + change.text() + ".", color_of(change.verdict), Font::Strong);
+Sheet bank_sheet(const Run& run) {
+  Sheet sheet{.rows = {{"Line", "Instruction"}}};
+  for (int bank = 0; bank < run.lds.banks(); ++bank) sheet.rows[0].push_back(fmt::format("Passes on bank {}", bank));
+  for (const BankRow& row : run.lds.rows()) {
+    const Instruction& instruction = run.instruction(row.instruction);
+    sheet.rows.push_back({std::to_string(instruction.line), instruction.text});
+    for (int bank = 0; bank < run.lds.banks(); ++bank)
+      sheet.rows.back().push_back(bank < row.banks ? exact(row.depths[bank]) : "");
+  }
+  return sheet;
 }
 
 }  // namespace
 
 void LdsPanel::draw() {
   follow_selection();
-  if (std::exchange(workspace().wants_layout, false)) page_ = LayoutPage;
+  if (std::exchange(workspace().wants_layout, false)) workspace().page("lds") = LayoutPage;
   const auto heatmap = in_pane("heatmap", [&] {
     heading("Instructions against banks", "passes that each bank needs, in the worst execution");
     if (run().lds.rows().empty())
       return paragraph("This kernel does not use LDS. The scratch pad shows any access that you describe.", kDim);
     depth_legend();
-    draw_heatmap(run().lds.rows(), "bank row");
+    offer_table("Banks", [&] { return bank_sheet(run()); });
+    draw_heatmap(run(), "bank row");
   });
   const auto detail = in_pane("detail", [&] {
-    choice(page_, {"Selected access", "Scratch pad", "Fix the layout"});
-    if (page_ == ScratchPage) return scratch_pad_.draw();
-    page_ == LayoutPage ? draw_advice() : draw_access();
+    const int page = choose_page("lds", {"Selected access", "Scratch pad", "Fix the layout"});
+    const bool has_addresses = std::ranges::any_of(run().lds.rows(), &BankRow::banks);
+    if (page == AccessPage && has_addresses) return draw_access();
+    if (page == AccessPage) paragraph("No LDS address is known, so here is an access to try.", kDim);
+    page == LayoutPage ? layouts_.draw() : scratch_pad_.draw();
   });
   divide(
       "lds", Axis::SideBySide, 0.47F,
-      [&] { divide("lds heatmaps", Axis::Stacked, 0.5F, heatmap, in_pane("over time", [&] { draw_over_time(); })); },
+      [&] { divide("lds heatmaps", Axis::Stacked, 0.5F, heatmap, in_pane("over time", [&] { draw_lower_pane(); })); },
       detail);
 }
 
@@ -86,9 +85,29 @@ void LdsPanel::follow_selection() {
   if (rows[row].instruction != selection().instruction) workspace().select(rows[row].instruction);
 }
 
-void LdsPanel::draw_heatmap(const std::vector<BankRow>& rows, const char* name) {
+void LdsPanel::draw_lower_pane() {
+  const Run* baseline = workspace().chosen_baseline();
+  if (baseline == nullptr || baseline->lds.rows().empty() ||
+      choose_page("lds over time", {"Baseline", "Banks over time"}) == 1)
+    return draw_over_time();
+  const auto lost = [](const Run& of) {
+    const std::vector<Figure> figures = figures_of(of);
+    return std::ranges::find(figures, "lds", &Figure::kind)->value;
+  };
+  heading("Baseline", workspace().name_of_baseline(*baseline));
+  if (!run().preview) fact("LDS cycles lost, then and now", lost(*baseline) + " → " + lost(run()));
+  offer_table("Banks of the baseline", [&] { return bank_sheet(*baseline); });
+  draw_heatmap(*baseline, "baseline row");
+}
+
+void LdsPanel::draw_heatmap(const Run& shown, const char* name) {
+  const std::vector<BankRow>& rows = shown.lds.rows();
+  const bool own = &shown == &run();
+  const LineDifference* twin =
+      selection().instruction == kNoInstruction ? nullptr : workspace().difference_of(selection().instruction);
+  const InstructionIndex selected = own ? selection().instruction : twin != nullptr ? twin->a : kNoInstruction;
   Box ruler = reserve(ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ScrollbarSize, px(14));
-  draw_bank_ruler(cut_grid(ruler), run().lds.banks());
+  draw_bank_ruler(cut_grid(ruler), shown.lds.banks());
   label(ruler.inset(px(10), 0), "bank", {kDim, Font::Small, Align::Right});
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
   if (ImGui::BeginChild(name, {}, false, ImGuiWindowFlags_AlwaysVerticalScrollbar)) {
@@ -96,14 +115,18 @@ void LdsPanel::draw_heatmap(const std::vector<BankRow>& rows, const char* name) 
         std::clamp(std::floor(ImGui::GetWindowHeight() / static_cast<float>(rows.size() + 1)), px(16), px(44));
     visible_rows(rows.size(), height, [&](int i) {
       Box line;
-      if (row_button(i, rows[i].instruction == selection().instruction, line, height))
-        workspace().select(rows[i].instruction);
+      if (row_button(i, rows[i].instruction == selected, line, height)) {
+        const auto& lines = workspace().comparison().lines;
+        const auto match = std::ranges::find(lines, rows[i].instruction, &LineDifference::a);
+        workspace().select(own ? rows[i].instruction : match != lines.end() ? match->b : kNoInstruction);
+      }
       landmark(fmt::format("{} {}", name, i), line);
-      draw_bank_row(line, run(), rows[i]);
+      draw_bank_row(line, shown, rows[i]);
     });
-    if (const std::pair wanted{run().id, selection().instruction}; std::exchange(revealed_, wanted) != wanted) {
-      scroll_to_row(std::ranges::lower_bound(rows, wanted.second, {}, &BankRow::instruction) - rows.begin(), height);
-    }
+    const std::pair wanted{shown.id, selected};
+    if (std::exchange(revealed_[own], wanted) != wanted && selected != kNoInstruction)
+      scroll_to_row(std::ranges::lower_bound(rows, selected, {}, &BankRow::instruction) - rows.begin(), height);
+    keep_scroll(name);
   }
   ImGui::EndChild();
   ImGui::PopStyleVar();
@@ -144,7 +167,6 @@ void LdsPanel::draw_over_time() const {
 
 void LdsPanel::draw_access() {
   const InstructionIndex index = selection().instruction;
-  if (run().lds.rows().empty()) return paragraph("There is no LDS instruction to show.", kDim);
   const Event* event = workspace().event();
   const LdsAccess* access = run().lds_access(index, event);
   Box title = reserve(0, line_height());
@@ -169,42 +191,6 @@ void LdsPanel::draw_access() {
                                  with_commas(event->issue()))
                    : "Its worst execution; the recording holds none");
   picture_.draw(explain_lds(*run().machine, run().timing[index].lds, *access), *access);
-}
-
-LdsPanel::Advice LdsPanel::advise(const Run& run, EngineOptions engine, const Worker::Context& context) {
-  context.stage("Searching for a layout");
-  engine.progress = context.progress();
-  Advice advice{advise_layout({*run.job}, {.engine = engine})};
-  for (BankRow row : run.lds.rows()) {
-    const LdsAccess* access = run.lds_access(row.instruction, nullptr);
-    if (access != nullptr &&
-        addresses_memory(run.instruction(row.instruction).mnemonic, run.timing[row.instruction].lds)) {
-      row.show(explain_lds(*run.machine, run.timing[row.instruction].lds, advice.layout.rearranged(*access)));
-    }
-    advice.rows.push_back(row);
-  }
-  return advice;
-}
-
-void LdsPanel::draw_advice() {
-  if (run().code.conflicts.empty()) return paragraph("No conflict is known, so there is nothing to fix.", kDim);
-  if (!run().job) return paragraph("The search runs the kernel: open its launch file in place of the trace.", kDim);
-  advice_.want(run().id, [run = workspace().shared_run(), engine = session().options().engine](
-                             const Worker::Context& context) { return advise(*run, engine, context); });
-  const Advice* advice = awaited(advice_, "Searching paddings and swizzles…");
-  if (advice == nullptr) return;
-  const LayoutAdvice& layout = advice->layout;
-  const bool clean = layout.lost_cycles_left == 0;
-  paragraph(clean ? "Found a layout without conflicts" : "No layout tried is free of conflicts; this is the best",
-            clean ? kGood : kWarning, Font::Strong);
-  paragraph("In every read and write, replace the byte address, offset, with:", kDim);
-  for (int id = 0; const LayoutProposal& proposal : layout.proposals) {
-    if (!proposal.chosen || (proposal.map.is_identity() && proposal.new_begin == proposal.range.begin)) continue;
-    card(id++, kGood, [&] { draw_proposal(proposal, layout); });
-  }
-  for (const std::string& assumption : layout.assumptions) paragraph(assumption, kDim, Font::Small);
-  heading("The heatmap afterwards", "each instruction's worst access, rearranged");
-  draw_heatmap(advice->rows, "rearranged row");
 }
 
 }  // namespace cdnasim::gui

@@ -29,11 +29,27 @@ class Panel {
     split_panes(name, axis, workspace_.preferences.number(name, initial), first, second);
   }
 
+  /// As choice, for pages that a saved workspace remembers. Returns the one on show.
+  int choose_page(const char* name, std::initializer_list<std::string_view> pages) const {
+    int& page = workspace_.page(name);
+    page = std::clamp(page, 0, static_cast<int>(pages.size()) - 1);
+    choice(page, pages);
+    return page;
+  }
+
+  /// Has a saved workspace remember how far the current window is scrolled.
+  void keep_scroll(const char* name) const {
+    const float scale = px(1000) / 1000;
+    int& kept = workspace_.page(name);
+    if (workspace_.is_just_restored()) return ImGui::SetScrollY(static_cast<float>(kept) * scale);
+    kept = static_cast<int>(std::lround(ImGui::GetScrollY() / scale));
+  }
+
   /// Says why `computed` has no current value, and returns that value.
   template <class Key, class Value>
   static const Value* awaited(Computed<Key, Value>& computed, std::string_view working) {
     if (!computed.error().empty()) {
-      paragraph(computed.error(), kBad);
+      paragraph(computed.error(), kBad, font_for_message(computed.error()));
     } else if (computed.cancelled()) {
       if (button("Cancelled: start again")) computed.retry();
     } else if (computed.current() == nullptr) {

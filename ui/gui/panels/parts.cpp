@@ -5,19 +5,12 @@
 #include <fmt/core.h>
 
 #include "model/machine/machine_file.h"
+#include "sim/support/installation.h"
+#include "ui/gui/state/browse.h"
+#include "ui/gui/widgets/copying.h"
 
 namespace cdnasim::gui {
 namespace {
-
-std::string title_of_kind(std::string kind) {
-  std::ranges::replace(kind, '_', ' ');
-  for (const auto& [word, capitals] :
-       {std::pair("lds", "LDS"), {"mfma", "MFMA"}, {"l1", "L1"}, {"l2", "L2"}, {"cus", "CUs"}}) {
-    if (const std::size_t at = kind.find(word); at != std::string::npos) kind.replace(at, std::strlen(word), capitals);
-  }
-  if (!kind.empty()) kind[0] = static_cast<char>(std::toupper(kind[0]));
-  return kind;
-}
 
 void finding_title(const Finding& finding, double launch_us) {
   Box box = reserve(0, line_height());
@@ -46,10 +39,19 @@ void show_places(Workspace& workspace, const Finding& finding) {
   for (int place = 0; place < (finding.instructions[0] == finding.instructions[1] ? 1 : 2); ++place) {
     const InstructionIndex index = finding.instructions[place];
     if (instruction_row(place, run, index, run.program().source_of(index), kDim)) {
-      workspace.select(index);
+      workspace.go_to(index);
       workspace.view = View::Code;
     }
   }
+}
+
+void offer_edit(Workspace& workspace, const Finding& finding) {
+  const std::string lines = joined(finding.edit->lines, "\n");
+  ImGui::BeginDisabled(!workspace.can_apply(finding));
+  if (next_button("Apply the fix", "Edit the assembly and run again. Your file changes only when you save.", true))
+    workspace.apply(finding);
+  ImGui::EndDisabled();
+  if (!lines.empty() && next_button("Copy the code", lines)) copy_text(lines);
 }
 
 }  // namespace
@@ -83,8 +85,11 @@ void instruction_facts(const Run& run, InstructionIndex index) {
                                    : "It never ran.",
                      kDim);
   fact("Executions", with_commas(stats.executions));
-  fact("Cycles for each", fmt::format("{}  ({} of all)", each(stats.cycles.total()),
-                                      fine_percent(share(stats.cycles.total(), run.code.cycles))));
+  if (run.measured)
+    fact("Measured cycles for each", each(run.measured->run->result.instructions[index].cycles.total()));
+  fact(run.measured ? "Predicted cycles for each" : "Cycles for each",
+       fmt::format("{}  ({} of all)", each(stats.cycles.total()),
+                   fine_percent(share(stats.cycles.total(), run.code.cycles))));
   if (stats.lds_conflict_cycles > 0)
     fact("LDS cycles lost to conflicts", each(stats.lds_conflict_cycles) + " each", kBad);
   if (stats.lds_unaligned_cycles > 0)
@@ -102,12 +107,47 @@ Color color_of(TimeVerdict verdict) {
   return verdict == TimeVerdict::Same ? kDim : verdict == TimeVerdict::Faster ? kGood : kBad;
 }
 
+std::string verdict_text(const TimeChange& change, const Run& run) {
+  if (!run.is_wrong()) return verdict_text(change);
+  return std::string(run.schedule ? "it has errors" : "the outputs differ") + ", so its time is no win";
+}
+
+Color verdict_color(const TimeChange& change, const Run& run) {
+  if (run.is_wrong()) return kBad;
+  const bool unproven = run.outputs.verdict == OutputCheck::Verdict::Pending && change.verdict == TimeVerdict::Faster;
+  return unproven ? kDim : color_of(change.verdict);
+}
+
 Color change_color(const Workspace& workspace, double before, double after) {
-  return workspace.comparison().time.verdict == TimeVerdict::Same ? kDim : change_color(before, after);
+  const Run& run = workspace.run();
+  const bool counts = verdict_color(workspace.comparison().time, run) != kDim && !run.is_wrong();
+  return counts ? change_color(before, after) : kDim;
 }
 
 std::string wave_name(const WaveTrace& wave) { return fmt::format("workgroup {}, wave {}", wave.workgroup, wave.wave); }
 std::string cu_name(CuId cu) { return fmt::format("XCD {} · CU {}", cu.xcd, cu.cu); }
+
+void offer_examples(Workspace& workspace, const std::string& folder) {
+  static std::map<std::string, std::vector<Example>> found;
+  if (!found.contains(folder)) found[folder] = find_examples(data_folder() / "kernels" / folder);
+  for (int id = 0; const Example& example : found[folder]) {
+    card(id++, kBorder, [&] {
+      if (button(title_of(example.file), "Open this example")) workspace.open(example.file);
+      ImGui::SameLine(px(150));
+      paragraph(example.summary, kDim, Font::Small);
+    });
+  }
+}
+
+std::string title_of_kind(std::string kind) {
+  std::ranges::replace(kind, '_', ' ');
+  for (const auto& [word, capitals] :
+       {std::pair("lds", "LDS"), {"mfma", "MFMA"}, {"l1", "L1"}, {"l2", "L2"}, {"cus", "CUs"}}) {
+    if (const std::size_t at = kind.find(word); at != std::string::npos) kind.replace(at, std::strlen(word), capitals);
+  }
+  if (!kind.empty()) kind[0] = static_cast<char>(std::toupper(kind[0]));
+  return kind;
+}
 
 void finding_card(Workspace& workspace, const Finding& finding, int id) {
   card(id, color_of(finding.severity), [&] {
@@ -117,17 +157,16 @@ void finding_card(Workspace& workspace, const Finding& finding, int id) {
     if (has_two_places(finding)) show_places(workspace, finding);
     if (button("Show me", "Go to its place")) workspace.jump_to(finding);
     landmark("show " + finding.kind, last_item());
+    if (finding.edit) offer_edit(workspace, finding);
     if (finding.what_if.empty() || !workspace.run().job) return;
     if (finding.kind == "lds_bank_conflict") {
-      ImGui::SameLine();
-      if (button("Find a fix", "Search for a padding or swizzle")) {
+      if (next_button("Find a fix", "Search for a padding or swizzle")) {
         workspace.view = View::Lds;
         workspace.wants_layout = true;
       }
     }
     const WhatIf& what_if = what_if_named(finding.what_if);
-    ImGui::SameLine();
-    if (button("What if it were gone?", what_if.description))
+    if (next_button("What if it were gone?", what_if.description))
       workspace.session.set_values(what_if.settings, "What if: " + what_if.name);
   });
 }

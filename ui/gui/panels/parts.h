@@ -18,14 +18,25 @@ void instruction_facts(const Run& run, InstructionIndex index);
 std::string verdict_text(const TimeChange& change);
 Color color_of(TimeVerdict verdict);
 
-/// Of a change in cycles from the baseline. Where the time is no different, that is neither gain nor loss.
+/// The same for `run`, whose gain counts only once its outputs are known to be no different.
+std::string verdict_text(const TimeChange& change, const Run& run);
+Color verdict_color(const TimeChange& change, const Run& run);
+
+/// Of a change in cycles from the baseline. Where the time is no different or the outputs are, that is neither gain nor
+/// loss.
 Color change_color(const Workspace& workspace, double before, double after);
 
 /// "workgroup 12, wave 3"
 std::string wave_name(const WaveTrace& wave);
 std::string cu_name(CuId cu);
 
-/// With buttons that go to its place and try its what-if.
+/// The examples in one folder of kernels/, each as a row that opens it.
+void offer_examples(Workspace& workspace, const std::string& folder);
+
+/// "Missing wait states"
+std::string title_of_kind(std::string kind);
+
+/// With buttons that go to its place, apply its fix and try its what-if.
 void finding_card(Workspace& workspace, const Finding& finding, int id);
 
 /// The lines that differ most, each as a row, coloured by gain or loss unless `color` is given. Returns the one that

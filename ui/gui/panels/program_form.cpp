@@ -1,14 +1,11 @@
 #include "ui/gui/panels/program_form.h"
 
-#include <imgui_stdlib.h>
-
 #include "model/machine/machine_file.h"
 
 namespace cdnasim::gui {
 
 void ProgramForm::draw() {
   if (std::exchange(workspace().wants_program_form, false)) begin();
-  if (!workspace().chosen_program.empty()) program_ = std::exchange(workspace().chosen_program, {});
   dialog("run a program", open_, {760, 400}, [&] {
     heading("Run a program", "its kernels run on the simulated GPU, and its host code on this computer");
     draw_fields();
@@ -37,13 +34,13 @@ void ProgramForm::draw_fields() {
   text_field("program path", program_, "an executable, or HIP source that has main",
              ImGui::GetContentRegionAvail().x - button_width("Browse…") - px(8));
   ImGui::SameLine();
-  if (button("Browse…")) workspace().wanted_file = FilePurpose::Program;
+  if (button("Browse…")) {
+    workspace().wanted_task = {"Choose a program", "an executable, or HIP source that has main",
+                               [this](const std::filesystem::path& path) { program_ = path; }, false};
+  }
 
   heading("Arguments", "one on each line, exactly as the program gets it; there is no shell");
-  ImGui::PushFont(font_of(Font::Mono));
-  ImGui::InputTextMultiline("##arguments", &arguments_, {-1, -4 * ImGui::GetFrameHeightWithSpacing() - px(2)});
-  ImGui::PopFont();
-  landmark("program arguments", last_item());
+  lines_field("program arguments", arguments_, -4 * ImGui::GetFrameHeightWithSpacing() - px(2));
 
   heading("Output folder", "keeps the launch files, and replaces an earlier profile in it");
   text_field("output folder", output_, "a temporary one", 0);
@@ -55,7 +52,7 @@ void ProgramForm::draw_fields() {
     }
   });
   ImGui::SameLine(0, px(16));
-  ImGui::Checkbox("Check every launch for races", &checks_);
+  checkbox("Check every launch for races", checks_);
   landmark("check", last_item());
 }
 

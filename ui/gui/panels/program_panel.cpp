@@ -6,6 +6,10 @@
 
 #include "sim/report/phrases.h"
 #include "sim/support/hip_source.h"
+#include "sim/support/installation.h"
+#include "ui/gui/widgets/data_table.h"
+#include "ui/gui/widgets/focus.h"
+#include "ui/gui/widgets/transcript.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -13,44 +17,12 @@ namespace {
 constexpr std::size_t kListedProgramFindings = 50;
 constexpr float kLongestKernelButton = 220;
 
-struct TableCell {
-  std::string text;
-  Color color = kText;
-};
-
-struct TableColumn {
-  std::string_view title;
-  float share;  ///< Of the width.
-  Align align = Align::Left;
-};
-
-constexpr TableColumn kKernelColumns[] = {
-    {"kernel", 0.34F}, {"calls", 0.08F, Align::Right}, {"time", 0.11F, Align::Right}, {"share", 0.08F, Align::Right},
-    {"limiter", 0.2F}, {"first finding", 0.19F}};
-constexpr TableColumn kLaunchColumns[] = {
-    {"launch", 0.18F}, {"kernel", 0.34F},    {"calls", 0.08F, Align::Right}, {"each", 0.11F, Align::Right},
-    {"caches", 0.09F}, {"grid, block", 0.2F}};
-
-void draw_cells(Box box, std::span<const TableColumn> columns, std::initializer_list<TableCell> cells) {
-  const float width = box.width;
-  for (std::size_t i = 0; const TableCell& cell : cells) {
-    const TableColumn& column = columns[i++];
-    label(box.cut_left(std::round(width * column.share)).inset(px(6), 0), cell.text,
-          {cell.color, Font::Text, column.align});
-  }
-}
-
-/// The titles stay while the rows scroll. `draw_row` is called only for those in sight.
-void draw_long_table(const char* name, std::span<const TableColumn> columns, std::size_t rows,
-                     const std::function<void(int)>& draw_row) {
-  Box titles = reserve(0, px(16));
-  titles.cut_right(ImGui::GetStyle().ScrollbarSize);
-  for (const float width = titles.width; const TableColumn& column : columns)
-    label(titles.cut_left(std::round(width * column.share)).inset(px(6), 0), column.title,
-          {kDim, Font::Small, column.align});
-  if (ImGui::BeginChild(name, {}, false, ImGuiWindowFlags_AlwaysVerticalScrollbar)) visible_rows(rows, 0, draw_row);
-  ImGui::EndChild();
-}
+constexpr DataColumn kKernelColumns[] = {
+    {"kernel"},  {"calls", 64, Align::Right}, {"time", 80, Align::Right, "In CSV, in µs"}, {"share", 60, Align::Right},
+    {"limiter"}, {"first finding", 150}};
+constexpr DataColumn kLaunchColumns[] = {
+    {"launch", 124}, {"kernel"},          {"calls", 64, Align::Right}, {"each", 80, Align::Right, "In CSV, in µs"},
+    {"caches", 70},  {"grid, block", 160}};
 
 std::string sizes_text(const Dimensions& sizes) {
   const int used = sizes[2] > 1 ? 3 : sizes[1] > 1 ? 2 : 1;
@@ -67,30 +39,31 @@ std::string numbers_text(const LaunchRow& row) {
 
 /// Returns the saved launch that was clicked.
 std::optional<std::size_t> draw_launch_table(const ProfiledProgram& program, std::optional<std::size_t> open) {
-  std::optional<std::size_t> clicked;
-  draw_long_table("launch rows", kLaunchColumns, program.rows.size(), [&](int index) {
+  const auto timed_of = [&](std::size_t index) { return program.profile.launches[program.rows[index].first]; };
+  const auto launch_of = [&](std::size_t index) -> auto& { return program.profile.timed[timed_of(index)]; };
+  DataTable table{.name = "Launches", .columns = kLaunchColumns, .rows = program.rows.size(), .sorts = false};
+  table.cells = [&](std::size_t index) -> std::vector<DataCell> {
     const LaunchRow& row = program.rows[index];
-    const std::size_t timed = program.profile.launches[row.first];
-    const TimedLaunch& launch = program.profile.timed[timed];
-    const bool saved = !launch.launch_file.empty();
-    Box box;
-    if (row_button(index, timed == open, box) && saved) clicked = timed;
+    const TimedLaunch& launch = launch_of(index);
+    return {{numbers_text(row), kDim},
+            {launch.kernel, launch.launch_file.empty() ? kFaint : kText},
+            {with_commas(static_cast<std::int64_t>(row.count)), kText, row.count},
+            {time_text(launch.time.time_us), kText, launch.time.time_us},
+            {std::string(name_of(launch.time.cache_state)), kDim},
+            {sizes_text(launch.grid) + ", " + sizes_text(launch.block), kDim}};
+  };
+  table.is_selected = [&](std::size_t index) { return timed_of(index) == open; };
+  table.decorate = [&](std::size_t index, const Box& box) {
+    const LaunchRow& row = program.rows[index];
+    const TimedLaunch& launch = launch_of(index);
     if (ImGui::IsItemHovered())
-      hint(launch.kernel + "\n" + (saved ? launch.launch_file : "It was not saved, and cannot be opened."));
+      hint(launch.kernel + "\n" +
+           (launch.launch_file.empty() ? "It was not saved, and cannot be opened." : launch.launch_file));
     landmark(fmt::format("launch {}", row.first + 1), box);
-    if (row.period > 1) {  // One line joins the rows of a loop.
-      const float reach = row.place + 1 < row.period ? ImGui::GetStyle().ItemSpacing.y : 0;
-      fill({box.x, box.y, px(2), box.height + reach}, kAccent);
-    }
-    draw_cells(box, kLaunchColumns,
-               {{numbers_text(row), kDim},
-                {launch.kernel, saved ? kText : kFaint},
-                {with_commas(static_cast<std::int64_t>(row.count))},
-                {time_text(launch.time.time_us)},
-                {std::string(name_of(launch.time.cache_state)), kDim},
-                {sizes_text(launch.grid) + ", " + sizes_text(launch.block), kDim}});
-  });
-  return clicked;
+    if (row.period > 1) fill({box.x, box.y, px(2), box.height - (row.place + 1 < row.period ? 0 : px(4))}, kAccent);
+  };
+  const auto clicked = draw_table(table);
+  return clicked && !launch_of(*clicked).launch_file.empty() ? std::optional(timed_of(*clicked)) : std::nullopt;
 }
 
 bool is_open_kernel(const ProfiledProgram& program, const KernelTotal& kernel, std::optional<std::size_t> open) {
@@ -100,7 +73,7 @@ bool is_open_kernel(const ProfiledProgram& program, const KernelTotal& kernel, s
 }  // namespace
 
 void ProgramPanel::draw() {
-  shown_ = workspace().program();
+  shown_count_ += std::exchange(shown_, workspace().program()) != workspace().program();
   if (!shown_) return draw_absence();
   draw_title();
   const Draw tables = [&] {
@@ -121,6 +94,8 @@ void ProgramPanel::draw_absence() const {
   empty_state("No program is open",
               "Run a HIP program on the simulated GPU, or open the folder that cdnasim profile --output wrote.", [&] {
                 if (button("Choose a program…")) workspace().wants_program_form = true;
+                if (next_button("Run the attention example"))
+                  workspace().open(data_folder() / "kernels" / "programs" / "attention.hip");
                 const auto& last = workspace().last_program;
                 if (session().error().empty() || !last || !is_hip_source(last->command[0])) return;
                 if (next_button("Open only its kernels", "Ignore the host code, and give the launch yourself"))
@@ -150,24 +125,28 @@ void ProgramPanel::show(std::optional<std::size_t> timed) const {
 void ProgramPanel::draw_kernels() const {
   heading("Kernels", "a click opens the launch that takes most time");
   const auto open = workspace().open_timed_launch();
-  draw_long_table("kernel rows", kKernelColumns, program().kernels.size(), [&](int index) {
-    const KernelTotal& kernel = program().kernels[index];
-    const TimedLaunch& typical = *kernel.typical;
-    const ProfiledFinding* finding = typical.findings.empty() ? nullptr : &typical.findings.front();
-    Box box;
-    if (row_button(index, is_open_kernel(program(), kernel, open), box)) show(program().saved_launch_of(kernel));
+  const std::vector<KernelTotal>& kernels = program().kernels;
+  DataTable table{.name = "Kernels", .columns = kKernelColumns, .rows = kernels.size(), .version = shown_count_};
+  table.cells = [&](std::size_t index) -> std::vector<DataCell> {
+    const KernelTotal& kernel = kernels[index];
+    const std::vector<ProfiledFinding>& findings = kernel.typical->findings;
+    const double part = share(kernel.time_us, program().time_us);
+    return {{kernel.typical->kernel},
+            {with_commas(kernel.calls), kText, kernel.calls},
+            {time_text(kernel.time_us), kText, kernel.time_us},
+            {percent(part), kText, part},
+            {std::string(limiter_in_brief(kernel.typical->limiter)), kDim},
+            findings.empty() ? DataCell{"none", kFaint} : DataCell{findings[0].kind, color_of(findings[0].severity)}};
+  };
+  table.is_selected = [&](std::size_t index) { return is_open_kernel(program(), kernels[index], open); };
+  table.decorate = [&](std::size_t index, const Box& box) {
+    const TimedLaunch& typical = *kernels[index].typical;
     if (ImGui::IsItemHovered())
-      hint(fmt::format("{}\n{}\n{}", typical.kernel, typical.limiter, finding != nullptr ? finding->message : ""));
+      hint(fmt::format("{}\n{}\n{}", typical.kernel, typical.limiter,
+                       typical.findings.empty() ? "" : typical.findings[0].message));
     landmark(fmt::format("kernel {}", index + 1), box);
-    draw_cells(
-        box, kKernelColumns,
-        {{typical.kernel},
-         {with_commas(kernel.calls)},
-         {time_text(kernel.time_us)},
-         {percent(share(kernel.time_us, program().time_us))},
-         {std::string(limiter_in_brief(typical.limiter)), kDim},
-         finding != nullptr ? TableCell{finding->kind, color_of(finding->severity)} : TableCell{"none", kFaint}});
-  });
+  };
+  if (const auto clicked = draw_table(table)) show(program().saved_launch_of(kernels[*clicked]));
 }
 
 void ProgramPanel::draw_launches() const {
@@ -206,7 +185,8 @@ void ProgramPanel::draw_remarks() const {
               kWarning);
   }
   if (profile.untimed_launches > 0)
-    paragraph("--kernel left launches untimed, and out of the tables: " + with_commas(profile.untimed_launches) + ".");
+    paragraph("Only some kernels were timed. Launches that are not in the tables: " +
+              with_commas(profile.untimed_launches) + ".");
   if (program().request && !program().request->options.settings.empty())
     paragraph("It ran with " + joined(program().request->options.settings) + ".", kAccent);
   for (const std::string& note : profile.notes) paragraph(note);
@@ -223,7 +203,13 @@ void ProgramPanel::draw_remarks() const {
 void ProgramPanel::draw_printed() const {
   const std::vector<std::string>& lines = program().printed;
   heading("Output", lines.empty() ? "the program printed nothing" : "");
+  offer_table("Output", [&] {
+    Sheet sheet;
+    for (const std::string& line : lines) sheet.rows.push_back({line});
+    return sheet;
+  });
   if (ImGui::BeginChild("lines", {}, false, ImGuiWindowFlags_HorizontalScrollbar)) {
+    scroll_by_keys("output");
     visible_rows(lines.size(), 0, [&](int index) {
       label(reserve(text_width(lines[index], Font::SmallMono) + 1, px(12)), lines[index], {kText, Font::SmallMono});
     });
@@ -237,8 +223,7 @@ void draw_program_shortcuts(Workspace& workspace) {
   std::optional<std::size_t> chosen;
   menu_button("launches", "Launches", [&] {
     const float rows = static_cast<float>(std::min<std::size_t>(program->rows.size(), 16) + 1);
-    if (ImGui::BeginChild("list", {px(720), rows * (px(16) + ImGui::GetStyle().ItemSpacing.y) + px(4)}))
-      chosen = draw_launch_table(*program, open);
+    if (ImGui::BeginChild("list", {px(720), rows * line_height() + px(6)})) chosen = draw_launch_table(*program, open);
     ImGui::EndChild();
     if (chosen) ImGui::CloseCurrentPopup();
   });

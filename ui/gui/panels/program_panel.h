@@ -21,6 +21,7 @@ class ProgramPanel : public Panel {
   const ProfiledProgram& program() const { return *shown_; }
 
   std::shared_ptr<const ProfiledProgram> shown_;  // A button may close the program in the middle of a frame.
+  std::uint64_t shown_count_ = 0;
 };
 
 /// For the top bar: all launches in a menu, and a button for each of the hottest kernels.

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "sim/tools/schedule/generate/schedule_text.h"
+#include "ui/gui/panels/parts.h"
+#include "ui/gui/widgets/copying.h"
 #include "ui/gui/widgets/keys.h"
 
 namespace cdnasim::gui {
@@ -63,9 +65,7 @@ void SchedulePanel::draw() {
                        "the cycles and races change.",
                        [&] {
                          if (button("Open a schedule…", {}, true)) workspace().wanted_file = FilePurpose::Open;
-                         paragraph("There are some among the examples. For a file that does not name its kernel:",
-                                   kDim);
-                         copyable("cdnasim-gui loop.py --tile 256x96x64 --layout NT --buffers 3");
+                         offer_examples(workspace(), "schedules");
                        });
   }
   path_ = std::min(path_, schedule().code_paths - 1);
@@ -73,6 +73,8 @@ void SchedulePanel::draw() {
   if (chosen_) chosen_->index = schedule().find(chosen_->stream)->on(path_)[chosen_->entry];
   if (const int direction = pressed(Key::StepInstruction); direction != 0 && chosen_)
     move_chosen(chosen_->index + direction);
+  if (const int rows = pressed(Key::Row), entries = pressed(Key::StepCycle); rows != 0 || entries != 0)
+    choose_neighbour(rows, entries);
   const Draw slots = in_pane("schedule", [&] {
     draw_toolbar();
     draw_grid();
@@ -96,8 +98,8 @@ void SchedulePanel::draw_timing() const {
   if (baseline != nullptr && baseline->schedule_report && !baseline->schedule_report->timing.time_us) {
     const double before = baseline->schedule_report->timing.cycles_per_iteration;
     ImGui::SameLine();
-    caption(change_text(before, timing.cycles_per_iteration), change_color(before, timing.cycles_per_iteration),
-            Font::Strong);
+    caption(change_text(before, timing.cycles_per_iteration),
+            run().is_wrong() ? kDim : change_color(before, timing.cycles_per_iteration), Font::Strong);
   }
   if (run().preview || result().loops.empty()) return;
   ImGui::SameLine();
@@ -109,13 +111,13 @@ void SchedulePanel::draw_toolbar() {
   draw_timing();
   ImGui::SameLine();
   caption(report().clean() ? "no race found" : "has errors", report().clean() ? kGood : kBad, Font::Strong);
-  ImGui::SameLine();
+  same_line_if_fits(text_width(schedule().shape.text()));
   caption(schedule().shape.text());
   for (int path = 0; path < schedule().code_paths && schedule().code_paths > 1; ++path) {
     same_line_if_fits(px(70));
     if (button(fmt::format("Path {}", path), "A move changes only the path on show", path == path_)) path_ = path;
   }
-  if (next_button("Copy as Python")) ImGui::SetClipboardText(print_commented_schedule(schedule()).c_str());
+  if (next_button("Copy as Python")) copy_text(print_commented_schedule(schedule()));
   if (next_button("Export…")) workspace().wanted_file = FilePurpose::Save;
   legend_entry("wait", color_of(Activity::Valu));
   ImGui::SameLine();
@@ -205,6 +207,21 @@ void SchedulePanel::draw_step(const Step& step, const Box& box) {
   dragging_ = true;
 }
 
+void SchedulePanel::choose_neighbour(int rows, int entries) {
+  std::vector<StreamPlan> streams = schedule().streams;
+  std::erase_if(streams, [&](const StreamPlan& plan) { return plan.on(path_).empty(); });
+  if (streams.empty()) return;
+  const auto row =
+      chosen_ ? std::ranges::find(streams, chosen_->stream, &StreamPlan::stream) - streams.begin() + rows : 0;
+  const StreamPlan& plan = streams[std::clamp<std::int64_t>(row, 0, std::ssize(streams) - 1)];
+  const std::vector<int>& slots = plan.on(path_);
+  const auto wanted = !chosen_    ? 0
+                      : rows == 0 ? chosen_->entry + entries
+                                  : std::ranges::lower_bound(slots, chosen_->index) - slots.begin();
+  const auto entry = static_cast<int>(std::clamp<std::int64_t>(wanted, 0, std::ssize(slots) - 1));
+  chosen_ = Step{plan.stream, entry, slots[entry]};
+}
+
 void SchedulePanel::move_chosen(int slot) {
   const Step step = *chosen_;
   if (slot == step.index || slot < -1 || slot >= schedule().shape.mfmas()) return;
@@ -224,15 +241,16 @@ void SchedulePanel::add_sync_op(const SyncOp& sync) {
 void SchedulePanel::draw_chosen() {
   if (!chosen_ || chosen_->entry >= schedule().length_of(chosen_->stream))
     return paragraph(
-        "Drag an instruction to another slot, or click it and press ← or →. Click a wait to change its counts.", kDim);
+        "Drag an instruction to another slot, or choose it and press ← or →. Choose one with a click, or with ↑, ↓, "
+        "Shift+← and Shift+→. A wait then shows its counts.",
+        kDim);
   const Step step = *chosen_;
   step_facts(schedule(), report(), path_, step);
   if (step.stream == Stream::Sync && !schedule().sync[step.entry].barrier) {
     for (const auto& [name, count, most] :
          {std::tuple("dscnt", &SyncOp::dscnt, kMaxLgkmcnt), {"vlcnt (-1: any)", &SyncOp::vlcnt, kMaxVmcnt}}) {
       int value = schedule().sync[step.entry].*count;
-      ImGui::SetNextItemWidth(px(120));
-      if (!ImGui::InputInt(name, &value)) continue;
+      if (!stepper(name, value)) continue;
       session().edit_schedule("Change " + schedule().describe(step), [&](Schedule& edited) {
         edited.sync[step.entry].*count = std::clamp(value, kNoCondition, most);
       });

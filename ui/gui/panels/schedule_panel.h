@@ -29,6 +29,7 @@ class SchedulePanel : public Panel {
 
   int slot_at(const Box& row, float x) const;
   Box slot_box(const Box& row, int slot) const { return row.column(slot + 1, schedule().shape.mfmas() + 1); }
+  void choose_neighbour(int rows, int entries);
   void move_chosen(int slot);
   void add_sync_op(const SyncOp& sync);
 

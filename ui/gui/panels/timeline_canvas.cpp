@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "ui/gui/panels/parts.h"
+#include "ui/gui/panels/time_use_parts.h"
+#include "ui/gui/widgets/focus.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -10,13 +12,7 @@ namespace {
 constexpr float kPipeHeight = 0.75F;  // Of a wave's.
 
 std::string track_name(const Run& run, const Timeline& timeline, const Track& track, Cycle cursor) {
-  switch (track.kind) {
-    case Track::Kind::Lds: return "LDS banks";
-    case Track::Kind::Memory: return "memory";
-    case Track::Kind::Mfma: return "MFMA";
-    case Track::Kind::Valu: return "VALU";
-    case Track::Kind::Waves: break;
-  }
+  if (track.kind != Track::Kind::Waves) return std::string(pipe_name(track.unit()));
   const int index = timeline.wave_at(track, cursor);
   const WaveTrace& wave = run.result.recording.waves[index == kNoWave ? track.waves.front() : index];
   return index == kNoWave ? fmt::format("slot {}", wave.slot) : fmt::format("wave {}.{}", wave.workgroup, wave.wave);
@@ -70,6 +66,14 @@ void explain_mix(const Mix& mix) {
   paragraph("Shares of this column's time. Zoom in for single instructions.", kDim, Font::Small);
 }
 
+void draw_bookmarks(const std::vector<Cycle>& cycles, const TimeAxis& axis) {
+  for (const Cycle cycle : cycles) {
+    if (!axis.range.contains(static_cast<double>(cycle))) continue;
+    axis.draw_cursor(static_cast<double>(cycle), kAccent);
+    triangle({std::round(axis.x_of(static_cast<double>(cycle))) + 0.5F, axis.box.y + px(3)}, {0, px(5)}, kAccent);
+  }
+}
+
 /// Outlines the selected event, and joins it to what it waited for or to when it completes.
 void draw_selected(const Run& run, const Selection& selection, const TimeAxis& row) {
   const Event* event = selected_event(run.result.recording, selection);
@@ -98,12 +102,38 @@ std::optional<Selection> TimelineCanvas::draw(const Scene& scene, TimeRange& ran
   Box ruler = reserve(0, px(16));
   TimeAxis axis{ruler, range.within(scene.whole)};
   std::optional<Selection> clicked;
-  if (ImGui::BeginChild("tracks", {}, false, ImGuiWindowFlags_NoScrollWithMouse))
+  if (ImGui::BeginChild("tracks", {}, false, ImGuiWindowFlags_NoScrollWithMouse)) {
+    scroll_by_keys("tracks");
     clicked = draw_tracks(scene, range, axis);
+  }
   ImGui::EndChild();
   label(ruler.cut_left(axis.box.x - ruler.x - px(8)), "cycle", {kDim, Font::Small, Align::Right});
   axis.draw_ruler(ruler);
   return clicked;
+}
+
+void TimelineCanvas::draw_overview(const Scene& scene, TimeRange& range) {
+  if (scene.timeline.tracks().empty()) return;
+  Box strip = canvas("overview", 0, px(26));
+  label(strip.cut_left(px(132)).inset(px(8), 0), "all waves", {kDim, Font::Small, Align::Right});
+  landmark("overview", strip);
+  const int columns = std::max(static_cast<int>(strip.width / px(3)), 1);
+  const std::tuple wanted{scene.run.id, scene.timeline.cu(), scene.whole, columns};
+  if (std::exchange(overview_for_, wanted) != wanted) overview_ = scene.timeline.overview(scene.whole, columns);
+  const TimeAxis axis{strip, scene.whole};
+  if (ImGui::IsItemActive()) range = range.moved(axis.cycle_at(ImGui::GetMousePos().x) - range.at(0.5));
+  if (ImGui::IsItemHovered() && !ImGui::IsItemActive()) hint("The whole recording. Click or drag to move the view.");
+  range = range.within(scene.whole);
+
+  fill(strip, kBackground);
+  draw_columns(overview_, strip);
+  const float left = std::floor(axis.x_of(range.begin)),
+              right = std::max(std::ceil(axis.x_of(range.end)), left + px(3));
+  fill({strip.x, strip.y, left - strip.x, strip.height}, faded(kBackground, 0.6F));
+  fill({right, strip.y, strip.right() - right, strip.height}, faded(kBackground, 0.6F));
+  outline({left, strip.y, right - left, strip.height}, kText);
+  axis.draw_cursor(static_cast<double>(scene.selection.cursor), kText);
+  draw_bookmarks(scene.bookmarks, axis);
 }
 
 void TimelineCanvas::prepare(const Scene& scene, const TimeAxis& axis) {
@@ -145,11 +175,15 @@ std::optional<Selection> TimelineCanvas::draw_tracks(const Scene& scene, TimeRan
       fill({names.x, std::round(rest.cut_top(px(7)).y + px(2)), names.width + rest.width, px(1)}, kBorder);
     const Box line = rest.cut_top(unit * weight(track)).rows(0, 1);
     const TimeAxis row{{line.x, line.y, line.width, line.height - px(unit > px(16) ? 2 : 1)}, range};
-    if (!ImGui::IsRectVisible(line.min(), line.max())) continue;
-
     const int wave = scene.selection.wave;
     const bool selected =
         wave != kNoWave && scene.timeline.wave_at(track, scene.run.result.recording.waves[wave].begin) == wave;
+    const std::pair shown{scene.run.id, wave};
+    if (selected && std::exchange(revealed_, shown) != shown &&
+        (line.y < ImGui::GetWindowPos().y || line.bottom() > ImGui::GetWindowPos().y + ImGui::GetWindowHeight()))
+      ImGui::SetScrollFromPosY(line.center().y - ImGui::GetWindowPos().y);
+    if (!ImGui::IsRectVisible(line.min(), line.max())) continue;
+
     Box name{names.x, line.y, names.width - px(8), row.box.height};
     const Box simd = name.cut_left(px(48));
     if (new_simd) label(simd, track.simd < 0 ? "CU" : fmt::format("SIMD {}", track.simd), {kText, Font::Small});
@@ -165,6 +199,7 @@ std::optional<Selection> TimelineCanvas::draw_tracks(const Scene& scene, TimeRan
     if (hovered && line.contains(ImGui::GetMousePos())) pointed = point_at(scene, index, row, !ImGui::IsAnyMouseDown());
   }
   if (selected_row) draw_selected(scene.run, scene.selection, *selected_row);
+  draw_bookmarks(scene.bookmarks, axis);
   axis.draw_cursor(static_cast<double>(scene.selection.cursor), kText);
   navigator_.draw_measure(axis, scene.run.result.clock_mhz);
   return clicked ? pointed : std::nullopt;
@@ -207,9 +242,16 @@ Selection TimelineCanvas::point_at(const Scene& scene, int track, const TimeAxis
     event = &waves[wave].events[block->event];
     pointed = {event->instruction, wave, event->attempt};
   }
-  if (!explain || (event == nullptr && picture.columns.empty())) return pointed;
+  if (!explain) return pointed;
+  const Track& pipe = scene.timeline.tracks()[track];
+  const auto idle = pipe.kind != Track::Kind::Waves && event == nullptr && scene.timeline.span().contains(cycle)
+                        ? pipe_gap(scene.timeline, pipe, cycle)
+                        : std::nullopt;
+  if (event == nullptr && !idle && picture.columns.empty()) return pointed;
   tooltip([&] {
     event != nullptr ? explain_event(scene.run, waves[wave], *event) : fact("Cycle", with_commas(cycle));
+    if (event != nullptr) explain_barrier(scene.run, scene.timeline, wave, *event);
+    if (idle) explain_gap(scene.run, pipe.unit(), *idle);
     if (picture.columns.empty()) return;
     const auto column = static_cast<std::size_t>(share(x - row.box.x, row.box.width) * picture.columns.size());
     explain_mix(picture.columns[std::min(column, picture.columns.size() - 1)]);

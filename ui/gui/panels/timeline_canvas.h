@@ -17,10 +17,14 @@ class TimelineCanvas {
     const Timeline& timeline;
     TimeRange whole;  ///< The range stays inside it.
     Selection selection;
+    std::vector<Cycle> bookmarks;
   };
 
   /// Fills the rest of the window. Returns what the user clicked on.
   std::optional<Selection> draw(const Scene& scene, TimeRange& range);
+
+  /// A strip with the whole recording, in which the range is marked and can be dragged.
+  void draw_overview(const Scene& scene, TimeRange& range);
 
   TimeNavigator& navigator() { return navigator_; }
 
@@ -34,7 +38,10 @@ class TimelineCanvas {
 
   TimeNavigator navigator_;
   std::vector<TrackPicture> pictures_;
-  std::vector<bool> faulty_;  // For each instruction, whether an error names it.
+  std::vector<Mix> overview_;
+  std::tuple<std::uint64_t, CuId, TimeRange, int> overview_for_{};
+  std::pair<std::uint64_t, int> revealed_{};  // The run and wave that were last scrolled to.
+  std::vector<bool> faulty_;                  // For each instruction, whether an error names it.
   std::tuple<std::uint64_t, CuId, TimeRange, int, std::size_t> prepared_for_{};
 };
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "ui/gui/panels/parts.h"
-#include "ui/gui/state/conditions.h"
 #include "ui/gui/state/figures.h"
 #include "ui/gui/widgets/keys.h"
 
@@ -11,7 +10,6 @@ namespace cdnasim::gui {
 namespace {
 
 constexpr double kSecondsToCrossView = 10;
-constexpr std::size_t kListedOutstanding = 6;
 
 struct StrideControl {
   Stride stride;
@@ -32,16 +30,32 @@ void TimelinePanel::draw() {
   for (const StrideControl& control : kStrides) step(control.stride, pressed(control.key));
   step(Stride::Wave, pressed(Key::Row));
   if (pressed(Key::Play)) toggle_playing();
+  if (pressed(Key::Bookmark)) workspace().toggle_bookmark();
+  if (const int direction = pressed(Key::NextBookmark)) workspace().visit_next_bookmark(direction);
+  if (const int end = pressed(Key::Measure)) measure_to_cursor(end);
+  canvas_.navigator().measured() = workspace().measured;
   canvas_.navigator().follow_keys(workspace().range, whole(), static_cast<double>(selection().cursor));
   play();
   const Draw tracks = in_pane("timeline", [&] {
     draw_toolbar();
     draw_canvases();
+    workspace().measured = canvas_.navigator().measured();
   });
-  divide("timeline", Axis::SideBySide, 0.72F, tracks, [&] {
-    divide("waves", Axis::Stacked, 0.55F, in_pane("wave", [&] { draw_selected_wave(); }),
-           in_pane("waves", [&] { draw_all_waves(); }));
-  });
+  divide("timeline", Axis::SideBySide, 0.72F, tracks, [&] { details_.draw(); });
+}
+
+void TimelinePanel::measure_to_cursor(int end) const {
+  const auto cursor = static_cast<double>(selection().cursor);
+  const double other = end < 0 ? cursor : workspace().measured.value_or(workspace().range).begin;
+  workspace().measured = {std::round(std::min(cursor, other)), std::round(std::max(cursor, other))};
+}
+
+// Another kernel's timeline is seldom worth half the room.
+const Run* TimelinePanel::shown_baseline() const {
+  const Run* baseline = workspace().chosen_baseline();
+  if (baseline == nullptr) return nullptr;
+  const bool usual = baseline->program().name == run().program().name;
+  return usual == (workspace().page("timeline baseline switched") == 0) ? baseline : nullptr;
 }
 
 TimeRange TimelinePanel::whole() const {
@@ -89,15 +103,18 @@ void TimelinePanel::draw_toolbar() {
   }
   if (next_button("Fit", "Show everything (F). The wheel zooms, right-drag pans and left-drag measures."))
     workspace().range = whole();
-  if (next_button("Zoom to cursor", "Close enough to read single instructions")) {
-    const auto cursor = static_cast<double>(selection().cursor);
-    workspace().range = {cursor - 120, cursor + 240};
+  if (next_button("Zoom to cursor", "Close enough to read single instructions")) workspace().zoom_to_selection();
+  if (next_button("Bookmark", "Set or remove one at the cursor (M)")) {
+    workspace().toggle_bookmark();
+    workspace().page("timeline details") = 2;
   }
   same_line_if_fits(px(140));
   menu_button("cu", cu_name(workspace().timeline().cu()), [&] { draw_cu_picker(); });
   if (workspace().chosen_baseline() != nullptr &&
-      next_button("Baseline", "Show the baseline's timeline underneath", with_baseline_))
-    with_baseline_ = !with_baseline_;
+      next_button("Baseline", "Show the baseline's timeline underneath", shown_baseline() != nullptr)) {
+    int& switched = workspace().page("timeline baseline switched");
+    switched = switched == 0;
+  }
   wave_legend();
   same_line_if_fits(px(100));
   legend({Activity::Conflict});
@@ -141,87 +158,25 @@ void TimelinePanel::draw_cu_picker() {
 }
 
 void TimelinePanel::draw_canvases() {
+  TimelineCanvas::Scene scene{run(), workspace().timeline(), whole(), selection()};
+  for (const Bookmark& bookmark : workspace().bookmarks) {
+    if (workspace().is_listed(bookmark) && bookmark.place.cu == scene.timeline.cu())
+      scene.bookmarks.push_back(bookmark.place.selection.cursor);
+  }
+  canvas_.draw_overview(scene, workspace().range);
   const auto own = [&] {
-    const auto clicked = canvas_.draw({run(), workspace().timeline(), whole(), selection()}, workspace().range);
+    const auto clicked = canvas_.draw(scene, workspace().range);
     if (clicked) selection() = *clicked;
   };
   const Run* baseline = shown_baseline();
   if (baseline == nullptr) return own();
   divide("baseline timeline", Axis::Stacked, 0.5F, own, [&] {
-    heading("Baseline", time_text(launch_time(baseline->result)) + " · " + described(*baseline));
+    heading("Baseline", time_text(launch_time(baseline->result)) + " · " + workspace().name_of_baseline(*baseline));
     const Timeline& timeline = baseline->timeline(workspace().timeline().cu());
     const auto clicked =
         baseline_canvas_.draw({*baseline, timeline, whole(), {.cursor = selection().cursor}}, workspace().range);
     if (clicked) selection() = at_moment(workspace().timeline(), selection(), clicked->cursor);
   });
-}
-
-void TimelinePanel::draw_selected_wave() const {
-  const Cycle cursor = selection().cursor;
-  const WaveStatus status = selection().wave == kNoWave
-                                ? WaveStatus{}
-                                : wave_status(workspace().timeline(), run().timing, selection().wave, cursor);
-  if (status.event == nullptr) {
-    heading("Cycle " + with_commas(cursor));
-    return paragraph("Click a wave to follow it.", kDim);
-  }
-  const WaveTrace& wave = result().recording.waves[selection().wave];
-  heading("Cycle " + with_commas(cursor), wave_name(wave));
-  const std::int64_t here = status.event - wave.events.data();
-  for (std::int64_t i = here - 2; i <= here + 2; ++i) {
-    const Box line = reserve(0, px(13)).inset(0, -px(3));
-    if (i == here) fill(line.inset(-px(4), 0), kSelected, px(3));
-    if (i >= 0 && i < std::ssize(wave.events)) instruction_label(line, run(), wave.events[i].instruction);
-  }
-  gap(1);
-  if (status.stalled) {
-    paragraph(fmt::format("Stalled: {}, {} of {}", describe(status.event->cause),
-                          with_commas(cursor - status.event->attempt + 1), counted(status.event->stall, "cycle")),
-              kWarning);
-  } else {
-    paragraph(status.cause == Cause::Issue ? "Issuing" : fmt::format("Issued: {}", describe(status.cause)), kGood);
-  }
-  heading("Outstanding", fmt::format("vmcnt {} · lgkmcnt {}", status.vmcnt, status.lgkmcnt));
-  if (status.outstanding.empty()) paragraph("No load or store is under way.", kDim, Font::Small);
-  for (std::size_t i = 0; i < std::min(status.outstanding.size(), kListedOutstanding); ++i) {
-    const Event& event = *status.outstanding[i];
-    const bool awaited = &event == status.waits_for;
-    const std::string due =
-        fmt::format("{}{} to go", awaited ? "awaited, " : "", with_commas(event.issue() + event.latency - cursor));
-    if (instruction_row(static_cast<int>(i), run(), event.instruction, due, awaited ? kWarning : kDim))
-      selection() = {event.instruction, selection().wave, event.attempt};
-  }
-  if (status.outstanding.size() > kListedOutstanding)
-    paragraph(fmt::format("and {} more", status.outstanding.size() - kListedOutstanding), kDim, Font::Small);
-  if (wave.truncated) paragraph("The recording stops before this wave ends.", kWarning, Font::Small);
-}
-
-void TimelinePanel::draw_all_waves() const {
-  const Timeline& timeline = workspace().timeline();
-  Box title = reserve(0, line_height());
-  title.cut_right(label(title, "vmcnt lgkmcnt", {kDim, Font::Small, Align::Right}));
-  label(title, "Every wave", {kText, Font::Strong});
-  for (const Track& track : timeline.tracks()) {
-    const int index = timeline.wave_at(track, selection().cursor);
-    if (index == kNoWave) continue;
-    Box box;
-    if (row_button(index, index == selection().wave, box, px(14)))
-      selection() = at_moment(timeline, {.wave = index}, selection().cursor);
-    if (!ImGui::IsItemVisible()) continue;
-    const WaveStatus status = wave_status(timeline, run().timing, index, selection().cursor);
-    if (status.event == nullptr) continue;
-    const WaveTrace& wave = result().recording.waves[index];
-    const Instruction& instruction = run().instruction(status.event->instruction);
-    const std::string_view state = describe(status.cause);
-    hint(fmt::format("{}: {}\n{}", wave_name(wave), state, instruction.text));
-    fill(box.cut_left(px(4)), color_of(activity_of(status.cause, run().timing[status.event->instruction].unit)));
-    label(box.cut_left(px(50)).inset(px(4), 0), fmt::format("{}.{}", wave.workgroup, wave.wave), {kDim, Font::Small});
-    label(box.cut_right(px(38)), fmt::format("{} {:2}", status.vmcnt, status.lgkmcnt),
-          {kDim, Font::SmallMono, Align::Right});
-    label(box.cut_right(std::min(box.width * 0.55F, px(170))), state, {kDim, Font::Small});
-    assembly_label(box.inset(px(2), 0), instruction.mnemonic, run().timing[status.event->instruction].unit,
-                   Font::SmallMono);
-  }
 }
 
 }  // namespace cdnasim::gui

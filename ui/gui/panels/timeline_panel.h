@@ -4,29 +4,31 @@
 
 #include "ui/gui/panels/panel.h"
 #include "ui/gui/panels/timeline_canvas.h"
+#include "ui/gui/panels/timeline_details.h"
 
 namespace cdnasim::gui {
 
 /// One CU's waves and pipes over time, with playback and the state of each wave at the cursor.
 class TimelinePanel : public Panel {
  public:
-  using Panel::Panel;
+  explicit TimelinePanel(Workspace& workspace) : Panel(workspace), details_(workspace) {}
   void draw() override;
 
  private:
   TimeRange whole() const;
-  const Run* shown_baseline() const { return with_baseline_ ? workspace().chosen_baseline() : nullptr; }
+  const Run* shown_baseline() const;
+
+  /// `end` is -1 to start a range at the cursor, and 1 to end it there.
+  void measure_to_cursor(int end) const;
   void step(Stride stride, int direction) const;
   void toggle_playing() const;
   void play();
   void draw_toolbar();
   void draw_cu_picker();
   void draw_canvases();
-  void draw_selected_wave() const;
-  void draw_all_waves() const;
 
   TimelineCanvas canvas_, baseline_canvas_;
-  bool with_baseline_ = true;
+  TimelineDetails details_;
   double unplayed_ = 0;  // The part of a cycle that playback has not moved yet.
   std::string workgroup_;
 };

@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "model/machine/machine_file.h"
-#include "sim/support/installation.h"
 #include "ui/gui/panels/changes_panel.h"
 #include "ui/gui/panels/code_panel.h"
+#include "ui/gui/panels/compare_panel.h"
 #include "ui/gui/panels/device_panel.h"
 #include "ui/gui/panels/launch_form.h"
 #include "ui/gui/panels/lds_panel.h"
@@ -16,7 +15,11 @@
 #include "ui/gui/panels/timeline_panel.h"
 #include "ui/gui/panels/validation_panel.h"
 #include "ui/gui/shell/bars.h"
+#include "ui/gui/state/file_tasks.h"
+#include "ui/gui/widgets/copying.h"
+#include "ui/gui/widgets/focus.h"
 #include "ui/gui/widgets/keys.h"
+#include "ui/gui/widgets/transcript.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -37,8 +40,18 @@ constexpr Tab kTabs[] = {
     {"LDS", make_panel<LdsPanel>},           {"Timeline", make_panel<TimelinePanel>},
     {"Device", make_panel<DevicePanel>},     {"Validation", make_panel<ValidationPanel>},
     {"Schedule", make_panel<SchedulePanel>}, {"Program", make_panel<ProgramPanel>},
+    {"Compare", make_panel<ComparePanel>},
 };
 static_assert(std::size(kTabs) == kViewNames.size());
+
+/// Whether the view has something to show, and not only the way to get something.
+bool has_content(const Workspace& workspace, View view) {
+  if (view == View::Program) return workspace.program() != nullptr;
+  if (view == View::Validation && !workspace.validation.against.empty()) return true;
+  if (!workspace.has_run()) return false;
+  if (view == View::Validation) return workspace.run().measured.has_value();
+  return view != View::Schedule || workspace.run().schedule;
+}
 
 void draw_help() {
   heading("Keys and mouse", "Esc closes this");
@@ -46,7 +59,7 @@ void draw_help() {
   std::string_view topic;
   for (int topics = 0; const HelpLine& line : help_lines()) {
     if (std::exchange(topic, line.topic) != line.topic) {
-      if (topics++ % 2 == 0) ImGui::TableNextColumn();
+      if (topics++ < 2) ImGui::TableNextColumn();
       gap(2);
       paragraph(topic, kAccent, Font::Strong);
     }
@@ -61,9 +74,11 @@ void draw_help() {
 bool message_bar(const char* name, std::string_view text, Color color, const Draw& more = nullptr) {
   const float buttons = px(more ? 180 : 90),
               width = std::max(ImGui::GetContentRegionAvail().x - buttons - px(8), px(60));
-  const float needed = ImGui::CalcTextSize(text.data(), text.data() + text.size(), false, width - px(36)).y + px(20);
+  const Font font = font_for_message(text);
+  const float needed =
+      static_cast<float>(wrapped_rows(text, width - px(24), font).size()) * font_of(font)->FontSize + px(20);
   ImGui::PushID(name);
-  pane(name, [&] { paragraph(text, color); }, {width, std::min(needed, px(130))});
+  pane(name, [&] { paragraph(text, color, font); }, {width, std::min(needed, px(130))});
   fill(last_item().cut_left(px(3)), color);
   ImGui::SameLine();
   ImGui::BeginGroup();
@@ -78,13 +93,15 @@ bool message_bar(const char* name, std::string_view text, Color color, const Dra
 void ask_about_edits(Workspace& workspace) {
   EditGuard& guard = workspace.session.guard();
   bool open = true, discards = false;
-  dialog("unsaved edits", open, {520, 112}, [&] {
+  dialog("unsaved edits", open, {640, 112}, [&] {
     paragraph(fmt::format("Save the edits before {}?", guard.held()), kText, Font::Strong);
     paragraph(
         workspace.run().schedule ? "The edited schedule is in no file yet." : "The edited assembly is in no file yet.",
         kDim);
     gap();
     if (button("Save first…", {}, true)) workspace.wanted_file = FilePurpose::Save;
+    ImGui::SameLine();
+    if (button("Save the workspace…")) workspace.wanted_file = FilePurpose::Workspace;
     ImGui::SameLine();
     discards = button("Discard the edits");
     ImGui::SameLine();
@@ -101,8 +118,8 @@ App::App(Workspace& workspace)
       launch_form_(std::make_unique<LaunchForm>(workspace)),
       program_form_(std::make_unique<ProgramForm>(workspace)),
       file_chooser_(workspace),
-      examples_(find_examples(data_folder() / "kernels")),
-      products_(product_names()) {
+      top_bar_(workspace),
+      palette_(workspace, top_bar_.examples()) {
   std::ranges::transform(kTabs, views_.begin(), [&](const Tab& tab) { return tab.make(workspace); });
 }
 
@@ -111,24 +128,26 @@ void App::draw() {
                                      ImGuiWindowFlags_NoSavedSettings | ImGuiWindowFlags_NoScrollWithMouse |
                                      ImGuiWindowFlags_NoBringToFrontOnFocus;
   landmarks().clear();
+  begin_transcript();
+  follow_focus_keys();
   ImGui::SetNextWindowPos({0, 0});
   ImGui::SetNextWindowSize(ImGui::GetIO().DisplaySize);
   ImGui::Begin("cdnasim", nullptr, kBare);
   follow_keys();
-  draw_top_bar();
+  top_bar_.draw();
   draw_tabs();
   draw_conditions(workspace());
   draw_messages();
   if (ImGui::BeginChild("view", {0, -px(24)}, false, ImGuiWindowFlags_NoScrollbar)) {
-    if (shows_changes() != 0 && workspace().has_run()) {
-      divide("changes", Axis::SideBySide, 0.76F, [&] { draw_view(); }, [&] { changes_->draw(); });
-    } else {
-      draw_view();
-    }
+    const bool shows_changes = workspace().preferences.number("show changes", 0) != 0 && workspace().has_run();
+    const TextGroup group(true);
+    divide(
+        "changes", Axis::SideBySide, 0.76F, [&] { draw_view(); }, shows_changes ? [&] { changes_->draw(); } : Draw());
   }
   ImGui::EndChild();
   draw_status_bar(workspace());
   draw_dialogs();
+  offer_copying([&shared = workspace()](const Sheet& sheet) { shared.wanted_task = sheet_task(sheet, shared); });
   ImGui::End();
 }
 
@@ -136,134 +155,43 @@ void App::draw_dialogs() {
   // The close button works while another dialog is open, and its question then takes that one's place.
   if (!session().guard().held().empty())
     return file_chooser_.saves() ? file_chooser_.draw() : ask_about_edits(workspace());
+  palette_.draw();
   const bool chooses_file = file_chooser_.is_open();
   file_chooser_.draw();
-  if (!chooses_file) program_form_->draw();
+  if (chooses_file) return;  // A form that asks for a file comes back afterwards.
+  program_form_->draw();
   launch_form_->draw();
-  dialog("help", shows_help_, {960, 602}, [&] {
+  dialog("help", workspace().wants_help, {1000, 640}, [&] {
     draw_help();
-    if (button("Close")) shows_help_ = false;
+    if (button("Close")) workspace().wants_help = false;
   });
 }
 
-void App::follow_keys() {
-  if (const int digit = pressed_digit(); digit >= 0 && digit < std::ssize(views_))
-    workspace().view = static_cast<View>(digit);
-  if (pressed(Key::Open)) workspace().wanted_file = FilePurpose::Open;
-  if (pressed(Key::RunProgram)) workspace().wants_program_form = true;
-  if (pressed(Key::Save)) workspace().wanted_file = FilePurpose::Save;
-  if (pressed(Key::Reload)) workspace().reload();
-  if (pressed(Key::Undo)) session().undo();
-  if (pressed(Key::Redo)) session().redo();
-  if (pressed(Key::Changes)) shows_changes() = shows_changes() == 0;
-  if (pressed(Key::Help)) shows_help_ = true;
-  if (pressed(Key::Quit)) workspace().quit();
-  if (pressed(Key::Cancel)) session().error().empty() ? workspace().cancel() : session().set_error({});
-  if (const int direction = pressed(Key::Conflict); direction != 0 && workspace().has_run())
-    workspace().select_next_conflict(direction);
-  if (const int direction = pressed(Key::Scale)) {
-    float& zoom = workspace().preferences.number("zoom", 1);
-    zoom = std::clamp(zoom + 0.125F * static_cast<float>(direction), 0.75F, 2.5F);
-  }
+void App::follow_keys() const {
+  const ImGuiIO& io = ImGui::GetIO();
+  if (std::ranges::count(io.KeysDownDuration, 0.0F) > 0 || ImGui::IsMouseClicked(ImGuiMouseButton_Left))
+    workspace().notice.clear();
+  follow_command_keys(workspace());
   if (workspace().view != View::Timeline) workspace().playing = false;
-}
-
-void App::draw_top_bar() {
-  if (button(
-          "Open…",
-          "A launch file, HIP, assembly, a code object, a trace, a schedule or a profile (Ctrl+O). Or drop it here."))
-    workspace().wanted_file = FilePurpose::Open;
-  ImGui::SameLine();
-  if (button("Run a program…", "Run a whole HIP program, and list its launches (Ctrl+R)"))
-    workspace().wants_program_form = true;
-  ImGui::SameLine();
-  const std::string gpu = workspace().has_run() ? result().gpu : "GPU";
-  const float right = button_width(gpu) + button_width("Undo") + button_width("Redo") + button_width("Try a change") +
-                      button_width("Help") + px(14 + 4 * 8);
-  if (ImGui::BeginChild("examples",
-                        {std::max(ImGui::GetContentRegionAvail().x - right - px(8), 1.0F), ImGui::GetFrameHeight()},
-                        false, ImGuiWindowFlags_NoScrollbar))
-    draw_examples();
-  ImGui::EndChild();
-  ImGui::SameLine();
-  ImGui::BeginDisabled(!workspace().has_run());
-  menu_button("gpu", gpu, [&] {
-    for (const std::string& product : products_) {
-      if (menu_item(product, product == gpu)) session().set_gpu(product);
-    }
-  });
-  ImGui::SameLine();
-  ImGui::BeginDisabled(session().position() == 0);
-  if (button("Undo", "Ctrl+Z")) session().undo();
-  ImGui::EndDisabled();
-  ImGui::SameLine();
-  ImGui::BeginDisabled(session().position() + 1 >= std::ssize(session().steps()));
-  if (button("Redo", "Ctrl+Y")) session().redo();
-  ImGui::EndDisabled();
-  ImGui::SameLine();
-  if (button("Try a change", "Defines, what-ifs and machine values (T)", shows_changes() != 0))
-    shows_changes() = shows_changes() == 0;
-  ImGui::EndDisabled();
-  ImGui::SameLine();
-  if (button("Help", "Keys and mouse (F1)")) shows_help_ = true;
-}
-
-// The examples beside the open one, or the kernels of a program, are a click away, and the rest are in the menu.
-void App::draw_examples() const {
-  const auto input = workspace().has_run() ? session().variant().source->request.input : "";
-  const auto in_group = [&](std::string_view group) {
-    return std::ranges::equal_range(examples_, group, {},
-                                    [](const Example& example) -> std::string_view { return example.group; });
-  };
-  const auto items = [&](std::string_view group) {
-    for (const Example& example : in_group(group)) {
-      if (menu_item(example.file.stem().string(), example.file == input, example.summary))
-        workspace().open(example.file);
-    }
-  };
-  menu_button("examples", "Examples", [&] {
-    items("");
-    ImGui::Separator();
-    for (std::string_view group; const Example& example : examples_) {
-      if (std::exchange(group, example.group) == example.group ||
-          !ImGui::TreeNodeEx(example.group.c_str(), ImGuiTreeNodeFlags_SpanAvailWidth))
-        continue;
-      items(group);
-      ImGui::TreePop();
-    }
-  });
-  if (workspace().program()) {
-    ImGui::SameLine();
-    return draw_program_shortcuts(workspace());
-  }
-  const auto open = std::ranges::find(examples_, input, &Example::file);
-  if (open == examples_.end() && workspace().has_run()) return;
-  ImGui::PushStyleColor(ImGuiCol_Button, kSurface);
-  for (const Example& example : in_group(open == examples_.end() ? "" : open->group)) {
-    const std::string name = example.file.stem().string();
-    ImGui::SameLine(0, px(4));
-    if (ImGui::GetContentRegionAvail().x < button_width(name)) break;
-    if (button(name, example.summary, example.file == input)) workspace().open(example.file);
-  }
-  ImGui::PopStyleColor();
 }
 
 void App::draw_tabs() const {
   for (int index = 0; index < std::ssize(kTabs); ++index) {
     const std::string name = fmt::format("view {}", kViewNames[index]);
-    Box box = canvas(name.c_str(), std::round(text_width(kTabs[index].title, Font::Strong)) + px(26), px(28));
-    landmark(name, box);
-    if (ImGui::IsItemClicked()) workspace().view = static_cast<View>(index);
-    const bool shown = workspace().view == static_cast<View>(index);
+    const auto view = static_cast<View>(index);
+    if (blank_control(name, std::round(text_width(kTabs[index].title, Font::Strong)) + px(20), px(28)))
+      workspace().view = view;
+    Box box = last_item();
+    const bool shown = workspace().view == view;
+    const Color resting = has_content(workspace(), view) ? kDim : faded(kFaint, 0.7F);
     label(box, kTabs[index].title,
-          {shown || ImGui::IsItemHovered() ? kText : kDim, shown ? Font::Strong : Font::Text, Align::Center});
+          {shown || ImGui::IsItemHovered() ? kText : resting, shown ? Font::Strong : Font::Text, Align::Center});
     if (shown) fill(box.cut_bottom(px(2)).inset(px(6), 0), kAccent);
     ImGui::SameLine(0, 0);
   }
   const Box rest = reserve(0, px(28));
   if (!workspace().has_run()) return;
   draw_headline(workspace(), rest.inset(px(4), 0));
-  if (text_width(run().program().name) > rest.width / 2) hint(run().program().name);
 }
 
 void App::draw_messages() {
@@ -274,7 +202,8 @@ void App::draw_messages() {
     ImGui::SameLine();
     if (button("Launch…", "Say which kernel, grid and arguments")) workspace().wants_launch_form = true;
   };
-  const bool asks = unopened != nullptr && is_bare_code(unopened->request.input);
+  std::error_code missing;
+  const bool asks = unopened != nullptr && exists(unopened->request.input, missing);
   if (message_bar("error", session().error(), kBad, asks ? launch : nullptr)) session().set_error({});
 }
 

@@ -3,10 +3,10 @@
 #include <array>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "ui/gui/panels/file_chooser.h"
-#include "ui/gui/state/browse.h"
+#include "ui/gui/shell/palette.h"
+#include "ui/gui/shell/top_bar.h"
 
 namespace cdnasim::gui {
 
@@ -22,22 +22,18 @@ class App : public Panel {
   void notify(std::string notice) { notice_ = std::move(notice); }
 
  private:
-  void follow_keys();
-  void draw_top_bar();
-  void draw_examples() const;
+  void follow_keys() const;
   void draw_tabs() const;
   void draw_messages();
   void draw_view() const;
   void draw_dialogs();
-  float& shows_changes() const { return workspace().preferences.number("show changes", 0); }
 
   std::array<std::unique_ptr<Panel>, kViewNames.size()> views_;
   std::unique_ptr<Panel> changes_, launch_form_, program_form_;
   FileChooser file_chooser_;
-  std::vector<Example> examples_;
-  std::vector<std::string> products_;
+  TopBar top_bar_;
+  Palette palette_;
   std::string notice_;
-  bool shows_help_ = false;
 };
 
 }  // namespace cdnasim::gui

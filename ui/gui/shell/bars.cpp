@@ -7,6 +7,79 @@
 #include "ui/gui/state/figures.h"
 
 namespace cdnasim::gui {
+namespace {
+
+/// The row wraps, so that none is hidden.
+class TagRow {
+ public:
+  void add(std::string_view text, Color color, std::string_view meaning = {}) {
+    paint(reserve(place(text), px(18)), text, color);
+    hint(meaning);
+  }
+
+  /// Returns true if it was pressed.
+  bool add_button(const std::string& name, std::string_view text, Color color, std::string_view meaning) {
+    const bool pressed = blank_control(name, place(text), px(18), meaning);
+    const Box box = last_item();
+    ImGui::GetWindowDrawList()->AddRect(box.min(), box.max(), faded(color, ImGui::IsItemHovered() ? 1 : 0.45F), px(9));
+    paint(box, text, color);
+    return pressed;
+  }
+
+ private:
+  float place(std::string_view text) {
+    const float width = std::ceil(text_width(text, Font::Small)) + px(17);
+    if (std::exchange(begun_, true)) same_line_if_fits(width);
+    return std::min(width, ImGui::GetContentRegionAvail().x);
+  }
+
+  static void paint(const Box& box, std::string_view text, Color color) {
+    fill(box, faded(color, 0.14F), px(9));
+    label(box.inset(px(8), 0), text, {color, Font::Small});
+  }
+
+  bool begun_ = false;
+};
+
+void add_outputs(TagRow& tags, const OutputCheck& outputs) {
+  // In the order of OutputCheck::Verdict.
+  constexpr std::pair<std::string_view, Color> kTags[] = {{"", 0},
+                                                          {"outputs not compared yet", kDim},
+                                                          {"outputs unchanged", kGood},
+                                                          {"outputs differ", kBad},
+                                                          {"outputs not compared", kWarning}};
+  const auto [text, color] = kTags[static_cast<int>(outputs.verdict)];
+  if (!text.empty()) tags.add(text, color, outputs.text);
+}
+
+void add_baseline(TagRow& tags, Workspace& workspace) {
+  const Run* baseline = workspace.chosen_baseline();
+  if (baseline == nullptr) return;
+  const bool is_kept = baseline->variant && workspace.baselines.find(baseline->variant->id) != nullptr;
+  const std::string name = is_kept                                    ? workspace.name_of_baseline(*baseline)
+                           : baseline->title != workspace.run().title ? baseline->title
+                                                                      : "an earlier result";
+  if (tags.add_button("baseline", "baseline: " + name, kText, described(*baseline))) workspace.view = View::Compare;
+}
+
+void add_program(TagRow& tags, Workspace& workspace) {
+  const Run& run = workspace.run();
+  const Source& source = *workspace.session.variant().source;
+  if (!source.program) return;
+  const Profile& profile = source.program->profile;
+  const LaunchTime& there = profile.timed[source.timed_launch].time;
+  const bool is_warm = run.result.cache_state == CacheState::Warm;
+  tags.add(fmt::format("run alone; in {} it took {}{} with {}", source.program->title, time_text(there.time_us),
+                       profile.gpu == run.result.gpu ? "" : " on " + profile.gpu, cache_text(there.cache_state)),
+           there.cache_state == run.result.cache_state ? kDim : kWarning,
+           "There, the caches held whatever the earlier launches had left.");
+  if (source.program == workspace.program() &&
+      tags.add_button("other caches", is_warm ? "open it cold" : "open it warm", kAccent,
+                      "Warm caches are as a run of this same launch leaves them."))
+    workspace.open_launch(source.timed_launch, !is_warm);
+}
+
+}  // namespace
 
 void draw_headline(const Workspace& workspace, Box box) {
   const Run& run = workspace.run();
@@ -19,63 +92,59 @@ void draw_headline(const Workspace& workspace, Box box) {
   }
   if (workspace.baseline() != nullptr) {
     const TimeChange& change = workspace.comparison().time;
-    put(verdict_text(change), stale ? kFaint : color_of(change.verdict), Font::Strong);
+    put((run.measured ? "predicted " : "") + verdict_text(change, run), stale ? kFaint : verdict_color(change, run),
+        Font::Strong);
   }
   if (run.preview) {
     put("first workgroup only", kWarning, Font::Strong);
   } else {
     put(time_text(run.result.time_us) + (stale ? " (stale)" : ""), stale ? kWarning : kText, Font::Strong);
   }
-  put(run.title + (run.edited ? " (edited)" : ""), kDim, Font::Text);
+  // The window's title has the input's name too.
+  const std::string title = run.title + (run.edited ? " (edited)" : "");
+  if (text_width(title) + std::min(text_width(run.program().name), px(120)) + px(12) <= box.width)
+    put(title, kDim, Font::Text);
   put(run.program().name, kText, Font::Text);
 }
 
 void draw_conditions(Workspace& workspace) {
-  // The row of tags wraps, so that none is hidden.
-  auto add_tag = [begun = false](std::string_view text, Color color, std::string_view meaning = {}) mutable {
-    const float width = text_width(text, Font::Small) + px(17);
-    if (std::exchange(begun, true)) same_line_if_fits(width);
-    const Box box = reserve(std::min(width, ImGui::GetContentRegionAvail().x), px(18));
-    fill(box, faded(color, 0.14F), px(9));
-    label(box.inset(px(8), 0), text, {color, Font::Small});
-    hint(meaning);
-  };
+  TagRow tags;
   if (const auto& folder = workspace.launches; folder && workspace.view == View::Validation) {
-    for (const std::string& change : changes_of(*folder, settings_of(folder->request, {}))) add_tag(change, kAccent);
+    for (const std::string& change : changes_of(*folder, settings_of(folder->request, {}))) tags.add(change, kAccent);
     return;
   }
   if (!workspace.has_run()) return;
   const Run& run = workspace.run();
+  if (tags.add_button("edit the launch", "edit the launch…", kText,
+                      "Its grid, arguments and data, caches and sampling (L)"))
+    workspace.wants_launch_form = true;
   if (const std::string why = workspace.session.why_stale(); !why.empty())
-    add_tag("Stale: " + why, kWarning, "What is shown is the result from before.");
-  add_tag(cache_text(run.result.cache_state), kDim, "What the L2 and the Infinity Cache held when the launch began");
-  if (run.result.sampled) add_tag("sampled", kDim, coverage_note(run));
-  if (run.replayed) add_tag("traced waves only", kDim, coverage_note(run));
-  for (const std::string& change : run.changes) add_tag(change, kAccent, "The result on show ran with this.");
-  if (workspace.session.has_unsaved_edits()) add_tag("unsaved edits", kWarning, "Ctrl+S saves them.");
-
-  const Source& source = *workspace.session.variant().source;
-  if (!source.program) return;
-  const Profile& profile = source.program->profile;
-  const LaunchTime& there = profile.timed[source.timed_launch].time;
-  const bool is_warm = run.result.cache_state == CacheState::Warm;
-  add_tag(fmt::format("run alone; in {} it took {}{} with {}", source.program->title, time_text(there.time_us),
-                      profile.gpu == run.result.gpu ? "" : " on " + profile.gpu, cache_text(there.cache_state)),
-          there.cache_state == run.result.cache_state ? kDim : kWarning,
-          "There, the caches held whatever the earlier launches had left.");
-  if (source.program != workspace.program()) return;
-  add_tag(is_warm ? "open it cold" : "open it warm", kAccent,
-          "Warm caches are as a run of this same launch leaves them.");
-  landmark("other caches", last_item());
-  if (ImGui::IsItemClicked()) workspace.open_launch(source.timed_launch, !is_warm);
+    tags.add("Stale: " + why, kWarning, "What is shown is the result from before.");
+  tags.add(cache_text(run.result.cache_state), kDim, "What the L2 and the Infinity Cache held when the launch began");
+  if (run.result.sampled) tags.add("sampled", kDim, coverage_note(run));
+  if (run.replayed) tags.add("traced waves only", kDim, coverage_note(run));
+  for (const std::string& change : run.changes) tags.add(change, kAccent, "The result on show ran with this.");
+  if (workspace.session.has_unsaved_edits()) tags.add("unsaved edits", kWarning, "Ctrl+S saves them.");
+  add_outputs(tags, run.outputs);
+  add_baseline(tags, workspace);
+  add_program(tags, workspace);
 }
 
 void draw_status_bar(Workspace& workspace) {
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {px(9), px(2)});
   const Worker::Status status = workspace.status();
+  for (const auto& [name, icon, direction, keys] : {std::tuple("back", Icon::Back, -1, "Back from a jump (Alt+←)"),
+                                                    {"forward", Icon::Forward, 1, "Forward (Alt+→)"}}) {
+    ImGui::BeginDisabled(!workspace.can_travel(direction));
+    if (icon_button(name, icon, keys)) workspace.travel(direction);
+    ImGui::EndDisabled();
+    ImGui::SameLine(0, direction < 0 ? px(2) : -1);
+  }
   const float progress_room = status.busy ? px(490) : 0;
   Box box = reserve(std::max(ImGui::GetContentRegionAvail().x - progress_room, 1.0F), ImGui::GetFrameHeight());
-  if (workspace.has_run() && workspace.selection.instruction != kNoInstruction) {
+  if (!workspace.notice.empty()) {
+    label(box, workspace.notice, {kGood, Font::Small});
+  } else if (workspace.has_run() && workspace.selection.instruction != kNoInstruction) {
     const Run& run = workspace.run();
     const Selection& selection = workspace.selection;
     const std::string wave =

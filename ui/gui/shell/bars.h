@@ -8,7 +8,7 @@ namespace cdnasim::gui {
 /// The kernel, its time and the verdict on it, from the right end of `box`. There must be a run.
 void draw_headline(const Workspace& workspace, Box box);
 
-/// Whether the result is stale, how its caches began, and each change that it ran with.
+/// Whether the result is stale, how its caches began, each change that it ran with, and its baseline.
 void draw_conditions(Workspace& workspace);
 
 /// The selection, and the work under way.

@@ -8,6 +8,7 @@
 #include "ui/gui/shell/state_report.h"
 #include "ui/gui/shell/window.h"
 #include "ui/gui/state/conditions.h"
+#include "ui/gui/widgets/focus.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -43,7 +44,8 @@ void open_input(Workspace& workspace, const WindowOptions& options) {
                                .settings = request.settings,
                                .what_ifs = request.what_ifs,
                                .include_folders = request.include_folders};
-  if (request.input.empty()) source.request.input = data_folder() / "kernels" / "transpose.toml";
+  source.is_default = request.input.empty();
+  if (source.is_default) source.request.input = data_folder() / "kernels" / "transpose.toml";
   if (!options.validation.against.empty()) workspace.view = View::Validation;
   options.command.empty() ? workspace.open(std::move(source), options.validation)
                           : workspace.run_program(program_in(workspace, options));
@@ -68,6 +70,20 @@ void take_screenshot(const WindowOptions& options) {
   window.save_png(options.screenshot);
 }
 
+/// Without the dialog that asked for it, and without what the mouse and the focus add.
+void write_picture(Window& window, App& app, Workspace& workspace) {
+  const std::filesystem::path file = std::exchange(workspace.wanted_picture, {});
+  workspace.notice.clear();
+  drop_focus();
+  for (int frame = 0; frame < kSettlingFrames; ++frame) window.frame([&] { app.draw(); }, false);
+  try {
+    window.save_png(file);
+    workspace.notice = "Wrote " + file.string();
+  } catch (const InputError& error) {
+    workspace.session.set_error(error.what());
+  }
+}
+
 void run_window(Window& window, Workspace& workspace, const WindowOptions& options) {
   App app(workspace);
   open_input(workspace, options);
@@ -87,6 +103,10 @@ void run_window(Window& window, Workspace& workspace, const WindowOptions& optio
     if (const auto dropped = window.take_dropped()) workspace.open(*dropped);
     due |= was_idle && workspace.follow_files();
     due |= workspace.update();
+    if (!workspace.wanted_picture.empty() && !held) {
+      write_picture(window, app, workspace);
+      due = true;
+    }
     if (due) owed = kSettlingFrames;
     if (owed == 0 && !moving && !workspace.status().busy) continue;
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "ui/gui/widgets/copying.h"
+#include "ui/gui/widgets/focus.h"
 #include "ui/gui/widgets/widgets.h"
 
 namespace cdnasim::gui {
@@ -19,6 +21,9 @@ std::string state_report(const Workspace& workspace) {
   put("error", workspace.session.error());
   put("typing", ImGui::GetIO().WantTextInput);
   put("asking", workspace.session.guard().held());
+  put("focus", focused_control() != nullptr ? focused_control()->name : "");
+  put("notice", workspace.notice);
+  put("copied", copied_text());
   if (const auto& program = workspace.program()) {
     put("program", program->title);
     put("launches", program->profile.launches.size());
@@ -36,6 +41,9 @@ std::string state_report(const Workspace& workspace) {
     put("changes", fmt::format("{}", fmt::join(run.changes, "; ")));
     put("time_us", run.result.time_us);
     put("verdict", workspace.baseline() != nullptr ? name_of(workspace.comparison().time.verdict) : "");
+    put("outputs", std::array{"", "pending", "same", "different", "unknown"}[static_cast<int>(run.outputs.verdict)]);
+    put("baseline",
+        workspace.chosen_baseline() != nullptr ? workspace.name_of_baseline(*workspace.chosen_baseline()) : "");
     put("cycles", run.result.cycles);
     put("baseline_cycles", workspace.baseline() != nullptr ? workspace.baseline()->result.cycles : 0);
     put("conflicting_instructions", run.code.conflicts.size());
@@ -44,6 +52,8 @@ std::string state_report(const Workspace& workspace) {
     put("wave", selection.wave);
     put("cursor", selection.cursor);
     put("visible_cycles", std::llround(workspace.range.length()));
+    put("measured_cycles", workspace.measured ? std::llround(workspace.measured->length()) : 0);
+    put("bookmarks", workspace.bookmarks.size());
     put("playing", workspace.playing);
   }
   for (const auto& [name, place] : landmarks()) put("at " + name, fmt::format("{:.0f} {:.0f}", place.x, place.y));

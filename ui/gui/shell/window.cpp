@@ -132,10 +132,11 @@ bool Window::wait(double seconds) {
   return std::exchange(damaged_, false) || !inputs_.empty();
 }
 
-void Window::frame(const std::function<void()>& draw) {
+void Window::frame(const std::function<void()>& draw, bool takes_input) {
   ImGui_ImplOpenGL3_NewFrame();
   ImGui_ImplGlfw_NewFrame();
-  inputs_.feed(ImGui::GetIO());
+  ImGui::GetIO().MousePos = {-FLT_MAX, -FLT_MAX};
+  if (takes_input) inputs_.feed(ImGui::GetIO());
   ImGui::NewFrame();
   draw();
   ImGui::Render();

@@ -36,7 +36,8 @@ class Window {
   bool wait(double seconds);
   std::optional<std::filesystem::path> take_dropped() { return std::exchange(dropped_, std::nullopt); }
 
-  void frame(const std::function<void()>& draw);
+  /// Without `takes_input`, the mouse is nowhere and the events wait.
+  void frame(const std::function<void()>& draw, bool takes_input = true);
 
   /// Writes the last frame. Throws InputError.
   void save_png(const std::filesystem::path& path) const;

@@ -16,6 +16,9 @@ struct Example {
 /// Every launch file and schedule under `folder`: the top folder's first, then by path.
 std::vector<Example> find_examples(const std::filesystem::path& folder);
 
+/// The other launch files, schedules and traces in the folder of `input`; at most a few dozen.
+std::vector<Example> find_neighbours(const std::filesystem::path& input);
+
 struct FolderEntry {
   std::string name;
   bool folder = false;

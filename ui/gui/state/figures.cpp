@@ -90,7 +90,7 @@ double cycles_a_turn(const Run& run, const Loop& loop) {
 std::string_view why_no_traffic(const Run& run) {
   for (InstructionIndex index = 0; index < run.timing.size(); ++index) {
     if (run.timing[index].unit != Unit::Vmem || run.result.instructions[index].unknown_addresses == 0) continue;
-    return run.measured ? "A thread trace holds no addresses. Give the kernel's launch file with --launch."
+    return run.measured ? "A thread trace holds no addresses. Give the kernel's launch file in the launch editor (L)."
                         : "The addresses of some loads or stores are not known.";
   }
   if (run.replayed && summed_over_xcds(run.result).l1_reads.requests() == 0)
@@ -112,7 +112,7 @@ std::string coverage_note(const Run& run) {
 std::string_view recording_note(const Run& run) {
   if (!run.result.recording.truncated) return {};
   return run.result.sampled ? "The launch was sampled, so the recording covers only the first stretch that was timed. "
-                              "Waves end at that cut. --full records the whole launch."
+                              "Waves end at that cut. To record all of it, turn off sampling in the launch editor (L)."
                             : "The recording reached its limit before the launch ended. Waves end at that cut.";
 }
 

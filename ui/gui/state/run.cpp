@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "sim/analysis/totals.h"
+#include "sim/tools/schedule/schedule_report.h"
 #include "ui/gui/logic/words.h"
 
 namespace cdnasim::gui {
@@ -30,6 +31,7 @@ Run::Run(Result simulated, std::shared_ptr<const Machine> simulated_on)
       code(result, timing),
       lds(*machine, result, timing),
       device(result),
+      live(live_registers(*result.program)),
       findings(result.findings) {
   for (const WaveTrace& wave : result.recording.waves) {
     const CuId cu{wave.xcd, wave.cu};
@@ -51,6 +53,10 @@ const LdsAccess* Run::lds_access(InstructionIndex index, const Event* event) con
   if (event != nullptr && event->link < recorded.size()) return &recorded[event->link];
   const auto worst = std::ranges::find(result.worst_lds, index, &WorstLdsAccess::instruction);
   return worst != result.worst_lds.end() ? &worst->access : nullptr;
+}
+
+bool Run::is_wrong() const {
+  return outputs.verdict == OutputCheck::Verdict::Different || (edited && schedule_report && !schedule_report->clean());
 }
 
 double Run::per_wave(double cycles) const {

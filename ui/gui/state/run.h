@@ -11,7 +11,9 @@
 #include "sim/tools/compare/compare.h"
 #include "ui/gui/logic/code_profile.h"
 #include "ui/gui/logic/device_map.h"
+#include "ui/gui/logic/live_registers.h"
 #include "ui/gui/logic/timeline.h"
+#include "ui/gui/state/output_check.h"
 
 namespace cdnasim {
 struct Schedule;
@@ -19,6 +21,8 @@ struct ScheduleReport;
 }  // namespace cdnasim
 
 namespace cdnasim::gui {
+
+struct Variant;
 
 struct Run {
   Run(Result simulated, std::shared_ptr<const Machine> simulated_on);
@@ -37,6 +41,9 @@ struct Run {
   /// Cycles for each wave, on average.
   double per_wave(double cycles) const;
 
+  /// Whether it is known to compute something else than it should, so that its time means nothing.
+  bool is_wrong() const;
+
   std::uint64_t id;  ///< No two runs share one, so a view can tell when to prepare again.
   Result result;
   std::shared_ptr<const Machine> machine;
@@ -45,7 +52,9 @@ struct Run {
   LdsProfile lds;
   DeviceMap device;
   std::vector<Timeline> timelines;
+  std::vector<RegisterSet> live;
 
+  std::shared_ptr<const Variant> variant;  ///< What it was made from; null if it was made elsewhere.
   std::string title;
   std::vector<std::string> changes;  ///< The what-ifs, machine values and defines that it ran with.
   bool edited = false;
@@ -68,6 +77,7 @@ struct Run {
   // These start as the result's own, and are replaced on the window's thread once priced and checked.
   std::vector<Finding> findings;
   std::string check_coverage;
+  OutputCheck outputs;
   bool reviewed = false;
 };
 

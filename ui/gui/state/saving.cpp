@@ -139,10 +139,27 @@ std::vector<SavedFile> files_to_save(const Run& run, const Variant& variant, fs:
   return files;
 }
 
+SavedFile exported_file(fs::path path, std::string_view ending, std::string text) {
+  if (!path.has_extension()) path += ending;
+  if (!has_ending(path, {&ending, 1}))
+    refuse(path, fmt::format("this names another kind of file; the name has to end in {}", ending));
+  return saved_file(path, std::move(text));
+}
+
+SavedFile exported_launch(const fs::path& path, const Launch& launch) {
+  SavedFile file = exported_file(path, ".toml", launch_text(launch, path.parent_path()));
+  try {
+    if (file.replaces && fs::file_size(file.path) > 0) read_unchecked_launch(file.path);
+  } catch (const std::runtime_error&) {
+    refuse(file.path, "it holds something other than a launch; choose another name");
+  }
+  return file;
+}
+
 void write_saved(const SavedFile& file) {
   if (file.copy_of.empty()) return write_file(file.path, file.text);
   try {
-    fs::create_directory(file.path.parent_path());
+    fs::create_directories(file.path.parent_path());
     const TemporaryFolder staging(file.path.parent_path());
     fs::copy_file(file.copy_of, staging.path() / "copy");
     fs::rename(staging.path() / "copy", file.path);

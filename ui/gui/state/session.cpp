@@ -25,8 +25,16 @@ std::size_t bytes_held(const Run& run) {
 
 void Session::open(Source source) {
   const std::string description = "Open " + title_of(source.request.input);
-  start({.source = std::make_shared<const Source>(std::move(source)), .description = description}, std::nullopt, false);
+  start(
+      {.source = std::make_shared<const Source>(std::move(source)), .description = description, .id = new_variant_id()},
+      std::nullopt, false);
   opening_ = true;
+}
+
+void Session::restore(std::vector<Step> steps, int position) {
+  start(steps[position].variant, std::nullopt, false);
+  opening_ = true;
+  restored_ = std::move(steps);
 }
 
 void Session::show(std::shared_ptr<Run> run) {
@@ -42,6 +50,7 @@ void Session::reload() {
       variant.source = std::make_shared<const Source>(*variant.source);
       variant.listing = nullptr;
       variant.schedule = nullptr;
+      variant.remap = nullptr;
       variant.changed_file.clear();
       return true;
     });
@@ -79,6 +88,7 @@ void Session::change(const std::string& description, const std::function<bool(Va
   Variant next = latest();
   next.description = description;
   next.focus_line = 0;
+  next.id = new_variant_id();
   try {
     if (apply(next)) start(std::move(next), std::nullopt, true);
   } catch (const InputError& error) {
@@ -94,8 +104,9 @@ void Session::change_source(const std::string& description, const std::function<
     // Edits belong to the assembly that they were made in, which another define or target replaces.
     const std::string& gpu = source.request.gpu;
     const bool same_target = gpu.empty() || load_machine(gpu).target == run()->machine->target;
-    const bool drops_edits =
-        variant.listing && (!same_target || source.request.defines != variant.source->request.defines);
+    const bool same_code = same_target && source.request.defines == variant.source->request.defines;
+    const bool drops_edits = variant.listing && !same_code;
+    if (!same_code) variant.remap = nullptr;
     if (drops_edits) variant.listing = nullptr;
     if (!variant.listing && !variant.schedule) variant.changed_file.clear();
     if (gpu != variant.source->request.gpu) variant.cu = {};
@@ -123,6 +134,24 @@ void Session::set_memory_timing(MemoryTiming memory) {
 void Session::set_values(const std::vector<std::string>& settings, const std::string& description) {
   change(description, [&](Variant& variant) {
     for (const std::string& setting : settings) assign(variant.settings, setting);
+    return true;
+  });
+}
+
+void Session::set_layout(std::shared_ptr<const LdsRemap> remap, const std::string& description) {
+  change(description, [&](Variant& variant) {
+    variant.remap = remap;
+    return true;
+  });
+}
+
+void Session::set_launch(const Source& launched) {
+  change("Edit the launch", [&](Variant& variant) {
+    for (const std::string& setting : what_if_named("warm-caches").settings) {
+      if (run()->prepared) std::erase(variant.settings, setting);
+    }
+    if (!variant.listing && !variant.schedule) variant.changed_file.clear();
+    variant.source = std::make_shared<const Source>(launched);
     return true;
   });
 }
@@ -175,8 +204,10 @@ void Session::go_to(int step) {
 
 void Session::undo() { go_to(pending_ ? position_ : position_ - 1); }
 
-void Session::set_baseline(std::shared_ptr<const Run> baseline) {
-  if (!steps_.empty()) steps_[position_].baseline = std::move(baseline);
+void Session::set_baseline(std::shared_ptr<const Run> baseline, bool chosen) {
+  if (steps_.empty()) return;
+  steps_[position_].baseline_is_chosen = chosen && baseline;
+  steps_[position_].baseline = std::move(baseline);
 }
 
 void Session::set_error(std::string message) {
@@ -189,6 +220,7 @@ void Session::set_error(std::string message) {
 void Session::cancel() {
   worker_.cancel();
   pending_.reset();
+  restored_.clear();
   opening_ = false;
 }
 
@@ -207,6 +239,7 @@ void Session::start(Variant variant, std::optional<int> slot, bool preview) {
   if (run() && variant.source == this->variant().source) order.prepared = run()->prepared;
   pending_ = std::move(variant);
   opening_ = false;
+  restored_.clear();
   outdates_ = slot != position_;
   set_error({});
   const auto task = [this, order, slot](const Worker::Context& context) {
@@ -229,20 +262,35 @@ void Session::start(Variant variant, std::optional<int> slot, bool preview) {
 
 std::shared_ptr<const Run> Session::baseline_for(const Run& next) const {
   if (!run()) return nullptr;
-  const bool keeps = baseline() && baseline()->replayed == run()->replayed;
-  if (!opening_) return keeps || run()->preview ? baseline() : run();
-  return !run()->preview && run()->program().name == next.program().name ? run() : nullptr;
+  if (steps_[position_].baseline_is_chosen || run()->preview) return baseline();
+  const auto is_alike = [&](const Run& other) { return other.program().name == run()->program().name; };
+  if (!opening_)
+    return baseline() && baseline()->replayed == run()->replayed && is_alike(*baseline()) ? baseline() : run();
+  // Nobody means to compare with the first example, or while walking through the kernels of a program.
+  const Source& left = *variant().source;
+  const bool browses = left.is_default || (left.program && left.program == pending_->source->program);
+  return browses && !is_alike(next) ? nullptr : run();
+}
+
+int Session::add_step(const Variant& variant, const Run& next) {
+  std::vector<Step> added = std::exchange(restored_, {});
+  for (const Step& step : added) guard_.note_saved(step.variant, std::to_string(step.variant.id));
+  if (added.empty()) {
+    const auto baseline = baseline_for(next);
+    added.push_back({variant, nullptr, baseline, baseline && steps_[position_].baseline_is_chosen});
+  }
+  steps_.resize(steps_.empty() ? 0 : position_ + 1);
+  const auto own = std::ranges::find(added, variant.id, [](const Step& step) { return step.variant.id; });
+  const auto position = std::ssize(steps_) + (own - added.begin());
+  steps_.insert(steps_.end(), added.begin(), added.end());
+  return static_cast<int>(position);
 }
 
 void Session::accept(const Variant& variant, std::shared_ptr<Run> run, std::optional<int> slot) {
   // A file may have changed while it ran.
   const std::string changed_file = pending_ ? pending_->changed_file : slot ? steps_[*slot].variant.changed_file : "";
-  if (!slot) {
-    Step step{.baseline = baseline_for(*run)};
-    steps_.resize(steps_.empty() ? 0 : position_ + 1);
-    steps_.push_back(std::move(step));
-  }
-  position_ = slot.value_or(static_cast<int>(steps_.size()) - 1);
+  position_ = slot ? *slot : add_step(variant, *run);
+  if (!run->preview) steps_[position_].time_us = run->result.time_us;
   steps_[position_].variant = variant;
   steps_[position_].variant.changed_file = changed_file;
   steps_[position_].run = std::move(run);
@@ -260,7 +308,9 @@ void Session::release_old_runs() {
     if (step.run) kept += bytes_held(*step.run);
     if (kept <= kKeptBytes) continue;
     step.run = nullptr;
-    if (step.baseline != baseline()) step.baseline = nullptr;
+    if (step.baseline == baseline()) continue;
+    step.baseline = nullptr;
+    step.baseline_is_chosen = false;
   }
 }
 

@@ -20,13 +20,18 @@ class Session {
     Variant variant;
     std::shared_ptr<Run> run;  ///< Old steps give theirs up to bound memory, and run again when needed.
     std::shared_ptr<const Run> baseline;
+    bool baseline_is_chosen = false;  ///< It then stays, whatever is changed or opened.
+    double time_us = 0;               ///< Of its whole launch, or 0.
   };
 
   explicit Session(RunOptions options = {}) : options_(std::move(options)) {}
 
-  /// The run on show stays as the baseline if the new input has a kernel of the same name.
+  /// The run on show becomes the baseline, unless one has been chosen.
   /// It does not ask about unsaved edits; Workspace::open does.
   void open(Source source);
+
+  /// Runs one of these saved steps, and then adds them all to those that undo reaches.
+  void restore(std::vector<Step> steps, int position);
 
   /// Shows a run that was made elsewhere.
   void show(std::shared_ptr<Run> run);
@@ -42,6 +47,10 @@ class Session {
   void set_define(const std::string& name, const std::string& value);
   void set_values(const std::vector<std::string>& settings, const std::string& description);
   void set_memory_timing(MemoryTiming memory);
+  void set_layout(std::shared_ptr<const LdsRemap> remap, const std::string& description);
+
+  /// The same code with another launch. Whether a kernel's caches are warm is then up to its what-ifs alone.
+  void set_launch(const Source& launched);
   void edit_schedule(const std::string& description, const std::function<void(Schedule&)>& edit);
 
   /// `edit` returns the line to select afterwards, or 0 if it changed nothing.
@@ -53,7 +62,7 @@ class Session {
   void go_to(int step);
   void undo();
   void redo() { go_to(position_ + 1); }
-  void set_baseline(std::shared_ptr<const Run> baseline);
+  void set_baseline(std::shared_ptr<const Run> baseline, bool chosen = true);
   void cancel();
 
   /// What saving as `path` would write. Both throw InputError. Saving lets go what the guard holds back.
@@ -84,6 +93,11 @@ class Session {
   /// A variant that has been ordered but has no run yet, or null.
   const Variant* pending() const { return pending_ ? &*pending_ : nullptr; }
 
+  /// That on show, or an edit of it that is still running.
+  const Variant& newest_edit() const {
+    return pending_ && pending_->source == variant().source ? *pending_ : variant();
+  }
+
   const RunOptions& options() const { return options_; }
   const std::vector<Step>& steps() const { return steps_; }
   int position() const { return position_; }
@@ -99,9 +113,6 @@ class Session {
 
  private:
   const Variant& latest() const { return pending_ ? *pending_ : variant(); }
-  const Variant& newest_edit() const {
-    return pending_ && pending_->source == variant().source ? *pending_ : variant();
-  }
   void change(const std::string& description, const std::function<bool(Variant&)>& apply);
   void change_source(const std::string& description, const std::function<void(Source&)>& apply);
 
@@ -109,6 +120,7 @@ class Session {
   void start(Variant variant, std::optional<int> slot, bool preview);
   void accept(const Variant& variant, std::shared_ptr<Run> run, std::optional<int> slot);
   std::shared_ptr<const Run> baseline_for(const Run& next) const;
+  int add_step(const Variant& variant, const Run& next);
   void release_old_runs();
   void watch_files();
 
@@ -116,8 +128,9 @@ class Session {
   std::vector<Step> steps_;
   int position_ = 0;
   std::optional<Variant> pending_;
-  bool opening_ = false;   // The pending variant is another input, not a change.
-  bool outdates_ = false;  // The pending variant differs from the one on show.
+  bool opening_ = false;        // The pending variant is another input, not a change.
+  bool outdates_ = false;       // The pending variant differs from the one on show.
+  std::vector<Step> restored_;  // Around the pending variant, if that is from a saved workspace.
   std::optional<Variant> unopened_;
   std::string error_;
   std::string failed_;  // The change that error_ is about.

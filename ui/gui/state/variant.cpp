@@ -1,6 +1,7 @@
 #include "ui/gui/state/variant.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "model/machine/machine_file.h"
 #include "sim/formats/saved/saved_trace.h"
@@ -33,17 +34,19 @@ std::shared_ptr<Run> run_trace(const RunOrder& order, const Worker::Context& con
   const Request& request = source.request;
   refuse_code_what_ifs(request);
   const std::vector<std::string> settings = settings_of(request, order.variant.settings);
-  const bool as_saved = request.gpu.empty() && settings.empty();
+  const bool as_saved = request.gpu.empty() && settings.empty() && !source.memory;
   if (as_saved && is_saved_trace(request.input)) return indexed(load_trace(request.input));
   return run_replay({request.input, request.gpu, settings, {}, source.memory, source.launch}, order.options.engine,
                     context);
 }
 
 std::shared_ptr<Run> simulated(const Job& job, const RunOrder& order, bool preview, const Worker::Context& context) {
-  RunOptions options = order.options;
+  RunOptions options = options_for(*order.variant.source, order.options);
+  const CuId cu = order.variant.cu;
+  const bool has_cu = cu.xcd < job.machine->device.xcds && cu.cu < job.machine->device.cus_per_xcd;
   options.save = false;
   options.engine.progress = context.progress();
-  options.engine.record.cus = {preview ? CuId{} : order.variant.cu};
+  options.engine.record.cus = {preview || !has_cu ? CuId{} : cu};
   if (preview) options.engine.first_workgroups = 1;
   context.stage(preview ? "Simulating one workgroup" : "Simulating");
   auto run = std::make_shared<Run>(simulate(job, options), job.machine);
@@ -83,12 +86,12 @@ std::shared_ptr<Run> run_schedule(const RunOrder& order, const Worker::Context& 
 }
 
 Job with_listing(Job job, const Listing& listing) {
-  const Program& original = listing.original();
+  const Program& original = listing.original() != nullptr ? *listing.original() : *job.program;
   const std::string name = original.listing_is_input ? title_of(original.file) : "listing";
   const std::string kernel = original.descriptor.present ? original.symbol : "";
   const Defines defines = original.listing_is_input ? job.launch.defines : Defines{};
   Program edited = load_assembly(listing.text(), name, {job.machine->target, kernel, defines});
-  listing.restore_sources(edited);
+  listing.restore_sources(edited, original);
   job.program = std::make_shared<const Program>(std::move(edited));
   return job;
 }
@@ -98,10 +101,40 @@ std::shared_ptr<Run> run_kernel(const RunOrder& order, const Worker::Context& co
   const Job prepared = order.prepared ? *order.prepared : prepare(variant.source->request);
   Job job = variant.settings.empty() ? prepared : with_settings(prepared, variant.settings);
   if (variant.listing) job = with_listing(std::move(job), *variant.listing);
-  return previewed(job, order, context, deliver, [&](Run& run) { run.prepared = prepared; });
+  if (variant.remap) job = with_layout(std::move(job), *variant.remap);
+  return previewed(job, order, context, deliver, [&](Run& run) {
+    run.prepared = prepared;
+    if (variant.listing) run.outputs = {OutputCheck::Verdict::Pending, "The outputs have not been compared yet."};
+  });
+}
+
+/// Returns the findings that follow from it.
+std::vector<Finding> review_outputs(const std::shared_ptr<Run>& run, EngineOptions engine,
+                                    const Worker::Context& context) {
+  if (!run->edited) return {};
+  context.stage("Comparing the outputs");
+  engine.progress = context.progress();
+  const OutputCheck outputs = check_outputs(*run->prepared, *run->job, run->result, engine);
+  context.post([run, outputs] { run->outputs = outputs; });
+  if (outputs.verdict != OutputCheck::Verdict::Different) return {};
+  return {{.kind = std::string(kOutputsChanged),
+           .severity = Severity::Error,
+           .message = outputs.text,
+           .fix = "Undo the edit, unless the kernel is meant to compute something else."}};
 }
 
 }  // namespace
+
+std::uint64_t new_variant_id() {
+  static std::atomic<std::uint64_t> last = 0;
+  return ++last;
+}
+
+RunOptions options_for(const Source& source, RunOptions options) {
+  options.engine.allow_sampling = source.samples.value_or(options.engine.allow_sampling);
+  options.values = source.values.value_or(options.values);
+  return options;
+}
 
 void assign(std::vector<std::string>& assignments, const std::string& assignment) {
   const std::string name = assignment.substr(0, assignment.find('=') + 1);
@@ -139,11 +172,15 @@ std::shared_ptr<Run> run_variant(const RunOrder& order, const Worker::Context& c
   const Variant& variant = order.variant;
   const std::filesystem::path& input = variant.source->request.input;
   const Deliver deliver_titled = [&](const std::shared_ptr<Run>& run) {
+    run->variant = std::make_shared<const Variant>(variant);
     run->title = title_of(input);
     run->edited = variant.listing || variant.schedule;
     // The replay of a thread trace adds settings of its own, which are among its assumptions.
     const std::vector<std::string> asked = settings_of(variant.source->request, variant.settings);
     run->changes = changes_of(*variant.source, run->measured ? asked : run->result.settings);
+    for (const LayoutProposal& move : variant.remap ? variant.remap->moves : std::vector<LayoutProposal>()) {
+      if (!move.map.is_identity()) run->changes.push_back("LDS layout " + move.address());
+    }
     const ReplayRequest replayed{.trace = input, .settings = asked, .memory = variant.source->memory};
     if (run->replayed && memory_timing_of(replayed) == MemoryTiming::Model)
       run->changes.emplace_back("modelled memory");
@@ -174,6 +211,7 @@ std::shared_ptr<Run> run_replay(const ReplayRequest& request, EngineOptions opti
 
 void review(const std::shared_ptr<Run>& run, const RunOptions& options, const Worker::Context& context) {
   if (!run->job || run->schedule) return;
+  const std::vector<Finding> wrong_outputs = review_outputs(run, options.engine, context);
   const Result& result = run->result;
   Result priced{.cycles = result.cycles,
                 .time_us = result.time_us,
@@ -187,15 +225,18 @@ void review(const std::shared_ptr<Run>& run, const RunOptions& options, const Wo
   context.stage("Pricing the findings");
   price_findings(*run->job, priced, pricing);
   std::vector<Finding> findings = std::move(priced.findings);
+  findings.insert(findings.begin(), wrong_outputs.begin(), wrong_outputs.end());
   context.post([run, findings] { run->findings = findings; });
 
   context.stage("Checking for races");
   std::string coverage;
   try {
-    const CheckReport report =
-        check_kernel(*run->job, {.max_instructions = options.engine.max_instructions, .progress = context.progress()});
+    CheckOptions checking{.max_instructions = options.engine.max_instructions, .progress = context.progress()};
+    checking.budget = run->variant->source->check_budget.value_or(checking.budget);
+    const CheckReport report = check_kernel(*run->job, checking);
     findings.insert(findings.end(), report.findings.begin(), report.findings.end());
-    coverage = report.coverage.sentence();
+    coverage =
+        "Races are looked for in a run of its own, which has no part in the timing. " + report.coverage.sentence();
   } catch (const KernelFault& fault) {
     coverage = std::string("Not checked for races: ") + fault.what();
   }

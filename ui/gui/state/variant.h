@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/tools/layout/remap.h"
 #include "sim/tools/replay/replay.h"
 #include "sim/tools/schedule/schedule_report.h"
 #include "ui/gui/logic/listing.h"
@@ -24,6 +25,12 @@ struct Source {
   LoopRequest loop;                    ///< For a schedule.
   ScheduleOptions schedule;            ///< Likewise; the request has the machine.
 
+  // In place of what the command line says.
+  std::optional<bool> samples, values;
+  std::optional<std::int64_t> check_budget;  ///< In wave instructions.
+
+  bool is_default = false;  ///< It is open only because the user named no input.
+
   /// For a launch of a program. This keeps a temporary folder for as long as undo can reach the launch.
   std::shared_ptr<const ProfiledProgram> program;
   std::size_t timed_launch = 0;
@@ -34,11 +41,18 @@ struct Variant {
   std::vector<std::string> settings;         ///< KEY=VALUE, after those of the request.
   std::shared_ptr<const Listing> listing;    ///< Set once the assembly is edited.
   std::shared_ptr<const Schedule> schedule;  ///< Set once a schedule is edited.
+  std::shared_ptr<const LdsRemap> remap;     ///< Set while a layout is tried.
   std::string changed_file;                  ///< One that has changed on disk since it was read.
   CuId cu;                                   ///< The one to record.
   std::string description;                   ///< Of the change that made it.
   int focus_line = 0;                        ///< The line of the listing that the change was about.
+  std::uint64_t id = 0;                      ///< Its copies share it, whichever CU they record.
 };
+
+std::uint64_t new_variant_id();
+
+/// `options` as the source amends them.
+RunOptions options_for(const Source& source, RunOptions options);
 
 /// Adds NAME=VALUE, in place of any earlier value of that name.
 void assign(std::vector<std::string>& assignments, const std::string& assignment);
@@ -70,7 +84,8 @@ std::shared_ptr<Run> run_variant(const RunOrder& order, const Worker::Context& c
 /// The prediction, with Run::measured if the trace is the hardware's.
 std::shared_ptr<Run> run_replay(const ReplayRequest& request, EngineOptions options, const Worker::Context& context);
 
-/// Prices the findings of a run and checks it for races, and posts each result to the run.
+/// Compares the outputs of an edited run, prices its findings and checks it for races, and posts each result to the
+/// run.
 void review(const std::shared_ptr<Run>& run, const RunOptions& options, const Worker::Context& context);
 
 }  // namespace cdnasim::gui

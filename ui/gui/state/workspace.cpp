@@ -8,6 +8,7 @@
 #include "sim/launch/launch_checks.h"
 #include "sim/support/text.h"
 #include "ui/gui/state/conditions.h"
+#include "ui/gui/state/workspace_file.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -16,8 +17,6 @@ InstructionIndex most_telling(const Run& run) {
   if (!run.code.conflicts.empty()) return run.code.conflicts.front();
   return run.code.hottest.empty() ? kNoInstruction : run.code.hottest.front();
 }
-
-bool has_conflict(const Run& run, InstructionIndex index) { return std::ranges::count(run.code.conflicts, index) > 0; }
 
 }  // namespace
 
@@ -28,12 +27,15 @@ View view_named(std::string_view name) {
 }
 
 Workspace::Workspace(RunOptions options)
-    : session(std::move(options)),
+    : session(options),
+      baselines(std::move(options)),
       loader_([this](std::shared_ptr<const ProfiledProgram> program) { show_program(std::move(program)); },
               [this](const std::string& message) { session.set_error(message); }) {}
 
 void Workspace::open(Source source, ValidationOptions measurement) {
   const Request& request = source.request;
+  if (is_workspace_file(request.input))
+    return session.leave("opening " + title_of(request.input), [this, file = request.input] { open_saved(file); });
   if (measurement.against.empty() && is_profile(request.input)) {
     return session.leave("opening " + title_of(request.input), [this, input = request.input] {
       await_program();
@@ -78,9 +80,19 @@ void Workspace::open(const std::filesystem::path& input) {
   open(std::move(source));
 }
 
+void Workspace::write_later(const std::filesystem::path& path, std::function<std::string()> contents) {
+  const auto task = [this, path, contents = std::move(contents)](const Worker::Context& context) {
+    context.stage("Writing " + title_of(path));
+    write_file(path, contents());
+    context.post([this, path] { notice = "Wrote " + path.string(); });
+  };
+  writer_.start(task, [this](const std::string& message) { session.set_error(message); });
+}
+
 Worker::Status Workspace::status() const {
   Worker::Status status = session.status();
   if (!status.busy) status = loader_.status();
+  if (!status.busy) status = baselines.worker().status();
   for (auto worker = workers_.begin(); !status.busy && worker != workers_.end(); ++worker) status = worker->status();
   return status;
 }
@@ -88,12 +100,15 @@ Worker::Status Workspace::status() const {
 void Workspace::cancel() {
   session.cancel();
   loader_.stop();
+  baselines.worker().cancel();
   for (Worker& worker : workers_) worker.cancel();
 }
 
 bool Workspace::update() {
+  just_restored_ = false;
   bool delivered = session.poll();
   delivered |= loader_.poll();
+  delivered |= baselines.worker().poll();
   for (Worker& worker : workers_) delivered |= worker.poll();
   if (delivered && session.unopened() != nullptr && std::exchange(may_ask_, false)) {
     wants_launch_form = is_bare_code(session.unopened()->request.input);
@@ -104,21 +119,17 @@ bool Workspace::update() {
   const bool new_timeline = new_run || timeline_ != &run->timeline(session.variant().cu);
   if (new_timeline) adopt(run);
   if (new_run) list_program(session.variant().source->program);
+  if (restoring_ && session.pending() == nullptr) finish_restoring();
+  take_wanted_baseline();
 
   const auto baseline = session.baseline() == run ? nullptr : session.baseline();
   if (new_run || baseline != baseline_) {
     baseline_ = baseline;
     compare_with_baseline();
-    if (baseline_ && range == timeline_->span()) range = range.joined(baseline_->timeline(timeline_->cu()).span());
+    const bool fits = !std::exchange(keeps_range_, false) && baseline_ && range == timeline_->span();
+    if (fits) range = range.joined(baseline_->timeline(timeline_->cu()).span());
   }
-  if (wanted_workgroup_ && session.pending() == nullptr) {
-    const std::vector<WaveTrace>& waves = run->result.recording.waves;
-    const auto first = std::ranges::find(waves, *std::exchange(wanted_workgroup_, {}), &WaveTrace::workgroup);
-    if (first == waves.end()) return true;
-    selection = at_moment(*timeline_, {.wave = static_cast<int>(first - waves.begin())}, first->begin);
-    range = {static_cast<double>(first->begin), static_cast<double>(first->end)};
-    range = range.zoomed(range.at(0.5), 1.3).within(timeline_->span());
-  }
+  follow_jumps();
   return delivered || new_timeline;
 }
 
@@ -137,8 +148,16 @@ void Workspace::adopt(std::shared_ptr<const Run> run) {
   const bool same_kernel = run_ && run_->program().name == run->program().name;
   const bool keeps_place = same_kernel && range.length() < timeline_->span().length();
   const InstructionIndex instruction = carried_instruction(*run);
-  if (!same_kernel && view == View::Summary)
-    view = run->schedule ? View::Schedule : run->measured ? View::Validation : view;
+  const bool shows_nothing = (view == View::Validation && !run->measured && validation.against.empty()) ||
+                             (view == View::Schedule && !run->schedule);
+  const bool same_input = run_ && run_->title == run->title;
+  if ((!same_kernel && view == View::Summary) || (run_ && !same_input && shows_nothing))
+    view = run->schedule ? View::Schedule : run->measured ? View::Validation : View::Summary;
+  if (!same_kernel) {
+    trail_ = {};
+    left_.reset();
+    measured.reset();
+  }
   run_ = std::move(run);
   timeline_ = &run_->timeline(session.variant().cu);
 
@@ -148,50 +167,17 @@ void Workspace::adopt(std::shared_ptr<const Run> run) {
   selection = at_instruction(*timeline_, at_moment(*timeline_, {}, cursor), instruction);
 }
 
-const Run* Workspace::baseline() const {
-  return baseline_ && !run_->preview && run_->replayed == baseline_->replayed ? baseline_.get() : nullptr;
+bool Workspace::can_apply(const Finding& finding) const {
+  return finding.edit && session.can_edit() && session.pending() == nullptr &&
+         has_own_line(run().program(), finding.edit->at);
 }
 
-void Workspace::compare_with_baseline() {
-  comparison_ = baseline() != nullptr ? compare(baseline_->result, run_->result) : Comparison{};
-  differences_.assign(run_->program().instructions.size(), nullptr);
-  for (const LineDifference& line : comparison_.lines) {
-    if (line.b != kNoInstruction) differences_[line.b] = &line;
-  }
-}
-
-void Workspace::select(InstructionIndex instruction) {
-  if (instruction >= run().program().instructions.size()) return;
-  selection = at_instruction(timeline(), selection, instruction);
-  range = range.showing(static_cast<double>(selection.cursor));
-}
-
-void Workspace::jump_to(InstructionIndex instruction) {
-  select(instruction);
-  view = has_conflict(run(), instruction) ? View::Lds : View::Code;
-}
-
-void Workspace::jump_to(const Finding& finding) {
-  if (finding.instructions.empty()) {
-    view = View::Timeline;
-    return;
-  }
-  jump_to(finding.instructions.front());
-  if (finding.severity == Severity::Error) view = View::Code;
-}
-
-void Workspace::select_next_conflict(int direction) {
-  const std::vector<InstructionIndex>& conflicts = run().code.conflicts;
-  if (conflicts.empty()) return;
-  const std::int64_t count = std::ssize(conflicts);
-  const std::int64_t at = std::ranges::find(conflicts, selection.instruction) - conflicts.begin();
-  select(conflicts[at == count ? 0 : (at + direction + count) % count]);
-}
-
-void Workspace::show_cu(CuId cu, std::optional<std::uint64_t> workgroup) {
-  session.show_cu(cu);
-  wanted_workgroup_ = workgroup;
-  view = View::Timeline;
+void Workspace::apply(const Finding& finding) {
+  if (!can_apply(finding)) return;
+  const int line = run().instruction(finding.edit->at).line;
+  session.edit_listing(finding.fix.substr(0, finding.fix.find(". ")), [&](Listing& listing) {
+    return listing.has_line(line) ? listing.apply(line, *finding.edit) : 0;
+  });
 }
 
 void Workspace::edit_selected(std::string_view verb, const std::function<int(Listing&, int line)>& edit) {

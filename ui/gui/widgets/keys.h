@@ -8,13 +8,20 @@
 namespace cdnasim::gui {
 
 enum class Key : std::uint8_t {
+  Palette,
   Open,
   RunProgram,
   Save,
+  SaveWorkspace,
+  Report,
+  Copy,
   Reload,
   Undo,
   Redo,
   Changes,
+  Launch,
+  Baseline,
+  Travel,
   Help,
   Cancel,
   Quit,
@@ -22,6 +29,7 @@ enum class Key : std::uint8_t {
   Conflict,
   Row,
   Page,
+  Hottest,
   Find,
   FindNext,
   Edit,
@@ -35,10 +43,16 @@ enum class Key : std::uint8_t {
   Zoom,
   Pan,
   Fit,
+  Measure,
+  Bookmark,
+  NextBookmark,
 };
 
 /// 1 if the shortcut was pressed in this frame, -1 for its opposite, or else 0. Typing into a field presses none.
 int pressed(Key key);
+
+/// As the help writes them: "Ctrl+O".
+std::string_view keys_of(Key key);
 
 /// The view whose digit was pressed, from 0, or -1.
 int pressed_digit();

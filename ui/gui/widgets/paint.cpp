@@ -4,6 +4,8 @@
 #include <cfloat>
 #include <cmath>
 
+#include "ui/gui/widgets/transcript.h"
+
 namespace cdnasim::gui {
 namespace {
 
@@ -13,6 +15,24 @@ void draw_text(float x, const Box& box, std::string_view text, const Ink& ink) {
   const ImFont* font = font_of(ink.font);
   const ImVec2 corner{std::round(x), std::round(box.y + (box.height - font->FontSize) / 2)};
   ImGui::GetWindowDrawList()->AddText(font, font->FontSize, corner, ink.color, text.data(), text.data() + text.size());
+}
+
+float draw_label(const Box& box, std::string_view text, const Ink& ink) {
+  text = text.substr(0, text.find('\n'));
+  if (text.empty()) return 0;
+  const float width = text_width(text, ink.font);
+  if (width <= box.width + 0.5F) {
+    draw_text(box.x + (box.width - width) * static_cast<float>(ink.align) / 2, box, text, ink);
+    return width;
+  }
+  const ImFont* font = font_of(ink.font);
+  const float room = box.width - text_width(kEllipsis, ink.font);
+  if (room <= 0) return 0;
+  const char* end = nullptr;
+  const float shown = font->CalcTextSizeA(font->FontSize, room, 0, text.data(), text.data() + text.size(), &end).x;
+  draw_text(box.x, box, {text.data(), end}, ink);
+  draw_text(box.x + shown, box, kEllipsis, ink);
+  return box.width;
 }
 
 }  // namespace
@@ -47,33 +67,24 @@ float text_width(std::string_view text, Font font) {
 }
 
 float label(const Box& box, std::string_view text, const Ink& ink) {
-  text = text.substr(0, text.find('\n'));
-  if (text.empty()) return 0;
-  const float width = text_width(text, ink.font);
-  if (width <= box.width + 0.5F) {
-    draw_text(box.x + (box.width - width) * static_cast<float>(ink.align) / 2, box, text, ink);
-    return width;
-  }
-  const ImFont* font = font_of(ink.font);
-  const float room = box.width - text_width(kEllipsis, ink.font);
-  if (room <= 0) return 0;
-  const char* end = nullptr;
-  const float shown = font->CalcTextSizeA(font->FontSize, room, 0, text.data(), text.data() + text.size(), &end).x;
-  draw_text(box.x, box, {text.data(), end}, ink);
-  draw_text(box.x + shown, box, kEllipsis, ink);
-  return box.width;
+  const float width = draw_label(box, text, ink);
+  const float left = box.x + (box.width - width) * static_cast<float>(ink.align) / 2;
+  const bool cut = (width == box.width || width == 0) && text_width(text, ink.font) > box.width + 0.5F;
+  note_text({left, box.y, width, box.height}, text, ink.font, cut);
+  return width;
 }
 
 void label_if_fits(const Box& box, std::string_view text, const Ink& ink) {
   if (box.height >= font_of(ink.font)->FontSize * 0.8F && text_width(text, ink.font) <= box.width)
-    label(box, text, ink);
+    draw_label(box, text, ink);
 }
 
 void assembly_label(Box box, std::string_view text, Unit unit, Font font, bool dimmed) {
   const std::size_t operands = std::min(text.find(' '), text.size());
   const Color color = unit == Unit::Valu ? rgb(0xDDD89A) : color_of(activity_of(unit));
-  box.cut_left(label(box, text.substr(0, operands), {dimmed ? kFaint : color, font}));
-  label(box, text.substr(operands), {dimmed ? kFaint : kText, font});
+  note_text(box, text, font, text_width(text, font) > box.width);
+  box.cut_left(draw_label(box, text.substr(0, operands), {dimmed ? kFaint : color, font}));
+  draw_label(box, text.substr(operands), {dimmed ? kFaint : kText, font});
 }
 
 void stacked_bar(const Box& box, const Mix& mix, double whole) {
@@ -89,6 +100,12 @@ void stacked_bar(const Box& box, const Mix& mix, double whole) {
 void meter(const Box& box, double fraction, Color color) {
   fill(box, kRaised);
   fill(box.columns(0, std::clamp(fraction, 0.0, 1.0)), color);
+}
+
+void triangle(ImVec2 center, ImVec2 tip, Color color) {
+  ImGui::GetWindowDrawList()->AddTriangleFilled(
+      {center.x + tip.x, center.y + tip.y}, {center.x - tip.x * 0.7F - tip.y, center.y - tip.y * 0.7F + tip.x},
+      {center.x - tip.x * 0.7F + tip.y, center.y - tip.y * 0.7F - tip.x}, color);
 }
 
 void arrow(ImVec2 from, ImVec2 to, ImVec2 bend, Color color) {

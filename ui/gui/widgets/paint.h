@@ -51,7 +51,7 @@ float text_width(std::string_view text, Font font = Font::Text);
 /// One line, centred vertically, and cut short with an ellipsis if it is too long. Returns its width.
 float label(const Box& box, std::string_view text, const Ink& ink = {});
 
-/// As label, but draws nothing unless all of it fits.
+/// For the marks in a picture. As label, but it draws nothing unless all of it fits, and cannot be copied.
 void label_if_fits(const Box& box, std::string_view text, const Ink& ink);
 
 /// An instruction, with its mnemonic in the colour of its unit.
@@ -62,6 +62,9 @@ void stacked_bar(const Box& box, const Mix& mix, double whole);
 
 /// A track that is filled to `fraction`.
 void meter(const Box& box, double fraction, Color color);
+
+/// `tip` is from its center.
+void triangle(ImVec2 center, ImVec2 tip, Color color);
 
 /// A curve that leaves `from` and reaches `to` heading away from `bend`, with a head at `to`.
 void arrow(ImVec2 from, ImVec2 to, ImVec2 bend, Color color);

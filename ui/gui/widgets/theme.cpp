@@ -33,6 +33,11 @@ constexpr std::array<Face, 6> kFaces{{
 // Latin, punctuation, arrows and the minus sign.
 constexpr std::array<ImWchar, 9> kGlyphs{0x20, 0x17F, 0x2010, 0x2026, 0x2190, 0x2193, 0x2212, 0x2212, 0};
 
+// What comments in code and programs' output use beyond that: Greek, comparisons, lines, blocks, shapes and ticks.
+// Only the monospaced face has them all, so it lends them to the other.
+constexpr std::array<ImWchar, 13> kBorrowedGlyphs{0x391,  0x3C9,  0x2194, 0x2195, 0x2248, 0x2248, 0x2260,
+                                                  0x2265, 0x2500, 0x25CF, 0x2713, 0x2717, 0};
+
 std::array<ImFont*, kFaces.size()> fonts{};
 float current_scale = 1;
 
@@ -74,6 +79,7 @@ std::string load_fonts(float scale) {
   ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
   atlas.Clear();
   std::string problem;
+  const std::string lender = read_font(kFaces.back().file);
   for (std::size_t i = 0; i < kFaces.size(); ++i) {
     ImFontConfig config;
     config.SizePixels = std::round(kFaces[i].size * scale);
@@ -87,9 +93,14 @@ std::string load_fonts(float scale) {
     }
     config.OversampleH = 2;
     config.RasterizerMultiply = scale < 1.5F ? 1.25F : 1;
-    void* owned_by_atlas = std::memcpy(IM_ALLOC(bytes.size()), bytes.data(), bytes.size());
-    fonts[i] = atlas.AddFontFromMemoryTTF(owned_by_atlas, static_cast<int>(bytes.size()), config.SizePixels, &config,
-                                          kGlyphs.data());
+    const auto add = [&](const std::string& font, const ImWchar* glyphs) {
+      void* owned_by_atlas = std::memcpy(IM_ALLOC(font.size()), font.data(), font.size());
+      return atlas.AddFontFromMemoryTTF(owned_by_atlas, static_cast<int>(font.size()), config.SizePixels, &config,
+                                        glyphs);
+    };
+    fonts[i] = add(bytes, kGlyphs.data());
+    config.MergeMode = true;
+    if (!lender.empty() && static_cast<Font>(i) != Font::Large) add(lender, kBorrowedGlyphs.data());
   }
   atlas.Build();
   return problem;

@@ -2,13 +2,12 @@
 
 #include "ui/gui/logic/words.h"
 #include "ui/gui/widgets/keys.h"
+#include "ui/gui/widgets/widgets.h"
 
 namespace cdnasim::gui {
 namespace {
 
 constexpr double kZoomPerNotch = 0.75;
-
-bool was_dragged(ImGuiMouseButton button) { return ImGui::GetIO().MouseDragMaxDistanceSqr[button] >= px(4) * px(4); }
 
 }  // namespace
 

@@ -36,6 +36,9 @@ class TimeNavigator {
 
   void draw_measure(const TimeAxis& axis, double clock_mhz) const;
 
+  /// The range that was dragged over, until the next click.
+  std::optional<TimeRange>& measured() { return measured_; }
+
  private:
   std::optional<TimeRange> measured_;
 };

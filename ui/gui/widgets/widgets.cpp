@@ -2,10 +2,13 @@
 
 #include <cmath>
 
-#include <imgui_stdlib.h>
+#include <GLFW/glfw3.h>
 
 #include "sim/analysis/totals.h"
 #include "ui/gui/logic/words.h"
+#include "ui/gui/widgets/copying.h"
+#include "ui/gui/widgets/focus.h"
+#include "ui/gui/widgets/transcript.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -15,33 +18,18 @@ ImVec2 size_or_rest(float width, float height) {
   return {std::max(width > 0 ? width : rest.x, 1.0F), std::max(height > 0 ? height : rest.y, 1.0F)};
 }
 
-void flowing_text(std::string_view text, Color color, Font font) {
-  ImGui::PushFont(font_of(font));
-  ImGui::PushStyleColor(ImGuiCol_Text, color);
-  const char* begin = text.empty() ? "" : text.data();
-  ImGui::TextUnformatted(begin, begin + text.size());
-  ImGui::PopStyleColor();
-  ImGui::PopFont();
-}
-
 /// Dear ImGui reads a label for its own marks, so text becomes only the identity of a blank button.
-bool blank_button(std::string_view identity, float width, bool on) {
+bool blank_button(std::string_view identity, float width, bool on, std::string_view hint_text = {}) {
   ImGui::PushID(std::string(identity).c_str());
   if (on) ImGui::PushStyleColor(ImGuiCol_Button, kSelected);
   if (on) ImGui::PushStyleColor(ImGuiCol_ButtonHovered, rgb(0x2E5673));
   const bool pressed = ImGui::Button("##button", {width, 0});
   if (on) ImGui::PopStyleColor(2);
   ImGui::PopID();
-  return pressed;
+  return focusable(identity, ControlKind::Button, hint_text) || pressed;
 }
 
 Color text_color() { return ImGui::GetColorU32(ImGuiCol_Text); }  // Faded while disabled.
-
-void triangle(ImVec2 center, ImVec2 tip) {
-  ImGui::GetWindowDrawList()->AddTriangleFilled(
-      {center.x + tip.x, center.y + tip.y}, {center.x - tip.x * 0.7F - tip.y, center.y - tip.y * 0.7F + tip.x},
-      {center.x - tip.x * 0.7F + tip.y, center.y - tip.y * 0.7F - tip.x}, text_color());
-}
 
 }  // namespace
 
@@ -65,32 +53,41 @@ Box canvas(const char* name, float width, float height) {
 float line_height() { return px(20); }
 void gap(float height) { ImGui::Dummy({0, px(height)}); }
 
-void paragraph(std::string_view text, Color color, Font font) {
-  ImGui::PushTextWrapPos(0);
-  flowing_text(text, color, font);
-  ImGui::PopTextWrapPos();
+bool blank_control(const std::string& name, float width, float height, std::string_view hint_text) {
+  ImGui::PushID(name.c_str());
+  const bool clicked = ImGui::InvisibleButton("##control", size_or_rest(width, height));
+  ImGui::PopID();
+  const bool pressed = focusable(name, ControlKind::Button, hint_text);
+  landmark(name, last_item());
+  hint(hint_text);
+  return clicked || pressed;
 }
+
+bool was_dragged(ImGuiMouseButton which) { return ImGui::GetIO().MouseDragMaxDistanceSqr[which] >= px(4) * px(4); }
 
 void caption(std::string_view text, Color color, Font font) {
   label(reserve(text_width(text, font) + 1, ImGui::GetFrameHeight()), text, {color, font});
 }
 
 void heading(std::string_view title, std::string_view note) {
+  begin_section(title);
   Box box = reserve(0, line_height());
   box.cut_left(label(box, title, {kText, Font::Strong}) + px(10));
+  if (text_width(note, Font::Small) > box.width) return note.empty() ? void() : paragraph(note, kDim, Font::Small);
   label(box, note, {kDim, Font::Small});
 }
 
 void fact(std::string_view name, std::string_view value, Color color) {
   Box box = reserve(0, px(16));
   box.cut_left(label(box, name, {kDim}) + px(12));
+  if (text_width(value) > box.width) box = reserve(0, px(16));
   label(box, value, {color, Font::Text, Align::Right});
 }
 
 float button_width(std::string_view text) { return std::round(text_width(text)) + px(20); }
 
 bool button(std::string_view text, std::string_view hint_text, bool on) {
-  const bool pressed = blank_button(text, button_width(text), on);
+  const bool pressed = blank_button(text, button_width(text), on, hint_text);
   label(last_item(), text, {text_color(), Font::Text, Align::Center});
   landmark(std::string(text), last_item());
   hint(hint_text);
@@ -103,12 +100,12 @@ bool next_button(std::string_view text, std::string_view hint_text, bool on) {
 }
 
 bool icon_button(const char* name, Icon icon, std::string_view hint_text) {
-  const bool pressed = blank_button(name, px(26), false);
+  const bool pressed = blank_button(name, px(26), false, hint_text);
   const ImVec2 center = last_item().center();
   if (icon == Icon::Pause) {
     for (const float x : {-px(5), px(1)}) fill({center.x + x, center.y - px(5), px(4), px(10)}, text_color());
   } else {
-    triangle(center, {icon == Icon::Play ? px(6) : icon == Icon::Back ? -px(4) : px(4), 0});
+    triangle(center, {icon == Icon::Play ? px(6) : icon == Icon::Back ? -px(4) : px(4), 0}, text_color());
   }
   landmark(name, last_item());
   hint(hint_text);
@@ -121,14 +118,14 @@ bool row_button(int id, bool selected, Box& box, float height) {
   box = {corner.x, corner.y, ImGui::GetContentRegionAvail().x, height > 0 ? height : px(16)};
   const bool pressed = ImGui::Selectable("##row", selected, ImGuiSelectableFlags_DontClosePopups, {0, box.height});
   ImGui::PopID();
-  return pressed;
+  return focusable({}, selected ? ControlKind::SelectedRow : ControlKind::Row) || pressed;
 }
 
 void menu_button(const char* name, std::string_view text, const Draw& items) {
   if (blank_button(name, button_width(text) + px(14), false)) ImGui::OpenPopup(name);
   Box box = last_item();
   landmark(name, box);
-  triangle({box.cut_right(px(20)).x + px(6), box.center().y}, {0, px(4)});
+  triangle({box.cut_right(px(20)).x + px(6), box.center().y}, {0, px(4)}, text_color());
   label(box.columns(px(10) / box.width, 1), text, {text_color()});
   const ImVec2 display = ImGui::GetIO().DisplaySize;
   if (!ImGui::IsPopupOpen(name)) return;
@@ -147,8 +144,12 @@ bool menu_item(std::string_view text, bool selected, std::string_view note) {
   const float width = text_room + std::min(text_width(note, Font::Small), px(520)) + 1;
   ImGui::PushID(static_cast<int>(ImGui::GetCursorPosY()));
   Box box{ImGui::GetCursorScreenPos().x, ImGui::GetCursorScreenPos().y, width, px(18)};
-  const bool pressed = ImGui::Selectable("##item", selected, 0, {0, box.height});
+  bool pressed = ImGui::Selectable("##item", selected, 0, {0, box.height});
   ImGui::PopID();
+  if (focusable(text, selected ? ControlKind::SelectedRow : ControlKind::Row)) {
+    pressed = true;
+    ImGui::CloseCurrentPopup();
+  }
   landmark(std::string(text), box);
   ImGui::SetCursorScreenPos(box.min());
   ImGui::Dummy({width, box.height});
@@ -157,47 +158,9 @@ bool menu_item(std::string_view text, bool selected, std::string_view note) {
   return pressed;
 }
 
-bool text_field(const char* name, std::string& text, const char* hint_text, float width, bool on_enter) {
-  ImGui::PushID(name);
-  ImGui::PushFont(font_of(Font::Mono));
-  ImGui::SetNextItemWidth(width > 0 ? width : -1);
-  const bool changed =
-      ImGui::InputTextWithHint("##field", hint_text, &text, on_enter ? ImGuiInputTextFlags_EnterReturnsTrue : 0);
-  ImGui::PopFont();
-  ImGui::PopID();
-  landmark(name, last_item());
-  return changed;
-}
-
 void same_line_if_fits(float width) {
   const float edge = ImGui::GetWindowPos().x + ImGui::GetContentRegionMax().x;
   if (last_item().right() + ImGui::GetStyle().ItemSpacing.x + width <= edge) ImGui::SameLine();
-}
-
-void tooltip(const Draw& content) {
-  ImGui::SetNextWindowSize({px(380), 0});
-  ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, px(6));
-  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(8), px(4)});
-  ImGui::BeginTooltip();
-  content();
-  ImGui::EndTooltip();
-  ImGui::PopStyleVar(2);
-}
-
-void hint(std::string_view text) {
-  if (text.empty() || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled)) return;
-  // Beside the mouse, a button's hint would cover its neighbours.
-  if (const Box item = last_item(); item.height <= ImGui::GetFrameHeight() && item.width < px(200)) {
-    const ImVec2 display = ImGui::GetIO().DisplaySize;
-    const ImVec2 pivot{item.x > display.x / 2 ? 1.0F : 0, item.y > display.y * 0.75F ? 1.0F : 0};
-    ImGui::SetNextWindowPos({item.x + pivot.x * item.width, pivot.y > 0 ? item.y - px(6) : item.bottom() + px(6)}, 0,
-                            pivot);
-  }
-  ImGui::BeginTooltip();
-  ImGui::PushTextWrapPos(px(420));
-  flowing_text(text, kText, Font::Text);
-  ImGui::PopTextWrapPos();
-  ImGui::EndTooltip();
 }
 
 void legend_entry(std::string_view name, Color color) {
@@ -234,7 +197,11 @@ void pane(const char* name, const Draw& content, ImVec2 size, ImGuiWindowFlags f
   ImGui::PushStyleColor(ImGuiCol_ChildBg, kSurface);
   const bool visible = ImGui::BeginChild(name, size, false, flags | ImGuiWindowFlags_AlwaysUseWindowPadding);
   ImGui::PopStyleColor();
-  if (visible) content();
+  if (visible) {
+    const TextGroup group(true);
+    scroll_by_keys(name);
+    content();
+  }
   ImGui::EndChild();
 }
 
@@ -250,6 +217,16 @@ void visible_rows(std::size_t count, float height, const std::function<void(int)
   }
 }
 
+void scroll_to_row(std::size_t row, float row_height) {
+  const float top = static_cast<float>(row) * row_height, room = ImGui::GetWindowHeight() - 3 * row_height;
+  const float above = ImGui::GetScrollY() - top, below = top - ImGui::GetScrollY() - room;
+  if (std::max(above, below) > 2 * row_height) {
+    ImGui::SetScrollY(std::max(top - std::floor(room / 2 / row_height) * row_height, 0.0F));
+  } else if (std::max(above, below) > 0) {
+    ImGui::SetScrollY(above > 0 ? top : top - room);
+  }
+}
+
 // A table gives the content an edge to wrap at, and a background as high as it turns out to be.
 void card(int id, Color stripe, const Draw& content) {
   ImGui::PushID(id);
@@ -258,6 +235,7 @@ void card(int id, Color stripe, const Draw& content) {
   if (visible) {
     ImGui::TableNextColumn();
     ImGui::TableSetBgColor(ImGuiTableBgTarget_RowBg0, rgb(0x23272F));
+    const TextGroup group(false);
     content();
     ImGui::EndTable();
   }
@@ -281,10 +259,16 @@ void split_panes(const char* name, Axis axis, float& fraction, const Draw& first
     ImGui::EndChild();
   };
   ImGui::PushID(name);
-  child("first", cut(std::round(length * fraction) - px(4)), first);
+  child("first", cut(second ? std::round(length * fraction) - px(4) : length), first);
+  if (!second) return ImGui::PopID();
   const Box handle = cut(px(8));
   ImGui::SetCursorScreenPos(handle.min());
   landmark(name, canvas("handle", handle.width, handle.height));
+  focusable(std::string("divider of ") + name, ControlKind::Handle);
+  if (last_item_has_focus()) {
+    const auto held = [](int key, int other) { return ImGui::IsKeyPressed(key) || ImGui::IsKeyPressed(other); };
+    fraction += 0.02F * static_cast<float>(held(GLFW_KEY_RIGHT, GLFW_KEY_DOWN) - held(GLFW_KEY_LEFT, GLFW_KEY_UP));
+  }
   if (ImGui::IsItemHovered() || ImGui::IsItemActive()) {
     ImGui::SetMouseCursor(stacked ? ImGuiMouseCursor_ResizeNS : ImGuiMouseCursor_ResizeEW);
     fill(handle.inset(px(3), px(3)), kAccent);
@@ -308,10 +292,10 @@ bool choice(int& chosen, std::initializer_list<std::string_view> names) {
 void copyable(std::string_view text) {
   const std::string owned(text);
   ImGui::PushID(owned.c_str());
-  if (button("Copy")) ImGui::SetClipboardText(owned.c_str());
+  if (button("Copy")) copy_text(owned);
   ImGui::PopID();
   ImGui::SameLine();
-  paragraph(text, kText, Font::Mono);
+  paragraph(text, kText, Font::SmallMono);
 }
 
 void empty_state(std::string_view title, std::string_view advice, const Draw& more) {
@@ -341,9 +325,12 @@ void dialog(const char* name, bool& open, ImVec2 size, const Draw& content) {
       name, nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoSavedSettings);
   ImGui::PopStyleVar();
   if (!visible) return;
+  const bool has_menu = ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopupId);
+  const TextGroup group(true);
   content();
+  offer_copying();
   if (ImGui::IsWindowAppearing()) landmarks().clear();  // It is not in its place until the next frame.
-  if (ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Escape))) open = false;
+  if (ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Escape)) && !has_menu) open = false;
   if (!open) ImGui::CloseCurrentPopup();
   ImGui::EndPopup();
 }

@@ -1,0 +1,79 @@
+// The workspace's part in being saved and opened again.
+#include <algorithm>
+
+#include "ui/gui/state/workspace_file.h"
+
+namespace cdnasim::gui {
+namespace {
+
+/// These belong to the desktop, and not to the work.
+bool is_about_window(std::string_view name) { return name == "width" || name == "height" || name == "zoom"; }
+
+/// What the command line said has to hold without it.
+void spell_out_options(Variant& variant, const RunOptions& options) {
+  Source source = *variant.source;
+  const RunOptions in_force = options_for(source, options);
+  source.samples = in_force.engine.allow_sampling;
+  source.values = in_force.values;
+  variant.source = std::make_shared<const Source>(std::move(source));
+}
+
+}  // namespace
+
+SavedWorkspace Workspace::snapshot() const {
+  SavedWorkspace saved{.baselines = baselines.all(),
+                       .validation = validation,
+                       .place = here(),
+                       .measured = measured,
+                       .bookmarks = bookmarks,
+                       .pages = pages_};
+  const std::vector<Session::Step>& steps = session.steps();
+  const int first = std::max<int>(session.position() + 1 - SavedWorkspace::kMostSteps, 0);
+  saved.steps.assign(steps.begin() + first, steps.begin() + session.position() + 1);
+  if (session.newest_edit().id != session.variant().id) saved.steps.push_back({session.newest_edit()});
+  saved.position = static_cast<int>(saved.steps.size()) - 1;
+
+  if (const auto in_force = session.baseline(); in_force && in_force->variant) {
+    saved.baseline = in_force->variant->id;
+    saved.baseline_is_chosen = steps[session.position()].baseline_is_chosen;
+    if (baselines.find(saved.baseline) == nullptr) saved.baselines.push_back({.variant = *in_force->variant});
+  }
+  for (Session::Step& step : saved.steps) spell_out_options(step.variant, session.options());
+  for (KeptBaseline& kept : saved.baselines) spell_out_options(kept.variant, session.options());
+  for (const auto& [name, number] : preferences.numbers) {
+    if (!is_about_window(name)) saved.panes[name] = number;
+  }
+  return saved;
+}
+
+void Workspace::open_saved(const std::filesystem::path& file) try {
+  restoring_ = std::make_shared<const SavedWorkspace>(read_workspace(file));
+  loader_.drop();
+  may_ask_ = false;
+  session.restore(restoring_->steps, restoring_->position);
+} catch (const InputError& error) {
+  session.set_error(error.what());
+}
+
+// Only once its input has run, so that a workspace which does not open replaces nothing.
+void Workspace::finish_restoring() {
+  const auto saved = std::exchange(restoring_, nullptr);
+  if (session.variant().id != saved->steps[saved->position].variant.id) return;
+  just_restored_ = true;
+  launches = nullptr;
+  validation = saved->validation;
+  measured = saved->measured;
+  bookmarks = saved->bookmarks;
+  for (auto& [name, number] : pages_) number = 0;
+  for (const auto& [name, number] : saved->pages) pages_[name] = number;
+  for (const auto& [name, number] : saved->panes) {
+    if (!is_about_window(name)) preferences.numbers[name] = number;
+  }
+  baselines.clear();
+  for (const KeptBaseline& kept : saved->baselines) add_baseline(kept);
+  wanted_baseline_ = {saved->baseline, saved->baseline_is_chosen, saved->place.range};
+  left_.reset();
+  visit(saved->place);
+}
+
+}  // namespace cdnasim::gui
