@@ -82,6 +82,15 @@ Job schedule_job(const Schedule& schedule, const ScheduleOptions& options) {
   return schedule::expand(schedule::machine_for(options), schedule, product).job;
 }
 
+void SyncEdit::apply(Schedule& schedule) const {
+  if (!op) return remove_sync(schedule, *entry);
+  if (entry) {
+    schedule.sync[*entry] = *op;
+  } else {
+    add_sync(schedule, *op, index);
+  }
+}
+
 ScheduleReport evaluate_schedule(const Schedule& schedule, const ScheduleOptions& options) {
   validate(schedule);
   ScheduleReport report{.findings = schedule::check_order(schedule)};

@@ -22,6 +22,15 @@ struct SchedulePosition {
   friend bool operator==(SchedulePosition, SchedulePosition) = default;
 };
 
+/// A change to syncCode.
+struct SyncEdit {
+  std::optional<int> entry;  ///< Without one, `op` is added at `index`.
+  std::optional<SyncOp> op;  ///< Without one, the entry is removed.
+  int index = 0;
+
+  void apply(Schedule& schedule) const;
+};
+
 struct ScheduleFinding {
   std::string kind;
   Severity severity = Severity::Error;
@@ -30,6 +39,7 @@ struct ScheduleFinding {
   std::vector<int> lines;                   ///< In the schedule's file.
   std::string message;
   std::string fix;
+  std::optional<SyncEdit> edit;  ///< Carries out the fix, where that is one wait or barrier.
 };
 
 /// Means over the iterations and waves that were timed.

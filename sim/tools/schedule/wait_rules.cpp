@@ -63,7 +63,12 @@ std::string fix_out_of_reach(const Schedule& schedule, const Dependence& first) 
   return fmt::format("Move these loads after {} and a dscnt wait and barrier that follow it.", producer);
 }
 
-std::string fix_of(const Schedule& schedule, const Group& group) {
+SyncOp with_count(SyncOp wait, int counter, int count) {
+  wait.*count_field(counter) = count;
+  return wait;
+}
+
+std::string fix_of(const Schedule& schedule, const Group& group, std::optional<SyncEdit>& edit) {
   const Dependence& first = *group.front();
   if (!first.in_reach()) return fix_out_of_reach(schedule, first);
   const Executed* wait = first.last_wait(schedule);
@@ -80,6 +85,7 @@ std::string fix_of(const Schedule& schedule, const Group& group) {
   if (wait == nullptr) {
     const std::string where = first.kind == Kind::Operand ? fmt::format("at {}", point.step.index - 1)
                                                           : "before " + schedule.describe(point.step);
+    edit = {.op = with_count({}, first.counter(), count), .index = point.step.index - (first.kind == Kind::Operand)};
     return fmt::format("Add SWaitCnt({}={}) {}.", name, count, where);
   }
   const int written = schedule.sync[wait->step.entry].*count_field(first.counter());
@@ -88,13 +94,15 @@ std::string fix_of(const Schedule& schedule, const Group& group) {
                        written - count);
   }
   if (wait->phase == Phase::NoLoad) return "Set nllZeroDscnt.";
+  edit = {wait->step.entry, with_count(schedule.sync[wait->step.entry], first.counter(), count)};
   return fmt::format("Change {} of {} from {} to {}.", name, schedule.describe(wait->step), written, count);
 }
 
 ScheduleFinding finding_of(const Schedule& schedule, const Group& group) {
   constexpr const char* kKinds[] = {"missing_wait", "read_after_write", "write_after_read"};
   const Dependence& first = *group.front();
-  ScheduleFinding finding{.kind = kKinds[static_cast<int>(first.kind)], .fix = fix_of(schedule, group)};
+  ScheduleFinding finding{.kind = kKinds[static_cast<int>(first.kind)]};
+  finding.fix = fix_of(schedule, group, finding.edit);
   for (const Dependence* dependence : group) {
     add_position(finding.positions, culprit(*dependence).position());
     add_position(finding.others,
@@ -153,7 +161,8 @@ std::vector<ScheduleFinding> check_waits(const Schedule& schedule) {
 std::vector<ScheduleFinding> advise_on_sync(const Schedule& schedule, const ScheduleTiming& timing) {
   constexpr std::size_t kMostAdvised = 64;
   std::vector<ScheduleFinding> findings;
-  const auto advise = [&](int entry, const std::string& verdict, const std::string& fix) {
+  const auto advise = [&](int entry, const std::string& verdict, const std::string& fix,
+                          const std::optional<SyncOp>& op) {
     const Step step{Stream::Sync, entry, schedule.find(Stream::Sync)->on(0)[entry]};
     const std::string what = schedule.describe(step);
     findings.push_back(with_lines(schedule, {.kind = schedule.sync[entry].barrier ? "needless_barrier" : "strict_wait",
@@ -161,7 +170,8 @@ std::vector<ScheduleFinding> advise_on_sync(const Schedule& schedule, const Sche
                                              .positions = {{0, step}},
                                              .message = fmt::format("T{} {}. It stalls for {:.0f} cycles an iteration.",
                                                                     what.substr(1), verdict, stall_of(timing, entry)),
-                                             .fix = fix}));
+                                             .fix = fix,
+                                             .edit = SyncEdit{entry, op}}));
   };
 
   // Barriers go first, since a wait may be there only for one of them. Then whole counts, and then the rest is raised.
@@ -170,7 +180,7 @@ std::vector<ScheduleFinding> advise_on_sync(const Schedule& schedule, const Sche
   for (int entry = 0; entry < entries; ++entry) {
     if (!std::exchange(relaxed.sync[entry].barrier, false)) continue;
     relaxed.sync[entry].barrier = !Pipeline(relaxed).all_met();
-    if (!relaxed.sync[entry].barrier) advise(entry, "is not needed", "Remove it.");
+    if (!relaxed.sync[entry].barrier) advise(entry, "is not needed", "Remove it.", std::nullopt);
   }
   for (int entry = 0; entry < entries; ++entry) {
     for (const int counter : {kReads, kLoads}) try_count(relaxed, entry, counter, kNoCondition);
@@ -185,7 +195,8 @@ std::vector<ScheduleFinding> advise_on_sync(const Schedule& schedule, const Sche
       if (loosest == written) continue;
       const char* verdict = loosest == kNoCondition ? "does not need its" : "is stricter than needed with";
       advise(entry, fmt::format("{} {}={}", verdict, counter_name(counter), written),
-             fmt::format("Set {}={}.", counter_name(counter), loosest));
+             fmt::format("Set {}={}.", counter_name(counter), loosest),
+             with_count(schedule.sync[entry], counter, loosest));
     }
   }
   return findings;

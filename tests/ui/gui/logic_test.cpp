@@ -5,7 +5,12 @@
 #include "tests/support/error_message.h"
 #include "tests/support/scratch_folder.h"
 #include "ui/gui/logic/device_map.h"
+#include "ui/gui/logic/listing_diff.h"
+#include "ui/gui/logic/live_registers.h"
 #include "ui/gui/logic/selection.h"
+#include "ui/gui/logic/sheet.h"
+#include "ui/gui/logic/source_text.h"
+#include "ui/gui/logic/time_use.h"
 #include "ui/gui/logic/words.h"
 #include "ui/gui/shell/input_queue.h"
 #include "ui/gui/state/preferences.h"
@@ -109,6 +114,93 @@ TEST_CASE("a wave's status names its stall, what it waits for and its counters")
   const WaveStatus served = wave_status(*loop.timeline, loop.timing, 0, 70);
   CHECK_FALSE(served.stalled);
   CHECK(served.outstanding.empty());
+}
+
+TEST_CASE("a pipe's gap is put down to what the wave that ends it was doing") {
+  const Looping loop(3);
+  const Track& memory = loop.timeline->tracks()[0];
+  CHECK_FALSE(pipe_gap(*loop.timeline, memory, 55));
+  const PipeGap gap = pipe_gap(*loop.timeline, memory, 56).value();
+  CHECK(std::pair(gap.begin, gap.end) == std::pair<Cycle, Cycle>(56, 80));
+  CHECK(gap.next == &loop.recording.waves[0].events[8]);
+  CHECK(gap.use.causes.of(Cause::WaitVmem) == 14);
+  CHECK(gap.use.causes.of(Cause::Issue) == 10);
+  CHECK(gap.use.lines.front().instruction == Wait);
+  CHECK(pipe_gap(*loop.timeline, memory, 100)->next == nullptr);
+}
+
+TEST_CASE("a range adds up by cause and by instruction, to the cycle") {
+  const Looping loop(10);
+  const RangeUse use = range_use(*loop.timeline, {50, 250});
+  CHECK(use.waves.causes.total() == 200);
+  CHECK(use.waves.causes.of(Cause::WaitVmem) == 5 * 22);
+  CHECK(use.waves.lines.front().instruction == Wait);
+  CHECK(use.waves.lines.front().issued == 5);
+  CHECK(use.busy[static_cast<int>(Unit::Vmem)] == doctest::Approx(16.0 / 40));
+}
+
+TEST_CASE("a barrier names the last wave of its own workgroup") {
+  const std::vector<TimingClass> timing{{}, {.kind = TimingKind::Barrier, .unit = Unit::Internal}};
+  Recording recording;
+  for (const auto& [workgroup, arrives] : {std::pair<std::uint64_t, std::uint32_t>(0, 10), {0, 70}, {0, 30}, {1, 72}}) {
+    recording.waves.push_back(
+        {.workgroup = workgroup,
+         .simd = static_cast<int>(recording.waves.size()),
+         .end = 90,
+         .events = {
+             {.stall = arrives - 4, .hold = 4, .cause = Cause::Interlock},
+             {.attempt = arrives, .instruction = 1, .stall = 74 - arrives, .hold = 4, .cause = Cause::Barrier}}});
+  }
+  const LdsProfile lds;
+  const Timeline timeline(recording, {}, timing, lds);
+  const LastArrival last = last_arrival(timeline, 2, recording.waves[2].events[1]).value();
+  CHECK(last.wave == 1);
+  CHECK(last.after_first == 60);
+  CHECK(last.use.causes.of(Cause::Interlock) == 56);
+  CHECK_FALSE(last_arrival(timeline, 2, recording.waves[2].events[0]));
+}
+
+Program program_of(std::initializer_list<const char*> lines) {
+  Program program;
+  for (const char* line : lines) program.instructions.push_back(parse_instruction(line));
+  return program;
+}
+
+TEST_CASE("a register lives from its write to its last read, and all round a loop that reads it") {
+  Program program = program_of({"v_mov_b32 v1, 0", "v_mov_b32 v2, 1", "v_add_u32 v3, v1, v2", "v_add_u32 v1, v3, v3",
+                                "s_cbranch_scc1 65533", "v_mov_b32 v4, v1", "s_endpgm"});
+  program.instructions[4].branch_target = 2;
+  std::vector<std::string> names;
+  for (const RegisterSet& live : live_registers(program)) names.push_back(register_names(vector_part(live)));
+  CHECK(names == std::vector<std::string>{"v1", "v[1:2]", "v[1:3]", "v[1:3]", "v[1:2]", "v1, v4", ""});
+}
+
+TEST_CASE("a diff keeps a removed line in its place, and shows both sides of an edit") {
+  const Program a =
+      program_of({"s_nop 1", "v_mov_b32 v1, 0", "s_barrier", "v_add_u32 v3, v1, v2", "s_sleep 1", "s_endpgm"});
+  const Program b = program_of({"s_nop 1", "s_barrier", "v_add_u32 v3, v1, v7", "s_sleep 1", "s_endpgm"});
+  const std::vector<LineMatch> rows = listing_diff(a, b);
+  std::string changes;
+  for (const LineMatch& row : rows) changes += name_of(row.change)[0];
+  CHECK(changes == "srsress");
+  CHECK(changes_only(rows, 1).size() == 6);
+}
+
+TEST_CASE("parameters are named from the kernel's own declaration") {
+  Program program{.name = "ns::scale<float, 4>", .arguments = std::vector<KernelArgument>(4)};
+  program.arguments.push_back({.kind = "hidden_block_count_x"});
+  program.source_files = {{.text = R"(void scale(int a, int b, int c, int d);
+      template <class T, int N> __global__ void __launch_bounds__(64, 2)
+      scale(T* __restrict__ out /* x, y */, Pair<T, N> in, const T*, int n = min(N, 3)) { scale(e, f, g, h); })"}};
+  name_arguments(program);
+  std::string names;
+  for (const KernelArgument& argument : program.arguments) names += argument.name + ",";
+  CHECK(names == "out,in,,n,,");
+}
+
+TEST_CASE("CSV quotes what it must, and no cell is a formula") {
+  CHECK(csv_text({.rows = {{"v1, v2", "say \"x\"", "=cmd()", "-1.5", ""}}}) ==
+        "\"v1, v2\",\"say \"\"x\"\"\",'=cmd(),-1.5,\n");
 }
 
 TEST_CASE("the device map counts the workgroups that a CU holds") {

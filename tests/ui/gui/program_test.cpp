@@ -6,6 +6,7 @@
 #include "sim/launch/launch.h"
 #include "tests/ui/gui/inputs.h"
 #include "tests/ui/gui/screen.h"
+#include "ui/gui/state/workspace_file.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -168,8 +169,16 @@ TEST_CASE("an edited launch is saved with its pointers, variables and data, and 
     counters = workspace.run().result.counters;
     CHECK_FALSE(suggested_save_path(workspace.run(), workspace.session.variant()).has_parent_path());
     workspace.session.save(workspace.session.files_for(folder.path() / "mine.s"));
+    workspace.session.save(workspace_files(workspace.snapshot(), folder.path() / "day.cdnawork"));
   }
   CHECK_FALSE(exists(temporary));
+  Workspace reopened;
+  reopened.open(folder.path() / "day.cdnawork");
+  settle(reopened);
+  REQUIRE(reopened.program() != nullptr);
+  CHECK(reopened.program()->profile.launches.size() == 21);
+  CHECK(reopened.run().result.counters == counters);
+
   const Launch launch = read_launch(folder.path() / "mine.s.toml");
   CHECK(launch.variables.size() == 2);
   CHECK(launch.arguments[0].buffer->pointers.at(0).plus == 64);

@@ -202,7 +202,7 @@ TEST_CASE("a layout's gain is a time") {
   window.workspace.wants_layout = true;
   shows_in(window, View::Lds, "");
   settle(window.workspace);
-  CHECK(shows(window, "Now " + time_text(window.workspace.run().result.time_us)));
+  CHECK(shows(window, "As it is written " + time_text(window.workspace.run().result.time_us)));
   CHECK(shows(window, "% faster."));
 }
 

@@ -84,6 +84,7 @@ void Listing::restore_sources(Program& edited, const Program& original) const {
     return;
   }
   edited.source_files = original.source_files;
+  edited.inline_stacks = original.inline_stacks;
   for (Instruction& instruction : edited.instructions) {
     const InstructionIndex origin = has_line(instruction.line) ? lines_[instruction.line - 1].origin : kNoInstruction;
     instruction.source =

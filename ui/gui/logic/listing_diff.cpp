@@ -6,7 +6,7 @@
 
 namespace cdnasim::gui {
 
-std::vector<LineMatch> side_by_side(const Program& a, const Program& b) {
+std::vector<LineMatch> listing_diff(const Program& a, const Program& b) {
   std::vector<std::tuple<std::int64_t, std::size_t>> places;  // In B, and in the matches.
   const std::vector<LineMatch> matches = match_lines(a, b);
   std::int64_t last_in_place = -1;
@@ -17,7 +17,11 @@ std::vector<LineMatch> side_by_side(const Program& a, const Program& b) {
   std::ranges::sort(places);
   std::vector<LineMatch> rows;
   rows.reserve(places.size());
-  for (const auto& [place, index] : places) rows.push_back(matches[index]);
+  for (const auto& [place, index] : places) {
+    if (matches[index].change == LineChange::Edited)
+      rows.push_back({matches[index].a, kNoInstruction, LineChange::Removed});
+    rows.push_back(matches[index]);
+  }
   return rows;
 }
 

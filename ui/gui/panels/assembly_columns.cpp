@@ -7,7 +7,7 @@
 namespace cdnasim::gui {
 namespace {
 
-constexpr float kRoomForInstructions = 250, kRoomAroundColumn = 10;
+constexpr float kLeastRoomForInstructions = 250, kRoomAroundColumn = 10;
 
 constexpr std::array<CodeColumnTitle, kCodeColumns> kCodeTitles{{
     {"", "", 28, "Loops; arrows from the selected wait to what it waits for, and between the ends of a race"},
@@ -16,7 +16,7 @@ constexpr std::array<CodeColumnTitle, kCodeColumns> kCodeTitles{{
     {"Runs", "all waves", 50, "How often it was executed"},
     {"Measured", "cycles/run", 58, "On the hardware, for each execution"},
     {"Time", "cycles/run", 58, "For each execution, from its first attempt to the next instruction's"},
-    {"Share", "of all cycles", 100, "Of all the cycles of all waves, coloured by cause"},
+    {"Share", "of all cycles", 88, "Of all the cycles of all waves, coloured by cause"},
     {"Conflict", "cycles/run", 58, "LDS cycles lost to bank conflicts and misalignment, for each execution"},
     {"Live", "VGPRs", 38, "The VGPRs and AGPRs that it uses, or that hold a value which is read later"},
     {"Change", "cycles/wave", 68, "From the baseline, for the mean wave"},
@@ -33,22 +33,25 @@ bool applies(CodeColumn column, const Workspace& workspace) {
 CodeColumnTitle title_of(CodeColumn column, const Run& run) {
   CodeColumnTitle title = kCodeTitles[static_cast<int>(column)];
   if (run.measured && column == CodeColumn::Cycles) title.title = "Predicted";
-  if (run.measured && column == CodeColumn::Share) title.title = "Predicted share";
+  if (run.measured && column == CodeColumn::Share) title.title = "Predicted";
   return title;
 }
 
-std::array<bool, kCodeColumns> shown_columns(const Workspace& workspace, float width) {
+std::array<bool, kCodeColumns> shown_columns(const Workspace& workspace, float width, float longest) {
   std::array<bool, kCodeColumns> shown{};
   for (int index = 0; index < kCodeColumns; ++index) {
     shown[index] = applies(static_cast<CodeColumn>(index), workspace);
     if (shown[index]) width -= kCodeTitles[index].width + kRoomAroundColumn;
   }
   using enum CodeColumn;
-  for (const CodeColumn spared : {Runs, Live, workspace.run().measured ? Conflict : Cycles}) {
-    const int index = static_cast<int>(spared);
-    if (width < kRoomForInstructions && std::exchange(shown[index], false))
-      width += kCodeTitles[index].width + kRoomAroundColumn;
-  }
+  const auto spare = [&](CodeColumn column, float wanted) {
+    const int index = static_cast<int>(column);
+    if (width < wanted && std::exchange(shown[index], false)) width += kCodeTitles[index].width + kRoomAroundColumn;
+  };
+  if (workspace.run().code.conflicts.empty()) spare(Conflict, longest);
+  spare(Runs, longest);
+  spare(Live, kLeastRoomForInstructions);
+  spare(workspace.run().measured ? Conflict : Cycles, kLeastRoomForInstructions);
   return shown;
 }
 

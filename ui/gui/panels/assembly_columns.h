@@ -19,8 +19,8 @@ struct CodeColumnTitle {
 
 CodeColumnTitle title_of(CodeColumn column, const Run& run);
 
-/// Those that apply to the run, less those that would leave the instructions too little of `width`, at scale 1.
-std::array<bool, kCodeColumns> shown_columns(const Workspace& workspace, float width);
+/// Those that apply to the run, less those that give way to the `longest` instruction. Both widths are at scale 1.
+std::array<bool, kCodeColumns> shown_columns(const Workspace& workspace, float width, float longest);
 
 /// Nothing where it is not known, or does not apply.
 std::optional<double> figure_of(CodeColumn column, const Workspace& workspace, InstructionIndex index);

@@ -36,6 +36,8 @@ void AssemblyTable::sort() {
       return value && sorted_by() < 0 ? std::optional(-*value) : value;
     });
   }
+  longest_ = 0;
+  for (const Instruction& one : run().program().instructions) longest_ = std::max(longest_, one.text.size());
   row_of_.resize(order_.size());
   for (std::size_t row = 0; row < order_.size(); ++row) row_of_[order_[row]] = row;
 }
@@ -59,8 +61,8 @@ void AssemblyTable::draw() {
   constexpr ImGuiTableFlags kFlags =
       ImGuiTableFlags_ScrollY | ImGuiTableFlags_Resizable | ImGuiTableFlags_NoBordersInBody | ImGuiTableFlags_PadOuterX;
   const float width = ImGui::GetContentRegionAvail().x;
-  font_ = width < px(880) ? Font::SmallMono : Font::Mono;
   sort();
+  font_ = width < px(480) + static_cast<float>(longest_) * text_width("0", Font::Mono) ? Font::SmallMono : Font::Mono;
   offer_table("Assembly", [&] { return assembly_sheet(workspace(), order_); });
   ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, {px(5), 0});
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(8), 0});
@@ -83,7 +85,8 @@ void AssemblyTable::draw() {
 }
 
 void AssemblyTable::draw_header(float width) {
-  const auto shown = shown_columns(workspace(), width * 1000 / px(1000));
+  const float scale = px(1000) / 1000, longest = static_cast<float>(longest_) * text_width("0", font_);
+  const auto shown = shown_columns(workspace(), (width - px(14)) / scale, longest / scale);
   for (int index = 0; index < kCodeColumns; ++index) {
     const float own = title_of(static_cast<CodeColumn>(index), run()).width;
     const ImGuiTableColumnFlags sizing =

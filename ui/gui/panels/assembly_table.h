@@ -38,6 +38,7 @@ class AssemblyTable : public Panel {
   std::vector<InstructionIndex> order_;
   std::vector<std::size_t> row_of_;
   std::tuple<std::uint64_t, const Run*, int> sorted_for_{};
+  std::size_t longest_ = 0;  // The letters of the longest instruction.
   Font font_ = Font::Mono;
   std::string query_;
   std::pair<std::uint64_t, InstructionIndex> revealed_{};  // The run and instruction that were last scrolled to.

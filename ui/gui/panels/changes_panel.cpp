@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/support/hip_source.h"
+#include "ui/gui/widgets/focus.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -21,6 +22,8 @@ bool value_field(const std::string& name, std::string& value, Color color, std::
 
 void ChangesPanel::draw() {
   prepare();
+  const int frame = ImGui::GetFrameCount();
+  if (std::exchange(drawn_in_, frame) != frame - 1) start_tab_here(true);
   pane("changes", [&] {
     draw_history();
     draw_defines();

@@ -22,6 +22,7 @@ class ChangesPanel : public Panel {
   void draw_machine_values();
 
   std::uint64_t prepared_for_ = 0;
+  int drawn_in_ = -1;  // The last frame, which tells when the pane has just opened.
   bool waits_ = false;
   Defines defines_;  // As typed.
   std::string new_define_;

@@ -16,32 +16,35 @@ namespace {
 
 enum DiffPage : int { ChangesPage, WholePage, CountersPage };
 
+constexpr int kRowsToFill = 40;
+
 constexpr DataColumn kDiffColumns[] = {
-    {"Line", 42, Align::Right},
-    {"Baseline"},
-    {"cycles", 50, Align::Right, "Of the mean wave, in the baseline"},
-    {"", 22, Align::Center, "+ added, − removed, ≠ edited, ↕ moved"},
-    {"Line", 42, Align::Right},
-    {"Now"},
-    {"cycles", 50, Align::Right, "Of the mean wave, now"},
-    {"change", 56, Align::Right, "In cycles of the mean wave"},
+    {"Was", 42, Align::Right, "Its line in the baseline"},
+    {"Line", 42, Align::Right, "Its line now"},
+    {"", 24, Align::Center, "+ added, − removed, ↕ moved. An edited instruction has both − and +."},
+    {"Instruction"},
+    {"Source", 130},
+    {"Baseline", 62, Align::Right, "Cycles of the mean wave"},
+    {"Now", 54, Align::Right, "Cycles of the mean wave"},
+    {"Change", 58, Align::Right, "Cycles of the mean wave"},
 };
 
 // In the order of LineChange.
-constexpr std::string_view kChangeMarks[] = {"", "≠", "↕", "−", "+"};
-constexpr Color kChangeColors[] = {0, kWarning, kAccent, kBad, kGood};
+constexpr std::string_view kChangeMarks[] = {"", "+", "↕", "−", "+"};
+constexpr Color kChangeColors[] = {0, kGood, kAccent, kBad, kGood};
 
-/// Returns its cycles in the mean wave.
-double add_side(std::vector<DataCell>& cells, const Run& run, InstructionIndex index, Color color) {
-  if (index == kNoInstruction) {
-    cells.resize(cells.size() + 3);
-    return 0;
-  }
+DataCell code_cell(std::string text, Color color) {
+  return {.text = std::move(text), .color = color, .font = Font::SmallMono};
+}
+
+DataCell line_cell(const Run& run, InstructionIndex index) {
+  return code_cell(index == kNoInstruction ? "" : std::to_string(run.instruction(index).line), kFaint);
+}
+
+DataCell cycles_cell(const Run& run, InstructionIndex index) {
+  if (index == kNoInstruction) return {};
   const double cycles = per_wave(run.result, run.result.instructions[index].cycles.total());
-  cells.push_back({.text = std::to_string(run.instruction(index).line), .color = kFaint, .font = Font::SmallMono});
-  cells.push_back({.text = run.instruction(index).text, .color = color, .font = Font::SmallMono});
-  cells.push_back({compact(cycles), kDim, cycles, Font::Small});
-  return cycles;
+  return {compact(cycles), kDim, cycles, Font::Small};
 }
 
 bool named_row(int id, bool selected, std::string_view name, std::string_view figure, Color color = kText) {
@@ -157,8 +160,9 @@ void ComparePanel::prepare() {
     const auto life = [](const Result& of) { return NoisyTime{mean_wave_cycles(of) / of.clock_mhz, of.noise}; };
     comparison_.time = time_change(life(before_->result), life(after_->result));
   }
-  all_rows_ = side_by_side(before_->program(), after_->program());
-  changed_rows_ = changes_only(all_rows_, 2);
+  all_rows_ = listing_diff(before_->program(), after_->program());
+  const auto changes = std::ssize(all_rows_) - std::ranges::count(all_rows_, LineChange::Same, &LineMatch::change);
+  changed_rows_ = changes_only(all_rows_, static_cast<int>(std::max<std::int64_t>(kRowsToFill / (2 * changes + 1), 3)));
 }
 
 void ComparePanel::draw_verdict() {
@@ -193,8 +197,11 @@ void ComparePanel::draw_differences() {
   const int page = choose_page("compare", {"Changes", "Whole listing", "Counters"});
   if (page == CountersPage) return draw_counters(*after_, before_);
   std::vector<std::string> counts;
+  const auto count_of = [&](LineChange change) {
+    return std::ranges::count(changed_rows_, change, &LineMatch::change);
+  };
   for (const LineChange change : {LineChange::Edited, LineChange::Moved, LineChange::Removed, LineChange::Added}) {
-    if (const auto count = std::ranges::count(changed_rows_, change, &LineMatch::change))
+    if (const auto count = count_of(change) - (change == LineChange::Removed ? count_of(LineChange::Edited) : 0))
       counts.push_back(fmt::format("{} {}", with_commas(count), name_of(change)));
   }
   ImGui::SameLine();
@@ -217,13 +224,20 @@ void ComparePanel::draw_listings(const std::vector<LineMatch>& rows, bool reveal
   table.cells = [&](std::size_t row) {
     const LineMatch& match = rows[row];
     const int kind = static_cast<int>(match.change);
-    std::vector<DataCell> cells;
-    const double before = add_side(cells, *before_, match.a, kind == 0 ? kDim : kText);
-    cells.push_back({.text = std::string(kChangeMarks[kind]), .color = kChangeColors[kind], .font = Font::SmallMono});
-    const double after = add_side(cells, *after_, match.b, kind == 0 ? kDim : kText);
-    cells.push_back({std::abs(after - before) < 0.5 ? "" : signed_text(after - before),
-                     counts ? change_color(before, after) : kDim, after - before, Font::Small});
-    return cells;
+    const auto [run_of, index] = match.b != kNoInstruction ? std::pair(after_, match.b) : std::pair(before_, match.a);
+    const bool is_replaced = row + 1 < rows.size() && match.b == kNoInstruction && rows[row + 1].a == match.a;
+    const DataCell before = cycles_cell(*before_, is_replaced ? kNoInstruction : match.a),
+                   after = cycles_cell(*after_, match.b);
+    const double change = after.number.value_or(0) - before.number.value_or(0);
+    return std::vector<DataCell>{line_cell(*before_, match.a),
+                                 line_cell(*after_, match.b),
+                                 code_cell(std::string(kChangeMarks[kind]), kChangeColors[kind]),
+                                 code_cell(run_of->instruction(index).text, kind == 0 ? kDim : kText),
+                                 {.text = run_of->program().source_of(index), .color = kFaint, .font = Font::Small},
+                                 before,
+                                 after,
+                                 {std::abs(change) < 0.5 ? "" : signed_text(change),
+                                  counts ? change_color(0, change) : kDim, change, Font::Small}};
   };
   table.is_selected = [&](std::size_t row) { return rows[row].b == selection().instruction; };
   table.decorate = [&](std::size_t row, const Box& line) {

@@ -1,5 +1,6 @@
 #include "ui/gui/panels/file_chooser.h"
 
+#include "sim/formats/thread_trace/thread_trace.h"
 #include "ui/gui/state/file_tasks.h"
 
 namespace cdnasim::gui {
@@ -27,7 +28,7 @@ void FileChooser::draw() {
     pane("entries", [&] { draw_entries(); }, {0, -2 * ImGui::GetFrameHeightWithSpacing() - px(2)});
     if (std::exchange(wants_focus_, false)) ImGui::SetKeyboardFocusHere();
     if (text_field("file name", name_, "a name or a whole path", 0, true)) {
-      type_of(folder_ / name_) == fs::file_type::directory ? enter(folder_ / name_) : choose(folder_ / name_);
+      follow(folder_ / name_);
       wants_focus_ = true;
     }
     draw_buttons();
@@ -70,9 +71,13 @@ void FileChooser::draw_entries() {
     if (by_key || (ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left))) opened = entry;
     label(box, entry.folder ? entry.name + "/" : entry.name, {entry.folder ? kAccent : kText});
   });
-  if (!opened) return;
-  if (opened->folder) return enter(folder_ / opened->name);
-  if (!writes()) choose(folder_ / opened->name);
+  if (opened && (opened->folder || !writes())) follow(folder_ / opened->name);
+}
+
+void FileChooser::follow(const fs::path& path) {
+  if (type_of(path) != fs::file_type::directory) return choose(path);
+  const bool is_input = !writes() && task_.takes_folders && (is_thread_trace(path) || is_profile(path));
+  is_input ? choose(path) : enter(path);
 }
 
 void FileChooser::draw_buttons() {

@@ -27,6 +27,9 @@ class FileChooser : public Panel {
   bool writes() const { return task_.files != nullptr; }
   void begin();
   void enter(const std::filesystem::path& folder);
+
+  /// Enters a folder, unless that is itself a trace or a profile, and chooses anything else.
+  void follow(const std::filesystem::path& path);
   void draw_entries();
   void draw_buttons();
   void draw_question();

@@ -15,7 +15,10 @@ constexpr std::int64_t kMillion = 1'000'000;
 void LaunchForm::draw() {
   if (std::exchange(workspace().wants_launch_form, false) && (session().unopened() != nullptr || workspace().has_run()))
     begin(session().unopened() != nullptr ? *session().unopened() : *session().variant().source);
-  const float height = kind_ == InputKind::Kernel ? 620 : kind_ == InputKind::Schedule ? 430 : 210;
+  const auto rows = static_cast<float>(draft_ && !draft_->snippet ? draft_->arguments.size() : 5);
+  const bool lists_kernels = kernels_.current() != nullptr && kernels_.current()->kernels.size() > 1;
+  const float kernel_height = std::min(300 + 31 * std::max(rows, 2.0F) + (lists_kernels ? 120 : 0), 800.0F);
+  const float height = kind_ == InputKind::Kernel ? kernel_height : kind_ == InputKind::Schedule ? 390 : 190;
   dialog("launch", open_, {940, height}, [&] {
     heading("How is it launched?", title_of(source_.request.input));
     if (!problem_.empty()) {

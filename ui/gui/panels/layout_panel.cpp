@@ -67,7 +67,7 @@ void LayoutPanel::draw() {
             : shown.empty() ? "No layout that was tried is better than this one"
                             : "No layout that was tried is free of conflicts",
             clean ? kGood : kWarning, Font::Strong);
-  if (const auto& now = advice->gpus.front().time) fact("Now", time_text(*now));
+  if (const auto& now = advice->gpus.front().time) fact("As it is written", time_text(*now));
   if (std::ranges::count_if(shown, &LayoutProposal::chosen) > 1 && button("Try all that are advised", {}, true)) {
     std::vector<LayoutProposal> chosen = shown;
     std::erase_if(chosen, [](const LayoutProposal& one) { return !one.chosen; });

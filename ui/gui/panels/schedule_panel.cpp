@@ -199,7 +199,7 @@ void SchedulePanel::draw_step(const Step& step, const Box& box) {
   label_if_fits(box.inset(0, px(1)), is_faulty(report(), path_, step) ? "!" : mark,
                 {ink_on(color), Font::Small, Align::Center});
   landmark(fmt::format("{}[{}]", schedule().name_of(step.stream), step.entry), box);
-  if (chosen_ && same_instruction(*chosen_, step)) outline(box.inset(-px(1), -px(1)), kText, 2);
+  if (chosen_ && same_instruction(*chosen_, step)) outline(box.inset(-px(3), -px(3)), kText, 2);
   if (dragging_ || !ImGui::IsItemHovered() || !box.contains(ImGui::GetMousePos())) return;
   tooltip([&] { step_facts(schedule(), report(), path_, step); });
   if (!ImGui::IsItemClicked()) return;
@@ -274,9 +274,16 @@ void SchedulePanel::draw_findings() {
       if (!finding.fix.empty()) paragraph(finding.fix, kDim);
       const auto position = std::ranges::find_if(
           finding.positions, [](const SchedulePosition& p) { return p.step.stream != Stream::Mfma; });
-      if (position == finding.positions.end() || !button("Show me")) return;
-      path_ = position->path;
-      chosen_ = position->step;
+      ImGui::BeginDisabled(position == finding.positions.end());
+      if (button("Show me")) {
+        path_ = position->path;
+        chosen_ = position->step;
+      }
+      ImGui::EndDisabled();
+      ImGui::BeginDisabled(session().pending() != nullptr);  // Its entries are those of the schedule that was checked.
+      if (finding.edit && next_button("Apply the fix", finding.fix, true))
+        session().edit_schedule(finding.fix, [&](Schedule& edited) { finding.edit->apply(edited); });
+      ImGui::EndDisabled();
     });
   }
   for (const std::string& assumption : report().assumptions) paragraph(assumption, kDim, Font::Small);

@@ -81,9 +81,9 @@ void TimelineDetails::draw_all_waves() const {
     label(box.cut_left(px(50)).inset(px(4), 0), fmt::format("{}.{}", wave.workgroup, wave.wave), {kDim, Font::Small});
     label(box.cut_right(px(38)), fmt::format("{} {:2}", status.vmcnt, status.lgkmcnt),
           {kDim, Font::SmallMono, Align::Right});
-    label(box.cut_right(std::min(box.width * 0.55F, px(170))), state, {kDim, Font::Small});
-    assembly_label(box.inset(px(2), 0), instruction.mnemonic, run().timing[status.event->instruction].unit,
-                   Font::SmallMono);
+    label(box.cut_left(px(62)), fmt::format("line {}", instruction.line), {kFaint, Font::Small});
+    box.cut_left(std::max(label(box, state, {kText, Font::Small}), px(150)) + px(6));
+    label_if_fits(box, instruction.mnemonic, {kDim, Font::SmallMono});
   }
 }
 

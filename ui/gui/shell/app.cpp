@@ -137,6 +137,7 @@ void App::draw() {
   top_bar_.draw();
   draw_tabs();
   draw_conditions(workspace());
+  start_tab_here();
   draw_messages();
   if (ImGui::BeginChild("view", {0, -px(24)}, false, ImGuiWindowFlags_NoScrollbar)) {
     const bool shows_changes = workspace().preferences.number("show changes", 0) != 0 && workspace().has_run();
@@ -161,7 +162,7 @@ void App::draw_dialogs() {
   if (chooses_file) return;  // A form that asks for a file comes back afterwards.
   program_form_->draw();
   launch_form_->draw();
-  dialog("help", workspace().wants_help, {1000, 640}, [&] {
+  dialog("help", workspace().wants_help, {1000, 596}, [&] {
     draw_help();
     if (button("Close")) workspace().wants_help = false;
   });

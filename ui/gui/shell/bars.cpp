@@ -56,9 +56,10 @@ void add_baseline(TagRow& tags, Workspace& workspace) {
   const Run* baseline = workspace.chosen_baseline();
   if (baseline == nullptr) return;
   const bool is_kept = baseline->variant && workspace.baselines.find(baseline->variant->id) != nullptr;
-  const std::string name = is_kept                                    ? workspace.name_of_baseline(*baseline)
-                           : baseline->title != workspace.run().title ? baseline->title
-                                                                      : "an earlier result";
+  const std::string name = is_kept ? workspace.name_of_baseline(*baseline)
+                           : baseline->title != workspace.run().title
+                               ? baseline->title + (baseline->edited ? " (edited)" : "")
+                               : "an earlier result";
   if (tags.add_button("baseline", "baseline: " + name, kText, described(*baseline))) workspace.view = View::Compare;
 }
 

@@ -21,7 +21,9 @@ std::string state_report(const Workspace& workspace) {
   put("error", workspace.session.error());
   put("typing", ImGui::GetIO().WantTextInput);
   put("asking", workspace.session.guard().held());
-  put("focus", focused_control() != nullptr ? focused_control()->name : "");
+  const Control* focus = focused_control();
+  put("focus", focus != nullptr ? focus->name : "");
+  put("focus_id", focus != nullptr ? focus->id : 0);
   put("notice", workspace.notice);
   put("copied", copied_text());
   if (const auto& program = workspace.program()) {
@@ -40,7 +42,9 @@ std::string state_report(const Workspace& workspace) {
     put("stale", workspace.session.why_stale());
     put("changes", fmt::format("{}", fmt::join(run.changes, "; ")));
     put("time_us", run.result.time_us);
-    put("verdict", workspace.baseline() != nullptr ? name_of(workspace.comparison().time.verdict) : "");
+    put("verdict", workspace.baseline() == nullptr ? ""
+                   : run.is_wrong()                ? "wrong"
+                                                   : name_of(workspace.comparison().time.verdict));
     put("outputs", std::array{"", "pending", "same", "different", "unknown"}[static_cast<int>(run.outputs.verdict)]);
     put("baseline",
         workspace.chosen_baseline() != nullptr ? workspace.name_of_baseline(*workspace.chosen_baseline()) : "");

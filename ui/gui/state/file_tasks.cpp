@@ -52,12 +52,11 @@ FileTask report_task(Workspace& workspace) {
   task.write = [&workspace](const std::vector<SavedFile>& files) {
     const auto now = workspace.shared_run();
     const auto before = workspace.baseline() != nullptr ? workspace.session.baseline() : nullptr;
-    workspace.write_later(files.front().path, [now, before, findings = now->findings,
+    const std::array names{before ? workspace.name_of_baseline(*before) : "", workspace.name_of_baseline(*now)};
+    workspace.write_later(files.front().path, [now, before, names, findings = now->findings,
                                                earlier = before ? before->findings : std::vector<Finding>()] {
       const Result result = reviewed_result(*now, findings);
-      return before ? report_of(ComparedRun{before->title, reviewed_result(*before, earlier)},
-                                ComparedRun{now->title, result})
-                    : report_of(result);
+      return before ? html_report(reviewed_result(*before, earlier), result, names[0], names[1]) : html_report(result);
     });
   };
   return task;

@@ -4,11 +4,11 @@
 #include <atomic>
 
 #include "model/machine/machine_file.h"
+#include "sim/analysis/findings/summary.h"
 #include "sim/formats/saved/saved_trace.h"
 #include "sim/formats/thread_trace/thread_trace.h"
 #include "sim/load/load.h"
 #include "sim/run/pricing.h"
-#include "sim/support/ranking.h"
 #include "sim/support/text.h"
 #include "sim/tools/check/check.h"
 #include "sim/tools/schedule/generate/schedule_text.h"
@@ -214,6 +214,7 @@ void review(const std::shared_ptr<Run>& run, const RunOptions& options, const Wo
   const std::vector<Finding> wrong_outputs = review_outputs(run, options.engine, context);
   const Result& result = run->result;
   Result priced{.cycles = result.cycles,
+                .clock_mhz = result.clock_mhz,
                 .time_us = result.time_us,
                 .noise = result.noise,
                 .sampled = result.sampled,
@@ -240,9 +241,7 @@ void review(const std::shared_ptr<Run>& run, const RunOptions& options, const Wo
   } catch (const KernelFault& fault) {
     coverage = std::string("Not checked for races: ") + fault.what();
   }
-  rank_by(findings, [](const Finding& finding) {
-    return std::tuple(finding.severity == Severity::Error, finding.cost_us, finding.cost);
-  });
+  rank_findings(findings);
   context.post([run, findings, coverage] {
     run->findings = findings;
     run->check_coverage = coverage;

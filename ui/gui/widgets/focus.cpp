@@ -16,6 +16,7 @@ struct FocusState {
   int place = -1;         // Of the focus in `controls`. Tab goes on from here when that control is gone.
   bool typed_in = false;  // A field has the focus only because it was clicked or opened.
   bool escaped = false;
+  int start = 0;
   int frames_to_reveal = 0;
 };
 
@@ -59,7 +60,7 @@ void tab(int direction) {
   const std::vector<Control>& all = keyboard.controls;
   const int count = static_cast<int>(all.size());
   int place = std::min(keyboard.place, count);
-  if (focused_control() == nullptr) place = place < 0 ? -(direction > 0) : place - (direction > 0);
+  if (focused_control() == nullptr) place = (place < 0 ? std::min(keyboard.start, count) : place) - (direction > 0);
   bool in_own_list = focused_control() != nullptr;
   for (int tried = 0; tried < count; ++tried) {
     const int from = place;
@@ -172,6 +173,12 @@ void scroll_by_keys(std::string_view name) {
 bool last_item_has_focus() {
   return keyboard.focus != 0 && !keyboard.typed_in && GImGui->LastItemData.ID == keyboard.focus &&
          popup_layer() == top_layer();
+}
+
+void start_tab_here(bool takes_over) {
+  const auto here = static_cast<int>(keyboard.drawn.size());
+  if (takes_over) drop_focus();
+  (takes_over ? keyboard.place : keyboard.start) = here;
 }
 
 const Control* focused_control() {

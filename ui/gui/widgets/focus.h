@@ -40,6 +40,9 @@ void scroll_by_keys(std::string_view name);
 /// Whether the keyboard has brought the focus to the last item.
 bool last_item_has_focus();
 
+/// While nothing has had the focus, Tab starts at the control that follows. With `takes_over` it does so in any case.
+void start_tab_here(bool takes_over = false);
+
 /// Null if no control has it.
 const Control* focused_control();
 void drop_focus();

@@ -188,7 +188,8 @@ void cause_list(const CauseCycles& cycles, Unit unit) {
     if (part < 0.0005) break;
     Box box = reserve(0, px(16));
     label(box.cut_right(px(48)), fine_percent(part), {kText, Font::Text, Align::Right});
-    meter(box.cut_right(box.width * 0.35F).inset(0, px(3)), part, color_of(activity_of(cause, unit)));
+    meter(box.cut_right(std::max(std::min(box.width * 0.35F, box.width - px(176)), 0.0F)).inset(0, px(3)), part,
+          color_of(activity_of(cause, unit)));
     label(box, describe(cause), {kDim});
   }
 }
