@@ -104,7 +104,7 @@ void DevicePanel::point_at(CuId cu, Cycle cycle, bool clicked) const {
     for (const WorkgroupSpan& span : spans)
       fact(fmt::format("Workgroup {}", span.workgroup), counted(span.end - span.begin, "cycle"));
   });
-  if (clicked && !spans.empty()) workspace().show_cu(cu, spans.front().workgroup);
+  if (clicked && !spans.empty()) workspace().show_cu(cu, spans.front().workgroup, cycle);
 }
 
 void DevicePanel::draw_caches() const {

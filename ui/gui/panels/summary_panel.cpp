@@ -32,8 +32,9 @@ void draw_figure(const Workspace& workspace, Box box, const Figure& figure, cons
   label(box.cut_bottom(px(16)), figure.note, {kDim, Font::Small});
   box.cut_left(label(box, figure.value, {kText, Font::Large}) + px(10));
   if (before != nullptr && before->value != figure.value) {
-    const Color color = figure.noisy ? change_color(workspace, before->number, figure.number)
-                                     : change_color(before->number, figure.number);
+    const Color color = figure.noisy || workspace.run().is_wrong()
+                            ? change_color(workspace, before->number, figure.number)
+                            : change_color(before->number, figure.number);
     label(box, "was " + before->value, {color, Font::Strong});
   }
 }
@@ -75,8 +76,7 @@ void SummaryPanel::draw_findings() const {
     const bool repeats = finding.severity == Severity::Advice && ++advised[finding.kind] > 1;
     repeats ? folded.push_back(id) : finding_card(workspace(), finding, id);
   }
-  if (!folded.empty() &&
-      ImGui::TreeNodeEx("more", ImGuiTreeNodeFlags_NoTreePushOnOpen, "%zu more of the same kinds", folded.size())) {
+  if (!folded.empty() && disclosure(fmt::format("{} more of the same kinds", folded.size()))) {
     for (const int id : folded) finding_card(workspace(), run().findings[id], id);
   }
   gap();
@@ -90,8 +90,8 @@ void SummaryPanel::draw_comparison() const {
   if (baseline == nullptr) return;
   const Comparison& comparison = workspace().comparison();
   const TimeChange& change = workspace().comparison().time;
-  card(-1, color_of(change.verdict), [&] {
-    std::string verdict = verdict_text(change);
+  card(-1, verdict_color(change, run()), [&] {
+    std::string verdict = verdict_text(change, run());
     verdict[0] = static_cast<char>(std::toupper(verdict[0]));
     heading(verdict, change.noise > 0 ? "the noise is " + fine_percent(change.noise) : "");
     paragraph("The baseline is " + described(*baseline) + ".", kDim, Font::Small);
@@ -99,7 +99,7 @@ void SummaryPanel::draw_comparison() const {
       fact(name, time_text(launch_time(*side)));
     list_findings_only_in(*baseline, run(), "Gone", kGood);
     list_findings_only_in(run(), *baseline, "New", kBad);
-    if (change.verdict == TimeVerdict::Same) return;  // There is nothing to explain.
+    if (change.verdict == TimeVerdict::Same || run().is_wrong()) return;  // There is nothing to explain.
     paragraph(fmt::format("The mean wave lives {} cycles; it was {}. What changed most, in cycles for each wave:",
                           rounded(comparison.wave_cycles.b), rounded(comparison.wave_cycles.a)),
               kDim);
