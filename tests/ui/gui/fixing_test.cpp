@@ -132,6 +132,13 @@ TEST_CASE("deleting the accumulating add is no win, even on zeros, and a harmles
   CHECK(shows(window, "outputs unchanged"));
 
   workspace.session.undo();
+  settle(workspace);
+  workspace.select(find_instruction(workspace.run().program(), "vmcnt", kNoInstruction, 1));
+  workspace.erase_selected();
+  settle(workspace);
+  CHECK(shows(window, "it has errors, so its time is no win"));
+
+  workspace.session.undo();
   const Snippet snippet(workspace);
   workspace.duplicate_selected();
   settle(workspace);

@@ -141,6 +141,26 @@ TEST_CASE("a workspace moves with its files or without them, and keeps its edits
   }
 }
 
+TEST_CASE("a saved baseline keeps its code when the source changes, and says if its time changes even so") {
+  const testing::ScratchFolder folder;
+  const auto code = folder.write("loop.s", "s_sleep 20\n");
+  const auto launch = folder.write("loop.toml", "format = 1\ncode = 'loop.s'\n");
+  Workspace workspace, later;
+  open_now(workspace, launch);
+  rewrite(code, "s_nop 0\n");
+  workspace.follow_files();
+  settle(workspace);
+  save_workspace(workspace, folder.path() / "day");
+  open_now(later, folder.path() / "day.cdnawork");
+  CHECK(later.session.error() == "");
+  CHECK(later.baseline()->instruction(0).text == "s_sleep 20");
+  CHECK(later.comparison().time.verdict == TimeVerdict::Faster);
+
+  rewrite(launch, "format = 1\ncode = 'loop.s'\ntrips = 9\n");
+  open_now(later, folder.path() / "day.cdnawork");
+  CHECK_CONTAINS(later.session.error(), "when it was saved, and takes");
+}
+
 TEST_CASE("an edited schedule comes back from a workspace") {
   const testing::ScratchFolder folder;
   Workspace workspace, later;

@@ -106,7 +106,7 @@ TEST_CASE("a saved workspace opens to the same picture") {
     window.command("what if: perfect-l2");
     window.expect("step", "1");
     window.expect("busy", "false");
-    window.key("ctrl+d");
+    window.xdotool({"key", "Down", "ctrl+d"});
     window.expect("outputs", "same");
     window.expect("busy", "false");
     window.xdotool({"key", "t", "4", "w", "w", "m", "bracketleft", "Right", "Right", "Right", "bracketright"});

@@ -26,6 +26,8 @@ Listing::Listing(std::shared_ptr<const Program> original)
   }
 }
 
+bool Listing::began_as(const Program& program) const { return checksum_of(program) == checksum_; }
+
 std::string_view Listing::line(int number) const { return trim(lines_[number - 1].text); }
 
 std::string Listing::text() const {
@@ -79,8 +81,8 @@ void Listing::restore_sources(Program& edited, const Program& original) const {
   edited.file = original.file;
   edited.listing_is_input = original.listing_is_input;
   edited.assumptions = original.assumptions;
-  if (checksum_of(original) != checksum_) {
-    edited.assumptions.emplace_back("The code has changed since this assembly was edited, and the old assembly runs.");
+  if (!began_as(original)) {
+    edited.assumptions.emplace_back("The code has changed since the workspace was saved, and the old assembly runs.");
     return;
   }
   edited.source_files = original.source_files;

@@ -27,6 +27,7 @@ class Listing {
   const Program* original() const { return original_.get(); }
   const std::vector<Line>& lines() const { return lines_; }
   std::uint32_t checksum() const { return checksum_; }
+  bool began_as(const Program& program) const;
 
   std::string text() const;
   std::string_view line(int number) const;

@@ -109,7 +109,8 @@ Color color_of(TimeVerdict verdict) {
 
 std::string verdict_text(const TimeChange& change, const Run& run) {
   if (!run.is_wrong()) return verdict_text(change);
-  return std::string(run.schedule ? "it has errors" : "the outputs differ") + ", so its time is no win";
+  return std::string(run.outputs.verdict == OutputCheck::Verdict::Different ? "the outputs differ" : "it has errors") +
+         ", so its time is no win";
 }
 
 Color verdict_color(const TimeChange& change, const Run& run) {

@@ -47,6 +47,7 @@ void add_outputs(TagRow& tags, const OutputCheck& outputs) {
                                                           {"outputs not compared yet", kDim},
                                                           {"outputs unchanged", kGood},
                                                           {"outputs differ", kBad},
+                                                          {"outputs at risk", kBad},
                                                           {"outputs not compared", kWarning}};
   const auto [text, color] = kTags[static_cast<int>(outputs.verdict)];
   if (!text.empty()) tags.add(text, color, outputs.text);

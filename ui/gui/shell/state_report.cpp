@@ -45,7 +45,8 @@ std::string state_report(const Workspace& workspace) {
     put("verdict", workspace.baseline() == nullptr ? ""
                    : run.is_wrong()                ? "wrong"
                                                    : name_of(workspace.comparison().time.verdict));
-    put("outputs", std::array{"", "pending", "same", "different", "unknown"}[static_cast<int>(run.outputs.verdict)]);
+    put("outputs",
+        std::array{"", "pending", "same", "different", "unsafe", "unknown"}[static_cast<int>(run.outputs.verdict)]);
     put("baseline",
         workspace.chosen_baseline() != nullptr ? workspace.name_of_baseline(*workspace.chosen_baseline()) : "");
     put("cycles", run.result.cycles);

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "sim/support/text.h"
+#include "ui/gui/state/review.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -59,7 +60,8 @@ void Baselines::load() {
     for (const Variant& variant : variants) {
       const auto settle = [&](const std::shared_ptr<Run>& run, const std::string& error) {
         context.post([this, id = variant.id, run, error] {
-          if (KeptBaseline* kept = entry(id)) *kept = {kept->name, kept->variant, run ? run : kept->run, error};
+          if (KeptBaseline* kept = entry(id))
+            *kept = {kept->name, kept->variant, run ? run : kept->run, error, kept->saved_us};
         });
       };
       try {

@@ -14,6 +14,7 @@ struct KeptBaseline {
   Variant variant;
   std::shared_ptr<const Run> run;  ///< Null until it has been simulated.
   std::string error;
+  double saved_us = 0;  ///< Its time when its workspace was saved, or 0.
 };
 
 class Baselines {

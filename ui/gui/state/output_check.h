@@ -11,7 +11,7 @@ namespace cdnasim::gui {
 inline constexpr std::string_view kOutputsChanged = "outputs_changed";
 
 struct OutputCheck {
-  enum class Verdict : std::uint8_t { Unedited, Pending, Same, Different, Unknown };
+  enum class Verdict : std::uint8_t { Unedited, Pending, Same, Different, Unsafe, Unknown };
 
   Verdict verdict = Verdict::Unedited;
   std::string text;  ///< What was compared and found, in sentences.

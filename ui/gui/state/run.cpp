@@ -56,7 +56,8 @@ const LdsAccess* Run::lds_access(InstructionIndex index, const Event* event) con
 }
 
 bool Run::is_wrong() const {
-  return outputs.verdict == OutputCheck::Verdict::Different || (edited && schedule_report && !schedule_report->clean());
+  if (schedule_report) return edited && !schedule_report->clean();
+  return outputs.verdict == OutputCheck::Verdict::Different || outputs.verdict == OutputCheck::Verdict::Unsafe;
 }
 
 double Run::per_wave(double cycles) const {

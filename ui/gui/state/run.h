@@ -41,7 +41,7 @@ struct Run {
   /// Cycles for each wave, on average.
   double per_wave(double cycles) const;
 
-  /// Whether it is known to compute something else than it should, so that its time means nothing.
+  /// Whether edits have changed its outputs or put them at risk, so that its time means nothing.
   bool is_wrong() const;
 
   std::uint64_t id;  ///< No two runs share one, so a view can tell when to prepare again.

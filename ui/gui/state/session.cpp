@@ -6,6 +6,7 @@
 
 #include "model/machine/machine_file.h"
 #include "sim/support/files.h"
+#include "ui/gui/state/review.h"
 
 namespace cdnasim::gui {
 namespace {

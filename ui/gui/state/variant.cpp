@@ -4,13 +4,10 @@
 #include <atomic>
 
 #include "model/machine/machine_file.h"
-#include "sim/analysis/findings/summary.h"
 #include "sim/formats/saved/saved_trace.h"
 #include "sim/formats/thread_trace/thread_trace.h"
 #include "sim/load/load.h"
-#include "sim/run/pricing.h"
 #include "sim/support/text.h"
-#include "sim/tools/check/check.h"
 #include "sim/tools/schedule/generate/schedule_text.h"
 #include "ui/gui/state/conditions.h"
 
@@ -100,27 +97,14 @@ std::shared_ptr<Run> run_kernel(const RunOrder& order, const Worker::Context& co
   const Variant& variant = order.variant;
   const Job prepared = order.prepared ? *order.prepared : prepare(variant.source->request);
   Job job = variant.settings.empty() ? prepared : with_settings(prepared, variant.settings);
-  if (variant.listing) job = with_listing(std::move(job), *variant.listing);
+  if (variant.listing && !(variant.frozen && variant.listing->began_as(*job.program)))
+    job = with_listing(std::move(job), *variant.listing);
   if (variant.remap) job = with_layout(std::move(job), *variant.remap);
   return previewed(job, order, context, deliver, [&](Run& run) {
     run.prepared = prepared;
-    if (variant.listing) run.outputs = {OutputCheck::Verdict::Pending, "The outputs have not been compared yet."};
+    if (variant.listing && !variant.frozen)
+      run.outputs = {OutputCheck::Verdict::Pending, "The outputs have not been compared yet."};
   });
-}
-
-/// Returns the findings that follow from it.
-std::vector<Finding> review_outputs(const std::shared_ptr<Run>& run, EngineOptions engine,
-                                    const Worker::Context& context) {
-  if (!run->edited) return {};
-  context.stage("Comparing the outputs");
-  engine.progress = context.progress();
-  const OutputCheck outputs = check_outputs(*run->prepared, *run->job, run->result, engine);
-  context.post([run, outputs] { run->outputs = outputs; });
-  if (outputs.verdict != OutputCheck::Verdict::Different) return {};
-  return {{.kind = std::string(kOutputsChanged),
-           .severity = Severity::Error,
-           .message = outputs.text,
-           .fix = "Undo the edit, unless the kernel is meant to compute something else."}};
 }
 
 }  // namespace
@@ -174,7 +158,7 @@ std::shared_ptr<Run> run_variant(const RunOrder& order, const Worker::Context& c
   const Deliver deliver_titled = [&](const std::shared_ptr<Run>& run) {
     run->variant = std::make_shared<const Variant>(variant);
     run->title = title_of(input);
-    run->edited = variant.listing || variant.schedule;
+    run->edited = (variant.listing || variant.schedule) && !variant.frozen;
     // The replay of a thread trace adds settings of its own, which are among its assumptions.
     const std::vector<std::string> asked = settings_of(variant.source->request, variant.settings);
     run->changes = changes_of(*variant.source, run->measured ? asked : run->result.settings);
@@ -207,46 +191,6 @@ std::shared_ptr<Run> run_replay(const ReplayRequest& request, EngineOptions opti
     run->measured = {std::move(measured), std::move(difference), both.error, both.overlap};
   }
   return run;
-}
-
-void review(const std::shared_ptr<Run>& run, const RunOptions& options, const Worker::Context& context) {
-  if (!run->job || run->schedule) return;
-  const std::vector<Finding> wrong_outputs = review_outputs(run, options.engine, context);
-  const Result& result = run->result;
-  Result priced{.cycles = result.cycles,
-                .clock_mhz = result.clock_mhz,
-                .time_us = result.time_us,
-                .noise = result.noise,
-                .sampled = result.sampled,
-                .utilization = result.utilization,
-                .instructions = result.instructions,
-                .findings = result.findings};
-  RunOptions pricing = options;
-  pricing.engine.progress = context.progress();
-  context.stage("Pricing the findings");
-  price_findings(*run->job, priced, pricing);
-  std::vector<Finding> findings = std::move(priced.findings);
-  findings.insert(findings.begin(), wrong_outputs.begin(), wrong_outputs.end());
-  context.post([run, findings] { run->findings = findings; });
-
-  context.stage("Checking for races");
-  std::string coverage;
-  try {
-    CheckOptions checking{.max_instructions = options.engine.max_instructions, .progress = context.progress()};
-    checking.budget = run->variant->source->check_budget.value_or(checking.budget);
-    const CheckReport report = check_kernel(*run->job, checking);
-    findings.insert(findings.end(), report.findings.begin(), report.findings.end());
-    coverage =
-        "Races are looked for in a run of its own, which has no part in the timing. " + report.coverage.sentence();
-  } catch (const KernelFault& fault) {
-    coverage = std::string("Not checked for races: ") + fault.what();
-  }
-  rank_findings(findings);
-  context.post([run, findings, coverage] {
-    run->findings = findings;
-    run->check_coverage = coverage;
-    run->reviewed = true;
-  });
 }
 
 }  // namespace cdnasim::gui

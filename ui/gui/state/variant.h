@@ -42,11 +42,12 @@ struct Variant {
   std::shared_ptr<const Listing> listing;    ///< Set once the assembly is edited.
   std::shared_ptr<const Schedule> schedule;  ///< Set once a schedule is edited.
   std::shared_ptr<const LdsRemap> remap;     ///< Set while a layout is tried.
-  std::string changed_file;                  ///< One that has changed on disk since it was read.
-  CuId cu;                                   ///< The one to record.
-  std::string description;                   ///< Of the change that made it.
-  int focus_line = 0;                        ///< The line of the listing that the change was about.
-  std::uint64_t id = 0;                      ///< Its copies share it, whichever CU they record.
+  bool frozen = false;       ///< `listing` or `schedule` is no edit, but the code as it once was on disk.
+  std::string changed_file;  ///< One that has changed on disk since it was read.
+  CuId cu;                   ///< The one to record.
+  std::string description;   ///< Of the change that made it.
+  int focus_line = 0;        ///< The line of the listing that the change was about.
+  std::uint64_t id = 0;      ///< Its copies share it, whichever CU they record.
 };
 
 std::uint64_t new_variant_id();
@@ -83,9 +84,5 @@ std::shared_ptr<Run> run_variant(const RunOrder& order, const Worker::Context& c
 
 /// The prediction, with Run::measured if the trace is the hardware's.
 std::shared_ptr<Run> run_replay(const ReplayRequest& request, EngineOptions options, const Worker::Context& context);
-
-/// Compares the outputs of an edited run, prices its findings and checks it for races, and posts each result to the
-/// run.
-void review(const std::shared_ptr<Run>& run, const RunOptions& options, const Worker::Context& context);
 
 }  // namespace cdnasim::gui

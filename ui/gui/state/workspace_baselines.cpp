@@ -1,7 +1,9 @@
 // The workspace's part in comparing: which baseline is in force, and what it is called.
 #include <algorithm>
 
-#include "sim/support/text.h"
+#include <fmt/core.h>
+
+#include "ui/gui/logic/words.h"
 #include "ui/gui/state/workspace.h"
 
 namespace cdnasim::gui {
@@ -68,6 +70,13 @@ void Workspace::take_wanted_baseline() {
   if (kept == nullptr || (!kept->run && kept->error.empty())) return;
   if (kept->run) {
     session.set_baseline(kept->run, wanted_baseline_.chosen);
+    const Result& result = kept->run->result;
+    if (kept->saved_us > 0 &&
+        time_change(NoisyTime{kept->saved_us}, NoisyTime{result.time_us, result.noise}).verdict != TimeVerdict::Same) {
+      session.set_error(fmt::format(
+          "The baseline took {} when it was saved, and takes {} now. Its launch, its machine or cdnasim has changed.",
+          time_text(kept->saved_us), time_text(result.time_us)));
+    }
   } else {
     session.set_error("The baseline cannot be opened: " + kept->error);
   }

@@ -18,6 +18,17 @@ void spell_out_options(Variant& variant, const RunOptions& options) {
   variant.source = std::make_shared<const Source>(std::move(source));
 }
 
+/// A baseline is there to outlast changes to the source.
+void freeze(KeptBaseline& kept) {
+  if (!kept.run) return;
+  kept.saved_us = kept.run->result.time_us;
+  Variant& variant = kept.variant;
+  if (variant.listing || variant.schedule) return;
+  variant.frozen = true;
+  variant.schedule = kept.run->schedule;
+  if (kept.run->prepared) variant.listing = std::make_shared<const Listing>(kept.run->prepared->program);
+}
+
 }  // namespace
 
 SavedWorkspace Workspace::snapshot() const {
@@ -29,17 +40,23 @@ SavedWorkspace Workspace::snapshot() const {
                        .pages = pages_};
   const std::vector<Session::Step>& steps = session.steps();
   const int first = std::max<int>(session.position() + 1 - SavedWorkspace::kMostSteps, 0);
-  saved.steps.assign(steps.begin() + first, steps.begin() + session.position() + 1);
+  saved.steps.assign(steps.begin() + first, steps.begin() + session.position());
+  std::erase_if(saved.steps, [](const Session::Step& step) { return !step.variant.changed_file.empty(); });
+  saved.steps.push_back(steps[session.position()]);
   if (session.newest_edit().id != session.variant().id) saved.steps.push_back({session.newest_edit()});
   saved.position = static_cast<int>(saved.steps.size()) - 1;
 
   if (const auto in_force = session.baseline(); in_force && in_force->variant) {
     saved.baseline = in_force->variant->id;
     saved.baseline_is_chosen = steps[session.position()].baseline_is_chosen;
-    if (baselines.find(saved.baseline) == nullptr) saved.baselines.push_back({.variant = *in_force->variant});
+    if (baselines.find(saved.baseline) == nullptr)
+      saved.baselines.push_back({.variant = *in_force->variant, .run = in_force});
   }
   for (Session::Step& step : saved.steps) spell_out_options(step.variant, session.options());
-  for (KeptBaseline& kept : saved.baselines) spell_out_options(kept.variant, session.options());
+  for (KeptBaseline& kept : saved.baselines) {
+    freeze(kept);
+    spell_out_options(kept.variant, session.options());
+  }
   for (const auto& [name, number] : preferences.numbers) {
     if (!is_about_window(name)) saved.panes[name] = number;
   }

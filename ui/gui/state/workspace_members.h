@@ -91,6 +91,8 @@ void members(auto& key, Session::Step& it) {
 
 void members(auto& key, KeptBaseline& it) {
   key("name", it.name);
+  key("time_us", it.saved_us);
+  key("frozen", it.variant.frozen);
   members(key, it.variant);
 }
 

@@ -8,6 +8,7 @@
 
 #include "sim/support/installation.h"
 #include "tests/ui/gui/headless.h"
+#include "ui/gui/logic/time_use.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -28,10 +29,14 @@ double median(std::vector<double> values) {
 
 void print(std::string_view name, const std::string& figure) { fmt::print("  {:<46} {}\n", name, figure); }
 
-/// A simulation of one CU, whose waves are then repeated one after another until they hold kEvents.
-std::shared_ptr<Run> long_run(const char* example) {
+std::shared_ptr<Run> short_run(const char* example) {
   const Job job = prepare({.input = data_folder() / "kernels" / example});
-  Result result = simulate(job, {.save = false, .engine = {.record = {.cus = {CuId{}}}}});
+  return std::make_shared<Run>(simulate(job, {.save = false, .engine = {.record = {.cus = {CuId{}}}}}), job.machine);
+}
+
+/// The waves of `run`, repeated one after another until they hold kEvents.
+std::shared_ptr<Run> long_run(const Run& run) {
+  Result result = run.result;
   std::vector<WaveTrace>& waves = result.recording.waves;
   const std::size_t originals = waves.size();
   const Cycle period = std::ranges::max_element(waves, {}, &WaveTrace::end)->end;
@@ -46,14 +51,15 @@ std::shared_ptr<Run> long_run(const char* example) {
     waves.push_back(std::move(wave));
   }
   result.cycles = waves.back().end;
-  return std::make_shared<Run>(std::move(result), job.machine);
+  return std::make_shared<Run>(std::move(result), run.machine);
 }
 
 /// The median of frames that each pan, so that none can reuse what the last one prepared.
-double frame_time(Headless& window, const TimeRange& range) {
+double frame_time(Headless& window, const TimeRange& range, const std::function<void(int)>& before = nullptr) {
   std::vector<double> times;
   for (int frame = 0; frame < kFrames; ++frame) {
     window.workspace.range = range.moved(frame * range.length() / 200);
+    if (before) before(frame);
     const double start = milliseconds(CLOCK_THREAD_CPUTIME_ID);
     window.frame();
     times.push_back(milliseconds(CLOCK_THREAD_CPUTIME_ID) - start);
@@ -64,7 +70,8 @@ double frame_time(Headless& window, const TimeRange& range) {
 void time_frames(const char* example) {
   Headless window({1920, 1080});
   Workspace& workspace = window.workspace;
-  workspace.session.show(long_run(example));
+  const std::shared_ptr<Run> once = short_run(example);
+  workspace.session.show(long_run(*once));
   workspace.view = View::Timeline;
   window.frame();
   const TimeRange whole = workspace.timeline().span();
@@ -80,12 +87,28 @@ void time_frames(const char* example) {
   print(fmt::format("timeline frame, median of {} zooms", times.size()), fmt::format("{:.1f} ms", median(times)));
   print(fmt::format("at the slowest zoom ({} cycles across)", compact(slowest.second)),
         fmt::format("{:.1f} ms", slowest.first));
+
+  workspace.page("timeline details") = 1;
+  double with_gaps = 0;
+  for (const double place : {0.001, 0.3, 0.6, 0.999}) {
+    with_gaps = std::max(with_gaps, frame_time(window, whole, [&](int frame) {
+                           workspace.selection =
+                               at_moment(workspace.timeline(), {}, static_cast<Cycle>(whole.at(place)) + frame);
+                         }));
+  }
+  print("while explaining the pipes' gaps", fmt::format("{:.1f} ms", with_gaps));
+  const double start = milliseconds(CLOCK_THREAD_CPUTIME_ID);
+  const std::size_t lines = range_use(workspace.timeline(), whole).waves.lines.size();
+  print(fmt::format("adding up {} instructions, in the background", lines),
+        fmt::format("{:.0f} ms", milliseconds(CLOCK_THREAD_CPUTIME_ID) - start));
+
+  workspace.session.set_baseline(once);
   double others = 0;
-  for (const View view : {View::Summary, View::Code, View::Lds, View::Device}) {
+  for (const View view : {View::Summary, View::Code, View::Lds, View::Device, View::Compare}) {
     workspace.view = view;
     others = std::max(others, frame_time(window, whole));
   }
-  print("slowest of summary, code, lds and device", fmt::format("{:.1f} ms", others));
+  print("slowest of the other views, with a baseline", fmt::format("{:.1f} ms", others));
 }
 
 /// A loop that is too long to fold, so that each launch has a row.
