@@ -95,7 +95,7 @@ void AccessPicture::draw(const LdsExplanation& explanation, const LdsAccess& acc
     const float fitting =
         std::floor((ImGui::GetContentRegionAvail().y - headings) / static_cast<float>(std::max(passes, 1)));
     for (int index = 0; index < std::ssize(explanation.groups); ++index)
-      draw_group(explanation, index, std::clamp(fitting, px(13), px(28)));
+      draw_group(explanation, index, std::clamp(fitting, px(13), px(64)));
   }
   ImGui::EndChild();
 }

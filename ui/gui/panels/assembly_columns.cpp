@@ -16,7 +16,7 @@ constexpr std::array<CodeColumnTitle, kCodeColumns> kCodeTitles{{
     {"Runs", "all waves", 50, "How often it was executed"},
     {"Measured", "cycles/run", 58, "On the hardware, for each execution"},
     {"Time", "cycles/run", 58, "For each execution, from its first attempt to the next instruction's"},
-    {"Share", "of all cycles", 88, "Of all the cycles of all waves, coloured by cause"},
+    {"Share", "of all cycles", 92, "Of all the cycles of all waves, coloured by cause"},
     {"Conflict", "cycles/run", 58, "LDS cycles lost to bank conflicts and misalignment, for each execution"},
     {"Live", "VGPRs", 38, "The VGPRs and AGPRs that it uses, or that hold a value which is read later"},
     {"Change", "cycles/wave", 68, "From the baseline, for the mean wave"},

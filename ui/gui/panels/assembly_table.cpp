@@ -108,7 +108,7 @@ void AssemblyTable::draw_header(float width) {
       ImGui::SetScrollY(0);
       if (sorted_by() == 0) revealed_ = {};
     }
-    const Box box = last_item().inset(-px(4), px(1));
+    const Box box = last_item().inset(column == CodeColumn::Share ? px(6) : -px(3), px(1));
     const bool sorted = index > 0 && std::abs(sorted_by()) == index;
     const Align align = own == 0 || column == CodeColumn::Share ? Align::Left : Align::Right;
     label(box.row(0, 2).inset(px(1), 0), fmt::format("{}{}", sorted ? sort_mark(sorted_by() > 0) : "", title),

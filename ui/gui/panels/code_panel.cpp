@@ -11,7 +11,7 @@ namespace cdnasim::gui {
 namespace {
 
 constexpr int kPageRows = 20;
-constexpr std::size_t kListedWaits = 6;
+constexpr std::size_t kListedWaits = 6, kListedWorst = 24;
 
 void draw_inline_stack(const Program& program, const SourceLocation& where) {
   if (where.calls < 0 || where.calls >= std::ssize(program.inline_stacks)) return;
@@ -106,6 +106,14 @@ void CodePanel::draw_details() const {
   heading("Live registers", fmt::format("{} vector, {} scalar", vectors.count(), scalars.count()));
   paragraph(register_names(vectors | scalars), kDim, Font::SmallMono);
   if (result().instructions[index].executions > 0 && button("Show on the timeline")) workspace().zoom_to_selection();
+  if (run().code.main_source >= 0) return;  // The source then leads to them.
+  heading("Worst lines", "share of all wave cycles");
+  const std::vector<InstructionIndex>& hottest = run().code.hottest;
+  for (std::size_t i = 0; i < std::min(hottest.size(), kListedWorst); ++i) {
+    const double part = share(result().instructions[hottest[i]].cycles.total(), run().code.cycles);
+    if (instruction_row(static_cast<int>(kListedWaits + i), run(), hottest[i], fine_percent(part)))
+      workspace().go_to(hottest[i]);
+  }
 }
 
 }  // namespace cdnasim::gui

@@ -63,10 +63,13 @@ void ComparePanel::draw() {
   if (compares) prepare();
   const Draw left = in_pane("baselines", [&] {
     draw_baselines();
-    if (compares) draw_verdict();
+    compares ? draw_verdict() : draw_candidates();
   });
-  divide("compare", Axis::SideBySide, 0.3F, left,
-         in_pane("differences", [&] { compares ? draw_differences() : draw_candidates(); }));
+  divide("compare", Axis::SideBySide, 0.3F, left, in_pane("differences", [&] {
+           if (compares) return draw_differences();
+           heading("Counters of this result", "with a baseline, this shows both, and a diff of the listings");
+           draw_counters(run(), nullptr);
+         }));
 }
 
 void ComparePanel::draw_baselines() {
@@ -115,13 +118,12 @@ void ComparePanel::draw_kept(const KeptBaseline& kept) {
 }
 
 void ComparePanel::draw_candidates() {
-  paragraph("Compare with what?", kText, Font::Large);
   paragraph(
       "Any two kernels, launches or traces can be compared. Keep this result and then change or open something, "
       "or take a baseline from below.",
       kDim);
   const std::vector<Session::Step>& steps = session().steps();
-  if (steps.size() > 1) heading("Other results of this session");
+  if (steps.size() > 1) heading("Earlier results");
   for (int index = 0; index < std::ssize(steps); ++index) {
     const auto& made = steps[index].run;
     if (index == session().position() || !made || made->preview) continue;
@@ -130,13 +132,11 @@ void ComparePanel::draw_candidates() {
   }
   const std::filesystem::path& input = session().variant().source->request.input;
   if (std::exchange(listed_input_, input) != input) neighbours_ = find_neighbours(input);
-  if (!neighbours_.empty()) heading("Beside " + run().title);
+  if (!neighbours_.empty()) heading("In the same folder");
   ImGui::PushID("neighbours");
   for (int id = 0; const Example& other : neighbours_) {
-    Box box;
-    if (row_button(id++, false, box)) workspace().open_baseline(other.file);
-    box.cut_left(std::max(label(box, title_of(other.file)) + px(16), px(190)));
-    label(box, other.summary, {kDim, Font::Small});
+    if (named_row(id++, false, title_of(other.file), "")) workspace().open_baseline(other.file);
+    hint(other.summary);
   }
   ImGui::PopID();
 }

@@ -18,7 +18,7 @@ void LaunchForm::draw() {
   const auto rows = static_cast<float>(draft_ && !draft_->snippet ? draft_->arguments.size() : 5);
   const bool lists_kernels = kernels_.current() != nullptr && kernels_.current()->kernels.size() > 1;
   const float kernel_height = std::min(300 + 31 * std::max(rows, 2.0F) + (lists_kernels ? 120 : 0), 800.0F);
-  const float height = kind_ == InputKind::Kernel ? kernel_height : kind_ == InputKind::Schedule ? 390 : 190;
+  const float height = kind_ == InputKind::Kernel ? kernel_height : kind_ == InputKind::Schedule ? 410 : 176;
   dialog("launch", open_, {940, height}, [&] {
     heading("How is it launched?", title_of(source_.request.input));
     if (!problem_.empty()) {
@@ -92,13 +92,17 @@ void LaunchForm::draw_kernels(const KernelList& list) {
   pane("kernels", [&] { visible_rows(shown.size(), 0, draw_row); }, {0, px(104)});
 }
 
+void LaunchForm::draw_sampling() {
+  checkbox("Sample a large launch", *source_.samples, "Time only part of it. Without this, all is timed and recorded.");
+  option_note("--full turns it off");
+}
+
 void LaunchForm::draw_simulation() {
   int caches = warm_;
   if (choice(caches, {"Cold caches", "Warm caches"})) warm_ = caches != 0;
   option_note("--what-if warm-caches");
   ImGui::SameLine(px(450));
-  checkbox("Sample a large launch", *source_.samples, "Time only part of it. Without this, all is timed and recorded.");
-  option_note("--full turns it off");
+  draw_sampling();
   checkbox("Compute all values", *source_.values, "Also those that reach no address or branch. This is much slower.");
   option_note("--values");
   ImGui::SameLine(px(450));
@@ -138,6 +142,7 @@ void LaunchForm::draw_schedule() {
   option_field("a load's cycles", latency_, "", "--latency");
   checkbox("Take the stalls from the whole launch, and not from one CU", source_.schedule.whole_launch);
   option_note("--whole-launch");
+  draw_sampling();
 }
 
 void LaunchForm::draw_buttons(bool ready) try {

@@ -22,6 +22,7 @@ class LaunchForm : public Panel {
   /// Returns whether there is a launch to run.
   bool draw_kernel();
   void draw_kernels(const KernelList& list);
+  void draw_sampling();
   void draw_simulation();
   void draw_trace();
   void draw_schedule();

@@ -44,10 +44,10 @@ void LayoutPanel::draw() {
   const Variant& variant = session().variant();
   if (run().code.conflicts.empty() && !variant.remap)
     return paragraph("No conflict is known, so there is nothing to fix.", kDim);
-  if (!run().prepared) return paragraph("The search runs a kernel: open its launch file.", kDim);
+  if (!run().job) return paragraph("The search runs the kernel: open its launch file in place of the trace.", kDim);
   if (!run().preview || variant.remap) {
     const RunOptions options = options_for(*variant.source, session().options());
-    advice_.want({variant.source, variant.listing, variant.settings},
+    advice_.want({variant.source, variant.listing, variant.schedule, variant.settings},
                  [shown = workspace().shared_run(), options](const Worker::Context& context) {
                    context.stage("Searching for a layout");
                    Job job = *shown->job;

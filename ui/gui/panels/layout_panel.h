@@ -11,7 +11,8 @@ class LayoutPanel : public Panel {
   void draw() override;
 
  private:
-  using Key = std::tuple<std::shared_ptr<const Source>, std::shared_ptr<const Listing>, std::vector<std::string>>;
+  using Key = std::tuple<std::shared_ptr<const Source>, std::shared_ptr<const Listing>, std::shared_ptr<const Schedule>,
+                         std::vector<std::string>>;
 
   /// The proposals that the run on show was made with.
   std::vector<LayoutProposal> in_force() const;

@@ -21,7 +21,7 @@ Box cut_grid(Box& line) {
 void draw_bank_row(Box line, const Run& run, const BankRow& row) {
   const Box grid = cut_grid(line);
   const float deepest = std::ranges::max(row.depths);
-  const Box ways = line.cut_right(px(row.misaligned ? 84 : 54)).inset(px(5), 0);
+  const Box ways = line.cut_right(px(row.misaligned ? 84 : run.code.conflicts.empty() ? 6 : 54)).inset(px(5), 0);
   if (row.misaligned || deepest > 1.01F)
     label(ways, row.misaligned ? "misaligned" : compact(deepest) + "-way", {kBad, Font::Small, Align::Right});
   instruction_label(line, run, row.instruction);
@@ -68,12 +68,18 @@ void LdsPanel::draw() {
     const bool has_addresses = std::ranges::any_of(run().lds.rows(), &BankRow::banks);
     if (page == AccessPage && has_addresses) return draw_access();
     if (page == AccessPage) paragraph("No LDS address is known, so here is an access to try.", kDim);
+    if (page == AccessPage && !run().lds.rows().empty() && button("Supply the addresses…", "In the launch editor (L)"))
+      workspace().wants_launch_form = true;
     page == LayoutPage ? layouts_.draw() : scratch_pad_.draw();
   });
-  divide(
-      "lds", Axis::SideBySide, 0.47F,
-      [&] { divide("lds heatmaps", Axis::Stacked, 0.5F, heatmap, in_pane("over time", [&] { draw_lower_pane(); })); },
-      detail);
+  const bool has_more = !run().lds.over_time().empty() || shown_baseline() != nullptr;
+  const Draw lower = has_more ? in_pane("over time", [&] { draw_lower_pane(); }) : nullptr;
+  divide("lds", Axis::SideBySide, 0.5F, [&] { divide("lds heatmaps", Axis::Stacked, 0.5F, heatmap, lower); }, detail);
+}
+
+const Run* LdsPanel::shown_baseline() const {
+  const Run* baseline = workspace().chosen_baseline();
+  return baseline != nullptr && !baseline->lds.rows().empty() ? baseline : nullptr;
 }
 
 // This view is about LDS instructions, so another selection moves on to the nearest one.
@@ -86,9 +92,8 @@ void LdsPanel::follow_selection() {
 }
 
 void LdsPanel::draw_lower_pane() {
-  const Run* baseline = workspace().chosen_baseline();
-  if (baseline == nullptr || baseline->lds.rows().empty() ||
-      choose_page("lds over time", {"Baseline", "Banks over time"}) == 1)
+  const Run* baseline = shown_baseline();
+  if (baseline == nullptr || choose_page("lds over time", {"Baseline", "Banks over time"}) == 1)
     return draw_over_time();
   const auto lost = [](const Run& of) {
     const std::vector<Figure> figures = figures_of(of);

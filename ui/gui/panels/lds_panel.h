@@ -13,6 +13,7 @@ class LdsPanel : public Panel {
   void draw() override;
 
  private:
+  const Run* shown_baseline() const;
   void follow_selection();
 
   /// Of the run on show, or of the baseline.

@@ -45,6 +45,11 @@ void show_places(Workspace& workspace, const Finding& finding) {
   }
 }
 
+bool names_launch_option(std::string_view text) {
+  constexpr std::string_view kOptions[] = {"--launch", "--register", "--lds", "--grid", "--block", "--arg", "--values"};
+  return std::ranges::any_of(kOptions, [&](std::string_view option) { return contains(text, option); });
+}
+
 void offer_edit(Workspace& workspace, const Finding& finding) {
   const std::string lines = joined(finding.edit->lines, "\n");
   ImGui::BeginDisabled(!workspace.can_apply(finding));
@@ -135,7 +140,7 @@ void offer_examples(Workspace& workspace, const std::string& folder) {
     card(id++, kBorder, [&] {
       if (button(title_of(example.file), "Open this example")) workspace.open(example.file);
       ImGui::SameLine(px(150));
-      paragraph(example.summary, kDim, Font::Small);
+      paragraph(example.summary.substr(0, example.summary.find(" cdnasim ")), kDim, Font::Small);
     });
   }
 }
@@ -159,6 +164,8 @@ void finding_card(Workspace& workspace, const Finding& finding, int id) {
     if (button("Show me", "Go to its place")) workspace.jump_to(finding);
     landmark("show " + finding.kind, last_item());
     if (finding.edit) offer_edit(workspace, finding);
+    if (names_launch_option(finding.fix) && next_button("Edit the launch…", "It has a control for that option (L)"))
+      workspace.wants_launch_form = true;
     if (finding.what_if.empty() || !workspace.run().job) return;
     if (finding.kind == "lds_bank_conflict") {
       if (next_button("Find a fix", "Search for a padding or swizzle")) {

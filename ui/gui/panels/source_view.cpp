@@ -83,7 +83,7 @@ void SourceView::draw_row(const SourceProfile& source, int row, bool selected, b
       if (line.conflict_cycles > 0) fact("LDS cycles lost to conflicts", with_commas(line.conflict_cycles), kBad);
     });
   }
-  if (line.conflict_cycles > 0) fill(box, faded(kBad, 0.16F));
+  if (line.conflict_cycles > 0 && !selected) fill(box, faded(kBad, 0.16F));
   const Box number_box = box.cut_left(px(kNumberRoom)), share_box = box.cut_left(px(kShareRoom));
   const Box bar = box.cut_left(px(has_bars ? kBarRoom : 8)).inset(px(5), px(4));
   label(box, text, {line.executions > 0 ? kText : kDim, Font::SmallMono});

@@ -118,6 +118,8 @@ void TimelinePanel::draw_toolbar() {
   wave_legend();
   same_line_if_fits(px(100));
   legend({Activity::Conflict});
+  if (run().measured)
+    paragraph("This is the prediction. The validation view sets the measurement above it.", kDim, Font::Small);
   if (const std::string_view note = recording_note(run()); !note.empty()) paragraph(note, kWarning, Font::Small);
 }
 

@@ -76,8 +76,7 @@ class Review {
     checking.budget = run_->variant->source->check_budget.value_or(checking.budget);
     try {
       CheckReport report = check_kernel(job, checking);
-      coverage =
-          "Races are looked for in a run of its own, which has no part in the timing. " + report.coverage.sentence();
+      coverage = "Races are checked in a separate run, which has no part in the timing. " + report.coverage.sentence();
       return std::move(report.findings);
     } catch (const KernelFault& fault) {
       coverage = std::string("Not checked for races: ") + fault.what();

@@ -53,8 +53,9 @@ std::shared_ptr<Run> simulated(const Job& job, const RunOrder& order, bool previ
 }
 
 /// The whole launch, after delivering its first workgroup if the order asks for that. `complete` adds to both runs.
-std::shared_ptr<Run> previewed(const Job& job, const RunOrder& order, const Worker::Context& context,
-                               const Deliver& deliver, const std::function<void(Run&)>& complete) {
+std::shared_ptr<Run> previewed(Job job, const RunOrder& order, const Worker::Context& context, const Deliver& deliver,
+                               const std::function<void(Run&)>& complete) {
+  if (order.variant.remap) job = with_layout(std::move(job), *order.variant.remap);
   const auto run = [&](bool preview) {
     auto made = simulated(job, order, preview, context);
     complete(*made);
@@ -99,8 +100,7 @@ std::shared_ptr<Run> run_kernel(const RunOrder& order, const Worker::Context& co
   Job job = variant.settings.empty() ? prepared : with_settings(prepared, variant.settings);
   if (variant.listing && !(variant.frozen && variant.listing->began_as(*job.program)))
     job = with_listing(std::move(job), *variant.listing);
-  if (variant.remap) job = with_layout(std::move(job), *variant.remap);
-  return previewed(job, order, context, deliver, [&](Run& run) {
+  return previewed(std::move(job), order, context, deliver, [&](Run& run) {
     run.prepared = prepared;
     if (variant.listing && !variant.frozen)
       run.outputs = {OutputCheck::Verdict::Pending, "The outputs have not been compared yet."};

@@ -35,6 +35,20 @@ float draw_label(const Box& box, std::string_view text, const Ink& ink) {
   return box.width;
 }
 
+/// The last operands give way first, since the modifiers behind them tell instructions apart.
+std::string with_fewer_operands(std::string_view text, float width, Font font) {
+  std::string shown(text);
+  std::size_t comma = text.rfind(", ");
+  if (comma == std::string_view::npos) return shown;
+  const std::string_view modifiers = text.substr(std::min(text.find(' ', comma + 2), text.size()));
+  for (std::size_t kept = 0; text_width(shown, font) > width && kept != text.find(' ') + 1;
+       comma = text.rfind(", ", comma - 1)) {
+    kept = comma != std::string_view::npos ? comma + 2 : text.find(' ') + 1;
+    shown = std::string(text.substr(0, kept)).append(kEllipsis).append(modifiers);
+  }
+  return shown;
+}
+
 }  // namespace
 
 Box Box::columns(double from, double to) const {
@@ -80,9 +94,11 @@ void label_if_fits(const Box& box, std::string_view text, const Ink& ink) {
 }
 
 void assembly_label(Box box, std::string_view text, Unit unit, Font font, bool dimmed) {
-  const std::size_t operands = std::min(text.find(' '), text.size());
   const Color color = unit == Unit::Valu ? rgb(0xDDD89A) : color_of(activity_of(unit));
   note_text(box, text, font, text_width(text, font) > box.width);
+  const std::string shown = with_fewer_operands(text, box.width, font);
+  text = shown;
+  const std::size_t operands = std::min(text.find(' '), text.size());
   box.cut_left(draw_label(box, text.substr(0, operands), {dimmed ? kFaint : color, font}));
   draw_label(box, text.substr(operands), {dimmed ? kFaint : kText, font});
 }

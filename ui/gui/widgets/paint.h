@@ -54,7 +54,7 @@ float label(const Box& box, std::string_view text, const Ink& ink = {});
 /// For the marks in a picture. As label, but it draws nothing unless all of it fits, and cannot be copied.
 void label_if_fits(const Box& box, std::string_view text, const Ink& ink);
 
-/// An instruction, with its mnemonic in the colour of its unit.
+/// An instruction, with its mnemonic in the colour of its unit. If it is too long, it loses whole operands.
 void assembly_label(Box box, std::string_view text, Unit unit, Font font = Font::Mono, bool dimmed = false);
 
 /// From the left, so that `whole` fills the box.
