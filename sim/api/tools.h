@@ -17,6 +17,7 @@
 #include "sim/tools/layout/address_map.h"
 #include "sim/tools/layout/advice.h"
 #include "sim/tools/layout/lds_use.h"
+#include "sim/tools/layout/remap.h"
 #include "sim/tools/profile/profile.h"
 #include "sim/tools/replay/replay.h"
 #include "sim/tools/schedule/generate/loop_shape.h"

@@ -1,6 +1,8 @@
 #include "ui/gui/widgets/focus.h"
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include <GLFW/glfw3.h>
 #include <imgui_internal.h>
@@ -11,7 +13,7 @@ namespace {
 struct FocusState {
   std::vector<Control> drawn, controls;  // Of this frame, and of the last.
   ImGuiID focus = 0;
-  ImGuiID outside = 0;  // Had the focus before it went into a popup.
+  std::map<int, ImGuiID> left_in;  // For each layer, what had the focus before it went into a popup.
   ImGuiID pressed = 0, next_pressed = 0;
   int place = -1;         // Of the focus in `controls`. Tab goes on from here when that control is gone.
   bool typed_in = false;  // A field has the focus only because it was clicked or opened.
@@ -34,10 +36,14 @@ void start_typing() {
   GImGui->NavNextActivateFlags = ImGuiActivateFlags_PreferInput;
 }
 
+void note_departure(int to_layer) {
+  const Control* before = focused_control();
+  if (before != nullptr && before->layer < to_layer && !keyboard.typed_in) keyboard.left_in[before->layer] = before->id;
+}
+
 void move_focus_to(int place) {
   const Control& control = keyboard.controls[place];
-  const Control* before = focused_control();
-  if (control.layer > 0 && before != nullptr && before->layer == 0) keyboard.outside = before->id;
+  note_departure(control.layer);
   keyboard.focus = control.id;
   keyboard.place = place;
   keyboard.typed_in = false;
@@ -86,9 +92,10 @@ void step_through_rows(int direction) {
 
 void find_focus() {
   if (keyboard.focus == 0 || focused_control() != nullptr) return;
-  for (const ImGuiID id : {keyboard.focus, top_layer() == 0 ? std::exchange(keyboard.outside, 0) : 0}) {
+  for (const ImGuiID id : {keyboard.focus, std::exchange(keyboard.left_in[top_layer()], 0)}) {
     const auto found = std::ranges::find(keyboard.controls, id, &Control::id);
     if (found == keyboard.controls.end()) continue;
+    keyboard.typed_in &= keyboard.focus == id;
     keyboard.focus = id;
     keyboard.place = static_cast<int>(found - keyboard.controls.begin());
     return;
@@ -141,7 +148,7 @@ bool focusable(std::string_view name, ControlKind kind, std::string_view hint, I
   if (window->SkipItems || (GImGui->CurrentItemFlags & ImGuiItemFlags_Disabled) != 0) return false;
   if (id == 0) id = GImGui->LastItemData.ID;
   if (kind == ControlKind::Field && GImGui->ActiveId == id && keyboard.focus != id && keyboard.frames_to_reveal == 0) {
-    if (popup_layer() > 0 && keyboard.outside == 0 && !keyboard.typed_in) keyboard.outside = keyboard.focus;
+    note_departure(popup_layer());
     keyboard.focus = id;
     keyboard.typed_in = true;
   } else if (keyboard.typed_in && keyboard.focus == id && GImGui->ActiveId != id) {
@@ -188,7 +195,8 @@ const Control* focused_control() {
 }
 
 void drop_focus() {
-  keyboard.focus = keyboard.outside = 0;
+  keyboard.focus = 0;
+  keyboard.left_in.clear();
   keyboard.place = -1;
 }
 
