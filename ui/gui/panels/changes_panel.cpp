@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/support/hip_source.h"
+#include "ui/gui/widgets/focus.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -21,6 +22,8 @@ bool value_field(const std::string& name, std::string& value, Color color, std::
 
 void ChangesPanel::draw() {
   prepare();
+  const int frame = ImGui::GetFrameCount();
+  if (std::exchange(drawn_in_, frame) != frame - 1) start_tab_here(true);
   pane("changes", [&] {
     draw_history();
     draw_defines();
@@ -48,23 +51,21 @@ void ChangesPanel::draw_history() const {
   for (int index = 0; index < std::ssize(steps); ++index) {
     Box box;
     const bool clicked = row_button(index, index == session().position(), box);
-    const std::shared_ptr<Run>& made = steps[index].run;
+    const auto baseline = session().baseline();
     hint(steps[index].variant.description);
-    if (made && !made->preview)
-      box.cut_right(label(box, time_text(made->result.time_us), {kText, Font::Text, Align::Right}) + px(6));
-    if (made && made == session().baseline())
+    if (steps[index].time_us > 0)
+      box.cut_right(label(box, time_text(steps[index].time_us), {kText, Font::Text, Align::Right}) + px(6));
+    if (baseline && baseline->variant && baseline->variant->id == steps[index].variant.id)
       box.cut_right(label(box, "baseline", {kAccent, Font::Small, Align::Right}) + px(6));
     label(box, steps[index].variant.description, {index > session().position() ? kFaint : kText, Font::Small});
     if (clicked) session().go_to(index);
   }
   ImGui::BeginDisabled(run().preview);
-  if (button("Make baseline", "Compare what follows with this result")) session().set_baseline(session().run());
+  if (button("Make baseline", "Keep this result, and compare what follows with it (B)"))
+    workspace().keep_baseline(workspace().shared_run());
   ImGui::EndDisabled();
   if (next_button("Save…", "Write the assembly or schedule as it is now (Ctrl+S)"))
     workspace().wanted_file = FilePurpose::Save;
-  if (run().prepared && run().prepared->launch.file.empty() &&
-      next_button("Launch…", "Another kernel, grid or arguments"))
-    workspace().wants_launch_form = true;
   gap();
 }
 

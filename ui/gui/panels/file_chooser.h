@@ -9,27 +9,35 @@
 
 namespace cdnasim::gui {
 
-/// The dialog that answers Workspace::wanted_file.
+/// The dialog that answers Workspace::wanted_file and wanted_task.
 class FileChooser : public Panel {
  public:
   using Panel::Panel;
   void draw() override;
 
-  bool is_open() const { return open_ || workspace().wanted_file; }
+  bool is_open() const { return open_ || workspace().wanted_file || workspace().wanted_task; }
+
+  /// Whether it is open, or about to open, to save the edits.
   bool saves() const {
-    return workspace().wanted_file == FilePurpose::Save || (open_ && purpose_ == FilePurpose::Save);
+    const std::optional<FilePurpose> purpose = open_ ? purpose_ : workspace().wanted_file;
+    return purpose == FilePurpose::Save || purpose == FilePurpose::Workspace;
   }
 
  private:
+  bool writes() const { return task_.files != nullptr; }
   void begin();
   void enter(const std::filesystem::path& folder);
+
+  /// Enters a folder, unless that is itself a trace or a profile, and chooses anything else.
+  void follow(const std::filesystem::path& path);
   void draw_entries();
   void draw_buttons();
   void draw_question();
   void choose(const std::filesystem::path& path);
   void write();
 
-  FilePurpose purpose_ = FilePurpose::Open;
+  std::optional<FilePurpose> purpose_;
+  FileTask task_;
   bool open_ = false;
   bool wants_focus_ = false;
   std::filesystem::path folder_;
