@@ -11,35 +11,68 @@ namespace {
 
 int columns_of(const Box& box) { return std::max(static_cast<int>(box.width / px(2)), 1); }
 
-void level_row(std::string_view name, const HitCounts& hits, const std::string& traffic, Color color) {
+void level_row(std::string_view name, const HitCounts& hits, const HitCounts* before, const std::string& traffic) {
   Box box = reserve(0, px(16));
   label(box.cut_left(px(104)), name, {kDim});
-  label(box.cut_right(std::round(box.width * 0.52F)), traffic, {kDim, Font::Small, Align::Right});
+  label(box.cut_right(std::round(box.width * 0.42F)), traffic, {kDim, Font::Small, Align::Right});
+  if (before != nullptr) label(box.cut_right(px(64)), "was " + hit_text(*before), {kDim, Font::Small, Align::Right});
   label(box.cut_right(px(44)), hit_text(hits), {kText, Font::Text, Align::Right});
-  meter(box.inset(0, px(3)), hits.hit_rate(), color);
+  meter(box.inset(0, px(3)), hits.hit_rate(), kAccent);
 }
 
-/// A bar for each slice of one L2: its height is the traffic and its colour the hit rate.
-void draw_slices(const Box& box, const XcdStats& stats, std::int64_t busiest) {
-  const int slices = static_cast<int>(stats.l2_channels.size());
-  for (int slice = 0; slice < slices; ++slice) {
-    const HitCounts& hits = stats.l2_channels[slice];
-    const Box cell = box.column(slice, slices);
-    fill_cell(cell, kBackground);
-    fill_cell(cell.rows(1 - share(hits.requests(), busiest), 1),
-              heat_color(0.2F + 0.8F * static_cast<float>(hits.hit_rate())));
-    if (cell.contains(ImGui::GetMousePos()))
-      hint(fmt::format("Slice {}: {}, hit rate {}", slice, counted(hits.requests(), "request"), hit_text(hits)));
-  }
-}
+/// One value of the machine's `mend` section, with the choices that are worth a try.
+struct OrderChoice {
+  const char* name;
+  const char* key;
+  int Machine::Mending::* value;
+  std::vector<std::pair<const char*, int>> options;
+};
+
+const std::array kOrderChoices{
+    OrderChoice{"Each XCD takes",
+                "mend.xcd_run",
+                &Machine::Mending::xcd_run,
+                {{"ids in turn", 0}, {"runs of 8", 8}, {"of 32", 32}, {"one run", 1'000'000'000}}},
+    OrderChoice{"Rows in a group",
+                "mend.group_rows",
+                &Machine::Mending::group_rows,
+                {{"1", 1}, {"2", 2}, {"4", 4}, {"8", 8}, {"16", 16}}},
+};
 
 }  // namespace
 
 void DevicePanel::draw() {
-  choice(shows_grid_, {"This launch", "GEMM grid order"});
-  if (shows_grid_) return grid_.draw();
-  divide("device", Axis::SideBySide, 0.63F, in_pane("cus", [&] { draw_cus(); }),
-         in_pane("caches", [&] { draw_caches(); }));
+  const int page = choose_page("device", {"CUs and L2", "Grid and buffers", "GEMM grid order"});
+  if (page == 2) return grid_.draw();
+  if (page == 0)
+    return divide("l2", Axis::SideBySide, 0.38F, in_pane("cus", [&] { draw_cus(); }),
+                  in_pane("caches", [&] { draw_caches(); }));
+  if (result().grid[0] == 0)
+    return empty_state("No grid", "A trace holds only part of its launch. Open its launch file.");
+  const Draw buffers = in_pane("buffers", [&] {
+    heading("What each XCD read", "a square for each XCD, with the buffer's start at the top");
+    if (!buffer_maps_.draw(workspace(), 0)) paragraph("The kernel reads no buffer.", kDim);
+    buffers_.draw(workspace(), 8);
+  });
+  divide("order", Axis::SideBySide, 0.38F, in_pane("order", [&] { draw_order(); }), buffers);
+}
+
+void DevicePanel::draw_order() {
+  if (run().job) heading("Try another order", "of the workgroups' ids, before the kernel sees them");
+  for (const auto& [name, key, value, options] : std::span(kOrderChoices).first(run().job ? kOrderChoices.size() : 0)) {
+    caption(name);
+    for (const auto& [text, number] : options) {
+      const bool on = run().machine->mend.*value == number;
+      const std::string setting = fmt::format("{}={}", key, number);
+      if (next_button(text, setting, on) && !on) session().set_values({setting}, fmt::format("{}: {}", name, text));
+    }
+  }
+  const Run* baseline = workspace().baseline();
+  const auto l2_hits = [](const Run& of) { return hit_text(summed_over_xcds(of.result).l2); };
+  fact("L2 hit rate", l2_hits(run()) + (baseline != nullptr ? ", was " + l2_hits(*baseline) : ""));
+  gap();
+  heading("The grid by XCD");
+  grid_map_.draw(workspace(), 200);
 }
 
 void DevicePanel::prepare(const TimeAxis& axis) {
@@ -107,7 +140,7 @@ void DevicePanel::point_at(CuId cu, Cycle cycle, bool clicked) const {
   if (clicked && !spans.empty()) workspace().show_cu(cu, spans.front().workgroup, cycle);
 }
 
-void DevicePanel::draw_caches() const {
+void DevicePanel::draw_caches() {
   const XcdStats all = summed_over_xcds(result());
   const auto both = [](std::int64_t read, std::int64_t written) {
     return fmt::format("{} in, {} out", byte_size(read), byte_size(written));
@@ -119,40 +152,25 @@ void DevicePanel::draw_caches() const {
     for (const char* level : {"L1 reads", "L2", "Infinity Cache", "HBM"}) fact(level, "unknown");
     return paragraph(why, kDim, Font::Small);
   }
-  level_row("L1 reads", all.l1_reads, byte_size(all.l1_reads.requests() * kLineBytes) + " read", kAccent);
-  level_row("L2", all.l2, compact(all.l2.requests()) + " requests", kAccent);
-  level_row("Infinity Cache", result().llc_reads, both(all.fabric_read_bytes, all.fabric_write_bytes), kAccent);
+  const Run* baseline = workspace().baseline();
+  const XcdStats before = baseline != nullptr ? summed_over_xcds(baseline->result) : XcdStats{};
+  const bool compares = before.l2.requests() > 0;
+  level_row("L1 reads", all.l1_reads, compares ? &before.l1_reads : nullptr,
+            byte_size(all.l1_reads.requests() * kLineBytes) + " read");
+  level_row("L2", all.l2, compares ? &before.l2 : nullptr, compact(all.l2.requests()) + " requests");
+  level_row("Infinity Cache", result().llc_reads, compares ? &baseline->result.llc_reads : nullptr,
+            both(all.fabric_read_bytes, all.fabric_write_bytes));
   fact("HBM",
        fmt::format("{} read, {} written", byte_size(result().hbm_read_bytes), byte_size(result().hbm_write_bytes)));
   gap();
-  heading("Each XCD's L2", "a bar for each slice, as high as its traffic");
-  for (const int rate : {0, 25, 50, 75, 100}) {
-    if (rate > 0) same_line_if_fits(px(70));
-    legend_entry(fmt::format("{}%{}", rate, rate == 100 ? " hit" : ""), heat_color(0.2F + 0.008F * rate));
-  }
-  std::int64_t busiest = 0;
-  for (const XcdStats& stats : result().xcd_stats) {
-    for (const HitCounts& slice : stats.l2_channels) busiest = std::max(busiest, slice.requests());
-  }
-  const float room =
-      ImGui::GetContentRegionAvail().y / static_cast<float>(std::max<std::size_t>(result().xcd_stats.size(), 1));
-  const float height = std::clamp(std::floor(room) - px(6), px(32), px(80));
+  heading("Each XCD's L2");
+  if (l2_.draw(workspace(), 330)) return;
   for (int xcd = 0; const XcdStats& stats : result().xcd_stats) {
-    Box box = reserve(0, height);
-    const Box slices = box.cut_right(std::round(box.width * 0.45F));
-    const bool ran = run().device.is_used(xcd) || (run().job && stats.workgroups > 0);
-    if (ran) draw_slices(slices, stats, busiest);
-    box = box.inset(0, (height - px(32)) / 2);
-    Box title = box.cut_top(px(16));
-    label(title.cut_left(px(52)), fmt::format("XCD {}", xcd), {xcd_color(xcd), Font::Strong});
-    if (ran && stats.l2.requests() > 0) {
-      label(title, fmt::format("{} of {} hit", hit_text(stats.l2), compact(stats.l2.requests())));
-      label(box, both(stats.fabric_read_bytes, stats.fabric_write_bytes), {kDim, Font::Small});
-    } else {
-      label(title, ran ? "no requests" : absence_text(run()), {kDim});
-    }
+    if (stats.l2.requests() > 0)
+      level_row(fmt::format("XCD {}", xcd), stats.l2, nullptr, both(stats.fabric_read_bytes, stats.fabric_write_bytes));
     ++xcd;
   }
+  paragraph("What the L2s hold over time is recorded for a launch, but not for a replayed trace.", kDim, Font::Small);
 }
 
 }  // namespace cdnasim::gui

@@ -14,11 +14,12 @@ namespace {
 
 void finding_title(const Finding& finding, double launch_us) {
   Box box = reserve(0, line_height());
-  if (finding.cost > 0)
+  const bool estimated = finding.estimate_us > 0 && (finding.cost_us < 0 || finding.what_if.empty());
+  if (finding.cost > 0 && !estimated)
     box.cut_right(label(box, counted(finding.cost, "cycle"), {kDim, Font::Small, Align::Right}) + px(8));
-  if (finding.cost_us > 0) {
-    const std::string cost =
-        fmt::format("costs {} · {}", time_text(finding.cost_us), fine_percent(share(finding.cost_us, launch_us)));
+  if (const double cost_us = estimated ? finding.estimate_us : finding.cost_us; cost_us > 0) {
+    const std::string cost = fmt::format("{} {} · {}", estimated ? "by estimate" : "costs", time_text(cost_us),
+                                         fine_percent(share(cost_us, launch_us)));
     box.cut_right(label(box, cost, {kWarning, Font::Strong, Align::Right}) + px(8));
   } else if (finding.cost_us == 0) {
     box.cut_right(label(box, "costs no time beyond the noise", {kDim, Font::Text, Align::Right}) + px(8));

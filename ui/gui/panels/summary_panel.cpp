@@ -12,6 +12,7 @@ namespace cdnasim::gui {
 namespace {
 
 constexpr std::size_t kListedHotSpots = 6;
+constexpr std::size_t kListedRows = 7;
 
 /// The errors and warnings of `run` of a kind that `other` has none of.
 void list_findings_only_in(const Run& run, const Run& other, std::string_view prefix, Color color) {
@@ -43,11 +44,47 @@ void draw_figure(const Workspace& workspace, Box box, const Figure& figure, cons
 
 void SummaryPanel::draw() {
   draw_figures();
+  const int page = choose_page("summary", {"Findings", "Roofline and memory", "Lines, loop and loads"});
+  if (page == 1) return draw_charts();
+  if (page == 2) return draw_lines();
   const Draw breakdown = in_pane("breakdown", [&] {
     draw_breakdown();
     draw_hot_spots();
   });
   divide("summary", Axis::SideBySide, 0.58F, in_pane("findings", [&] { draw_findings(); }), breakdown);
+}
+
+void SummaryPanel::draw_charts() {
+  if (result().levels.empty())
+    return empty_state(
+        "No rates",
+        "A trace holds only part of its launch, and one saved by an older release has no rates. Open its launch file.");
+  const auto room_for = [](float below, const Draw& picture) {
+    const float height = std::max(ImGui::GetContentRegionAvail().y - px(below), px(310));
+    pane("picture", picture, {0, height});
+  };
+  const Draw left = in_pane("roofline", [&] {
+    heading("Roofline", "a point for each level; one near its own slope is limited by that level");
+    room_for(210, [&] {
+      if (!roofline_.draw(workspace(), 0)) paragraph("The kernel does no floating-point or matrix arithmetic.", kDim);
+    });
+    rates_.draw(workspace(), kListedRows);
+  });
+  const Draw right = in_pane("memory chart", [&] {
+    heading("Memory chart", "a link is the thicker the fuller it is");
+    room_for(210, [&] { memory_chart_.draw(workspace(), 0); });
+    buffers_.draw(workspace(), kListedRows);
+  });
+  divide("charts", Axis::SideBySide, 0.48F, left, right);
+}
+
+void SummaryPanel::draw_lines() {
+  const Draw loop = in_pane("loop", [&] {
+    loop_.draw(workspace(), kListedRows);
+    if (result().barriers.empty() && result().traffic.empty()) draw_hot_spots();
+  });
+  divide("lines", Axis::SideBySide, 0.48F, in_pane("sources", [&] { sources_.draw(workspace(), 2 * kListedRows); }),
+         loop);
 }
 
 void SummaryPanel::draw_figures() const {
@@ -67,7 +104,7 @@ void SummaryPanel::draw_findings() const {
   if (const std::string note = coverage_note(run()); !note.empty()) paragraph(note, kDim, Font::Small);
   gap();
   draw_comparison();
-  heading("Findings", run().job && !run().schedule ? "ranked by the time that a what-if run says they cost" : "");
+  heading("Findings", "ranked by the time that they cost");
   if (run().findings.empty()) paragraph("Nothing stands out.", kDim);
   std::map<std::string_view, int> advised;
   std::vector<int> folded;
@@ -115,7 +152,7 @@ void SummaryPanel::draw_comparison() const {
   gap();
 }
 
-void SummaryPanel::draw_breakdown() const {
+void SummaryPanel::draw_breakdown() {
   heading("Where a wave's cycles go",
           counted(std::llround(run().per_wave(result().wave_cycles.total())), "cycle") + " on average");
   const Run* baseline = workspace().baseline();
@@ -135,6 +172,7 @@ void SummaryPanel::draw_breakdown() const {
   cause_list(result().wave_cycles, Unit::Salu);
   gap();
   if (run().replayed) return;
+  time_.draw(workspace(), 5);
   heading("How busy each resource is", "share of the launch");
   const bool knows_traffic = why_no_traffic(run()).empty();
   for (const Utilization& use : result().utilization) {

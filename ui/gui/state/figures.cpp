@@ -72,7 +72,7 @@ std::vector<Figure> figures_of(const Run& run) {
   } else {
     const Occupancy& occupancy = run.result.occupancy;
     figures.push_back({"occupancy", "Occupancy", counted(occupancy.waves_per_simd, "wave"),
-                       fmt::format("per SIMD, limited by {}", resource_name(occupancy.limit)),
+                       fmt::format("per SIMD, limited by {}", limits_text(occupancy.limits)),
                        -1.0 * occupancy.waves_per_simd});
   }
   figures.push_back(lds_figure(run));
@@ -127,16 +127,9 @@ std::string hit_text(const HitCounts& hits) { return hits.requests() > 0 ? perce
 std::string time_text(const LaunchTime& time) { return time_text(time.time_us) + " · " + cycles_text(time); }
 
 std::string_view resource_name(std::string_view resource) {
-  static const std::map<std::string_view, std::string_view> kNames{{"mfma", "Matrix units"},
-                                                                   {"valu", "Vector ALUs"},
-                                                                   {"lds", "LDS"},
-                                                                   {"l1", "L1"},
-                                                                   {"l2", "L2"},
-                                                                   {"hbm", "HBM"},
-                                                                   {"llc", "Infinity Cache"},
-                                                                   {"vgprs", "VGPRs"},
-                                                                   {"sgprs", "SGPRs"},
-                                                                   {"wave_slots", "wave slots"}};
+  static const std::map<std::string_view, std::string_view> kNames{
+      {"mfma", "Matrix units"},  {"valu", "Vector ALUs"},    {"lds", "LDS"}, {"l1", "L1"}, {"l2", "L2"}, {"hbm", "HBM"},
+      {"llc", "Infinity Cache"}, {"atomics", "Atomic units"}};
   const auto found = kNames.find(resource);
   return found != kNames.end() ? found->second : resource;
 }
