@@ -118,7 +118,7 @@ Picture l2_over_time(const Result& result, const Result* baseline, double width,
   for (const auto& [buffer, lines] : held)
     picture.add_key(key, name_of_buffer(result, buffer), paint_of_buffer(buffer));
   picture.add_key(key, "line: hit rate", {Text});
-  if (baseline != nullptr) picture.add_key(key, "the baseline's", {Warning});
+  if (baseline != nullptr) picture.add_key(key, "faint line: the baseline's", {Text, 0, 0.4});
 
   const Cycle shown = std::max(result.cycles, baseline != nullptr ? baseline->cycles : 0);
   const std::size_t xcds = result.l2_history.front().xcds.size();
@@ -144,7 +144,7 @@ Picture l2_over_time(const Result& result, const Result* baseline, double width,
     if (xcd < result.xcd_stats.size())
       picture.labels.push_back({{0, middle + 7}, percent(result.xcd_stats[xcd].l2.hit_rate()) + " hit"});
     for (const Stretch& stretch : stretches[xcd]) add_contents(picture, result, contents, stretch);
-    if (baseline != nullptr) add_hit_rate(picture, contents, stretches_of(*baseline, xcd, shown), {Warning}, 1.5);
+    if (baseline != nullptr) add_hit_rate(picture, contents, stretches_of(*baseline, xcd, shown), {Text, 0, 0.4}, 1);
     add_hit_rate(picture, contents, stretches[xcd], {Text}, 1.5);
     add_channels(picture, channels, stretches[xcd], busiest);
   }

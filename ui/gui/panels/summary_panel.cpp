@@ -60,7 +60,7 @@ void SummaryPanel::draw_charts() {
         "No rates",
         "A trace holds only part of its launch, and one saved by an older release has no rates. Open its launch file.");
   const auto room_for = [](float below, const Draw& picture) {
-    const float height = std::max(ImGui::GetContentRegionAvail().y - px(below), px(310));
+    const float height = std::max(ImGui::GetContentRegionAvail().y - px(below), px(364));
     pane("picture", picture, {0, height});
   };
   const Draw left = in_pane("roofline", [&] {
@@ -98,7 +98,7 @@ void SummaryPanel::draw_figures() const {
   }
 }
 
-void SummaryPanel::draw_findings() const {
+void SummaryPanel::draw_findings() {
   heading("What limits it");
   paragraph(result().limiter);
   if (const std::string note = coverage_note(run()); !note.empty()) paragraph(note, kDim, Font::Small);
@@ -117,6 +117,7 @@ void SummaryPanel::draw_findings() const {
     for (const int id : folded) finding_card(workspace(), run().findings[id], id);
   }
   gap();
+  if (!run().replayed) time_.draw(workspace(), 5);
   heading("What this rests on");
   for (const std::string& assumption : result().assumptions) paragraph(assumption, kDim, Font::Small);
   if (!run().schedule) paragraph(run().reviewed ? run().check_coverage : "Not checked for races.", kDim, Font::Small);
@@ -152,7 +153,7 @@ void SummaryPanel::draw_comparison() const {
   gap();
 }
 
-void SummaryPanel::draw_breakdown() {
+void SummaryPanel::draw_breakdown() const {
   heading("Where a wave's cycles go",
           counted(std::llround(run().per_wave(result().wave_cycles.total())), "cycle") + " on average");
   const Run* baseline = workspace().baseline();
@@ -172,7 +173,6 @@ void SummaryPanel::draw_breakdown() {
   cause_list(result().wave_cycles, Unit::Salu);
   gap();
   if (run().replayed) return;
-  time_.draw(workspace(), 5);
   heading("How busy each resource is", "share of the launch");
   const bool knows_traffic = why_no_traffic(run()).empty();
   for (const Utilization& use : result().utilization) {

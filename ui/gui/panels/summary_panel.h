@@ -12,9 +12,9 @@ class SummaryPanel : public Panel {
 
  private:
   void draw_figures() const;
-  void draw_findings() const;
+  void draw_findings();
   void draw_comparison() const;
-  void draw_breakdown();
+  void draw_breakdown() const;
   void draw_hot_spots() const;
   void draw_charts();
   void draw_lines();
