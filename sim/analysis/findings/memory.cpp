@@ -146,6 +146,9 @@ Findings narrow_accesses(const Evidence& evidence) {
   if (!evidence.has_rounds() && !evidence.is_repeated(site.instructions.front())) return {};
 
   const int width = evidence.timing[site.instructions.front()].memory.bytes;
+  // Wider lanes change how a tile lies in LDS, which costs about what a single pass of dwords would gain.
+  if (width >= 4 && counter_of(result, "SQ_INSTS_LDS") > 0 && !evidence.is_repeated(site.instructions.front()))
+    return {};
   const double saved = 1 - share(width, kWidestAccess);
   Terms terms = terms_after(evidence, site, [&](Terms& after, InstructionIndex index) {
     // The address unit takes as long for a byte as for a dword, and for two dwords as for four.
