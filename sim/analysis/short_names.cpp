@@ -15,6 +15,9 @@ constexpr std::string_view kCut = "...";
 
 bool is_in_word(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter < 0; }
 
+/// A pointer and a sign tell one template's argument from another.
+bool tells_apart(char letter) { return is_in_word(letter) || letter == '*' || letter == '&' || letter == '-'; }
+
 std::string without_namespaces(std::string_view name) {
   std::string text;
   for (const char letter : name) {
@@ -30,8 +33,8 @@ std::string without_namespaces(std::string_view name) {
 std::vector<std::string_view> words_of(std::string_view name) {
   std::vector<std::string_view> words;
   for (const auto* end = name.begin(); end != name.end();) {
-    const auto* begin = std::find_if(end, name.end(), is_in_word);
-    end = std::find_if_not(begin, name.end(), is_in_word);
+    const auto* begin = std::find_if(end, name.end(), tells_apart);
+    end = std::find_if_not(begin, name.end(), tells_apart);
     if (begin != end) words.emplace_back(begin, end);
   }
   return words;

@@ -58,7 +58,7 @@ double per_second(const Result& result, double amount) { return share(amount, re
 std::string_view rate_unit(const FlopCount& count) { return count.type.ends_with("i8") ? "OP/s" : "FLOP/s"; }
 
 std::string occupancy_text(const Result& result) {
-  return fmt::format("{:.1f} waves per SIMD of a possible {}, limited by {}", achieved_waves_per_simd(result),
+  return fmt::format("{:.1f} waves per SIMD on average; {} fit, limited by {}", achieved_waves_per_simd(result),
                      result.occupancy.waves_per_simd, limits_text(result.occupancy.limits));
 }
 

@@ -41,7 +41,7 @@ ResultTable matrix_idle_table(const Result& result);
 /// "The matrix unit idles for 1,650: memory queue full 51%, issuing 20%", or empty.
 std::string matrix_idle_text(const Loop& loop);
 
-/// "0.9 waves per SIMD of a possible 1, limited by LDS and VGPRs".
+/// "0.9 waves per SIMD on average; 1 fit, limited by LDS and VGPRs".
 std::string occupancy_text(const Result& result);
 
 /// "FLOP/s", or "OP/s" for integers.

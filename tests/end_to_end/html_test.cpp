@@ -63,5 +63,12 @@ extern "C" __global__ void column_sums(float* sums, const float* rows) {
   if (command[0] == "compare") CHECK_CONTAINS(document, "hollow: the baseline");
 }
 
+TEST_CASE("the page never replaces a file of another kind") {
+  const ScratchFolder folder;
+  const std::string source = folder.write("loop.s", "s_nop 0\n");
+  CHECK(cdnasim_output({"run", source, "--report", source}).status == 2);
+  CHECK(read_file(source, kMiB) == "s_nop 0\n");
+}
+
 }  // namespace
 }  // namespace cdnasim::testing

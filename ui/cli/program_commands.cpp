@@ -9,6 +9,7 @@
 
 #include "sim/support/files.h"
 #include "sim/support/interrupts.h"
+#include "sim/support/text.h"
 
 namespace cdnasim::ui {
 namespace {
@@ -19,12 +20,19 @@ struct ProfileArguments : CommonOptions {
 };
 
 ExitStatus profile_action(ProfileArguments& options, Terminal& terminal) {
+  check_page_name(options.page);
   if (!options.source.empty()) options.command.insert(options.command.begin(), options.source);
   if (options.command.empty()) throw InputError("give a program after --, or a HIP source file that has main");
   return run_program({.command = options.command, .output = options.output}, options, terminal, options.page);
 }
 
 }  // namespace
+
+void check_page_name(const std::string& page) {
+  const std::string name = lower_case(page);
+  if (!name.empty() && !name.ends_with(".html") && !name.ends_with(".htm"))
+    throw InputError(page, 0, "--report writes a page, so its name must end in .html");
+}
 
 ExitStatus run_program(ProfileRequest request, const CommonOptions& options, Terminal& terminal,
                        const std::string& page) {

@@ -47,6 +47,7 @@ Result simulate_and_print(const Job& job, const RunArguments& options, Terminal&
 }
 
 ExitStatus run_action(RunArguments& options, Terminal& terminal) {
+  check_page_name(options.page);
   const Job job = prepare(options.request);
   const bool records = !options.trace.empty() || !options.perfetto.empty();
   if (!records && !options.recorded.empty()) throw InputError("--record needs --trace or --perfetto");
@@ -105,6 +106,7 @@ struct CompareArguments : CommonOptions {
 };
 
 ExitStatus compare_action(CompareArguments& options, Terminal& terminal) {
+  check_page_name(options.page);
   if (options.gpus.size() > (options.b_only.gpu.empty() ? 2 : 1))
     throw InputError("compare takes at most two GPUs: one for A and one for B");
   Request a = options.request, b = options.request;

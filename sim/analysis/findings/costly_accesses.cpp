@@ -1,5 +1,6 @@
 // Accesses that a kernel could do without: those to scratch memory, contended atomics and fences.
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include <fmt/core.h>
@@ -13,7 +14,7 @@
 namespace cdnasim {
 namespace {
 
-constexpr double kContendedTurns = 16;
+constexpr double kContendedTurns = 8, kCrowdedChannel = 4;
 
 /// With one atomic or fence for each workgroup, little is left to mend unless their unit is this busy.
 constexpr double kUnitBound = 0.5;
@@ -31,10 +32,14 @@ Terms terms_without(const Evidence& evidence, const Site& site) {
   });
 }
 
-/// A spill goes to a fixed place, so it has no address in a vector register.
-bool is_indexed(const Instruction& access, const TimingClass& timing) {
+/// A spill goes to a fixed place: an offset from nothing or from a function's frame, unless that is out of its reach.
+bool is_indexed(const Program& program, InstructionIndex index, const TimingClass& timing) {
+  constexpr int kLongestOffset = 4095, kStackPointer = 32, kFramePointer = 33;
+  const std::vector<Operand>& operands = program.instructions[index].operands;
   const std::size_t address = timing.memory.op == MemoryOp::Load ? 1 : 0;
-  return address < access.operands.size() && access.operands[address].kind == Operand::Kind::Vector;
+  if (address < operands.size() && operands[address].kind == Operand::Kind::Vector) return true;
+  return operands.size() > 2 && operands[2].kind == Operand::Kind::Scalar && operands[2].index != kStackPointer &&
+         operands[2].index != kFramePointer && program.descriptor.scratch_bytes <= kLongestOffset;
 }
 
 std::string spill_fix(const Evidence& evidence) {
@@ -47,6 +52,13 @@ std::string spill_fix(const Evidence& evidence) {
   if (allowed < vgprs_for(threads) && evidence.result.resources.vgprs + evidence.machine.cu.vgpr_granule > allowed) {
     return fmt::format("Declare __launch_bounds__({}). The compiler allowed for {} threads, and so for only {} VGPRs.",
                        threads, descriptor.max_workgroup_size, allowed);
+  }
+  if (const int vgprs = evidence.result.resources.vgprs;
+      descriptor.present && 2 * vgprs <= allowed && vgprs < kFirstAgpr) {
+    return fmt::format(
+        "Ask for fewer waves, in the second argument of __launch_bounds__ or in waves_per_eu: the compiler kept to {} "
+        "VGPRs of {}.",
+        vgprs, allowed);
   }
   return "Keep fewer values live in each lane: use a smaller tile, more waves for the same tile, or less unrolling.";
 }
@@ -63,7 +75,7 @@ Findings spills(const Evidence& evidence) {
       evidence, [&](InstructionIndex index) { return evidence.timing[index].memory.scratch || flat.contains(index); });
   if (site.instructions.empty()) return {};
   const bool array = std::ranges::any_of(site.instructions, [&](InstructionIndex index) {
-    return is_indexed(evidence.program.instructions[index], evidence.timing[index]);
+    return is_indexed(evidence.program, index, evidence.timing[index]);
   });
   const int bytes = evidence.program.descriptor.scratch_bytes;
   return {{
@@ -84,27 +96,43 @@ Findings spills(const Evidence& evidence) {
 
 Findings contended_atomics(const Evidence& evidence) {
   const Result& result = evidence.result;
-  const Site site = site_of(evidence, [&](InstructionIndex index) {
+  const MemoryValues::Llc& llc = evidence.machine.memory.llc;
+  const auto is_atomic = [&](InstructionIndex index) {
     return evidence.timing[index].unit == Unit::Vmem && evidence.timing[index].memory.op == MemoryOp::Atomic;
-  });
-  std::int64_t turns = 0, lines = 0;
-  std::set<int> buffers;
-  for (const InstructionIndex index : site.instructions) turns += result.instructions[index].lines;
+  };
+  // Those that return to few lines are contended for sure. So are others, if one channel has far more than its share.
+  std::map<int, std::int64_t> turns_by_buffer;
   for (const InstructionTraffic& pair : result.traffic) {
-    const bool atomic = evidence.timing[pair.instruction].memory.op == MemoryOp::Atomic;
-    if (atomic && pair.buffer != kNoBuffer && buffers.insert(pair.buffer).second)
-      lines += result.buffers[pair.buffer].distinct_lines;
+    if (is_atomic(pair.instruction) && pair.buffer != kNoBuffer)
+      turns_by_buffer[pair.buffer] += pair.traffic.written_bytes / kHalfLineBytes;
   }
-  if (share(turns, lines) < kContendedTurns) return {};
+  std::set<InstructionIndex> repeating;
+  double turns_on_a_line = 0;
+  for (const InstructionTraffic& pair : result.traffic) {
+    if (!is_atomic(pair.instruction) || pair.buffer == kNoBuffer) continue;
+    const double turns = share(turns_by_buffer[pair.buffer], 2 * result.buffers[pair.buffer].distinct_lines);
+    if (turns >= kContendedTurns) repeating.insert(pair.instruction);
+    turns_on_a_line = std::max(turns_on_a_line, turns);
+  }
+  const double busiest = evidence.estimator.terms().of(Term::Atomics);
+  const double even = share(static_cast<double>(counter_of(result, "TCC_ATOMIC")) * llc.atomic_ns / llc.channels,
+                            1000 * running_us(result));
+  const bool crowded = busiest >= kUnitBound && busiest >= kCrowdedChannel * even;
+  const Site site = site_of(evidence, [&](InstructionIndex index) {
+    return repeating.contains(index) || (repeating.empty() && crowded && is_atomic(index));
+  });
+  const bool once_for_each = !repeating.empty() && turns_on_a_line <= static_cast<double>(result.workgroups);
+  if (site.instructions.empty() || (once_for_each && busiest < kUnitBound)) return {};
+  std::int64_t turns = 0;
+  for (const InstructionIndex index : site.instructions) turns += result.instructions[index].lines;
   Terms terms = terms_without(evidence, site);
-  terms.of(Term::Atomics) = 0;
-  const bool once_for_each = share(turns, lines) <= static_cast<double>(result.workgroups);
-  if (once_for_each && evidence.estimator.terms().of(Term::Atomics) < kUnitBound) return {};
+  terms.of(Term::Atomics) = even * std::max(0.0, 1 - share(turns, counter_of(result, "TCC_ATOMIC")));
   return {{
       .kind = "atomic_contention",
       .instructions = site.instructions,
-      .message = fmt::format("{}: atomics take {} on {}, one after another.", site.describe(evidence.program),
-                             counted(turns, "turn"), counted(lines, "cache line")),
+      .message = fmt::format(
+          "{}: atomics on the same lines wait for one another, in {}. The busiest atomic unit is used to {}.",
+          site.describe(evidence.program), counted(turns, "turn"), percent(busiest)),
       .fix =
           once_for_each
               ? "Give each workgroup more work before its atomics, or spread them over more copies of the result."

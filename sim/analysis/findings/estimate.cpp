@@ -84,6 +84,11 @@ Estimator::Estimator(const Machine& machine, const Result& result, const std::ve
   for (int cause = 0; cause < kCauses; ++cause)
     terms_.of(Term::Waves) +=
         unqueued(static_cast<Cause>(cause)) * static_cast<double>(result.wave_cycles[cause]) / wave_cycles_;
+  // The waves would live as long if they started sooner, but more of them side by side.
+  if (terms_.of(Term::Dispatch) >= kDispatchBound)
+    terms_.of(Term::Waves) *= std::min(
+        1.0, share(result.wave_cycles.total(),
+                   result.cycles * machine.cus() * result.occupancy.workgroups_per_cu * result.resources.waves));
   fit_power();
 }
 

@@ -22,6 +22,9 @@ inline constexpr int kTerms = 13;
 inline constexpr std::array kMemoryTerms{Term::L1,  Term::InFlight, Term::L2,    Term::Llc,
                                          Term::Hbm, Term::Atomics,  Term::Fences};
 
+/// From this load on, slots stand empty for want of a workgroup.
+inline constexpr double kDispatchBound = 0.6;
+
 /// Each as a share of the launch's cycles.
 struct Terms : std::array<double, kTerms> {
   double& of(Term term) { return (*this)[static_cast<int>(term)]; }

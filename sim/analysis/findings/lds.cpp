@@ -33,8 +33,10 @@ double gain_without(const Evidence& evidence, const Site& site, const std::funct
   return estimator.gain_us(terms_after(evidence, site, [&](Terms& terms, InstructionIndex index) {
     const double part = std::min(1.0, share(lost(index), evidence.result.instructions[index].busy_cycles));
     estimator.remove_pipe_time(terms, index, part);
-    estimator.remove_cycles(terms, Cause::WaitLds,
-                            static_cast<double>(std::min(lost(index), estimator.waited_for(index))));
+    // Waves that leave a barrier together wait for one another's conflicts too, however idle LDS is on average.
+    const Cycle beyond_latency = estimator.waited_for(index) -
+                                 evidence.machine.core.lds.latency * evidence.result.instructions[index].executions;
+    estimator.remove_cycles(terms, Cause::WaitLds, part * static_cast<double>(std::max<Cycle>(beyond_latency, 0)));
   }));
 }
 
@@ -52,7 +54,9 @@ Findings lds_bank_conflicts(const Evidence& evidence) {
         .message = fmt::format("{}: {}. {:.3g} conflict cycles each time, {} in all.", site.describe(evidence.program),
                                collision(evidence, site.instructions.front()), share(site.weight, site.executions),
                                with_commas(site.weight)),
-        .fix = "Pad or swizzle the array; `cdnasim layout` searches for a layout without conflicts.",
+        .fix = evidence.timing[site.instructions.front()].lds.atomic
+                   ? "Give each lane, or each few, a copy of the counters in a bank of its own."
+                   : "Pad or swizzle the array; `cdnasim layout` searches for a layout without conflicts.",
         .what_if = "no-lds-conflicts",
         .estimate_us = gain_without(evidence, site, lost),
     });

@@ -15,6 +15,7 @@ namespace {
 /// From this load on, it is a resource's bandwidth that limits, and not its latency.
 constexpr double kSaturated = 0.6;
 constexpr double kMostCus = 0.9;
+constexpr double kDominantFixedCost = 0.4;
 
 constexpr std::array<std::string_view, kTerms> kTermNames{"",
                                                           "the matrix units",
@@ -46,8 +47,9 @@ const std::vector<Family>& families() {
        "memory latency",
        {WaitVmem, MemoryQueue, Drain},
        {kMemoryTerms.begin(), kMemoryTerms.end()},
-       {Unit::Vmem}},
-      {"waiting for LDS", "LDS latency", {WaitLds, LdsQueue}, {Term::Lds}, {Unit::Lds}},
+       {}},
+      {"waiting for LDS", "LDS latency", {WaitLds}, {}, {}},
+      {"on LDS instructions", "LDS instructions", {LdsQueue}, {Term::Lds}, {Unit::Lds}},
       {"on matrix instructions", "", {MfmaBusy}, {Term::Mfma}, {Unit::Mfma}},
       {"on vector instructions", "", {ValuBusy, Arbitration}, {Term::Valu}, {Unit::Valu}},
       {"on scalar instructions and branches",
@@ -55,7 +57,7 @@ const std::vector<Family>& families() {
        {},
        {Term::Salu},
        {Unit::Salu, Unit::Branch, Unit::Internal}},
-      {"waiting for scalar memory", "scalar memory latency", {WaitSmem}, {}, {Unit::Smem}},
+      {"waiting for scalar memory", "scalar memory latency", {WaitSmem}, {}, {}},
       {"waiting for code", "instruction fetch", {Fetch}, {}, {}},
       {"starting waves", "the start of waves", {Start}, {Term::Dispatch}, {}},
   };
@@ -118,12 +120,13 @@ std::vector<Lift> lifts_of(const Evidence& evidence) {
                    fmt::format(": they spend {} of their time at barriers for a busier one", percent(uneven))});
   // A snippet or a single workgroup is a look at a CU, and a recording holds only part of its launch.
   if (result.program->descriptor.present && result.workgroups > 1 && result.grid[0] > 0) {
-    terms = estimator.terms();
-    Estimator::spread(terms, estimator.cus_in_use());
+    terms = terms_when_shared(evidence, estimator.cus_in_use());
     lifts.push_back(
         {{"idle CUs", estimator.gain_us(terms)},
          fmt::format(": the mean CU has no workgroup for {} of the time", percent(1 - estimator.cus_in_use()))});
-    lifts.push_back({{"the fixed cost of a launch", result.time_us - running_us(result)}, ""});
+    // Only fusing kernels lifts it, which is not worth naming beside the kernel's own limits unless it dominates.
+    if (const double fixed_us = result.time_us - running_us(result); fixed_us >= kDominantFixedCost * result.time_us)
+      lifts.push_back({{"the fixed cost of a launch", fixed_us}, ""});
   }
   rank_by(lifts, [](const Lift& lift) { return lift.gain.time_us; });
   return lifts;

@@ -25,9 +25,11 @@ int dense_lines(const TimingClass& timing) { return divide_up(kLanes * timing.me
 
 constexpr int kWidestAccess = 16;
 
-// A larger tile is worth advising if each byte is loaded this often, and a level of memory is this busy.
+// A larger tile is worth advising if each byte is loaded this often, and a level of memory is this busy or a lane
+// keeps next to nothing.
 constexpr double kLowReuseReads = 8;
 constexpr double kLowReuseBusy = 0.5;
+constexpr int kFewVgprs = 64;
 
 bool is_plain_access(const TimingClass& timing) {
   return timing.kind == TimingKind::Vmem && !timing.memory.scratch && timing.memory.op != MemoryOp::Atomic;
@@ -97,7 +99,8 @@ Findings uncoalesced_accesses(const Evidence& evidence) {
         .instructions = site.instructions,
         .message = fmt::format("{}: touches {:.0f} cache lines each time, where its bytes would fit {}.",
                                site.describe(evidence.program), dense + share(site.weight, site.executions), dense),
-        .fix = "Let neighbouring lanes use neighbouring addresses, passing the data through LDS if need be.",
+        .fix =
+            "Let neighbouring lanes use neighbouring addresses: pass a tile through LDS, or sort a gather's indices.",
         .what_if = "coalesced",
         .estimate_us = gain_us * share(site.weight, all.weight),
     });
@@ -165,7 +168,9 @@ Findings narrow_accesses(const Evidence& evidence) {
       estimator.remove_issue(terms, index, saved);
   }
   for (const Cause cause : {Cause::Start, Cause::WaitSmem}) estimator.remove_cause(terms, cause, saved);
-  terms.of(Term::Dispatch) *= 1 - saved;
+  // A thread that only stores has computed what it stores, and merging such threads is another finding.
+  const auto loads = [&](InstructionIndex index) { return evidence.timing[index].memory.op == MemoryOp::Load; };
+  if (std::ranges::any_of(site.instructions, loads)) terms.of(Term::Dispatch) *= 1 - saved;
   return {{
       .kind = "narrow_access",
       .instructions = site.instructions,
@@ -183,9 +188,10 @@ Findings low_reuse(const Evidence& evidence) {
   const MemoryValues& memory = evidence.machine.memory;
   const Term level = estimator.busiest_memory();
   // A tile of twice the sides has a quarter of the workgroups, and about four times the accumulators.
-  const bool has_room = result.workgroups >= 3 * static_cast<std::uint64_t>(evidence.machine.cus()) &&
+  const bool has_room = evidence.working_workgroups() >= 3 * static_cast<std::uint64_t>(evidence.machine.cus()) &&
                         3 * result.resources.vgprs <= evidence.machine.cu.vgprs;
-  if (!has_room || level > Term::Hbm || estimator.terms().of(level) < kLowReuseBusy) return {};
+  const bool hardly_tiled = result.resources.vgprs <= kFewVgprs && evidence.has_rounds();
+  if (!has_room || level > Term::Hbm || (estimator.terms().of(level) < kLowReuseBusy && !hardly_tiled)) return {};
   const auto reads_of = [](const BufferStats& buffer) {
     return share(buffer.traffic.read_bytes, buffer.distinct_lines * kLineBytes);
   };

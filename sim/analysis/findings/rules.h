@@ -11,6 +11,8 @@ namespace cdnasim {
 
 struct Machine;
 
+std::vector<WorkgroupSpan> find_working_spans(const Result& result);
+
 /// What a rule looks at.
 struct Evidence {
   const Machine& machine;
@@ -19,13 +21,19 @@ struct Evidence {
   std::vector<TimingClass> timing;  ///< One for each instruction.
   Estimator estimator{machine, result, timing};
 
-  /// How often the mean wave runs the instruction.
+  /// Those that do not exit at once.
+  std::vector<WorkgroupSpan> working_spans = find_working_spans(result);
+  std::uint64_t working_workgroups() const {
+    return result.workgroups - result.workgroup_spans.size() + working_spans.size();
+  }
+
+  /// How often the mean wave of a working workgroup runs the instruction.
   double per_wave(InstructionIndex index) const;
 
-  /// Whether a wave runs it often enough for its iterations to be unrolled or shared out.
-  bool is_repeated(InstructionIndex index) const { return per_wave(index) >= 4; }
+  /// Whether it is in a loop that has enough iterations to unroll or to share out.
+  bool is_repeated(InstructionIndex index) const;
 
-  /// Whether the grid has more workgroups than the GPU holds at once.
+  /// Whether the grid has more working workgroups than the GPU holds at once.
   bool has_rounds() const;
 };
 
@@ -72,6 +80,9 @@ Findings idle_cus(const Evidence& evidence);
 Findings uneven_workgroups(const Evidence& evidence);
 Findings low_occupancy(const Evidence& evidence);
 Findings small_workgroups(const Evidence& evidence);
+
+/// With the CUs' work shared so much better that it takes `factor` as long. A wave without a loop stays as long.
+Terms terms_when_shared(const Evidence& evidence, double factor);
 
 // waves.cpp
 Findings divergence(const Evidence& evidence);

@@ -49,6 +49,7 @@ const std::array kExplanations{
                  "narrow_access", "low_reuse"}},
     Explanation{"scalar_wait", {"narrow_access", "small_workgroups"}},
     Explanation{"lds_wait", {"lds_bank_conflict", "lds_misaligned", "lds_atomic_contention"}},
+    Explanation{"occupancy", {"barrier_wait"}},
     Explanation{"idle_cus", {"load_imbalance"}},
 };
 

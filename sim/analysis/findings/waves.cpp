@@ -67,6 +67,7 @@ Findings divergence(const Evidence& evidence) {
   for (const InstructionIndex index : site.instructions) idle_lanes += static_cast<double>(stats[index].idle_lanes);
   InstructionIndex branch = site.instructions.front();
   while (branch > 0 && !writes_exec(program.instructions[branch])) --branch;
+  if (program.source_of(branch).empty()) branch = site.instructions.front();
   const bool from_the_start = idle_share(stats[program.entry]) >= kLeastIdle;
   return {{
       .kind = "divergence",
@@ -119,7 +120,12 @@ double uneven_barrier_share(const Evidence& evidence) {
 Findings uneven_waves(const Evidence& evidence) {
   const Result& result = evidence.result;
   const double uneven = uneven_barrier_share(evidence);
-  if (uneven < kDominantShare) return {};
+  // A wave that polls for another workgroup has no work to share.
+  const auto polls = [&](InstructionIndex index) {
+    const MemoryShape& shape = evidence.timing[index].memory;
+    return result.instructions[index].executions > 0 && (shape.policy.sc1 || shape.op == MemoryOp::Atomic);
+  };
+  if (uneven < kDominantShare || std::ranges::any_of(result.steering_loads, polls)) return {};
   const BarrierStats worst = std::ranges::max(
       result.barriers, {}, [&](const BarrierStats& barrier) { return uneven_cycles(result, barrier); });
   const auto last = std::ranges::max_element(worst.last);

@@ -19,21 +19,6 @@ constexpr double kUnevenLength = 1.3;  // The longest workgroup's instructions o
 
 using Spans = std::vector<WorkgroupSpan>;
 
-/// Leaves out those that exit at once.
-Spans working_spans(const Result& result) {
-  constexpr std::int64_t kMostToExit = 100, kShorterBy = 8;
-  Spans spans = result.workgroup_spans;
-  if (spans.empty()) return spans;
-  const std::int64_t longest = std::ranges::max(spans, {}, &WorkgroupSpan::instructions).instructions;
-  const std::int64_t exits_within = std::min(kMostToExit * result.resources.waves, longest / kShorterBy);
-  std::erase_if(spans, [&](const WorkgroupSpan& span) { return span.instructions < exits_within; });
-  return spans;
-}
-
-std::uint64_t working_workgroups(const Result& result) {
-  return result.workgroups - result.workgroup_spans.size() + working_spans(result).size();
-}
-
 /// The share of the waves' time in loops, whose iterations could be shared among more waves.
 double repeated_share(const Evidence& evidence) {
   Cycle cycles = 0;
@@ -75,27 +60,79 @@ double gain_of_spreading(const Evidence& evidence, double factor) {
   return evidence.estimator.gain_us(terms);
 }
 
-/// More waves overlap one another's waits, and share the same pipes. They do not shorten the launch's tail.
-double gain_of_more_waves(const Evidence& evidence, double times) {
+/// What a workgroup does only once is done by more of them. Its atomics and fences come at the end, and hide nothing.
+double cost_of_splitting(const Evidence& evidence, double times) {
+  std::array<double, 2> once{}, all{};
+  for (InstructionIndex index = 0; index < evidence.timing.size(); ++index) {
+    const MemoryShape& shape = evidence.timing[index].memory;
+    if (shape.op != MemoryOp::Atomic && shape.fence == Fence::None) continue;
+    const std::size_t kind = shape.op == MemoryOp::Atomic ? 0 : 1;
+    const auto executions = static_cast<double>(evidence.result.instructions[index].executions);
+    all[kind] += executions;
+    if (!evidence.is_repeated(index)) once[kind] += executions;
+  }
+  const Terms& terms = evidence.estimator.terms();
+  const double repeated_now =
+      terms.of(Term::Atomics) * share(once[0], all[0]) + terms.of(Term::Fences) * share(once[1], all[1]);
+  return (times - 1) * repeated_now * running_us(evidence.result);
+}
+
+/// Of sharing the loops' iterations among `times` as many waves.
+double gain_of_splitting(const Evidence& evidence, double times) {
   Terms terms = evidence.estimator.terms();
-  terms.of(Term::Waves) /= times;
-  return evidence.estimator.gain_us(terms) * evidence.estimator.cus_in_use();
+  terms.of(Term::Waves) *= std::lerp(1.0, 1 / times, repeated_share(evidence));
+  for (InstructionIndex index = 0; index < evidence.timing.size(); ++index) {
+    if (!evidence.is_repeated(index)) evidence.estimator.remove_pipe_time(terms, index, 1 - times);
+  }
+  return evidence.estimator.gain_us(terms) * evidence.estimator.cus_in_use() - cost_of_splitting(evidence, times);
+}
+
+/// Splitting a matrix product further costs reuse, and a loop without loads is likely a recurrence.
+Findings small_grid(const Evidence& evidence) {
+  constexpr double kWorthDoubling = 1.1;
+  const Result& result = evidence.result;
+  bool streams = false;
+  for (InstructionIndex index = 0; index < evidence.timing.size(); ++index)
+    streams |= evidence.timing[index].kind == TimingKind::Vmem && evidence.is_repeated(index);
+  const std::uint64_t working = evidence.working_workgroups(), cus = evidence.machine.cus();
+  if (!streams || evidence.estimator.terms().of(Term::Mfma) > 0 || working < cus || are_uneven(evidence.working_spans))
+    return {};
+  int times = 1;
+  double gain_us = 0;
+  for (; 2 * working * times <= cus * result.occupancy.workgroups_per_cu; times *= 2) {
+    const double more = gain_of_splitting(evidence, 2 * times);
+    if (more <= kWorthDoubling * gain_us) break;
+    gain_us = more;
+  }
+  if (times == 1) return {};
+  return {{
+      .kind = "occupancy",
+      .message = fmt::format("A SIMD holds {:.1f} waves on average and could hold {}, but the grid has no more. So "
+                             "there is little to run during a wait.",
+                             achieved_waves_per_simd(result), result.occupancy.waves_per_simd),
+      .fix = fmt::format("Share the work among {}.", counted(static_cast<std::int64_t>(working * times), "workgroup")),
+      .estimate_us = gain_us,
+  }};
 }
 
 }  // namespace
 
+Terms terms_when_shared(const Evidence& evidence, double factor) {
+  const Terms& now = evidence.estimator.terms();
+  Terms terms = now;
+  Estimator::spread(terms, factor);
+  terms.of(Term::Waves) = std::lerp(now.of(Term::Waves), terms.of(Term::Waves), repeated_share(evidence));
+  return terms;
+}
+
 Findings idle_cus(const Evidence& evidence) {
   const Result& result = evidence.result;
   if (result.workgroups <= 1) return {};  // One workgroup is a look at a CU, not a launch to tune.
-  const std::uint64_t cus = evidence.machine.cus(), working = working_workgroups(result);
+  const std::uint64_t cus = evidence.machine.cus(), working = evidence.working_workgroups();
   const std::uint64_t rounds = divide_up(working, cus), idle = rounds * cus - working;
   if (share(idle, rounds * cus) < kIdleShare) return {};
 
-  // A wave that has no loop to share out takes as long wherever it runs.
-  const Terms& now = evidence.estimator.terms();
-  Terms terms = now;
-  Estimator::spread(terms, share(working, rounds * cus));
-  terms.of(Term::Waves) = std::lerp(now.of(Term::Waves), terms.of(Term::Waves), repeated_share(evidence));
+  const double factor = share(working, rounds * cus);
   const std::string which =
       working == result.workgroups
           ? counted(working, "workgroup")
@@ -107,7 +144,8 @@ Findings idle_cus(const Evidence& evidence) {
                              : fmt::format("{} divide unevenly among {} CUs: {} of them get {}, and the others {}.",
                                            which, cus, idle, rounds - 1, rounds),
       .fix = fmt::format("Choose a tile or a split that gives a multiple of {} workgroups, or many more.", cus),
-      .estimate_us = evidence.estimator.gain_us(terms),
+      .estimate_us = std::max(0.0, evidence.estimator.gain_us(terms_when_shared(evidence, factor)) -
+                                       cost_of_splitting(evidence, 1 / factor)),
   }};
 }
 
@@ -116,7 +154,7 @@ Findings uneven_workgroups(const Evidence& evidence) {
   const Result& result = evidence.result;
   const Spans& spans = result.workgroup_spans;
   if (spans.size() < result.workgroups || result.occupancy.workgroups_per_cu == 0 || !are_uneven(spans)) return {};
-  const Spans working = working_spans(result);
+  const Spans& working = evidence.working_spans;
   Spans longest_first = spans;
   std::ranges::sort(longest_first, {},
                     [](const WorkgroupSpan& span) { return std::pair(-span.instructions, span.workgroup); });
@@ -152,57 +190,46 @@ Findings low_occupancy(const Evidence& evidence) {
   constexpr double kMostVgprsCut = 0.25, kMatrixBound = 0.5;
   const Result& result = evidence.result;
   const Occupancy& occupancy = result.occupancy;
-  const double achieved = achieved_waves_per_simd(result);
-  const std::string holds = fmt::format("A SIMD holds {:.1f} waves on average", achieved);
-  const double matrix = evidence.estimator.terms().of(Term::Mfma);
-  if (!evidence.has_rounds()) {
-    // Splitting a matrix product further costs reuse, and fewer workgroups than CUs are another finding.
-    const double room =
-        std::min(share(occupancy.waves_per_simd, achieved), 1 / std::max(1 - repeated_share(evidence), 0.01));
-    if (matrix > 0 || room < 2 || working_workgroups(result) < static_cast<std::uint64_t>(evidence.machine.cus()) ||
-        are_uneven(result.workgroup_spans))
-      return {};
-    return {{
-        .kind = "occupancy",
-        .message =
-            fmt::format("{} and could hold {}, but the grid has no more. So there is little to run during a wait.",
-                        holds, occupancy.waves_per_simd),
-        .fix = fmt::format("Share the work among {} workgroups or more.",
-                           with_commas(std::int64_t{evidence.machine.cus()} * occupancy.workgroups_per_cu)),
-        .estimate_us = gain_of_more_waves(evidence, room),
-    }};
-  }
+  if (!evidence.has_rounds()) return small_grid(evidence);
+  Terms terms = evidence.estimator.terms();
   // A deep cut in registers ends in spills.
   const WorkgroupResources allowed = fitting_one_more(evidence.machine, result.resources);
-  if (occupancy.next_step.empty() || matrix >= kMatrixBound ||
+  if (occupancy.next_step.empty() || terms.of(Term::Mfma) >= kMatrixBound ||
       allowed.vgprs < (1 - kMostVgprsCut) * result.resources.vgprs)
     return {};
-  const int workgroups = cdnasim::occupancy(evidence.machine, allowed).workgroups_per_cu;
+  // More waves overlap one another's waits, and share the same pipes. They do not shorten the launch's tail.
+  terms.of(Term::Waves) *=
+      share(occupancy.workgroups_per_cu, cdnasim::occupancy(evidence.machine, allowed).workgroups_per_cu);
   return {{
       .kind = "occupancy",
-      .message =
-          fmt::format("{}, and at most {} of its {} slots, limited by {}. So there is less to run during a wait.",
-                      holds, occupancy.waves_per_simd, evidence.machine.cu.wave_slots, limits_text(occupancy.limits)),
+      .message = fmt::format("A SIMD holds {:.1f} waves on average, and at most {} of its {} slots, limited by {}. So "
+                             "there is less to run during a wait.",
+                             achieved_waves_per_simd(result), occupancy.waves_per_simd, evidence.machine.cu.wave_slots,
+                             limits_text(occupancy.limits)),
       .fix = fmt::format("Next step: {}.", occupancy.next_step),
       .what_if = "more-occupancy",
-      .estimate_us = gain_of_more_waves(evidence, share(workgroups, occupancy.workgroups_per_cu)),
+      .estimate_us = evidence.estimator.gain_us(terms) * evidence.estimator.cus_in_use(),
   }};
 }
 
 Findings small_workgroups(const Evidence& evidence) {
-  constexpr double kDispatchBound = 0.6, kMerged = 4;
+  constexpr double kKept = 0.25;
+  const Result& result = evidence.result;
   Terms terms = evidence.estimator.terms();
-  if (terms.of(Term::Dispatch) < kDispatchBound || !evidence.has_rounds()) return {};
-  terms.of(Term::Dispatch) /= kMerged;
-  // The waves would have lived as long, but in slots that now stand empty.
-  terms.of(Term::Waves) *= share(achieved_waves_per_simd(evidence.result), evidence.result.occupancy.waves_per_simd);
+  if (terms.of(Term::Dispatch) < kDispatchBound) return {};
+  const double working = share(evidence.working_workgroups(), result.workgroups);
+  const bool most_exit = working < 0.5;
+  terms.of(Term::Dispatch) *= most_exit ? working : kKept;
+  const char* each = result.resources.waves <= 2 ? "four times the threads" : "four times the work for a thread";
   return {{
       .kind = "small_workgroups",
-      .message = fmt::format("{} end about as fast as the GPU can start them.",
-                             counted(evidence.result.workgroups, "workgroup")),
-      .fix = fmt::format("Use a quarter as many workgroups, each with {}.", evidence.result.resources.waves <= 2
-                                                                                ? "four times the threads"
-                                                                                : "four times the work for a thread"),
+      .message = fmt::format(
+          "{} end about as fast as the GPU can start them{}.", counted(result.workgroups, "workgroup"),
+          most_exit
+              ? fmt::format(", and {} exit at once", with_commas(result.workgroups - evidence.working_workgroups()))
+              : ""),
+      .fix = most_exit ? "Launch only the workgroups that have work."
+                       : fmt::format("Use a quarter as many workgroups, each with {}.", each),
       .estimate_us = evidence.estimator.gain_us(terms),
   }};
 }

@@ -62,6 +62,12 @@ Html annotated_code(const Result& result) {
     if (!text.empty())
       code += titled(path.substr(path.rfind('/') + 1), annotated_text(text, cycles, result.wave_cycles.total()));
   }
+  constexpr std::size_t kMostLines = 4000;
+  if (listing.size() > kMostLines) {
+    std::vector<std::pair<int, CauseCycles>> lines(listing.begin(), listing.end());
+    rank_by(lines, [](const auto& line) { return line.second.total(); });
+    listing = LineCycles(lines.begin(), lines.begin() + kMostLines);
+  }
   const Html assembly = annotated_text(program.listing, listing, result.wave_cycles.total());
   return code.markup.empty() ? titled("Assembly", assembly)
                              : code + element("details", element("summary", "Assembly") + assembly);

@@ -1,4 +1,5 @@
 // The pages that --report writes.
+#include <cmath>
 #include <filesystem>
 
 #include <fmt/core.h>
@@ -95,7 +96,7 @@ ResultTable causes_table(const Comparison& comparison) {
   ResultTable table{"The mean wave's cycles, by cause", {{"cause", true}, {"A"}, {"B"}, {"B - A"}}};
   for (const auto& [cause, cycles] : comparison.causes)
     table.rows.push_back({{std::string(describe(cause)), rounded(cycles.a), rounded(cycles.b),
-                           fmt::format("{:+.0f}", cycles.change())}});
+                           fmt::format("{:+}", std::llround(cycles.change()))}});
   return table;
 }
 

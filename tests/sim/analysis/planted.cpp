@@ -31,6 +31,7 @@ std::vector<Planted> planted_launches(const Machine& machine) {
       {"many_sums", "register_spill", {2 * cus, 256, 16}},
       {"private_array", "register_spill", {4 * cus, 256, 8}},
       {"atomic_sum", "atomic_contention", {cus, 256, 8}},
+      {"count_in_place", "atomic_contention", {8 * cus, 256, 8}},
       {"histogram", "atomic_contention", {cus, 256, 64}},
       {"fence_in_every_wave", "fence_cost", {2 * cus, 1024, 1024}},
       {"fence_in_loop", "fence_cost", {4 * cus, 256, 8}},

@@ -72,6 +72,18 @@ KERNEL(atomic_sum) {
   if (threadIdx.x < 2) atomicAdd(reinterpret_cast<unsigned*>(out) + threadIdx.x, totals[threadIdx.x]);
 }
 
+/// The counter lies in a buffer that is read too.
+KERNEL(count_in_place) {
+  unsigned* const words = reinterpret_cast<unsigned*>(out);
+  unsigned own = 0;
+  for (int step = 0; step < n; ++step) {
+    own += words[64 + step * threads() + thread_id()];
+    if (!MENDED && threadIdx.x % 64 == step) atomicAdd(words + step % 2, own);
+  }
+  if (MENDED && threadIdx.x == 0) atomicAdd(words, own);
+  words[64 + n * threads() + thread_id()] = own;
+}
+
 KERNEL(histogram) {
   __shared__ unsigned bins[256];
   auto* const counts = reinterpret_cast<unsigned*>(out);
