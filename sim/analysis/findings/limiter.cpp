@@ -145,7 +145,7 @@ std::vector<TimePart> account_of(const Evidence& evidence) {
   // The rest goes by what the waves did. Time on the bound's own pipe is the bound itself.
   std::vector<TimePart> rest{{"waiting at barriers", static_cast<double>(result.wave_cycles.of(Cause::Barrier))}};
   for (const Family& family : families()) {
-    const bool is_bound = bound <= Term::Salu && family.terms == std::vector{bound};
+    const bool is_bound = bound <= Term::Lds && family.terms == std::vector{bound};
     if (!is_bound) rest.push_back({std::string(family.waiting), cycles_of(evidence, family)});
   }
   double cycles = 0;
