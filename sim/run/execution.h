@@ -26,6 +26,7 @@ struct Execution {
 
 Result simulate(const Job& job, const RunOptions& options, const Execution& execution);
 UntimedResult run_untimed(const Job& job, const RunOptions& options, const Execution& execution);
+void price_findings(const Job& job, Result& result, const RunOptions& options, const Execution& execution);
 
 /// What an executor needs to know about the job's machine.
 ExecutorOptions executor_options(const Job& job);

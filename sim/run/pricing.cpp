@@ -9,6 +9,7 @@
 #include "sim/analysis/findings/summary.h"
 #include "sim/analysis/time_change.h"
 #include "sim/analysis/wording.h"
+#include "sim/run/execution.h"
 
 namespace cdnasim {
 namespace {
@@ -23,9 +24,10 @@ double weight_of(const Result& result, const Finding& finding) {
 }
 
 /// Nothing if the kernel cannot run that way, as when its workgroups rely on their order.
-std::optional<Result> run_without(const Job& job, const std::string& what_if, const RunOptions& options) {
+std::optional<Result> run_without(const Job& job, const std::string& what_if, const RunOptions& options,
+                                  const Execution& execution) {
   try {
-    return simulate(with_settings(job, what_if_named(what_if).settings), options);
+    return simulate(with_settings(job, what_if_named(what_if).settings), options, execution);
   } catch (const KernelFault&) {
     return std::nullopt;
   }
@@ -34,6 +36,10 @@ std::optional<Result> run_without(const Job& job, const std::string& what_if, co
 }  // namespace
 
 void price_findings(const Job& job, Result& result, const RunOptions& options) {
+  price_findings(job, result, options, {});
+}
+
+void price_findings(const Job& job, Result& result, const RunOptions& options, const Execution& execution) {
   RunOptions timing_only{.save = false, .engine = options.engine};
   timing_only.engine.record = {};
   timing_only.engine.allow_sampling = result.sampled;
@@ -43,7 +49,7 @@ void price_findings(const Job& job, Result& result, const RunOptions& options) {
     if (!finding.what_if.empty()) weights[finding.what_if] += weight_of(result, finding);
   }
   for (const auto& [what_if, total] : weights) {
-    const std::optional<Result> without = run_without(job, what_if, timing_only);
+    const std::optional<Result> without = run_without(job, what_if, timing_only, execution);
     const bool faster = without && time_change(result, *without).verdict == TimeVerdict::Faster;
     const double gain_us = faster ? result.time_us - without->time_us : 0;
     const Cycle gain = faster ? std::max<Cycle>(result.cycles - without->cycles, 0) : 0;

@@ -12,6 +12,8 @@
 #include "sim/launch/launch_checks.h"
 #include "sim/report/phrases.h"
 #include "sim/report/report.h"
+#include "sim/run/execution.h"
+#include "sim/support/files.h"
 #include "sim/support/installation.h"
 #include "sim/support/text.h"
 #include "ui/python/recorder.h"
@@ -137,6 +139,8 @@ void add_result(py::module_& module) {
   py::class_<Result>(module, "Result")
       .def(py::init(&load_trace))
       .def("save", [](const Result& result, const std::filesystem::path& path) { save_trace(path, result); })
+      .def("save_report",
+           [](const Result& result, const std::filesystem::path& path) { write_file(path, html_report(result)); })
       .def("rendered", [](const Result& result) { return rendered(result); })
       .def_readonly("time_us", &Result::time_us)
       .def_readonly("counters", &Result::counters)
@@ -169,6 +173,15 @@ void add_device(py::module_& module) {
            [](MirroredGpu& device, const Job& job, bool values, const Limits& limits) {
              return interruptibly(limits, [&](const EngineOptions& engine) {
                return device.simulate(job, {.values = values, .engine = engine});
+             });
+           })
+      .def("price",
+           [](MirroredGpu& device, Job job, Result result, const Limits& limits) {
+             job.gpu = result.gpu_argument;
+             job.settings = result.settings;
+             return interruptibly(limits, [&](const EngineOptions& engine) {
+               price_findings(job, result, {.engine = engine}, {.memory = &device.gpu().memory()});
+               return std::move(result);
              });
            })
       .def("check",

@@ -140,3 +140,15 @@ def test_other_threads_run_meanwhile_and_ctrl_c_stops_a_launch():
 @pytest.mark.parametrize("code", examples(with_triton=False))
 def test_the_manuals_examples(code):
     exec(code, {})
+
+
+def test_a_price_is_the_gain_of_the_padded_tile(tmp_path):
+    x, y = floats(1024 * 1024), np.zeros(1024 * 1024, dtype=np.float32)
+    priced = cdnasim.run("kernels/transpose.toml", args=[x, y, 1024], price=True, values=True)
+    gain = priced.time_us - cdnasim.run("kernels/transpose_padded.toml").time_us
+    assert priced.findings[0].kind == "lds_bank_conflict"
+    assert priced.findings[0].cost_us == pytest.approx(gain, rel=0.1)
+    assert [buffer.argument for buffer in priced.buffers] == [0, 1]
+    assert np.array_equal(y.reshape(1024, 1024), x.reshape(1024, 1024).T)
+    priced.save_report(tmp_path / "page.html")
+    assert "32-way bank conflict" in (tmp_path / "page.html").read_text()

@@ -17,11 +17,20 @@ def _on_new_device(path: Path, options: Options) -> tuple[_core.Device, _core.Jo
     return device, job if options.args is None else device.bind(job, convert_all(options.args), True, [])
 
 
-def run(input: Path, *, values: bool = False, **options: Any) -> Result:
-    """Simulates a launch file or a code file. With `values`, the arrays in `args` take what the kernel writes."""
+def run(input: Path, *, values: bool = False, price: bool = False, **options: Any) -> Result:
+    """Simulates a launch file or a code file.
+
+    With `values`, the arrays in `args` take what the kernel writes. With `price`, each finding's what-if is run too.
+    """
     given = Options(**options)
     device, job = _on_new_device(input, given)
-    return Result(device.simulate(job, values, given.limits()))
+    if not price:
+        return Result(device.simulate(job, values, given.limits()))
+    # The what-ifs need the memory as it was, so the values come last.
+    priced = device.price(job, device.simulate(job, False, given.limits()), given.limits())
+    if values:
+        device.simulate(job, True, given.limits())
+    return Result(priced)
 
 
 def check(input: Path, **options: Any) -> CheckReport:

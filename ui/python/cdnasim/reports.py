@@ -86,6 +86,10 @@ class Result(Report):
         """Writes a trace that `cdnasim-gui` and `compare` open."""
         self._result.save(path)
 
+    def save_report(self, path: str | os.PathLike[str]) -> None:
+        """Writes one page of HTML, as `--report` does."""
+        self._result.save_report(path)
+
     def __reduce__(self) -> tuple[Callable[[bytes], Result], tuple[bytes]]:
         with tempfile.TemporaryDirectory() as folder:
             file = pathlib.Path(folder, "result.cdnatrace")
