@@ -9,7 +9,6 @@
 #include "ui/gui/logic/live_registers.h"
 #include "ui/gui/logic/selection.h"
 #include "ui/gui/logic/sheet.h"
-#include "ui/gui/logic/source_text.h"
 #include "ui/gui/logic/time_use.h"
 #include "ui/gui/logic/words.h"
 #include "ui/gui/shell/input_queue.h"
@@ -184,18 +183,6 @@ TEST_CASE("a diff keeps a removed line in its place, and shows both sides of an 
   for (const LineMatch& row : rows) changes += name_of(row.change)[0];
   CHECK(changes == "srsress");
   CHECK(changes_only(rows, 1).size() == 6);
-}
-
-TEST_CASE("parameters are named from the kernel's own declaration") {
-  Program program{.name = "ns::scale<float, 4>", .arguments = std::vector<KernelArgument>(4)};
-  program.arguments.push_back({.kind = "hidden_block_count_x"});
-  program.source_files = {{.text = R"(void scale(int a, int b, int c, int d);
-      template <class T, int N> __global__ void __launch_bounds__(64, 2)
-      scale(T* __restrict__ out /* x, y */, Pair<T, N> in, const T*, int n = min(N, 3)) { scale(e, f, g, h); })"}};
-  name_arguments(program);
-  std::string names;
-  for (const KernelArgument& argument : program.arguments) names += argument.name + ",";
-  CHECK(names == "out,in,,n,,");
 }
 
 TEST_CASE("CSV quotes what it must, and no cell is a formula") {

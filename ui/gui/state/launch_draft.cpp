@@ -14,7 +14,6 @@
 #include "sim/load/catalog.h"
 #include "sim/support/text.h"
 #include "sim/tools/inspect/arguments.h"
-#include "ui/gui/logic/source_text.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -160,9 +159,8 @@ KernelList list_kernels(const Request& request) {
 LaunchDraft draft_launch(const Request& request, const KernelList& list, std::size_t kernel) {
   LaunchDraft draft{.stated = stated_by(request), .kernel = list.kernels[kernel], .other_kernel = kernel != list.named};
   const Launch& stated = draft.stated;
-  LoadedKernel loaded =
+  const LoadedKernel loaded =
       load_kernel(stated.code, {draft.kernel.target, draft.kernel.selector, stated.defines, request.include_folders});
-  name_arguments(loaded.program);
   const KernelDescriptor& descriptor = loaded.program.descriptor;
   draft.snippet = !descriptor.present;
 

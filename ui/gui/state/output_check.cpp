@@ -12,7 +12,6 @@
 #include "sim/support/text.h"
 #include "sim/tools/inspect/arguments.h"
 #include "sim/tools/validate/outputs.h"
-#include "ui/gui/logic/source_text.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -27,8 +26,7 @@ OutputCheck unchecked(std::string_view why) {
 
 /// Returns a name for each argument.
 std::vector<std::string> scramble_tidy_inputs(Job& job) {
-  Program program = *job.program;
-  name_arguments(program);
+  const Program& program = *job.program;
   const std::vector<ArgumentGuide> guides = describe_arguments(program, launch_hints(program));
   const auto offsets = lay_out_arguments(job.launch, declared_arguments(program), program.has_metadata,
                                          program.descriptor.kernarg_bytes);

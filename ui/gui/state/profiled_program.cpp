@@ -1,13 +1,13 @@
 #include "ui/gui/state/profiled_program.h"
 
 #include <algorithm>
+#include <cctype>
 #include <fstream>
 #include <utility>
 
 #include "sim/report/phrases.h"
 #include "sim/support/hip_source.h"
 #include "sim/support/text.h"
-#include "ui/gui/logic/source_text.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -32,6 +32,25 @@ std::vector<std::string> last_lines(const fs::path& file) {
     lines.push_back(line.substr(line.rfind('\r') + 1, kLongestOutputLine));
   }
   return lines;
+}
+
+/// Takes a word, a comment, a literal or a single character off `text`.
+std::string_view take_token(std::string_view& text) {
+  const auto in_word = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+  std::size_t end = 1;
+  if (text.starts_with("//")) {
+    end = text.find('\n');
+  } else if (text.starts_with("/*")) {
+    end = std::min(text.find("*/", 2), text.size()) + 2;
+  } else if (text[0] == '"' || text[0] == '\'') {
+    while (end < text.size() && text[end] != text[0] && text[end] != '\n') end += text[end] == '\\' ? 2 : 1;
+    ++end;
+  } else if (in_word(text[0])) {
+    end = std::ranges::find_if_not(text, in_word) - text.begin();
+  }
+  const std::string_view token = text.substr(0, end);
+  text.remove_prefix(token.size());
+  return token;
 }
 
 }  // namespace
@@ -97,7 +116,14 @@ bool is_program_source(const fs::path& input) {
   } catch (const InputError&) {
     return false;  // Opening it as a kernel says why.
   }
-  return defines_main(source);
+  std::string_view before, last;
+  for (std::string_view rest = source; !rest.empty();) {
+    const std::string_view token = take_token(rest);
+    if (trim(token).empty() || token.starts_with("//") || token.starts_with("/*")) continue;
+    if (token == "(" && last == "main" && (before == "int" || before == "auto")) return true;
+    before = std::exchange(last, token);
+  }
+  return false;
 }
 
 std::shared_ptr<const ProfiledProgram> read_program(const fs::path& input) {
