@@ -1,7 +1,6 @@
 // Where the user has been, and the places that they have marked.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,30 +24,28 @@ struct Bookmark {
 };
 
 /// As a browser's history.
-class Trail {
- public:
+struct Trail {
+  static constexpr std::size_t kLongest = 50;
+
+  std::vector<Place> back, ahead;
+
   void leave(const Place& place) {
-    if (back_.size() == kLongest) back_.erase(back_.begin());
-    back_.push_back(place);
-    ahead_.clear();
+    if (back.size() >= kLongest) back.erase(back.begin());
+    back.push_back(place);
+    ahead.clear();
   }
 
   /// `direction` is -1 for back and 1 for forward.
-  bool leads(int direction) const { return !(direction < 0 ? back_ : ahead_).empty(); }
+  bool leads(int direction) const { return !(direction < 0 ? back : ahead).empty(); }
 
   /// It must lead there.
   Place follow(int direction, const Place& here) {
-    std::vector<Place>& from = direction < 0 ? back_ : ahead_;
-    (direction < 0 ? ahead_ : back_).push_back(here);
+    std::vector<Place>& from = direction < 0 ? back : ahead;
+    (direction < 0 ? ahead : back).push_back(here);
     const Place place = from.back();
     from.pop_back();
     return place;
   }
-
- private:
-  static constexpr std::size_t kLongest = 200;
-
-  std::vector<Place> back_, ahead_;
 };
 
 }  // namespace cdnasim::gui

@@ -23,6 +23,7 @@ struct SavedWorkspace {
   ValidationOptions validation;
 
   Place place;
+  Trail trail;
   std::optional<TimeRange> measured;
   std::vector<Bookmark> bookmarks;
   std::map<std::string, int> pages;

@@ -35,6 +35,7 @@ SavedWorkspace Workspace::snapshot() const {
   SavedWorkspace saved{.baselines = baselines.all(),
                        .validation = validation,
                        .place = here(),
+                       .trail = trail_,
                        .measured = measured,
                        .bookmarks = bookmarks,
                        .pages = pages_};
@@ -89,6 +90,7 @@ void Workspace::finish_restoring() {
   baselines.clear();
   for (const KeptBaseline& kept : saved->baselines) add_baseline(kept);
   wanted_baseline_ = {saved->baseline, saved->baseline_is_chosen, saved->place.range};
+  trail_ = saved->trail;
   left_.reset();
   visit(saved->place);
 }

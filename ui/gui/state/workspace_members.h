@@ -118,6 +118,8 @@ void members(auto& key, Bookmark& it) {
 
 void members(auto& key, SavedWorkspace& it) {
   key("place", it.place);
+  key("back", it.trail.back);
+  key("ahead", it.trail.ahead);
   key("measured", it.measured);
   key("bookmarks", it.bookmarks);
   key("pages", it.pages);
