@@ -162,6 +162,7 @@ TEST_CASE("what a thread trace or unknown addresses hide is not shown as idle or
   settle(window.workspace);
   CHECK(shows_in(window, View::Device, "XCD 7 not traced"));
   CHECK(shows_in(window, View::Device, "HBM unknown"));
+  CHECK(shows_in(window, View::Compare, "TCC_HIT unknown"));
   for (const char* text : {"idle", "0 B"}) CHECK_FALSE(shows_in(window, View::Device, text));
 
   window.workspace.open(trace.write("unknown.s", code));

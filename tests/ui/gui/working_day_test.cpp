@@ -8,7 +8,7 @@ namespace {
 
 /// What the day's exports must hold, however they were asked for.
 void check_exports(const std::filesystem::path& folder) {
-  CHECK(text_or_nothing(folder / "counters.csv").starts_with("Counter,Launch,Per wave,Baseline,Change\n"));
+  CHECK(text_or_nothing(folder / "counters.csv").starts_with("Counter,Total,Per wave,Baseline,Change\n"));
   // 64 waves each read one column, whose two halves take 32 passes in place of one.
   CHECK_CONTAINS(text_or_nothing(folder / "counters.csv"), "\nSQ_LDS_BANK_CONFLICT,0,0,3968,-1\n");
   CHECK_CONTAINS(text_or_nothing(folder / "report.html"), "<html");
@@ -34,7 +34,7 @@ TEST_CASE("with the mouse, a user finds a conflict, applies the padding, compare
   window.click("baseline");
   window.expect("view", "compare");
   window.click("Counters");
-  window.point_at("Sort by Launch");
+  window.point_at("Sort by Total");
   window.xdotool({"click", "3"});
   window.click("Export as CSV…");
   window.write_as(folder / "counters.csv");
@@ -68,7 +68,7 @@ TEST_CASE("with no mouse, a user does the same, and reaches a define and a what-
   window.await("Counters");
   window.tab_to("Counters");
   window.key("Return");
-  window.await("Sort by Launch");
+  window.await("Sort by Total");
   window.command("csv counters");
   window.write_as(folder / "counters.csv");
   window.key("ctrl+e");

@@ -1,12 +1,14 @@
 #include "ui/gui/panels/program_panel.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "sim/report/phrases.h"
 #include "sim/support/hip_source.h"
 #include "sim/support/installation.h"
+#include "ui/gui/panels/parts.h"
 #include "ui/gui/widgets/data_table.h"
 #include "ui/gui/widgets/focus.h"
 #include "ui/gui/widgets/transcript.h"
@@ -22,7 +24,7 @@ constexpr DataColumn kKernelColumns[] = {
     {"limiter"}, {"first finding", 150}};
 constexpr DataColumn kLaunchColumns[] = {
     {"launch", 124}, {"kernel"},          {"calls", 64, Align::Right}, {"each", 80, Align::Right, "In CSV, in µs"},
-    {"caches", 70},  {"grid, block", 160}};
+    {"caches", 80},  {"grid, block", 160}};
 
 std::string sizes_text(const Dimensions& sizes) {
   const int used = sizes[2] > 1 ? 3 : sizes[1] > 1 ? 2 : 1;
@@ -76,9 +78,12 @@ void ProgramPanel::draw() {
   shown_count_ += std::exchange(shown_, workspace().program()) != workspace().program();
   if (!shown_) return draw_absence();
   draw_title();
+  const Draw lower = [&] {
+    divide("advice", Axis::Stacked, 0.52F, in_pane("launches", [&] { draw_launches(); }),
+           in_pane("advice", [&] { draw_advice(); }));
+  };
   const Draw tables = [&] {
-    divide("kernels", Axis::Stacked, 0.36F, in_pane("kernels", [&] { draw_kernels(); }),
-           in_pane("launches", [&] { draw_launches(); }));
+    divide("kernels", Axis::Stacked, 0.28F, in_pane("kernels", [&] { draw_kernels(); }), lower);
   };
   const Draw remarks = in_pane("remarks", [&] { draw_remarks(); });
   const Draw words = [&] {
@@ -136,7 +141,8 @@ void ProgramPanel::draw_kernels() const {
             {time_text(kernel.time_us), kText, kernel.time_us},
             {percent(part), kText, part},
             {std::string(limiter_in_brief(kernel.typical->limiter)), kDim},
-            findings.empty() ? DataCell{"none", kFaint} : DataCell{findings[0].kind, color_of(findings[0].severity)}};
+            findings.empty() ? DataCell{"none", kFaint}
+                             : DataCell{title_of_kind(findings[0].kind), color_of(findings[0].severity)}};
   };
   table.is_selected = [&](std::size_t index) { return is_open_kernel(program(), kernels[index], open); };
   table.decorate = [&](std::size_t index, const Box& box) {
@@ -152,6 +158,22 @@ void ProgramPanel::draw_kernels() const {
 void ProgramPanel::draw_launches() const {
   heading("Launches", "in the program's order, with repeats folded; a click opens one");
   show(draw_launch_table(program(), workspace().open_timed_launch()));
+}
+
+void ProgramPanel::draw_advice() const {
+  heading("Findings", "of the kernels with the most time first; a click opens the launch");
+  int listed = 0;
+  for (const KernelTotal& kernel : program().kernels) {
+    for (const ProfiledFinding& finding : kernel.typical->findings) {
+      if (std::cmp_equal(listed, kListedProgramFindings)) return;
+      Box box;
+      if (row_button(listed++, false, box)) show(program().saved_launch_of(kernel));
+      box.cut_left(label(box, title_of_kind(finding.kind), {color_of(finding.severity)}) + px(10));
+      label(box, kernel.typical->kernel);
+      paragraph(finding.message, kDim, Font::Small);
+    }
+  }
+  if (listed == 0) paragraph("Nothing stands out.", kDim);
 }
 
 void ProgramPanel::draw_remarks() const {

@@ -15,6 +15,7 @@ class ProgramPanel : public Panel {
   void draw_title() const;
   void draw_kernels() const;
   void draw_launches() const;
+  void draw_advice() const;
   void draw_remarks() const;
   void draw_printed() const;
   void show(std::optional<std::size_t> timed) const;

@@ -10,6 +10,8 @@
 namespace cdnasim::gui {
 namespace {
 
+constexpr int kListedScheduleStalls = 12;
+
 bool same_instruction(const Step& a, const Step& b) { return a.stream == b.stream && a.entry == b.entry; }
 
 Activity step_activity(const Schedule& schedule, const Step& step) {
@@ -238,12 +240,28 @@ void SchedulePanel::add_sync_op(const SyncOp& sync) {
                           [&](Schedule& edited) { chosen_ = Step{Stream::Sync, add_sync(edited, sync, slot), slot}; });
 }
 
+void SchedulePanel::draw_worst_stalls() {
+  auto stalls = report().timing.stalls();
+  std::erase_if(stalls, [&](const auto& stall) { return stall.first != path_; });
+  if (!stalls.empty()) heading("Worst stalls", "cycles a turn");
+  for (int id = 0; id < std::min<int>(std::ssize(stalls), kListedScheduleStalls); ++id) {
+    const StepTiming& timing = stalls[id].second;
+    Box box;
+    if (row_button(id, false, box) && timing.step.stream != Stream::Mfma) chosen_ = timing.step;
+    label(box.cut_right(px(44)), compact(timing.stall), {kWarning, Font::Text, Align::Right});
+    box.cut_left(label(box, run().schedule->describe(timing.step), {kText, Font::SmallMono}) + px(8));
+    label(box, describe(timing.cause), {kDim, Font::Small});
+  }
+}
+
 void SchedulePanel::draw_chosen() {
-  if (!chosen_ || chosen_->entry >= schedule().length_of(chosen_->stream))
-    return paragraph(
+  if (!chosen_ || chosen_->entry >= schedule().length_of(chosen_->stream)) {
+    paragraph(
         "Drag an instruction to another slot, or choose it and press ← or →. Choose one with a click, or with ↑, ↓, "
         "Shift+← and Shift+→. A wait then shows its counts.",
         kDim);
+    return draw_worst_stalls();
+  }
   const Step step = *chosen_;
   step_facts(schedule(), report(), path_, step);
   if (step.stream == Stream::Sync && !schedule().sync[step.entry].barrier) {

@@ -24,6 +24,7 @@ class SchedulePanel : public Panel {
   void draw_stalls(const Box& row) const;
   void draw_stream(const StreamPlan& plan, const Box& row);
   void draw_step(const Step& step, const Box& box);
+  void draw_worst_stalls();
   void draw_chosen();
   void draw_findings();
 

@@ -14,7 +14,7 @@ constexpr std::size_t kListedOutstanding = 6;
 
 void TimelineDetails::draw() {
   if (workspace().measured && workspace().measured->length() > 0) return pane("range", [&] { draw_range(); });
-  divide("waves", Axis::Stacked, 0.5F, in_pane("wave", [&] { draw_selected_wave(); }), in_pane("waves", [&] {
+  divide("waves", Axis::Stacked, 0.58F, in_pane("wave", [&] { draw_selected_wave(); }), in_pane("waves", [&] {
            const int page = choose_page("timeline details", {"Every wave", "Pipes", "Bookmarks"});
            page == 0 ? draw_all_waves() : page == 1 ? draw_pipes() : draw_bookmark_list();
          }));

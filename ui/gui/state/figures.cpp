@@ -98,6 +98,16 @@ std::string_view why_no_traffic(const Run& run) {
   return {};
 }
 
+std::optional<std::int64_t> known_counter(const Run& run, const std::string& name) {
+  const auto lacks_addresses = [&](const BankRow& row) {
+    return row.banks == 0 || run.result.instructions[row.instruction].unknown_addresses > 0;
+  };
+  if ((name.starts_with("TCC_") || name.starts_with("TCP_")) && !why_no_traffic(run).empty()) return std::nullopt;
+  if (name.starts_with("SQ_LDS_") && std::ranges::any_of(run.lds.rows(), lacks_addresses)) return std::nullopt;
+  const auto found = run.result.counters.find(name);
+  return found != run.result.counters.end() ? std::optional(found->second) : std::nullopt;
+}
+
 std::string coverage_note(const Run& run) {
   const Result& result = run.result;
   if (run.preview) return "Only the first workgroup has run.";

@@ -1,6 +1,7 @@
 // A run's figures in words. What the run does not know never reads as zero.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,9 @@ double cycles_a_turn(const Run& run, const Loop& loop);
 
 /// Why the run has no figures for the caches and HBM, or empty if it has.
 std::string_view why_no_traffic(const Run& run);
+
+/// Nothing if the run lacks that counter, or the addresses that it depends on.
+std::optional<std::int64_t> known_counter(const Run& run, const std::string& name);
 
 /// Which part of the launch the run's figures are about, or empty if they are about all of it.
 std::string coverage_note(const Run& run);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "sim/support/ranking.h"
 #include "ui/gui/logic/words.h"
@@ -29,8 +30,11 @@ std::vector<Box> column_boxes(Box line, std::span<const DataColumn> columns) {
     sharing += column.width == 0;
   }
   std::vector<Box> boxes;
-  for (const DataColumn& column : columns)
+  for (Align previous = Align::Left; const DataColumn& column : columns) {
     boxes.push_back(line.cut_left(column.width > 0 ? px(column.width) : std::max(std::floor(left / sharing), px(20))));
+    if (std::exchange(previous, column.align) == Align::Right && column.align == Align::Left)
+      boxes.back().cut_left(px(10));
+  }
   return boxes;
 }
 
