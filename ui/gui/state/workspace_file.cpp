@@ -30,7 +30,8 @@ struct Writer {
   Json tree = Json::object();
 
   void operator()(const char* key, auto& value, double = 0, double = 0) {
-    if (Json made = tree_of(value); !made.empty() && made != "") tree[key] = std::move(made);
+    Json made = tree_of(value);
+    if (!(made.is_string() ? made.get<std::string>().empty() : made.empty())) tree[key] = std::move(made);
   }
   void file_or_name(const char* key, std::string& value) {
     fs::path file = value;
@@ -38,10 +39,11 @@ struct Writer {
   }
 
   template <class Value>
-  Json tree_of(Value value) {
-    if constexpr (requires(Writer writer) { members(writer, value); }) {
+  Json tree_of(const Value& value) {
+    if constexpr (requires(Writer writer, Value changeable) { members(writer, changeable); }) {
       Writer inner{target};
-      members(inner, value);
+      Value copy = value;  // members() serves the reader too.
+      members(inner, copy);
       return inner.tree;
     } else {
       return value;
