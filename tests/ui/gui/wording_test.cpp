@@ -189,11 +189,12 @@ TEST_CASE("a saved sample that left workgroups out does not claim that all ran")
   show_altered(window.workspace, [](Result& result) {
     result.sampled = true;
     result.workgroups = 8;
+    result.l2_history.clear();
     std::ranges::fill(result.xcd_stats, XcdStats{.workgroups = 1, .l2 = {.hits = 3, .misses = 1}});
   });
   CHECK(shows_in(window, View::Device, "only some workgroups ran"));
-  CHECK(shows_in(window, View::Device, "XCD 0 75% of 4 hit"));
-  CHECK_FALSE(shows_in(window, View::Device, "XCD 1 75%"));
+  CHECK(shows_in(window, View::Device, "XCD 0 0 B in, 0 B out 75%"));
+  CHECK_FALSE(shows_in(window, View::Device, "XCD 1 0 B in"));
 }
 
 TEST_CASE("a layout's gain is a time") {

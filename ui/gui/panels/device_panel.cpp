@@ -166,7 +166,7 @@ void DevicePanel::draw_caches() {
   heading("Each XCD's L2");
   if (l2_.draw(workspace(), 330)) return;
   for (int xcd = 0; const XcdStats& stats : result().xcd_stats) {
-    if (stats.l2.requests() > 0)
+    if (stats.l2.requests() > 0 && (run().job || run().device.is_used(xcd)))
       level_row(fmt::format("XCD {}", xcd), stats.l2, nullptr, both(stats.fabric_read_bytes, stats.fabric_write_bytes));
     ++xcd;
   }
