@@ -162,6 +162,7 @@ TEST_CASE("what a thread trace or unknown addresses hide is not shown as idle or
   settle(window.workspace);
   CHECK(shows_in(window, View::Device, "XCD 7 not traced"));
   CHECK(shows_in(window, View::Device, "HBM unknown"));
+  CHECK(shows_in(window, View::Compare, "TCC_HIT unknown"));
   for (const char* text : {"idle", "0 B"}) CHECK_FALSE(shows_in(window, View::Device, text));
 
   window.workspace.open(trace.write("unknown.s", code));
@@ -188,11 +189,12 @@ TEST_CASE("a saved sample that left workgroups out does not claim that all ran")
   show_altered(window.workspace, [](Result& result) {
     result.sampled = true;
     result.workgroups = 8;
+    result.l2_history.clear();
     std::ranges::fill(result.xcd_stats, XcdStats{.workgroups = 1, .l2 = {.hits = 3, .misses = 1}});
   });
   CHECK(shows_in(window, View::Device, "only some workgroups ran"));
-  CHECK(shows_in(window, View::Device, "XCD 0 75% of 4 hit"));
-  CHECK_FALSE(shows_in(window, View::Device, "XCD 1 75%"));
+  CHECK(shows_in(window, View::Device, "XCD 0 0 B in, 0 B out 75%"));
+  CHECK_FALSE(shows_in(window, View::Device, "XCD 1 0 B in"));
 }
 
 TEST_CASE("a layout's gain is a time") {
