@@ -108,6 +108,8 @@ void add_if_start(int shader_engine, element event, std::vector<WaveStart>& star
 
 std::vector<CodeRow> read_code(const std::filesystem::path& file) {
   return read_json(file, "`code` with rows [text, _, line, source, code object, address, ...]", [](element root) {
+    if (root["top_n"].error() == simdjson::SUCCESS && root["version"].error() != simdjson::SUCCESS)
+      throw InputError("this is a thread trace of rocprofv2, which is not read; record it with `rocprofv3 --att`");
     if (root["code"].value().is_null()) {
       throw InputError(
           "`code` is null: the trace holds no instructions, as when no wave ran on the traced CU. "

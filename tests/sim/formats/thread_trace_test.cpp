@@ -167,6 +167,7 @@ TEST_CASE("damage is reported with the file and the cause") {
            {kWave, "[1040,4,", "[1040,6,", "different traces"},
            {kWave, "[1040,4,", "[40,4,", "the time jumps"},
            {"code.json", R"("code":[)", R"("code":null,"x":[)", "`code` is null"},
+           {"code.json", R"("version")", R"("top_n")", "a thread trace of rocprofv2"},
            {"code.json", "3.0.0", "4.1.0", "version 4.1.0"},
            {"code.json", R"("code":[)", R"("code":[,)", "not valid JSON"},
        }) {
