@@ -19,8 +19,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(TBB REQUIRED)
 
-foreach(folder sim/support model sim/isa sim/launch sim/result sim/load sim/exec sim/engine sim/sampling sim/formats
-    sim/analysis sim/run sim/tools sim/report ui/options ui/cli ui/hip)
+foreach(folder sim/support model sim/isa sim/launch sim/bundle sim/result sim/load sim/exec sim/engine sim/sampling
+    sim/formats sim/analysis sim/run sim/tools sim/report ui/options ui/cli ui/hip)
   add_subdirectory(${folder})
 endforeach()
 if(CDNASIM_GUI)

@@ -30,7 +30,15 @@ if(NOT CDNASIM_NVIDIA)
   endif()
 endif()
 
-cdnasim_layer(runner USES launch FOLDERS nvidia/hip . LIBRARIES ${CMAKE_DL_LIBS})
+if(NOT TARGET cdnasim_bundle AND CDNASIM_NVIDIA)
+  # That build opens no bundle, and so does without zlib and zstd.
+  add_library(cdnasim_bundle INTERFACE)
+  set_property(TARGET cdnasim_bundle PROPERTY CDNASIM_VISIBLE_FOLDERS sim/bundle)
+elseif(NOT TARGET cdnasim_bundle)
+  add_subdirectory(${root}/sim/bundle bundle)
+endif()
+
+cdnasim_layer(runner USES launch bundle FOLDERS nvidia/hip . LIBRARIES ${CMAKE_DL_LIBS})
 add_executable(cdnasim-measure main.cpp)
 target_link_libraries(cdnasim-measure PRIVATE cdnasim_runner)
 

@@ -133,6 +133,7 @@ int measure_one(const fs::path& launch, const Arguments& arguments) {
   fmt::print("{} on {} ({}): median {:.2f} us of {} launches, {:.2f} to {:.2f}; wrote {}\n",
              plain_kernel_name(result.kernel), result.device.name, result.device.target, median(result.samples_us),
              result.samples_us.size(), lowest, highest, output.string());
+  for (const std::string& warning : result.warnings) fmt::print(stderr, "cdnasim-measure: warning: {}\n", warning);
   if (std::fflush(stdout) != 0) throw InputError("cannot write to standard output");
   return kDone;
 }

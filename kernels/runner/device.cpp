@@ -35,7 +35,8 @@ Measurement open_device(int number) {
   check(hipDeviceGetAttribute(&clock_khz, hipDeviceAttributeClockRate, number), "reading the clock");
   check(hipRuntimeGetVersion(&measurement.runtime_version), "reading the runtime's version");
   device.name = properties.name;
-  device.target = split(properties.gcnArchName, ':').front();  // Features follow, as in ":sramecc+:xnack-".
+  device.target = split(properties.gcnArchName, ':').front();
+  device.modes = std::string(properties.gcnArchName).substr(device.target.size());
   device.clock_mhz = clock_khz / 1000.0;
   measurement.platform = platform_of(device);
   return measurement;

@@ -7,21 +7,21 @@
 
 #include "kernels/runner/hip_calls.h"
 #include "kernels/runner/tools.h"
+#include "sim/support/rocm.h"
 
 namespace cdnasim::runner {
 namespace {
 
 void* open_runtime() {
-  const std::filesystem::path in_rocm = rocm_folder() / "lib/libamdhip64.so";
-  if (std::error_code ignored; std::filesystem::exists(in_rocm, ignored)) {
-    if (void* library = dlopen(in_rocm.c_str(), RTLD_NOW | RTLD_GLOBAL)) return library;
+  const std::filesystem::path rocm = rocm_folder();
+  if (const auto in_rocm = rocm.empty() ? std::nullopt : hip_library_in(rocm)) {
+    if (void* library = dlopen(in_rocm->c_str(), RTLD_NOW | RTLD_GLOBAL)) return library;
     throw InputError(fmt::format("the HIP runtime cannot be loaded: {}", dlerror()));
   }
   for (const char* name : {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so"}) {
     if (void* library = dlopen(name, RTLD_NOW | RTLD_GLOBAL)) return library;
   }
-  throw InputError(fmt::format("no HIP runtime was found; install ROCm, and set ROCM_PATH if it is not in {}",
-                               rocm_folder().string()));
+  throw InputError("no HIP runtime was found; install ROCm, and set ROCM_PATH if it is not in /opt/rocm");
 }
 
 void* find_function(const char* name) {

@@ -35,9 +35,12 @@ void check_runnable(const Launch& launch) {
 
 void prepare_code(const Launch& launch, Measurement& measurement) {
   const TemporaryFolder scratch;
-  const auto build = measurement.platform == Platform::Nvidia ? build_with_nvcc : build_with_rocm;
   measurement.code_hash = hash_of_code(launch.code);
-  const BuiltCode built = build(launch, measurement.device.target, scratch.path());
+#ifdef __HIP_PLATFORM_AMD__
+  const BuiltCode built = build_with_rocm(launch, measurement.device, scratch.path());
+#else
+  const BuiltCode built = build_with_nvcc(launch, measurement.device, scratch.path());
+#endif
   const ModuleKernel kernel = choose_kernel(launch, built.kernels);
   fs::copy_file(kernel.file, measurement.code_object());
   measurement.compiler = built.compiler;
@@ -59,7 +62,7 @@ void time_launches(const Launch& launch, const MeasureOptions& options, Measurem
   }
 }
 
-void profile(const Profiler& profiler, const Launch& launch, int device, const Measurement& measurement) {
+void profile(const Profiler& profiler, const Launch& launch, int device, Measurement& measurement) {
   const fs::path plan = measurement.data_folder.parent_path() / "plan.json";
   write_measurement(plan, measurement);
   const std::vector<std::string> command{fs::read_symlink("/proc/self/exe"), fs::absolute(launch.file),
@@ -67,7 +70,11 @@ void profile(const Profiler& profiler, const Launch& launch, int device, const M
   if (!measurement.counters.empty()) {
     profiler.collect_counters(command, measurement.counters, measurement.counters_folder());
   }
-  if (measurement.thread_trace) profiler.collect_thread_trace(command, measurement.trace_folder());
+  if (measurement.thread_trace && !profiler.collect_thread_trace(command, measurement.trace_folder())) {
+    measurement.thread_trace = false;
+    measurement.warnings.emplace_back(
+        "The thread trace was empty, and is left out. rocprofv3 traces a single CU, which a small grid may not reach.");
+  }
 }
 
 void save_outputs(const Launch& launch, const Measurement& measurement) {

@@ -1,6 +1,7 @@
 #include "kernels/runner/module.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -27,10 +28,13 @@ ModuleKernel choose_kernel(const Launch& launch, const std::vector<ModuleKernel>
   if (kernels.empty()) throw launch_error(launch, "code", "the code has no kernel with metadata for this GPU");
   const std::string wanted = plain_kernel_name(launch.kernel);
   std::vector<ModuleKernel> exact, partial;
+  std::set<std::string_view> symbols;
   for (const ModuleKernel& kernel : kernels) {
-    if (kernel.symbol == launch.kernel) return kernel;
+    if (kernel.symbol == launch.kernel || kernel.symbol + ".kd" == launch.kernel) return kernel;
+    // A library may hold a template once for each source file. The simulator, too, takes the first.
+    if (!symbols.insert(kernel.symbol).second) continue;
     const std::string name = plain_kernel_name(kernel.symbol);
-    if (name == wanted) exact.push_back(kernel);
+    if (name == wanted || name.ends_with("::" + wanted)) exact.push_back(kernel);
     if (contains(name, wanted) || contains(kernel.symbol, launch.kernel)) partial.push_back(kernel);
   }
   const std::vector<ModuleKernel>& found = exact.empty() ? partial : exact;

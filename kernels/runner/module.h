@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sim/launch/argument_layout.h"
+#include "sim/launch/measurement.h"
 
 namespace cdnasim::runner {
 
@@ -23,9 +24,9 @@ struct BuiltCode {
   std::vector<ModuleKernel> kernels;
 };
 
-/// Each compiles or unpacks the launch's code for `target`, into `folder`. They throw InputError.
-BuiltCode build_with_rocm(const Launch& launch, const std::string& target, const std::filesystem::path& folder);
-BuiltCode build_with_nvcc(const Launch& launch, const std::string& target, const std::filesystem::path& folder);
+/// Each compiles or unpacks the launch's code for `device`, into `folder`. They throw InputError.
+BuiltCode build_with_rocm(const Launch& launch, const DeviceDescription& device, const std::filesystem::path& folder);
+BuiltCode build_with_nvcc(const Launch& launch, const DeviceDescription& device, const std::filesystem::path& folder);
 
 /// From the output of `llvm-readelf --notes`.
 std::vector<ModuleKernel> kernels_in_notes(std::string_view notes);

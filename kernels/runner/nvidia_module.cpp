@@ -52,7 +52,7 @@ std::vector<ModuleKernel> kernels_in_ptx(std::string_view ptx) {
   return kernels;
 }
 
-BuiltCode build_with_nvcc(const Launch& launch, const std::string& target, const std::filesystem::path& folder) {
+BuiltCode build_with_nvcc(const Launch& launch, const DeviceDescription& device, const std::filesystem::path& folder) {
   if (!is_hip_source(launch.code)) throw launch_error(launch, "code", "an NVIDIA GPU can run HIP source only");
   // nvcc hands its arguments to a shell, so the user's text goes into a file.
   std::string source;
@@ -62,7 +62,7 @@ BuiltCode build_with_nvcc(const Launch& launch, const std::string& target, const
 
   const std::string nvcc = find_tool("nvcc", "to compile for an NVIDIA GPU");
   const std::filesystem::path ptx = folder / "code.ptx";
-  run_tool({nvcc, "--ptx", "-std=c++20", "-O3", "-arch=" + target, "-I", data_folder() / "kernels/runner/nvidia",
+  run_tool({nvcc, "--ptx", "-std=c++20", "-O3", "-arch=" + device.target, "-I", data_folder() / "kernels/runner/nvidia",
             folder / "code.cu", "-o", ptx});
   BuiltCode built{.kernels = kernels_in_ptx(read_text(ptx, kMaxPtxBytes))};
   for (ModuleKernel& kernel : built.kernels) kernel.file = ptx;

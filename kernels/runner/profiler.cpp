@@ -10,6 +10,7 @@
 #include "kernels/runner/tools.h"
 #include "sim/support/error.h"
 #include "sim/support/files.h"
+#include "sim/support/text.h"
 
 namespace cdnasim::runner {
 namespace {
@@ -20,13 +21,19 @@ namespace fs = std::filesystem;
 const std::map<std::string, std::size_t> kCountersAtOnce{{"SQ", 8},  {"TA", 2},  {"TD", 2},  {"TCP", 4}, {"TCC", 4},
                                                          {"CPC", 2}, {"CPF", 2}, {"SPI", 2}, {"GRBM", 2}};
 
-std::optional<fs::path> find_file_ending(const fs::path& folder, std::string_view ending) {
+/// The first file below `folder` whose name `is_wanted`.
+std::optional<fs::path> find_file(const fs::path& folder, bool (*is_wanted)(std::string_view)) {
   std::error_code absent;
   for (const auto& entry : fs::recursive_directory_iterator(folder, absent)) {
-    if (entry.path().filename().string().ends_with(ending)) return entry.path();
+    if (is_wanted(entry.path().filename().string())) return entry.path();
   }
   return std::nullopt;
 }
+
+bool is_counter_file(std::string_view name) { return name.ends_with("counter_collection.csv"); }
+
+/// Such as se0_sm1_sl0_wv0.json.
+bool is_wave_file(std::string_view name) { return name.starts_with("se") && contains(name, "_wv"); }
 
 }  // namespace
 
@@ -77,26 +84,28 @@ Profiler::Profiler() : program_(find_tool("rocprofv3", "for counters and thread 
 void Profiler::collect_counters(const std::vector<std::string>& command, const std::vector<std::string>& counters,
                                 const fs::path& folder) const {
   const TemporaryFolder scratch;
-  // ROCm 6.2 has no --pmc, and every version reads this file.
-  const fs::path input = scratch.path() / "counters.txt";
+  // ROCm 6.2 has no --pmc. Its first rocprofv3 reads the list "metrics", and later ones read "jobs".
+  const fs::path input = scratch.path() / "counters.json";
   for (int number = 0; const auto& pass : counter_passes(counters)) {
-    const std::string names = fmt::format("{}", fmt::join(pass, " "));
     const fs::path results = folder / fmt::format("pass{}", ++number);
-    write_file(input, "pmc: " + names + "\n");
+    const std::string list = fmt::format(R"([{{"pmc": ["{}"]}}])", fmt::join(pass, R"(", ")"));
+    write_file(input, fmt::format("{{\"jobs\": {0}, \"metrics\": {0}}}\n", list));
+    // A CSV file is written only if there is something in it, unlike a database.
     run({"--input", input, "--output-format", "csv", "--output-directory", results, "--output-file", "run"}, command);
-    if (!find_file_ending(results, "counter_collection.csv")) {
-      throw InputError(fmt::format("rocprofv3 collected nothing for {}; does this GPU have those counters?", names));
+    if (!find_file(results, is_counter_file)) {
+      throw InputError(
+          fmt::format("rocprofv3 collected nothing for {}; does this GPU have those counters?", fmt::join(pass, " ")));
     }
   }
 }
 
-void Profiler::collect_thread_trace(const std::vector<std::string>& command, const fs::path& folder) const {
+bool Profiler::collect_thread_trace(const std::vector<std::string>& command, const fs::path& folder) const {
   const TemporaryFolder scratch;
   // The runtime fills and copies buffers with kernels of its own.
   run({"--att", "--kernel-exclude-regex", "__amd_rocclr", "--output-directory", scratch.path()}, command);
-  const auto listing = find_file_ending(scratch.path(), "code.json");
-  if (!listing) throw InputError("rocprofv3 decoded no thread trace; that needs ROCm 7 and rocprof-trace-decoder");
-  fs::copy(listing->parent_path(), folder);
+  const auto wave = find_file(scratch.path(), is_wave_file);
+  if (wave) fs::copy(wave->parent_path(), folder);
+  return wave.has_value();
 }
 
 void Profiler::run(std::vector<std::string> options, const std::vector<std::string>& command) const {

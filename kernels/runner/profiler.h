@@ -18,12 +18,12 @@ class Profiler {
   /// Throws InputError if rocprofv3 is not installed.
   Profiler();
 
-  /// Leaves rocprofv3's CSV files in `folder`, in one subfolder for each pass.
+  /// Leaves rocprofv3's files in `folder`, in one subfolder for each pass.
   void collect_counters(const std::vector<std::string>& command, const std::vector<std::string>& counters,
                         const std::filesystem::path& folder) const;
 
-  /// Leaves the decoded trace of the kernel's first dispatch as `folder`.
-  void collect_thread_trace(const std::vector<std::string>& command, const std::filesystem::path& folder) const;
+  /// Leaves the decoded trace of the kernel's dispatch as `folder`. False if no wave was traced.
+  bool collect_thread_trace(const std::vector<std::string>& command, const std::filesystem::path& folder) const;
 
  private:
   void run(std::vector<std::string> options, const std::vector<std::string>& command) const;

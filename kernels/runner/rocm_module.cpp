@@ -1,11 +1,12 @@
-// Code objects by way of ROCm's clang, lld, bundler and readelf.
-#include <cstring>
+// Code objects by way of ROCm's clang, lld and readelf.
+#ifdef __HIP_PLATFORM_AMD__
 
 #include <elf.h>
 #include <fmt/core.h>
 
 #include "kernels/runner/module.h"
 #include "kernels/runner/tools.h"
+#include "sim/bundle/code_choice.h"
 #include "sim/launch/launch_checks.h"
 #include "sim/support/files.h"
 #include "sim/support/hip_source.h"
@@ -16,37 +17,33 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kMaxCodeBytes = 4096 * kMiB;
-constexpr std::size_t kBundleAlignment = 4096;
-
-bool is_bundle(std::string_view bytes) {
-  return bytes.starts_with("__CLANG_OFFLOAD_BUNDLE__") || bytes.starts_with("CCOB");
-}
-
-/// The bundler cannot decompress a bundle with padding after it. From version 2 the header gives the true size.
-std::string_view without_padding(std::string_view bundle) {
-  constexpr std::size_t kVersion = 4, kSize = 8;
-  if (!bundle.starts_with("CCOB") || bundle.size() < kSize + 8 || bundle[kVersion] < 2) return bundle;
-  std::uint64_t size = 0;
-  std::memcpy(&size, &bundle[kSize], bundle[kVersion] == 2 ? 4 : 8);
-  return bundle.substr(0, size);
-}
-
 /// Turns any kind of code file into linked code objects for one target.
 class Builder {
  public:
-  Builder(const Launch& launch, std::string target, fs::path folder)
-      : launch_(launch), code_(fs::absolute(launch.code)), target_(std::move(target)), folder_(std::move(folder)) {}
+  Builder(const Launch& launch, const DeviceDescription& device, fs::path folder)
+      : launch_(launch),
+        code_(fs::absolute(launch.code)),
+        target_(device.target),
+        gpu_(device.target + device.modes),
+        folder_(std::move(folder)) {}
 
   std::vector<fs::path> code_objects() {
     if (is_hip_source(code_)) return {compile()};
-    const std::string bytes = read_file(code_, kMaxCodeBytes);
-    if (is_bundle(bytes)) return unbundle(bytes);
-    if (!bytes.starts_with(ELFMAG) || bytes.size() < sizeof(Elf64_Ehdr)) return {link(assemble())};
+    const load::SharedBytes bytes = load::map_file(code_);
+    std::vector<fs::path> objects;
+    const load::BundleVisitor extract = [&](const auto& entries) { extract_best(entries, objects); };
     Elf64_Ehdr header{};
-    std::memcpy(&header, bytes.data(), sizeof header);
-    if (header.e_machine != EM_AMDGPU) return unbundle(bundles_of_host_file());
-    return {header.e_type == ET_REL ? link(code_) : code_};
+    bytes.view.copy(reinterpret_cast<char*>(&header), sizeof header);
+    if (load::is_bundle(bytes.view)) {
+      load::for_each_bundle(bytes, code_, extract);
+    } else if (!load::is_elf(bytes.view)) {
+      objects.push_back(link(assemble()));
+    } else if (header.e_machine == EM_AMDGPU) {
+      objects.push_back(header.e_type == ET_REL ? link(code_) : code_);
+    } else {
+      load::for_each_bundle_in_host_file(bytes, code_, extract);
+    }
+    return objects;
   }
 
   const std::string& compiler() const { return compiler_; }
@@ -64,8 +61,8 @@ class Builder {
   fs::path compile() {
     std::string object = new_file();
     std::vector<std::string> command = hip_flags(target_, launch_.defines);
-    if (fs::exists(rocm_folder()))
-      std::ranges::copy(rocm_flags(rocm_folder()), std::inserter(command, command.begin()));
+    if (const fs::path rocm = rocm_folder(); !rocm.empty())
+      std::ranges::copy(rocm_flags(rocm), std::inserter(command, command.begin()));
     command.insert(command.begin(), clang());
     command.insert(command.end(), {"-c", code_, "-o", object});
     run_tool(command);
@@ -87,38 +84,23 @@ class Builder {
     return linked;
   }
 
-  std::string bundles_of_host_file() {
-    const std::string section = new_file();
-    run_tool(
-        {find_tool("llvm-objcopy", "to open a library"), "--dump-section=.hip_fatbin=" + section, code_, new_file()});
-    return read_file(section, kMaxCodeBytes);
-  }
-
-  /// A library holds one bundle for each source file, and the bundler reads only a file's first.
-  std::vector<fs::path> unbundle(std::string_view bundles) {
-    const std::string bundler = find_tool("clang-offload-bundler", "to open a bundle");
-    std::vector<fs::path> objects;
-    while (!bundles.empty()) {
-      std::size_t end = kBundleAlignment;
-      while (end < bundles.size() && !is_bundle(bundles.substr(end))) end += kBundleAlignment;
-      const std::string bundle = new_file();
-      write_file(bundle, without_padding(bundles.substr(0, end)));
-      bundles.remove_prefix(std::min(end, bundles.size()));
-      const std::string entries = run_tool({bundler, "--list", "--type=o", "--input=" + bundle});
-      for (const std::string_view entry : split(entries, '\n')) {
-        if (!contains(entry, target_) || entry.ends_with("xnack+")) continue;
-        objects.emplace_back(new_file());
-        run_tool({bundler, "--unbundle", "--type=o", fmt::format("--targets={}", entry), "--input=" + bundle,
-                  "--output=" + objects.back().string()});
-        break;
-      }
+  void extract_best(const std::vector<load::BundleEntry>& entries, std::vector<fs::path>& objects) {
+    const load::BundleEntry* entry = load::best_entry(entries, gpu_);
+    if (entry == nullptr) return;
+    if (!load::suits_modes(entry->id, gpu_)) {
+      throw launch_error(launch_, "code",
+                         fmt::format("the code is for {}, and this GPU runs as {}; HSA_XNACK sets that mode",
+                                     entry->id.substr(entry->id.find("gfx")), gpu_));
     }
-    return objects;
+    if (!load::is_elf(entry->contents.view))
+      throw InputError(code_, 0, "the bundle holds no machine code; build it without -fgpu-rdc, or link it");
+    write_file(objects.emplace_back(new_file()), entry->contents.view);
   }
 
   const Launch& launch_;
   fs::path code_;
   std::string target_;
+  std::string gpu_;  ///< With its modes.
   fs::path folder_;
   std::string compiler_;
   int files_ = 0;
@@ -172,14 +154,16 @@ std::vector<ModuleKernel> kernels_in_notes(std::string_view notes) {
   return kernels;
 }
 
-BuiltCode build_with_rocm(const Launch& launch, const std::string& target, const fs::path& folder) {
-  Builder builder(launch, target, folder);
+BuiltCode build_with_rocm(const Launch& launch, const DeviceDescription& device, const fs::path& folder) {
+  Builder builder(launch, device, folder);
   BuiltCode built;
   for (const fs::path& object : builder.code_objects()) {
     const std::string notes =
         run_tool({find_tool("llvm-readelf", "to read metadata"), "--file-header", "--notes", object});
-    if (!contains(notes, ", " + target)) {
-      throw launch_error(launch, "code", fmt::format("the code was not built for {}, which this GPU is", target));
+    const std::string_view flags = std::string_view(notes).substr(std::min(notes.find("Flags:"), notes.size()));
+    if (!load::runs_on(load::processor_in(flags), device.target)) {
+      throw launch_error(launch, "code",
+                         fmt::format("the code was not built for {}, which this GPU is", device.target));
     }
     for (ModuleKernel& kernel : kernels_in_notes(notes)) {
       kernel.file = object;
@@ -191,3 +175,5 @@ BuiltCode build_with_rocm(const Launch& launch, const std::string& target, const
 }
 
 }  // namespace cdnasim::runner
+
+#endif

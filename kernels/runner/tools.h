@@ -7,7 +7,7 @@
 
 namespace cdnasim::runner {
 
-/// $ROCM_PATH, or /opt/rocm.
+/// The first of rocm_folders that has the HIP runtime, or else the first; empty if there is none.
 std::filesystem::path rocm_folder();
 
 /// Looks in ROCm's folders and then in $PATH. Throws InputError, saying what the tool is needed for.

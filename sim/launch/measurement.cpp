@@ -98,6 +98,7 @@ Measurement read_measurement(const std::filesystem::path& file) {
 
   Measurement measurement;
   for_each_field(measurement, read);
+  if (document.contains("warnings")) read("/warnings", measurement.warnings);
   std::string platform;
   read("/platform", platform);
   const auto* known = std::ranges::find(kPlatforms, platform);
@@ -122,6 +123,7 @@ void write_measurement(const std::filesystem::path& file, const Measurement& mea
   for_each_field(measurement,
                  [&](const char* path, const auto& field) { document[OrderedJson::json_pointer(path)] = field; });
   document["data"]["folder"] = measurement.data_folder.filename().string();
+  if (!measurement.warnings.empty()) document["warnings"] = measurement.warnings;
   write_file(file, document.dump(2, ' ', false, OrderedJson::error_handler_t::replace) + '\n');
 }
 

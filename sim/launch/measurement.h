@@ -18,6 +18,7 @@ struct DeviceDescription {
   std::string target;  ///< As the compiler names it, such as "sm_90"; empty if unknown.
   int cus = 0;
   double clock_mhz = 0;  ///< The highest that the device reports, not what it ran at.
+  std::string modes;     ///< Such as ":sramecc+:xnack-". Not stored.
 };
 
 struct Measurement {
@@ -40,6 +41,7 @@ struct Measurement {
   std::vector<int> outputs;  ///< Argument numbers, from 0.
   std::vector<std::string> counters;
   bool thread_trace = false;
+  std::vector<std::string> warnings;  ///< What was asked for and could not be had.
 
   std::filesystem::path code_object() const {
     return data_folder / (platform == Platform::Nvidia ? "code.ptx" : "code.hsaco");

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "sim/bundle/shared_bytes.h"
 #include "sim/load/isolation/tasks.h"
 #include "sim/load/load.h"
 #include "sim/load/object/code_object.h"
-#include "sim/load/object/shared_bytes.h"
 
 namespace cdnasim::load {
 

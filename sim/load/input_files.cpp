@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "sim/bundle/bundle.h"
 #include "sim/load/code_unit.h"
 #include "sim/load/hip/compile.h"
-#include "sim/load/object/bundle.h"
 #include "sim/load/object/processor.h"
 #include "sim/load/triton_folder.h"
 #include "sim/support/error.h"
@@ -98,7 +98,7 @@ class InputReader {
     }
     if (one_of_many) {
       const std::string processor = prepare_assembly(bytes.view).processor;
-      if (!processor.empty() && !suitable(processor)) return;
+      if (!processor.empty() && !suitable(processor, options_.target)) return;
     }
     CodeUnit unit = assembly_unit(bytes.view, path, options_);
     unit.hints = known.hints;
@@ -119,29 +119,33 @@ class InputReader {
   }
 
   void read_binary(const SharedBytes& bytes, const std::string& file, const CodeUnit& known) {
-    if (is_bundle(bytes.view)) return read_bundles(bytes, file, known);
+    const BundleVisitor read_each = [&](const auto& entries) { read_bundle(entries, file, known); };
+    if (is_bundle(bytes.view)) return for_each_bundle(bytes, file, read_each);
     ElfFile elf = read_elf(bytes.view, file);
-    if (!elf.processor.empty()) return read_object(bytes, std::move(elf), file, known);
+    if (!elf.processor.empty()) return read_object(bytes, std::move(elf), file, known, options_.target);
     if (elf.find_section(".nv_fatbin") != nullptr) unsuitable_.insert("NVIDIA");
-    for (const ElfFile::Section& section : elf.sections) {
-      if (section.name == ".hip_fatbin") read_bundles(bytes.part(section.bytes), file, known);
+    for_each_bundle_in_host_file(bytes, file, read_each);
+  }
+
+  void read_bundle(const std::vector<BundleEntry>& entries, const std::string& file, const CodeUnit& known) {
+    for (const BundleEntry& entry : entries) suitable(processor_in(entry.id), options_.target);
+    std::set<const BundleEntry*> taken{nullptr};
+    for (const Target target : all_targets()) {
+      const BundleEntry* entry = best_entry(entries, name_of(target));
+      if (options_.target.value_or(target) != target || !taken.insert(entry).second) continue;
+      const SharedBytes& contents = entry->contents;
+      if (!is_elf(contents.view)) {
+        refuse_other_formats(contents.view, file);
+        throw InputError(
+            file, 0, fmt::format("the bundle's entry for {} is damaged or is no code object", processor_in(entry->id)));
+      }
+      read_object(contents, read_elf(contents.view, file), file, known, target);
     }
   }
 
-  void read_bundles(const SharedBytes& bytes, const std::string& file, const CodeUnit& known) {
-    for_each_bundle_entry(bytes, file, [&](std::string_view id, const SharedBytes& contents) {
-      const std::string processor = processor_in(id);
-      if (processor.empty() || !suitable(processor)) return;
-      if (!is_elf(contents.view)) {
-        refuse_other_formats(contents.view, file);
-        throw InputError(file, 0, fmt::format("the bundle's entry for {} is damaged or is no code object", processor));
-      }
-      read_object(contents, read_elf(contents.view, file), file, known);
-    });
-  }
-
-  void read_object(const SharedBytes& bytes, ElfFile elf, const std::string& file, CodeUnit unit) {
-    const std::optional<Target> target = suitable(elf.processor);
+  void read_object(const SharedBytes& bytes, ElfFile elf, const std::string& file, CodeUnit unit,
+                   std::optional<Target> wanted) {
+    const std::optional<Target> target = suitable(elf.processor, wanted);
     if (!target) return;
     unit.target = *target;
     unit.bytes = bytes;
@@ -149,8 +153,8 @@ class InputReader {
     deliver(unit);
   }
 
-  std::optional<Target> suitable(const std::string& processor) {
-    const std::optional<Target> target = target_running(processor, options_.target);
+  std::optional<Target> suitable(const std::string& processor, std::optional<Target> wanted) {
+    const std::optional<Target> target = target_running(processor, wanted);
     if (!target && !processor.empty()) unsuitable_.insert(processor);
     return target;
   }

@@ -20,7 +20,13 @@ bool is_llvm_ir(const std::filesystem::path& code) {
 
 std::vector<std::string> rocm_flags(const std::filesystem::path& root) {
   // --rocm-path alone puts the headers after /usr/include. HIP 6 needs a macro that clang 22 no longer defines.
-  return {"--rocm-path=" + root.string(), "-isystem", root / "include", "-D__AMDGCN_WAVEFRONT_SIZE=64"};
+  std::vector<std::string> flags{"--rocm-path=" + root.string(), "-isystem", root / "include",
+                                 "-D__AMDGCN_WAVEFRONT_SIZE=64"};
+  // A wheel lacks the link amdgcn/, by which clang finds these.
+  const std::filesystem::path libraries = root / "lib/llvm/amdgcn/bitcode";
+  if (std::error_code ignored; !exists(root / "amdgcn", ignored) && exists(libraries, ignored))
+    flags.push_back("--rocm-device-lib-path=" + libraries.string());
+  return flags;
 }
 
 std::vector<std::string> hip_flags(std::string_view processor, const std::map<std::string, std::string>& defines) {

@@ -1,7 +1,7 @@
 // What the compiler's start-up code registers, and modules that the program loads itself.
 #include <cstring>
 
-#include "sim/load/object/bundle.h"
+#include "sim/bundle/bundle.h"
 #include "sim/support/files.h"
 #include "ui/hip/runtime.h"
 

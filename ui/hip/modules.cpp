@@ -8,7 +8,7 @@
 
 #include "model/machine/machine.h"
 #include "model/machine/machine_file.h"
-#include "sim/load/object/bundle.h"
+#include "sim/bundle/bundle.h"
 #include "sim/load/object/processor.h"
 #include "sim/support/text.h"
 #include "ui/hip/runtime.h"
@@ -117,11 +117,14 @@ DeviceVariable Modules::variable(const void* shadow) {
 std::string Modules::usual_gpu() const {
   std::set<Target> targets;
   if (last_registered_ != nullptr) {
-    const auto add = [&](std::string_view id, const load::SharedBytes&) {
-      if (const auto target = load::target_running(load::processor_in(id), std::nullopt)) targets.insert(*target);
+    const auto add = [&](const std::vector<load::BundleEntry>& entries) {
+      for (const load::BundleEntry& entry : entries) {
+        if (const auto target = load::target_running(load::processor_in(entry.id), std::nullopt))
+          targets.insert(*target);
+      }
     };
     const std::string& name = last_registered_->name;
-    load::for_each_bundle_entry({load::code_at(last_registered_->registered, name)}, name, add);
+    load::for_each_bundle({load::code_at(last_registered_->registered, name)}, name, add);
   }
   return default_product(targets.empty() ? kDefaultTarget : *targets.begin());
 }

@@ -6,10 +6,10 @@
 #include <fmt/core.h>
 #include <zstd.h>
 
+#include "sim/bundle/shared_bytes.h"
 #include "sim/formats/saved/consistency.h"
 #include "sim/formats/saved/result_fields.h"
 #include "sim/formats/saved/version_1.h"
-#include "sim/load/object/shared_bytes.h"
 #include "sim/support/files.h"
 #include "sim/support/text.h"
 

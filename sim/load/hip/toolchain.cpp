@@ -1,6 +1,5 @@
 #include "sim/load/hip/toolchain.h"
 
-#include <cstdlib>
 #include <optional>
 
 #include <fmt/core.h>
@@ -10,6 +9,7 @@
 #include "sim/support/hip_source.h"
 #include "sim/support/installation.h"
 #include "sim/support/process.h"
+#include "sim/support/rocm.h"
 #include "sim/support/text.h"
 
 namespace cdnasim::load {
@@ -63,19 +63,12 @@ std::optional<HipToolchain> rocm_at(const fs::path& root) {
   return with_clang_22(root, "from " + root.string());
 }
 
-std::optional<HipToolchain> users_rocm() {
-  if (const char* root = std::getenv("ROCM_PATH")) return rocm_at(root);
-  if (const auto hipcc = find_program("hipcc")) {
-    std::error_code ignored;
-    if (auto found = rocm_at(fs::canonical(*hipcc, ignored).parent_path().parent_path())) return found;
-  }
-  return rocm_at("/opt/rocm");
-}
-
 }  // namespace
 
 HipToolchain find_hip_toolchain(const std::string& source) {
-  if (auto rocm = users_rocm()) return *rocm;
+  for (const fs::path& folder : rocm_folders()) {
+    if (auto rocm = rocm_at(folder)) return *rocm;
+  }
   const fs::path shipped = helpers_folder() / "hip";
   if (auto toolchain = with_clang_22(shipped, "as shipped, since no ROCm was found")) {
     // HIP 7 has __shfl_sync and its kin without being asked.

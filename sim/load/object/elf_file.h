@@ -52,8 +52,6 @@ struct ElfFile {
   const Section* find_section(std::string_view name) const;
 };
 
-inline bool is_elf(std::string_view bytes) { return bytes.starts_with("\177ELF"); }
-
 /// Throws InputError, naming `file`, if the bytes are damaged or cut short.
 ElfFile read_elf(std::string_view bytes, const std::string& file);
 

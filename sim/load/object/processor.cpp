@@ -6,17 +6,9 @@
 
 namespace cdnasim::load {
 
-std::string processor_in(std::string_view target_id) {
-  const std::size_t start = target_id.find("gfx");
-  if (start == std::string_view::npos) return {};
-  target_id.remove_prefix(start);
-  return std::string(target_id.substr(0, target_id.find_first_of(":+\"' \t")));
-}
-
 std::optional<Target> target_running(std::string_view processor, std::optional<Target> wanted) {
-  if (processor == "gfx9-4-generic") return wanted.value_or(kDefaultTarget);
-  const std::optional<Target> target = target_named(processor);
-  return !wanted || wanted == target ? target : std::nullopt;
+  if (const Target first = wanted.value_or(kDefaultTarget); runs_on(processor, name_of(first))) return first;
+  return wanted ? std::nullopt : target_named(processor);
 }
 
 std::string wrong_gpu(std::string_view processors, std::optional<Target> wanted) {

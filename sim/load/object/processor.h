@@ -6,11 +6,9 @@
 #include <string_view>
 
 #include "model/machine/basics.h"
+#include "sim/bundle/code_choice.h"
 
 namespace cdnasim::load {
-
-/// The processor in a target such as "amdgcn-amd-amdhsa--PROCESSOR:xnack-". Empty if there is none.
-std::string processor_in(std::string_view target_id);
 
 /// The target that runs code built for `processor`: `wanted` if it can, and without `wanted` any that can.
 std::optional<Target> target_running(std::string_view processor, std::optional<Target> wanted);

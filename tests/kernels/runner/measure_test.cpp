@@ -220,14 +220,56 @@ TEST_CASE("the runner runs itself under the profiler, once for each pass and onc
   bench.install_profiler();
   REQUIRE(bench.measure({"--counters", "--thread-trace"}).err == "");
   const Measurement measurement = bench.measurement();
-  CHECK(read_text(measurement.counters_folder() / "pass2/pmc_1/run_counter_collection.csv", kMiB) ==
-        "pmc: SQ_LDS_BANK_CONFLICT SQ_LDS_IDX_ACTIVE SQ_VALU_MFMA_BUSY_CYCLES\n");
+  CHECK(read_text(measurement.counters_folder() / "pass2/pass_1/run_counter_collection.csv", kMiB) ==
+        "SQ_LDS_BANK_CONFLICT SQ_LDS_IDX_ACTIVE SQ_VALU_MFMA_BUSY_CYCLES\n");
   CHECK(fs::exists(measurement.trace_folder() / "code.json"));
 
   const auto before = bench.files();
-  CHECK_CONTAINS(bench.measure({"--counter", "SQ_WAVES"}, "rocprofv3").err, "collected nothing for SQ_WAVES");
-  CHECK_CONTAINS(bench.measure({"--thread-trace"}, "rocprofv3").err, "decoded no thread trace");
+  CHECK_CONTAINS(bench.measure({"--counter", "SQ_WAVES"}, "counters").err, "collected nothing for SQ_WAVES");
   CHECK(bench.files() == before);
+
+  const ProcessOutput untraced = bench.measure({"--counter", "SQ_WAVES", "--thread-trace"}, "trace");
+  CHECK(untraced.status == 0);
+  CHECK_CONTAINS(untraced.err, "warning: The thread trace was empty");
+  CHECK_FALSE(bench.measurement().thread_trace);
+  CHECK(bench.measurement().samples_us.size() == 2);
+  CHECK(fs::exists(bench.measurement().counters_folder()));
+  CHECK_CONTAINS(bench.run(CDNASIM, {"validate", "axpy.toml", "--against", "m.json"}).out, "thread trace was empty");
+}
+
+TEST_CASE("the runner takes the entry that the simulator takes, from generic code and from the new offload driver") {
+  const Bench bench;
+  bench.write("k.hip", R"(struct dim3 { unsigned x, y, z; };
+extern "C" int hipLaunchKernel(const void*, dim3, dim3, void**, unsigned long, void*);
+__attribute__((global)) void axpy(const _Float16* x, float a, float* y) { y[0] = a * x[0]; })");
+  const auto measured_flags = [&](Texts options) {
+    options.insert(options.end(), {"-x", "hip", "-nogpuinc", "-nogpulib", "-O2", "-c", "k.hip", "-o", "k.o"});
+    bench.llvm("clang", options);
+    bench.write("axpy.toml", std::string("code = 'k.o'\nkernel = 'axpy'") + kArguments);
+    const ProcessOutput output = bench.measure();
+    if (output.status != 0) return output.err;
+    CHECK(output.out.starts_with("axpy on "));
+    return bench.run("llvm-readelf-22", {"--file-header", bench.measurement().code_object()}).out;
+  };
+  CHECK_CONTAINS(measured_flags({"--offload-new-driver", "--offload-arch=gfx9-4-generic,gfx942:xnack+,gfx942:xnack-"}),
+                 "gfx942, xnack-");
+  CHECK_CONTAINS(measured_flags({"--offload-arch=gfx90a,gfx9-4-generic", "--cuda-device-only"}), "gfx9-4-generic");
+  CHECK_CONTAINS(measured_flags({"--offload-arch=gfx942:xnack+"}), "this GPU runs as gfx942:sramecc+:xnack-");
+}
+
+TEST_CASE("a ROCm from pip is found beside rocm-sdk, and a ROCM_PATH without ROCm is refused") {
+  const Bench bench;
+  const auto with = [&](const std::string& variable) {
+    return bench.run("env", {"-u", "ROCM_PATH", variable, MEASURE, "axpy.toml"}).err;
+  };
+  // The message names the file that was tried, since it is no library.
+  const std::string wheel = "venv/lib/python3.12/site-packages/_rocm_sdk_core";
+  bench.write(wheel + "/lib/libamdhip64.so.7", "");
+  bench.write("venv/bin/rocm-sdk", "");
+  fs::permissions(bench.path("venv/bin/rocm-sdk"), fs::perms::owner_all);
+  CHECK_CONTAINS(with("PATH=" + bench.path("venv/bin").string()), wheel + "/lib/libamdhip64.so.7");
+  CHECK_CONTAINS(with("ROCM_PATH=" + bench.path(wheel).string()), wheel + "/lib/libamdhip64.so.7");
+  CHECK_CONTAINS(with("ROCM_PATH=" + bench.path("venv").string()), "venv, which holds no ROCm");
 }
 
 TEST_CASE("a folder is measured launch by launch, past one that cannot run") {

@@ -1,6 +1,7 @@
 #include "kernels/runner/module.h"
 
 #include "kernels/runner/profiler.h"
+#include "sim/bundle/code_choice.h"
 #include "tests/support/error_message.h"
 
 namespace cdnasim::runner {
@@ -35,6 +36,19 @@ TEST_CASE("a kernel is chosen by its mangled name, its plain name or a unique pa
   CHECK(choose("scale") == "_Z5scaleILi4EEvPf");
   CHECK_CONTAINS(testing::error_message([&] { choose(""); }), "must name one of:\n  gemm\n  gemm_tail\n  scale<4>");
   CHECK_CONTAINS(testing::error_message([&] { choose("copy"); }), "no kernel is named 'copy'");
+}
+
+TEST_CASE("a kernel that a library holds twice is no ambiguity") {
+  CHECK(choose_kernel({.kernel = "scale"}, {{"_Z5scalePf", "first"}, {"_Z5scalePf", "second"}}).file == "first");
+}
+
+TEST_CASE("a GPU with XNACK on gets the code for that") {
+  const std::vector<load::BundleEntry> entries{{"hipv4-amdgcn-amd-amdhsa--gfx942:xnack-"},
+                                               {"hipv4-amdgcn-amd-amdhsa--gfx942:xnack+"},
+                                               {"hipv4-amdgcn-amd-amdhsa--gfx9-4-generic"}};
+  CHECK(load::best_entry(entries, "gfx942:sramecc+:xnack+") == &entries[1]);
+  CHECK(load::best_entry(entries, "gfx950:sramecc+:xnack+") == &entries[2]);
+  CHECK(load::best_entry(entries, "gfx90a") == nullptr);
 }
 
 TEST_CASE("a pass holds as many counters as each block can collect, and a derived counter has its own") {

@@ -89,5 +89,13 @@ TEST_CASE("every spelling of a kernel's name gives one plain name") {
   CHECK(base_kernel_name("ns::scale<std::pair<int,int>,4>") == "scale");
 }
 
+// The names are those that llvm-cxxfilt gives.
+TEST_CASE("kernels with _Float16 or __bf16 in their signature have names") {
+  CHECK(plain_kernel_name("_Z4gemmPKDF16_S0_Pfi") == "gemm");
+  CHECK(plain_kernel_name("_ZN2ns5scaleIDF16_Li128EEEvPT_PDF16b.kd") == "ns::scale<_Float16,128>");
+  CHECK(plain_kernel_name("_Z4castIDF16bPDF16_S0_EvT_T0_") == "cast<std::bfloat16_t,_Float16*,_Float16*>");
+  CHECK(plain_kernel_name("_Z9gemmDF16_PDF16_") == "gemmDF16_");
+}
+
 }  // namespace
 }  // namespace cdnasim

@@ -16,13 +16,14 @@ std::string object_with(const std::string& kernel, const std::string& processor 
   return link_assembly(kernel_assembly(kernel, kLoop), processor);
 }
 
-/// A bundle of one kernel for three GPUs, by clang-offload-bundler.
-std::string bundle_with(const std::string& kernel, bool compress) {
+/// A bundle of one kernel for several GPUs, by clang-offload-bundler.
+std::string bundle_with(const std::string& kernel, bool compress,
+                        const std::vector<std::string>& processors = {"gfx90a", "gfx942:xnack-", "gfx950"}) {
   const ScratchFolder folder;
   std::vector<std::string> command{"clang-offload-bundler-22", "-type=o", "-input=/dev/null",
                                    "-output=" + (folder.path() / "bundle").string()};
   std::string targets = "-targets=host-x86_64-unknown-linux-gnu";
-  for (const std::string processor : {"gfx90a", "gfx942:xnack-", "gfx950"}) {
+  for (const std::string& processor : processors) {
     targets += ",hipv4-amdgcn-amd-amdhsa--" + processor;
     command.push_back("-input=" + folder.write(processor, object_with(kernel, processor)).string());
   }
@@ -131,6 +132,18 @@ TEST_CASE("bundles and libraries") {
     run_tool({"clang-22", "-shared", "-nostdlib", "-fuse-ld=lld", folder.write("lib.s", assembly), "-o", library});
     CHECK(kernels_in(library, {.target = Target::Gfx950}) == Names{"second gfx950", "first gfx950"});
     CHECK(load_kernel(library, {.kernel = "sec"}).program.instructions.size() == 4);
+  }
+  SUBCASE("of several entries for one GPU, the one that it would run is taken") {
+    const auto file =
+        folder.write("k.hsaco", bundle_with("k", false, {"gfx9-4-generic", "gfx942:xnack+", "gfx942:xnack-"}));
+    CHECK(kernels_in(file) == Names{"k gfx942", "k gfx950"});
+    CHECK_FALSE(load_kernel(file).program.descriptor.xnack);
+  }
+  SUBCASE("a library whose kernels are in kpack archives says so") {
+    const auto source = folder.write(
+        "lib.s", ".section .hip_fatbin,\"a\",@nobits\n.zero 4096\n.section .rocm_kpack_ref,\"a\"\n.byte 128\n");
+    run_tool({"clang-22", "-c", source, "-o", folder.path() / "lib.o"});
+    CHECK_CONTAINS(load_error(folder.path() / "lib.o"), "lib.o: its kernels have been moved to kpack archives");
   }
   SUBCASE("a damaged bundle or a bomb is refused") {
     const auto error = [&](const std::string& bytes) { return load_error(folder.write("k.hsaco", bytes)); };

@@ -125,7 +125,11 @@ TEST_CASE("a compiler's error names the file and the line, and a missing compile
   CHECK_CONTAINS(load_error(source), "bad.hip:2:8: error: use of undeclared identifier");
   CHECK_CONTAINS(load_error(folder.write("host.hip", "int main() {}\n")), "no kernel");
 
-  const Variable no_rocm("ROCM_PATH", folder.path());
+  {
+    const Variable wrong_rocm("ROCM_PATH", folder.path());
+    CHECK_CONTAINS(load_error(source), "which holds no ROCm");
+  }
+  const Variable no_rocm("ROCM_PATH", "");
   const Variable no_clang("PATH", folder.path());
   CHECK_CONTAINS(load_error(source), "apt install clang-22");
 }

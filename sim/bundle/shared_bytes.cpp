@@ -1,6 +1,11 @@
-#include "sim/load/object/shared_bytes.h"
+#include "sim/bundle/shared_bytes.h"
 
-#include <llvm/Support/MemoryBuffer.h>
+#include <cerrno>
+#include <cstring>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "sim/support/error.h"
 #include "sim/support/files.h"
@@ -18,10 +23,13 @@ SharedBytes map_file(const std::filesystem::path& path) {
   const auto size = std::filesystem::file_size(path, error);
   if (error) throw InputError(path, 0, "cannot read: " + error.message());
   if (size <= kLargestCopied) return share(read_file(path, size));
-  auto buffer = llvm::MemoryBuffer::getFileSlice(path.string(), size, 0);
-  if (!buffer) throw InputError(path, 0, "cannot read: " + buffer.getError().message());
-  const std::string_view view = (*buffer)->getBuffer();
-  return {view, std::shared_ptr<const llvm::MemoryBuffer>(std::move(*buffer))};
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  void* const start = file < 0 ? MAP_FAILED : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
+  const int cause = errno;
+  if (file >= 0) close(file);
+  if (start == MAP_FAILED) throw InputError(path, 0, std::string("cannot read: ") + std::strerror(cause));
+  return {{static_cast<const char*>(start), size},
+          std::shared_ptr<void>(start, [size](void* mapped) { munmap(mapped, size); })};
 }
 
 }  // namespace cdnasim::load

@@ -1,14 +1,13 @@
-#include "sim/load/object/bundle.h"
+#include "sim/bundle/bundle.h"
 
 #include <algorithm>
 #include <cstdint>
 
+#include <elf.h>
 #include <fmt/core.h>
-#include <llvm/BinaryFormat/ELF.h>
 #include <zlib.h>
 #include <zstd.h>
 
-#include "sim/load/object/elf_file.h"
 #include "sim/support/error.h"
 #include "sim/support/files.h"
 #include "sim/support/text.h"
@@ -56,7 +55,7 @@ class Header {
 std::size_t read_plain(const SharedBytes& bytes, const BundleVisitor& visit) {
   Header header(bytes.view);
   if (header.take(kPlainMagic.size()) != kPlainMagic) throw DamagedBundle{"it does not start as a bundle does"};
-  std::vector<std::pair<std::string_view, std::string_view>> entries;
+  std::vector<BundleEntry> entries;
   std::size_t end = 0;
   for (std::uint64_t left = header.number(8); left > 0; --left) {
     const std::uint64_t offset = header.number(8);
@@ -66,10 +65,10 @@ std::size_t read_plain(const SharedBytes& bytes, const BundleVisitor& visit) {
     if (size == 0) continue;
     if (offset > bytes.view.size() || size > bytes.view.size() - offset)
       throw DamagedBundle{"an entry lies past its end"};
-    entries.emplace_back(id, bytes.view.substr(offset, size));
+    entries.push_back({id, bytes.part(bytes.view.substr(offset, size))});
     end = std::max(end, offset + size);
   }
-  for (const auto& [id, contents] : entries) visit(id, bytes.part(contents));
+  visit(entries);
   return std::max(end, header.position());
 }
 
@@ -150,7 +149,6 @@ std::string_view code_at(const void* start, const std::string& file) {
   // Only the headers are read, so the view may reach beyond the code.
   const std::string_view bytes(static_cast<const char*>(start), kLargestExpanded);
   if (is_elf(bytes)) {
-    using namespace llvm::ELF;
     Elf64_Ehdr header{};
     bytes.copy(reinterpret_cast<char*>(&header), sizeof header);
     std::uint64_t end = header.e_shoff + std::uint64_t{header.e_shnum} * sizeof(Elf64_Shdr);
@@ -164,14 +162,14 @@ std::string_view code_at(const void* start, const std::string& file) {
   if (!bytes.starts_with(kCompressedMagic) && !bytes.starts_with(kPlainMagic.substr(0, 4)))
     throw InputError(file, 0, "this is no code object or bundle");
   try {
-    const BundleVisitor ignore = [](std::string_view, const SharedBytes&) {};
+    const BundleVisitor ignore = [](const std::vector<BundleEntry>&) {};
     return bytes.substr(0, BundleReader(file, ignore).read({bytes}));
   } catch (const DamagedBundle& damaged) {
     throw InputError(file, 0, "the offload bundle is damaged: " + damaged.cause);
   }
 }
 
-void for_each_bundle_entry(const SharedBytes& bytes, const std::string& file, const BundleVisitor& visit) {
+void for_each_bundle(const SharedBytes& bytes, const std::string& file, const BundleVisitor& visit) {
   BundleReader reader(file, visit);
   // A linker pads between bundles with zeros.
   std::size_t start = bytes.view.find_first_not_of('\0');
