@@ -2,7 +2,8 @@
 # These are taken from Debian's packages, so `cpack` needs a build on Debian 12.
 set(bundled COMPONENT bundled EXCLUDE_FROM_ALL)
 
-# The C and C++ runtimes, zlib and zstd are on every Linux. OpenGL, X11 and HIP must suit the machine's drivers.
+# The C and C++ runtimes, zlib, zstd and SQLite are on nearly every Linux. OpenGL, X11 and HIP must suit the
+# machine's drivers.
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION ${bundled_libraries} ${bundled}
   PRE_INCLUDE_REGEXES "^lib(fmt|tbb|tomlplusplus|simdjson|csv|stb|glfw)\\.so" PRE_EXCLUDE_REGEXES ".*")
 
@@ -35,7 +36,8 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.36), libstdc++6 (>= 12), libgcc-s1, zlib1g, libzstd1, libgl1, libx11-6")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "libc6 (>= 2.35), libstdc++6 (>= 12), libgcc-s1, zlib1g, libzstd1, libsqlite3-0 (>= 3.31), libgl1, libx11-6")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-22, clang-tools-22, lld-22")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, xauth, xvfb")
 include(CPack)

@@ -15,6 +15,7 @@
 #include "sim/run/run.h"
 #include "sim/support/files.h"
 #include "tests/sim/exec/coverage/llvm_opcodes.h"
+#include "tests/support/rocpd_file.h"
 
 namespace cdnasim::fuzz {
 namespace {
@@ -127,6 +128,12 @@ Seeds profiler_seeds() {
   Seeds seeds = stored("profiler");
   seeds.push_back(as_file("measurement.json", contents("tests/sim/launch/measurement_1.json")));
   return seeds;
+}
+
+Seeds rocpd_seeds() {
+  const TemporaryFolder folder;
+  testing::add_rocpd_process(folder.path() / "seed.db");
+  return {contents(folder.path() / "seed.db")};
 }
 
 Seeds saved_trace_seeds() {

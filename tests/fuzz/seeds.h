@@ -21,6 +21,7 @@ Seeds instruction_seeds();
 Seeds bundle_seeds();
 Seeds npy_seeds();
 Seeds profiler_seeds();
+Seeds rocpd_seeds();
 Seeds saved_trace_seeds();
 Seeds executor_seeds();
 

@@ -196,6 +196,11 @@ void use_profiler_files(std::string_view input) {
   }
 }
 
+void use_rocpd(std::string_view input) {
+  const InputFiles files("a_results.db", input);
+  read_counter_profile(files.first(), [](const DispatchIdentity&) { return true; });
+}
+
 /// A checksum guards the fields, so an input without the first line stands for the fields themselves: keyed ones if it
 /// starts with the first key, and otherwise those of version 1.
 void use_saved_trace(std::string_view input) {
@@ -227,6 +232,7 @@ constexpr FuzzTarget kTargets[] = {
     {"bundle", use_binary, bundle_seeds},
     {"npy", use_npy, npy_seeds},
     {"profiler", use_profiler_files, profiler_seeds},
+    {"rocpd", use_rocpd, rocpd_seeds},
     {"saved_trace", use_saved_trace, saved_trace_seeds},
     {"executor", use_machine_code, executor_seeds},
 };

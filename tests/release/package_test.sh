@@ -17,17 +17,22 @@ done
 
 # A library that is neither bundled nor among the .deb's dependencies would be missing on another machine.
 for library in $(objdump -p "$prefix"/bin/* "$prefix"/lib*/{,cdnasim/}*.so* | awk '$1 == "NEEDED" { print $2 }' | sort -u); do
-  [[ $library =~ ^(ld-linux|lib(c|m|dl|pthread|rt|gcc_s|stdc\+\+|z|zstd|GL|X11)\.so) ]] ||
+  [[ $library =~ ^(ld-linux|lib(c|m|dl|pthread|rt|gcc_s|stdc\+\+|z|zstd|sqlite3|GL|X11)\.so) ]] ||
     [[ $(ldd "$prefix"/bin/*) == *"$library => $prefix/"* ]] || fail "$library is not bundled"
 done
 
-without_compiler() { PATH=/nonexistent ROCM_PATH=/nonexistent "$prefix/bin/cdnasim" "$@"; }
+# Ubuntu 22.04 has glibc 2.35 and the C++ library of GCC 12.
+newer=$(find "$prefix" -type f \( -path '*/bin/*' -o -name '*.so*' -o -name cdnasim-llvm \) -exec objdump -p {} + |
+  grep -E 'GLIBC_(2\.(3[6-9]|[4-9][0-9])|ABI)|GLIBCXX_3\.4\.(3[1-9]|[4-9][0-9])') && fail "Ubuntu 22.04 lacks $newer"
+grep -q 'DEPENDS "libc6 (>= 2.35)' "$build/CPackConfig.cmake" || fail "the .deb asks for another glibc than it needs"
+
+without_compiler() { PATH=/nonexistent ROCM_PATH='' "$prefix/bin/cdnasim" "$@"; }
 [[ $(cdnasim --help) == *"$data"* ]] || fail "the programs do not use their own data folder"
 without_compiler run "$data/kernels/loop.s" --trips 2 >/dev/null
 message=$(without_compiler run "$data/kernels/copy.toml" 2>&1) && fail "HIP was compiled with no compiler"
 [[ $message == *"apt install"* ]] || fail "the message does not say what to install: $message"
 printf '#include <hip/hip_runtime.h>\n#include <hip/hip_fp8.h>\n__global__ void k() { printf("from the device"); }' >k.hip
-[[ $(ROCM_PATH=/nonexistent cdnasim run k.hip --block 1) == "from the device"* ]] || fail "the shipped headers do not work"
+[[ $(ROCM_PATH='' cdnasim run k.hip --block 1) == "from the device"* ]] || fail "the shipped headers do not work"
 printf '\nint main() { k<<<1, 1>>>(); return hipDeviceSynchronize(); }' >>k.hip
 [[ $(cdnasim profile k.hip) == "from the device"*"1 launch of 1 kernel"* ]] || fail "the stand-in for HIP does not work"
 [[ -z $(find "$prefix"/lib*/ -maxdepth 2 -name 'libamdhip64*' -not -path '*/libexec/*') ]] || fail "the stand-in can be found by accident"

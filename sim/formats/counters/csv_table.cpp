@@ -63,7 +63,7 @@ class LineSource {
     if (read == 0) return false;
     piece.resize(read);
     if (total_ == 0 && piece.starts_with("SQLite format 3")) {
-      throw InputError(file_, 0, "a rocpd database is not read; record with `rocprofv3 --output-format csv`");
+      throw InputError(file_, 0, "a database is read only as it is; unpack it first");
     }
     if (piece.find('\0') != std::string::npos) throw InputError(file_, 0, "not CSV text in UTF-8");
     if (total_ == 0 && piece.starts_with("\xEF\xBB\xBF")) piece.erase(0, 3);

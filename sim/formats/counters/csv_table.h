@@ -31,6 +31,9 @@ struct CsvRow {
   /// By a name in capitals.
   std::optional<std::size_t> find_column(std::string_view name) const;
 
+  /// Empty if there is no such column.
+  std::string optional_text(std::string_view column) const { return find_column(column) ? text(column) : ""; }
+
   // These throw InputError for a missing column or a cell that is no number.
   const std::string& text(std::string_view column) const;
   CsvNumber number(std::size_t column) const;

@@ -1,13 +1,16 @@
+// Which files of a folder hold dispatches, and which describe their GPU.
 #include "sim/formats/counters/profile.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
-#include <tuple>
 
 #include <fmt/core.h>
 
+#include "sim/formats/counters/csv_dispatches.h"
+#include "sim/formats/counters/database.h"
 #include "sim/formats/counters/devices.h"
-#include "sim/launch/kernel_name.h"
+#include "sim/formats/counters/rocpd.h"
 #include "sim/support/error.h"
 #include "sim/support/text.h"
 
@@ -15,178 +18,129 @@ namespace cdnasim {
 namespace {
 
 namespace fs = std::filesystem;
-using Wanted = std::function<bool(const DispatchIdentity&)>;
 
 constexpr int kMaxFolderDepth = 3;
 constexpr int kMaxFolderEntries = 100000;
 
+/// rocprofv3 names a run's files PREFIX_KIND.csv and PREFIX_results.db.
+constexpr std::array<std::string_view, 3> kRunFiles{"counter_collection", "kernel_trace", "results.db"};
+
 std::string name_of(const fs::path& file) { return lower_case(file.filename().string()); }
 
-bool is_csv_named(const fs::path& file, std::string_view part) {
-  const std::string name = name_of(file);
-  return contains(name, part) && (name.ends_with(".csv") || name.ends_with(".csv.gz"));
+bool is_csv(std::string_view name) { return name.ends_with(".csv") || name.ends_with(".csv.gz"); }
+
+bool is_joined(std::string_view name) { return is_csv(name) && name.starts_with("pmc_perf."); }
+bool is_pass(std::string_view name) {
+  return is_csv(name) && (name.starts_with("pmc_perf") || name.starts_with("results_pmc_perf"));
+}
+bool is_split_pass(std::string_view name) { return is_csv(name) && name.starts_with("dispatch_pmc_perf"); }
+bool is_run_file(std::string_view name) {
+  if (name.ends_with(".db")) return name.ends_with(kRunFiles[2]) || name.starts_with("pmc_perf");
+  return is_csv(name) && (contains(name, kRunFiles[0]) || contains(name, kRunFiles[1]));
 }
 
-std::vector<fs::path> files_in(const fs::path& folder, int depth) {
+/// A folder may hold the same dispatches in several forms. The first that it has is read.
+constexpr std::array kForms{is_joined, is_pass, is_split_pass, is_run_file};
+
+/// The path of one of rocprofv3's files up to its kind, which all files of that run share. Empty for another name.
+std::string run_prefix(const fs::path& file) {
+  for (const std::string_view kind : kRunFiles) {
+    const std::size_t at = name_of(file).rfind(kind);
+    if (at != std::string::npos) return (fs::absolute(file).parent_path() / file.filename().string().substr(0, at));
+  }
+  return {};
+}
+
+std::vector<fs::path> files_in(const fs::path& folder) {
   std::set<fs::path> files;
   std::error_code error;
-  fs::recursive_directory_iterator entry(folder.empty() ? "." : folder, fs::directory_options::skip_permission_denied,
-                                         error);
+  fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error);
   for (int seen = 0; entry != fs::end(entry); entry.increment(error)) {
-    if (depth > 0 && ++seen > kMaxFolderEntries) {
+    if (++seen > kMaxFolderEntries) {
       throw InputError(folder, 0,
                        fmt::format("the folder is over the limit of {} files", with_commas(kMaxFolderEntries)));
     }
-    if (entry.depth() >= depth) entry.disable_recursion_pending();
-    if (is_csv_named(entry->path(), "")) files.insert(entry->path());
+    if (entry.depth() >= kMaxFolderDepth) entry.disable_recursion_pending();
+    files.insert(entry->path());
   }
   return {files.begin(), files.end()};
 }
 
 std::vector<fs::path> dispatch_files(const fs::path& path) {
   if (std::error_code ignored; !fs::is_directory(path, ignored)) return {path};
-  std::vector<fs::path> files = files_in(path, kMaxFolderDepth);
-  // rocprof-compute joins its passes into this one file.
-  const auto joined = [](const fs::path& file) { return is_csv_named(file, "pmc_perf."); };
-  const auto workloads = std::ranges::count_if(files, joined);
-  if (workloads > 1) throw InputError(path, 0, "holds several rocprof-compute folders; name one of them");
-  std::erase_if(files, [&](const fs::path& file) {
-    return workloads == 1 ? !joined(file)
-                          : !is_csv_named(file, "counter_collection") && !is_csv_named(file, "kernel_trace") &&
-                                !is_csv_named(file, "pmc_perf");
-  });
-  if (files.empty()) {
-    throw InputError(path, 0,
-                     "holds no measurement: no pmc_perf.csv, *counter_collection.csv, *kernel_trace.csv or thread "
-                     "trace (rocprofv3 needs --output-format csv)");
-  }
-  return files;
-}
-
-std::vector<std::uint64_t> sizes(const CsvRow& row, const std::string& column) {
-  if (!row.find_column(column + "_X")) return {row.count(column)};
-  return {row.count(column + "_X"), row.count(column + "_Y"), row.count(column + "_Z")};
-}
-
-std::string optional_text(const CsvRow& row, std::string_view column) {
-  return row.find_column(column) ? row.text(column) : "";
-}
-
-void read_time(const CsvRow& row, ProfiledDispatch& dispatch) {
-  constexpr double kCoarsestShare = 0.01;
-  dispatch.timed = row.find_column("START_TIMESTAMP") && row.find_column("END_TIMESTAMP");
-  if (!dispatch.timed) return;
-  const CsvNumber start = row.number("START_TIMESTAMP"), end = row.number("END_TIMESTAMP");
-  const double nanoseconds = end.value - start.value;
-  const double step = std::max(start.step, end.step);
-  if (nanoseconds < -step) row.fail("the dispatch ends before it starts; is the file cut short?");
-  if (step <= nanoseconds * kCoarsestShare && nanoseconds > 0) dispatch.time_us = nanoseconds / 1000;
-}
-
-/// The hardware's counters are BLOCK_NAME in a few blocks; the other columns describe the dispatch.
-bool is_counter_column(std::string_view name) {
-  static const std::set<std::string_view> kBlocks{"SQ",  "SQC", "TA",  "TD",  "TCP",  "TCC",
-                                                  "TCA", "CPC", "CPF", "SPI", "GRBM", "GDS"};
-  return kBlocks.contains(name.substr(0, name.find('_')));
-}
-
-/// Rows or columns for the instances of a block add up. They count only where the file has no total.
-class CounterSums {
- public:
-  void add(std::string name, CsvNumber number) {
-    const bool instance = name.ends_with(']');
-    name.resize(std::min(name.find('['), name.size()));
-    const bool total = name.ends_with("_SUM");
-    if (total) name.resize(name.size() - 4);
-    CsvNumber& sum = sums_[{name, total ? 2 : instance ? 0 : 1}];
-    sum = {sum.value + number.value, sum.step + number.step};
-  }
-
-  std::map<std::string, CsvNumber> totals() const {
-    std::map<std::string, CsvNumber> totals;
-    for (const auto& [key, sum] : sums_) totals[key.first] = sum;
-    return totals;
-  }
-
- private:
-  std::map<std::pair<std::string, int>, CsvNumber> sums_;  ///< By name and rising precedence.
-};
-
-void read_counters(const CsvRow& row, CounterSums& sums) {
-  if (row.find_column("COUNTER_NAME"))
-    return sums.add(upper_case(row.text("COUNTER_NAME")), row.number("COUNTER_VALUE"));
-  for (std::size_t column = 0; column < row.header.size(); ++column) {
-    const std::string& cell = row.cells[column];
-    if (!is_counter_column(row.header[column]) || cell.empty() || lower_case(cell) == "nan") continue;
-    if (row.find_column(row.header[column]) == column) sums.add(row.header[column], row.number(column));
-  }
-}
-
-void read_dispatches(const fs::path& file, const Wanted& wanted, CounterProfile& profile) {
-  struct Seen {
-    std::optional<std::size_t> kept;
-    CounterSums sums;
-  };
-  std::map<std::tuple<std::uint64_t, std::string, std::string>, Seen> seen;
-  read_csv(file, "KERNEL_NAME", [&](const CsvRow& row) {
-    const bool rocprofv3 = row.find_column("AGENT_ID").has_value();
-    if (seen.empty()) profile.tool = rocprofv3 ? "rocprofv3" : "rocprof-compute";
-    ProfiledDispatch dispatch{.agent = optional_text(row, rocprofv3 ? "AGENT_ID" : "GPU_ID")};
-    read_time(row, dispatch);
-    dispatch.id = static_cast<std::int64_t>(row.count("DISPATCH_ID"));
-    const auto [entry, first] = seen.try_emplace({dispatch.id, dispatch.agent, optional_text(row, "PROCESS_ID")});
-    if (first) {
-      dispatch.kernel = plain_kernel_name(row.text("KERNEL_NAME"));
-      dispatch.grid = sizes(row, "GRID_SIZE");
-      dispatch.block = sizes(row, "WORKGROUP_SIZE");
-      if (!wanted(dispatch)) return;
-      entry->second.kept = profile.dispatches.size();
-      profile.dispatches.push_back(std::move(dispatch));
+  const std::vector<fs::path> all = files_in(path);
+  for (const auto has_form : kForms) {
+    std::vector<fs::path> files;
+    std::ranges::copy_if(all, std::back_inserter(files), [&](const fs::path& file) { return has_form(name_of(file)); });
+    if (files.empty()) continue;
+    if (has_form != is_run_file && files.front().parent_path() != files.back().parent_path())
+      throw InputError(path, 0, "holds several rocprof-compute folders; name one of them");
+    std::set<std::string> in_csv;
+    for (const fs::path& file : files) {
+      if (is_csv(name_of(file))) in_csv.insert(run_prefix(file));
     }
-    if (entry->second.kept) read_counters(row, entry->second.sums);
-  });
-  if (seen.empty()) throw InputError(file, 0, "has a header and no dispatches; is the file cut short?");
-  for (const auto& [key, entry] : seen) {
-    if (entry.kept) profile.dispatches[*entry.kept].counters = entry.sums.totals();
+    std::erase_if(files,
+                  [&](const fs::path& file) { return !is_csv(name_of(file)) && in_csv.contains(run_prefix(file)); });
+    return files;
+  }
+  throw InputError(path, 0,
+                   "holds no measurement: no *results.db, *counter_collection.csv, *kernel_trace.csv, pmc_perf.csv, "
+                   "results_pmc_perf*.csv or thread trace");
+}
+
+/// Empty if there is no such CSV file, plain or compressed.
+fs::path csv_named(const std::string& stem) {
+  for (const char* ending : {".csv", ".csv.gz"}) {
+    if (std::error_code ignored; fs::exists(stem + ending, ignored)) return stem + ending;
+  }
+  return {};
+}
+
+/// From the description that the same run left beside `file`.
+void describe_device(const fs::path& file, CounterProfile& profile) {
+  if (profile.tool != "rocprofv3") {
+    const fs::path description = csv_named(file.parent_path() / "sysinfo");
+    if (!description.empty()) profile.device = read_sysinfo(description);
+    return;
+  }
+  const std::string prefix = run_prefix(file);
+  const fs::path description = prefix.empty() ? "" : csv_named(prefix + "agent_info");
+  std::set<std::string> agents;
+  for (const ProfiledDispatch& dispatch : profile.dispatches) {
+    if (!description.empty() && agents.insert(dispatch.agent).second)
+      add_device(profile.device, read_agent(description, dispatch.agent), file);
   }
 }
 
-DeviceDescription read_sysinfo(const fs::path& file) {
-  DeviceDescription device;
-  read_csv(file, "GPU_ARCH", [&](const CsvRow& row) {
-    device = {optional_text(row, "GPU_MODEL"), lower_case(row.text("GPU_ARCH")),
-              static_cast<int>(row.count("CU_PER_GPU"))};
-  });
-  return device;
-}
-
-/// From the description beside `file`; of several, the one whose name starts most like the file's.
-DeviceDescription device_beside(const fs::path& file, const CounterProfile& profile) {
-  const bool rocprofv3 = profile.tool == "rocprofv3";
-  std::vector<fs::path> files = files_in(file.parent_path(), 0);
-  std::erase_if(files,
-                [&](const fs::path& other) { return !is_csv_named(other, rocprofv3 ? "agent_info" : "sysinfo"); });
-  if (files.empty()) return {};
-  const fs::path closest = std::ranges::max(files, {}, [name = name_of(file)](const fs::path& other) {
-    return std::ranges::mismatch(name, name_of(other)).in1 - name.begin();
-  });
-  return rocprofv3 ? read_agent(closest, profile.dispatches.back().agent) : read_sysinfo(closest);
+CounterProfile read_one_file(const fs::path& file, const DispatchFilter& wanted) {
+  if (counters::is_database(file) || name_of(file).ends_with(".db")) return counters::read_rocpd(file, wanted);
+  CounterProfile profile = is_split_pass(name_of(file)) ? counters::read_split_tables(file, wanted)
+                                                        : counters::read_dispatch_table(file, wanted);
+  if (!profile.dispatches.empty()) describe_device(file, profile);
+  return profile;
 }
 
 }  // namespace
 
-CounterProfile read_counter_profile(const fs::path& path, const Wanted& wanted) {
+CounterProfile read_counter_profile(const fs::path& path, const DispatchFilter& wanted) {
   CounterProfile profile;
+  bool any = false;
+  const DispatchFilter noting = [&](const DispatchIdentity& dispatch) {
+    any = true;
+    return wanted(dispatch);
+  };
+  int recordings = 0;
   for (const fs::path& file : dispatch_files(path)) {
-    const std::size_t before = profile.dispatches.size();
-    read_dispatches(file, wanted, profile);
-    if (profile.dispatches.size() == before) continue;
-    const DeviceDescription device = device_beside(file, profile);
-    if (profile.device.target.empty()) profile.device = device;
-    if (!device.target.empty() && (device.target != profile.device.target || device.cus != profile.device.cus)) {
-      throw InputError(path, 0, "holds recordings from different GPUs; name one file or folder");
+    CounterProfile part = read_one_file(file, noting);
+    profile.tool = part.tool;
+    add_device(profile.device, part.device, path);
+    for (const int earlier = recordings; ProfiledDispatch& dispatch : part.dispatches) {
+      dispatch.recording += earlier;
+      recordings = std::max(recordings, dispatch.recording + 1);
+      profile.dispatches.push_back(std::move(dispatch));
     }
   }
+  if (!any) throw InputError(path, 0, "holds no dispatches; record with `rocprofv3 --kernel-trace` or `--pmc`");
   return profile;
 }
 

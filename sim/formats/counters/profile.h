@@ -22,6 +22,8 @@ struct DispatchIdentity {
 };
 
 struct ProfiledDispatch : DispatchIdentity {
+  /// Those of one process in one run share this number. Their ids rise in the order in which they were launched.
+  int recording = 0;
   std::string agent;
   bool timed = false;             ///< The file has timestamps.
   std::optional<double> time_us;  ///< Absent if they have lost the digits that it needs.
@@ -35,9 +37,11 @@ struct CounterProfile {
   std::vector<ProfiledDispatch> dispatches;
 };
 
-/// Reads a counter or kernel-trace CSV, a pmc_perf.csv, or a folder of them, and keeps the dispatches that `wanted`
-/// accepts. It is asked once for each dispatch of each file. Throws InputError.
-CounterProfile read_counter_profile(const std::filesystem::path& path,
-                                    const std::function<bool(const DispatchIdentity&)>& wanted);
+/// Asked once for each dispatch of each file.
+using DispatchFilter = std::function<bool(const DispatchIdentity&)>;
+
+/// Reads a rocpd database, a counter or kernel-trace CSV, a file of rocprof-compute, or a folder of them, and keeps the
+/// dispatches that `wanted` accepts. Throws InputError.
+CounterProfile read_counter_profile(const std::filesystem::path& path, const DispatchFilter& wanted);
 
 }  // namespace cdnasim

@@ -2,6 +2,8 @@
 // ROCm/rocm-systems, projects/rocprofiler-compute/tests/workloads.
 #include "sim/formats/counters/profile.h"
 
+#include <array>
+
 #include <zlib.h>
 
 #include "sim/support/text.h"
@@ -91,7 +93,7 @@ TEST_CASE("a file cut anywhere inside a row is refused with the line") {
   CHECK_CONTAINS(testing::error_message([] { read_one(kCounters.substr(0, kCounters.find('\n'))); }), "no dispatches");
   CHECK_CONTAINS(testing::error_message([] { read_one(""); }), "not a profiler's CSV file");
   CHECK_CONTAINS(testing::error_message([] { read_one(std::string("\xFF\xFEK\0e\0", 6)); }), "UTF-8");
-  CHECK_CONTAINS(testing::error_message([] { read_one(std::string("SQLite format 3\0", 16)); }), "--output-format csv");
+  CHECK_CONTAINS(testing::error_message([] { read_one(std::string("SQLite format 3\0", 16)); }), "database is damaged");
   CHECK_CONTAINS(testing::error_message([] { read_one(replaced(kCounters, "66160.000000", "many")); }),
                  "a.csv:4: COUNTER_VALUE is 'many'");
 }
@@ -123,6 +125,67 @@ TEST_CASE("a rocprofv3 folder gives its passes, its kernel trace and the dispatc
   CHECK(profile.device.cus == 304);
   CHECK(profile.dispatches[1].grid == std::vector<std::uint64_t>{1024, 1024, 1});
   CHECK(profile.dispatches[1].time_us == 2.5);
+}
+
+TEST_CASE("only the agent file of the same run names the GPU") {
+  const std::string agents =
+      "Node_Id,Logical_Node_Id,Agent_Type,Cu_Count,Name\n0,0,CPU,64,EPYC\n4,1,GPU,256,gfx950\n5,2,GPU,304,gfx942\n";
+  const auto target_of = [&](const std::string& agent, const std::string& agent_file) {
+    const ScratchFolder folder;
+    folder.write(agent_file, agents);
+    return read(folder.write("run_counter_collection.csv", replaced(kCounters, "Agent 3", agent))).device.target;
+  };
+  for (const char* agent : {"Agent 2", "Agent 5", "5", "GPU 1"})
+    CHECK(target_of(agent, "run_agent_info.csv") == "gfx942");
+  CHECK(target_of("GPU 0", "run_agent_info.csv") == "gfx950");
+  CHECK(target_of("Agent 9", "run_agent_info.csv") == "");
+  CHECK(target_of("Agent 2", "run2_agent_info.csv") == "");
+}
+
+TEST_CASE("the kernel traces of ROCm 6.2 are numbered by their rows") {
+  const std::string row = "\"KERNEL_DISPATCH\",2,1,16,\"vecCopy(double*) (.kd)\",7,{},0,0,256,1,1,1024,1,1\n";
+  const ScratchFolder folder;
+  const CounterProfile profile = read(folder.write(
+      "1_kernel_trace.csv",
+      "Kind,Agent_Id,Queue_Id,Kernel_Id,Kernel_Name,Correlation_Id,Start_Timestamp,End_Timestamp,Private_Segment_Size,"
+      "Group_Segment_Size,Workgroup_Size_X,Workgroup_Size_Y,Workgroup_Size_Z,Grid_Size_X,Grid_Size_Y,Grid_Size_Z\n" +
+          replaced(row, "{}", "1000,3000") + replaced(row, "{}", "5000,9000")));
+  REQUIRE(profile.dispatches.size() == 2);
+  CHECK(profile.dispatches[1].id == 2);
+  CHECK(profile.dispatches[1].time_us == 4);
+}
+
+TEST_CASE("the passes of a newer rocprof-compute are read in each of their forms, and never added together") {
+  const std::string header =
+      "GPU_ID,Dispatch_ID,Grid_Size,Workgroup_Size,Kernel_Name,Start_Timestamp,End_Timestamp,Counter_Name,"
+      "Counter_Value\n";
+  const std::array<std::string, 2> passes{"0,1,512,256,vecCopy(),1000,3000,SQ_WAVES,8.0\n",
+                                          "0,1,512,256,vecCopy(),7000,9500,SQ_WAVES,8.0\n"};
+  const ScratchFolder folder;
+  folder.write("sysinfo.csv", "gpu_model,gpu_arch,cu_per_gpu\nMI350,gfx950,256\n");
+  SUBCASE("a file for each pass") {
+    for (const int pass : {0, 1}) {
+      const std::string ending = "_pmc_perf_" + std::to_string(pass) + ".csv.gz";
+      folder.write("results" + ending, header + passes[pass]);
+      folder.write("kernel_symbols" + ending, "Kernel_Name,Kernel_Short_Name\nvecCopy(),vecCopy\n");
+    }
+  }
+  SUBCASE("one after another") { folder.write("pmc_perf.csv.gz", header + passes[0] + passes[1]); }
+  SUBCASE("three files for each pass and process") {
+    for (const std::string ending : {"_pmc_perf_0_41.csv.gz", "_pmc_perf_1_42.csv.gz"}) {
+      folder.write("kernel_symbols" + ending, "kernel_id,kernel_name\n6,vecCopy()\n");
+      folder.write("dispatch" + ending,
+                   "dispatch_id,gpu_id,kernel_id,grid_size,workgroup_size,start_timestamp,end_timestamp\n"
+                   "1,2,6,512,256,7000,9500\n");
+      folder.write("counters" + ending, "dispatch_id,counter_name,counter_value\n1,SQ_WAVES,5\n1,SQ_WAVES,3\n");
+    }
+  }
+  const CounterProfile profile = read(folder.path());
+  CHECK(profile.device.target == "gfx950");
+  REQUIRE(profile.dispatches.size() == 2);
+  CHECK(profile.dispatches[0].recording != profile.dispatches[1].recording);
+  CHECK(profile.dispatches[1].time_us == 2.5);
+  for (const ProfiledDispatch& dispatch : profile.dispatches) CHECK(dispatch.counters.at("SQ_WAVES").value == 8);
 }
 
 TEST_CASE("rocprof-compute's channels are summed only where there is no total") {
