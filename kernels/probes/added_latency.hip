@@ -11,7 +11,6 @@ constexpr unsigned kRounds = 3;
 struct Pages {
   unsigned quadratic, linear, mask;
 };
-constexpr unsigned kPageBytes = 2 << 20;
 constexpr Pages kOnePage{0, 0, 0};
 /// Too many for the TLB, so every load misses.
 constexpr Pages kInTurn{0, 1 << 24, 255};

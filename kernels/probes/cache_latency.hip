@@ -1,11 +1,10 @@
 // Cycles for each load of a chain in which every load is waited for, from one level of the memory system.
 //
 // A chain is run once to bring its lines in, they are pushed out of the nearer caches by reading other lines, and it
-// is timed. The machine file gives the Infinity Cache and HBM as additions to the level before, and so do the readings.
-// The HBM chains are read only once, which needs caches that were emptied before the launch.
+// is timed. The machine file gives the Infinity Cache as an addition to L2, and so does the reading.
 #include "probe.h"
 
-enum Level : unsigned { kScalarCache, kL1, kL2, kInfinityCache, kHbm, kScalarL2 };
+enum Level : unsigned { kScalarCache, kL1, kL2, kInfinityCache, kScalarL2 };
 
 // Every 4 KiB lies at another distance from the XCD, so a chain takes one line from each of many.
 constexpr unsigned kStride = 4096 + kLineBytes;
@@ -62,19 +61,12 @@ extern "C" __global__ void __launch_bounds__(64) cache_latency(float* readings, 
     return;
   }
 
-  // Lane i keeps the time of chain i from HBM.
-  float cold = 0;
 #pragma nounroll
-  for (unsigned sample = 0; sample < kSamples; ++sample) {
-    const float cycles = vector_chain(chain(sample));
-    if (threadIdx.x == sample) cold = cycles;
-  }
+  for (unsigned sample = 0; sample < kSamples; ++sample) vector_chain(chain(sample));
   read_lines(memory, level == kL2 ? kFourL1s : kFourL2s);
   record_samples(readings, [&](unsigned sample) {
     const float cycles = vector_chain(chain(sample));
     if (level == kL2) return cycles;
-    if (level == kHbm)
-      return __builtin_bit_cast(float, __builtin_amdgcn_readlane(__builtin_bit_cast(int, cold), sample)) - cycles;
     read_lines(memory, kFourL1s);
     return cycles - vector_chain(chain(sample));
   });

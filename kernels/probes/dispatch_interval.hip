@@ -5,13 +5,6 @@
 /// The untimed workgroups are more than a GPU holds, so the code and the arguments have arrived before these start.
 constexpr unsigned kTimed = 96 * kReaders;
 
-/// In ticks of 100 MHz. Unlike the shader clock's count, this is sure to be the same in all CUs.
-__device__ inline unsigned real_time() {
-  unsigned long long time;
-  asm volatile("s_memrealtime %0\ns_waitcnt lgkmcnt(0)" : "=s"(time) : : "memory");
-  return static_cast<unsigned>(time);
-}
-
 extern "C" __global__ void __launch_bounds__(64) dispatch_interval(float* readings, unsigned* stamps) {
   const unsigned reader = blockIdx.x - (gridDim.x - kReaders), writer = reader + kTimed;
   if (writer >= kReaders && reader >= kReaders) return;

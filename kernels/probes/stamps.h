@@ -7,12 +7,6 @@
 /// A multiple of every number of XCDs.
 constexpr unsigned kReaders = 24;
 
-__device__ inline unsigned xcd_number() {
-  unsigned xcd;
-  asm volatile("s_getreg_b32 %0, hwreg(HW_REG_XCC_ID, 0, 4)" : "=s"(xcd));
-  return xcd;
-}
-
 __device__ inline unsigned load(const unsigned* stamp) {
   return __hip_atomic_load(stamp, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
 }

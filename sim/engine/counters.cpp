@@ -50,11 +50,14 @@ void add_instruction_counters(const LaunchContext& launch, Result& result) {
     }
   }
   std::int64_t& mfma_busy = counters["SQ_VALU_MFMA_BUSY_CYCLES"];
+  std::int64_t& valu_slots = counters["SQ_ACTIVE_INST_VALU"];
   std::int64_t& conflicts = counters["SQ_LDS_BANK_CONFLICT"];
   std::int64_t& unaligned = counters["SQ_LDS_UNALIGNED_STALL"];
   for (std::size_t index = 0; index < instructions.size(); ++index) {
     const InstructionStats& stats = result.instructions[index];
-    if (launch.ops[index].timing.unit == Unit::Mfma) mfma_busy += stats.busy_cycles;
+    const TimedOp& op = launch.ops[index];
+    if (op.timing.unit == Unit::Mfma) mfma_busy += stats.busy_cycles;
+    if (op.port == Port::Vector) valu_slots += stats.executions * (op.hold / kIssueSlot);
     conflicts += stats.lds_conflict_cycles;
     unaligned += stats.lds_unaligned_cycles;
   }

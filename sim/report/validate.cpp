@@ -1,4 +1,5 @@
 #include <cmath>
+#include <set>
 
 #include "sim/report/json.h"
 #include "sim/report/page.h"
@@ -7,7 +8,8 @@
 namespace cdnasim {
 namespace {
 
-constexpr std::size_t kUnmodelledShown = 8;
+constexpr std::size_t kItemsShown = 8;
+constexpr auto kProgramRow = "{:>6}  {:<34.34}{:>7}{:>14}{:>14}{:>9}  {}";
 
 bool is_count(double value) { return value == std::floor(value) && std::fabs(value) < 0x1p62; }
 Json number_json(double value) { return is_count(value) ? Json(static_cast<std::int64_t>(value)) : Json(value); }
@@ -44,27 +46,43 @@ Json probed_json(const ProbedValue& value) {
   return judged(verdict, {{"key", key}, {"configured", configured}, {"measured", measured}, {"evidence", evidence}});
 }
 
+Json call_json(const MatchedCall& call) {
+  return {
+      {"launch", call.launch}, {"dispatch", call.dispatch}, {"time_us", call.time_us ? Json(*call.time_us) : Json()}};
+}
+
 Json launch_json(const Validation& launch) {
-  return {{"launch", launch.launch},
-          {"kernel", launch.kernel},
-          {"gpu", launch.gpu},
-          {"source", launch.source},
-          {"hardware", launch.hardware},
-          {"cache_state", name_of(launch.cache_state)},
-          {"ok", launch.ok()},
-          {"rows", json_list(launch.rows, validation_row_json)},
-          {"outputs", json_list(launch.outputs, output_json)},
-          {"machine_values", json_list(launch.probed, probed_json)},
-          {"unmodelled", launch.unmodelled},
-          {"warnings", launch.warnings}};
+  Json entry{{"launch", launch.launch},
+             {"kernel", launch.kernel},
+             {"gpu", launch.gpu},
+             {"source", launch.source},
+             {"hardware", launch.hardware},
+             {"cache_state", name_of(launch.cache_state)},
+             {"ok", launch.ok()},
+             {"rows", json_list(launch.rows, validation_row_json)},
+             {"outputs", json_list(launch.outputs, output_json)},
+             {"machine_values", json_list(launch.probed, probed_json)},
+             {"unmodelled", launch.unmodelled},
+             {"warnings", launch.warnings}};
+  if (!launch.calls.empty()) entry["calls"] = json_list(launch.calls, call_json);
+  return entry;
 }
 
 Json folder_json(const ValidationReport& report) {
-  return {{"ok", report.ok()},
-          {"launches", json_list(report.launches, launch_json)},
-          {"contradicted", json_list(report.contradicted(), std::mem_fn(&ProbedValue::key))},
-          {"unmeasured", report.unmeasured},
-          {"refused", report.refused}};
+  Json document{{"ok", report.ok()},
+                {"launches", json_list(report.launches, launch_json)},
+                {"contradicted", json_list(report.contradicted(), std::mem_fn(&ProbedValue::key))},
+                {"unmeasured", report.unmeasured},
+                {"refused", report.refused}};
+  if (!report.program) return document;
+  const ValidationRow total = report.total_time();
+  return merged(document, {{"unsimulated", report.unsimulated},
+                           {"total_time_us", {{"predicted", total.predicted}, {"measured", total.measured}}}});
+}
+
+std::string error_text(const ValidationRow& row) {
+  if (row.error() == 0) return "none";
+  return std::isfinite(row.error()) ? fmt::format("{:+.3g}%", 100 * row.error()) : "-";
 }
 
 void add_rows(Page& page, const Validation& launch) {
@@ -78,8 +96,7 @@ void add_rows(Page& page, const Validation& launch) {
     const std::string predicted = both ? fmt::format(kBoth, number_text(row.predicted_cold.value_or(0)),
                                                      number_text(row.predicted_warm.value_or(0)))
                                        : number_text(row.predicted);
-    const std::string error = std::isfinite(row.error()) ? fmt::format("{:+.3g}%", 100 * row.error()) : "-";
-    page.line(kRow, row.name, predicted, number_text(row.measured), row.unit, row.error() == 0 ? "none" : error,
+    page.line(kRow, row.name, predicted, number_text(row.measured), row.unit, error_text(row),
               row.tolerance == 0 ? "none" : fmt::format("{:.3g}%", 100 * row.tolerance), name_of(row.verdict));
   }
 }
@@ -93,10 +110,19 @@ void add_output(Page& page, const OutputComparison& output) {
 }
 
 void add_probed(Page& page, const std::vector<ProbedValue>& values) {
-  constexpr auto kRow = "{:<26}{:<18}{:<18}{:<9}{}";
+  constexpr auto kRow = "{:<34}{:<18}{:<18}{:<9}{}";
   if (!values.empty()) page.line(kRow, "machine value", "configured", "measured", "verdict", "from");
   for (const auto& [key, configured, measured, evidence, verdict] : values)
     page.line(kRow, key, configured, measured.empty() ? "no value fits" : measured, name_of(verdict), evidence);
+}
+
+void add_list(Page& page, std::string_view title, const std::vector<std::string>& items,
+              std::string_view separator = ", ") {
+  const std::span shown = page.first(items, kItemsShown);
+  if (shown.empty()) return;
+  const std::size_t more = items.size() - shown.size();
+  page.paragraph(title, "{}{}", joined(shown, separator),
+                 more > 0 ? fmt::format(" and {} more, which --json lists", more) : "");
 }
 
 std::string launch_text(const Validation& launch, const ReportOptions& options) {
@@ -106,12 +132,52 @@ std::string launch_text(const Validation& launch, const ReportOptions& options) 
   if (!launch.rows.empty()) add_rows(page, launch);
   add_probed(page, launch.probed);
   for (const OutputComparison& output : launch.outputs) add_output(page, output);
-  if (const std::span shown = page.first(launch.unmodelled, kUnmodelledShown); !shown.empty()) {
-    const std::size_t more = launch.unmodelled.size() - shown.size();
-    page.paragraph("not modelled: ", "{}{}", joined(shown),
-                   more > 0 ? fmt::format(" and {} more, which --json lists", more) : "");
-  }
+  add_list(page, "not modelled: ", launch.unmodelled);
   page.paragraphs("warning: ", launch.warnings);
+  return page.text;
+}
+
+/// Each once, in order.
+std::vector<std::string> once_each(const ValidationReport& report, std::vector<std::string> Validation::* list) {
+  std::vector<std::string> all;
+  std::set<std::string_view> seen;
+  for (const Validation& launch : report.launches) {
+    std::ranges::copy_if(launch.*list, std::back_inserter(all),
+                         [&](const std::string& one) { return seen.insert(one).second; });
+  }
+  return all;
+}
+
+void add_program_row(Page& page, const Validation& launch) {
+  const ValidationRow* time = launch.row("time_us");
+  page.line(kProgramRow, launch.calls.front().launch, launch.kernel, launch.calls.size(),
+            time != nullptr ? decimals(time->predicted, 2) : "-", time != nullptr ? decimals(time->measured, 2) : "-",
+            time != nullptr ? error_text(*time) : "-", time != nullptr ? name_of(time->verdict) : "");
+  for (const ValidationRow& row : launch.rows) {
+    if (&row == time) continue;
+    page.line(kProgramRow, "", "  " + row.name, "", number_text(row.predicted), number_text(row.measured),
+              error_text(row), name_of(row.verdict));
+  }
+}
+
+std::string program_text(const ValidationReport& report, const ReportOptions& options) {
+  Page page{options};
+  const Validation& first = report.launches.front();
+  page.heading("The program on {}: {}", first.gpu, report.ok() ? "ok" : "out of tolerance");
+  page.line("against {}. Times are in us, and the median of the calls.\n", first.source);
+  page.line(kProgramRow, "launch", "kernel", "calls", "predicted", "measured", "error", "verdict");
+  for (const Validation& launch : report.launches) add_program_row(page, launch);
+  if (const ValidationRow total = report.total_time(); total.samples > 0) {
+    page.line("{:>6}  {:<34}{:>7}{:>14.2f}{:>14.2f}{:>9}", "", "all calls together", total.samples, total.predicted,
+              total.measured, error_text(total));
+  }
+  page.line("");
+  add_list(page, "not modelled: ", once_each(report, &Validation::unmodelled));
+  add_list(page, "not measured: ", report.unmeasured, "; ");
+  add_list(page, "not simulated: ", report.unsimulated, "; ");
+  page.paragraphs("warning: ", once_each(report, &Validation::warnings));
+  page.line("Within tolerance: {} of {}.", std::ranges::count_if(report.launches, &Validation::ok),
+            report.launches.size());
   return page.text;
 }
 
@@ -122,6 +188,10 @@ std::string folder_text(const ValidationReport& report, const ReportOptions& opt
   std::vector<ProbedValue> probed;
   std::vector<std::string> warnings;
   for (const Validation& launch : report.launches) {
+    if (launch.probed.empty() && launch.rows.empty() && launch.outputs.empty()) {
+      page.paragraphs(launch.launch + ": ", launch.warnings);
+      continue;
+    }
     if (launch.probed.empty()) {
       page.line("{}: {}", launch.launch, launch_text(launch, options));
       continue;
@@ -155,6 +225,7 @@ std::string predicted_caches_text(const Validation& validation) {
 }
 
 std::string report_of(const ValidationReport& validation, const ReportOptions& options) {
+  if (validation.program && !options.json) return program_text(validation, options);
   if (validation.folder)
     return options.json ? json_document(folder_json(validation)) : folder_text(validation, options);
   const Validation& launch = validation.launches.front();

@@ -15,7 +15,8 @@ struct Table {
 constexpr Table kTables[] = {{"traces", print_thread_traces, true}, {"levels", print_memory_levels, false},
                              {"grid", print_grid_orders, true},     {"times", print_kernel_times, true},
                              {"noise", print_noise, false},         {"sampling", print_sampling, false},
-                             {"findings", print_findings, false}};
+                             {"findings", print_findings, false},   {"unprobed", print_unprobed_values, false},
+                             {"probes", print_round_trip, false}};
 
 ui::ExitStatus print_tables(const Inputs& inputs) {
   const bool has_folder = !inputs.folder.empty();
@@ -26,7 +27,8 @@ ui::ExitStatus print_tables(const Inputs& inputs) {
   }
   if (!found && has_folder)
     throw InputError(inputs.folder, 0, "holds no data for that table; docs/accuracy.md lists it");
-  if (!found) throw InputError("without DIR there are only the tables levels, noise, sampling and findings");
+  if (!found)
+    throw InputError("without DIR there are only the tables levels, noise, sampling, findings, unprobed and probes");
   return ui::ExitStatus::Done;
 }
 
@@ -39,7 +41,8 @@ int main(int argc, char** argv) {
   const auto define = [&](cdnasim::ui::Command& root) {
     root.option("DIR", "", folder, "The data that docs/accuracy.md lists; without it, only the tables that need none");
     root.option("--set", "KEY=VALUE", inputs.settings, "Change a machine value");
-    root.option("--table", "NAME", inputs.table, "Only times, traces, levels, grid, noise, sampling or findings");
+    root.option("--table", "NAME", inputs.table,
+                "Only times, traces, levels, grid, noise, sampling, findings, unprobed or probes");
     root.flag("--fitted-rows", inputs.fitted_rows_only, "Leave out the rows that are held out, which no fit may see");
     root.action([&] {
       inputs.folder = folder;

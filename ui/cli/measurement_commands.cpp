@@ -70,9 +70,11 @@ void add_validate_command(Command& root) {
       root.add_command("validate", "Set a prediction beside a measurement",
                        "  cdnasim validate transpose.toml --against transpose.json\n"
                        "  cdnasim validate gemm.toml --against run_counter_collection.csv --ignore time_us\n"
+                       "  cdnasim validate profile_folder --against 1234_results.db\n"
                        "  cdnasim validate kernels/probes --against results --write-machine mine.toml");
   ValidateArguments& options = set_action(command, validate_action);
-  command.required("INPUT", options.request.input, "What `run` takes, or a folder of launch files");
+  command.required("INPUT", options.request.input,
+                   "What `run` takes, a folder of launch files, or a folder of `profile --output`");
   add_validation_options(command, options.validation);
   command.option("--write-machine", "FILE.toml", options.machine_file, "Write the machine as the probes correct it");
   add_common_options(command, options);

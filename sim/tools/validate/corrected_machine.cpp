@@ -20,7 +20,11 @@ std::string toml_value(const std::string& text) {
 /// What the probes of one key say: the line that sets it, or why there is none.
 std::string entry_for(const std::vector<ProbedValue>& probes, const std::string& source) {
   const ProbedValue& first = probes.front();
-  if (std::ranges::count(probes, Verdict::Fail, &ProbedValue::verdict) == 0) return {};
+  // Values were found together, so one that is within its tolerance is written too.
+  const auto stays = [](const ProbedValue& one) {
+    return one.verdict == Verdict::Ignored || one.measured == one.configured;
+  };
+  if (std::ranges::all_of(probes, stays)) return {};
   if (std::ranges::count(probes, first.measured, &ProbedValue::measured) != std::ssize(probes)) {
     return fmt::format("# {} is unchanged: its probes disagree.\n", first.key);
   }

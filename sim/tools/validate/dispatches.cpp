@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "sim/formats/counters/profile.h"
 #include "sim/launch/kernel_name.h"
 
 namespace cdnasim::validation {
@@ -27,33 +26,25 @@ std::string shape_text(const DispatchIdentity& dispatch) {
 class Matcher {
  public:
   Matcher(const Job& job, std::optional<std::int64_t> id)
-      : id_(id), names_{plain_kernel_name(job.program->symbol), plain_kernel_name(job.program->name)} {
-    launch_.kernel = job.program->name;
-    for (int axis = 0; axis < 3; ++axis) {
-      launch_.grid.push_back(std::uint64_t{job.launch.grid[axis]} * job.launch.block[axis]);
-      launch_.block.push_back(job.launch.block[axis]);
-    }
-    // rocprofv3 --truncate-kernels keeps only this much.
-    names_.insert(base_kernel_name(plain_kernel_name(job.program->name)));
-  }
+      : id_(id), launch_(job.program->name, job.program->symbol, job.launch.grid, job.launch.block) {}
 
-  bool has_name(const DispatchIdentity& dispatch) const { return names_.contains(dispatch.kernel); }
+  bool has_name(const DispatchIdentity& dispatch) const { return launch_.names.contains(dispatch.kernel); }
 
   bool accepts(const DispatchIdentity& dispatch) {
     const bool chosen = id_ ? dispatch.id == *id_ : has_name(dispatch);
-    if (chosen && same_size(dispatch.grid, launch_.grid) && same_size(dispatch.block, launch_.block)) return true;
+    if (chosen && launch_.has_shape_of(dispatch)) return true;
     auto& rejected = chosen ? other_launches_ : other_kernels_;
-    rejected.try_emplace(fmt::format("{:.70}, {}", dispatch.kernel, shape_text(dispatch)), dispatch.id);
+    rejected.try_emplace(dispatch_text(dispatch), dispatch.id);
     return false;
   }
 
   std::string why_none() const {
     if (!other_launches_.empty()) {
       return fmt::format("no matching dispatch: this is a measurement of another launch. The input has {}; measured:{}",
-                         shape_text(launch_), list_of(other_launches_));
+                         shape_text(launch_.dispatch), list_of(other_launches_));
     }
     const std::string wanted =
-        id_ ? fmt::format("none has the id {}", *id_) : "none is of the kernel " + launch_.kernel;
+        id_ ? fmt::format("none has the id {}", *id_) : "none is of the kernel " + launch_.dispatch.kernel;
     return fmt::format("no matching dispatch: {}. Choose with --dispatch ID among:{}", wanted, list_of(other_kernels_));
   }
 
@@ -74,30 +65,60 @@ class Matcher {
   }
 
   std::optional<std::int64_t> id_;
-  std::set<std::string> names_;
-  DispatchIdentity launch_;
+  LaunchIdentity launch_;
   FirstIds other_launches_, other_kernels_;
 };
 
-void add_times(const CounterProfile& profile, ProfiledLaunch& launch) {
-  // Collecting counters slows a dispatch, so a kernel trace's times are preferred.
-  const bool traced = std::ranges::any_of(profile.dispatches, [](const auto& one) { return one.counters.empty(); });
-  bool lost = false;
-  for (const ProfiledDispatch& dispatch : profile.dispatches) {
-    if (!dispatch.timed || (traced && !dispatch.counters.empty())) continue;
-    if (dispatch.time_us) launch.samples[kTime].values.push_back(*dispatch.time_us);
-    lost |= !dispatch.time_us;
-  }
-  if (lost) {
-    launch.samples.erase(kTime);
+void add_times(const std::vector<const ProfiledDispatch*>& dispatches, ProfiledLaunch& launch) {
+  if (dispatches.empty()) return;
+  if (!std::ranges::all_of(dispatches, [](const ProfiledDispatch* one) { return one->time_us.has_value(); })) {
     launch.warnings.emplace_back(
         "Time is not compared: the timestamps have too few digits, as when a spreadsheet has rounded them.");
-  } else if (!traced && launch.samples.contains(kTime)) {
-    launch.warnings.emplace_back("The time was taken while counters were collected, which can slow a kernel.");
+    return;
   }
+  for (const ProfiledDispatch* dispatch : dispatches) launch.samples[kTime].values.push_back(*dispatch->time_us);
+  if (!dispatches.front()->counters.empty())
+    launch.warnings.emplace_back("The time was taken while counters were collected, which can slow a kernel.");
 }
 
 }  // namespace
+
+LaunchIdentity::LaunchIdentity(const std::string& name, const std::string& symbol, Dimensions grid, Dimensions block)
+    // rocprofv3 --truncate-kernels keeps only the last of these.
+    : names{plain_kernel_name(symbol), plain_kernel_name(name), base_kernel_name(plain_kernel_name(name))},
+      dispatch{.kernel = name} {
+  for (int axis = 0; axis < 3; ++axis) {
+    dispatch.grid.push_back(std::uint64_t{grid[axis]} * block[axis]);
+    dispatch.block.push_back(block[axis]);
+  }
+}
+
+bool LaunchIdentity::has_shape_of(const DispatchIdentity& other) const {
+  return same_size(other.grid, dispatch.grid) && same_size(other.block, dispatch.block);
+}
+
+std::string dispatch_text(const DispatchIdentity& dispatch) {
+  return fmt::format("{:.70}, {}", dispatch.kernel, shape_text(dispatch));
+}
+
+std::vector<const ProfiledDispatch*> best_timed(std::span<const ProfiledDispatch* const> dispatches) {
+  std::vector<const ProfiledDispatch*> traced, counted;
+  for (const ProfiledDispatch* dispatch : dispatches) {
+    if (dispatch->timed) (dispatch->counters.empty() ? traced : counted).push_back(dispatch);
+  }
+  return traced.empty() ? counted : traced;
+}
+
+void add_samples(std::span<const ProfiledDispatch* const> dispatches, ProfiledLaunch& launch) {
+  for (const ProfiledDispatch* dispatch : dispatches) {
+    for (const auto& [name, number] : dispatch->counters) {
+      Samples& samples = launch.samples[name];
+      samples.values.push_back(number.value);
+      if (number.step > 1) samples.rounding = std::max(samples.rounding, number.step / 2);
+    }
+  }
+  add_times(best_timed(dispatches), launch);
+}
 
 ProfiledLaunch find_dispatches(const std::filesystem::path& path, const Job& job, std::optional<std::int64_t> id) {
   Matcher matcher(job, id);
@@ -114,14 +135,10 @@ ProfiledLaunch find_dispatches(const std::filesystem::path& path, const Job& job
     launch.warnings.push_back(
         fmt::format("Dispatch {} is of {:.200}, not {}.", first.id, first.kernel, job.program->name));
   }
-  for (const ProfiledDispatch& dispatch : profile.dispatches) {
-    for (const auto& [name, number] : dispatch.counters) {
-      Samples& samples = launch.samples[name];
-      samples.values.push_back(number.value);
-      if (number.step > 1) samples.rounding = std::max(samples.rounding, number.step / 2);
-    }
-  }
-  add_times(profile, launch);
+  std::vector<const ProfiledDispatch*> dispatches;
+  dispatches.reserve(profile.dispatches.size());
+  for (const ProfiledDispatch& dispatch : profile.dispatches) dispatches.push_back(&dispatch);
+  add_samples(dispatches, launch);
   return launch;
 }
 

@@ -17,6 +17,7 @@ struct RowRule {
   std::string_view unit;
   double tolerance;
   bool elapsed = false;  ///< It counts time passing, so it is as unreliable as the run's time.
+  bool rough = false;    ///< It is only estimated, and is judged only against a tolerance of the user's.
 };
 
 // The first rule that matches applies.
@@ -32,7 +33,20 @@ constexpr auto kRules = std::to_array<RowRule>({
     {"SQ_WAIT_*", "4 cycles", 0.05, true},
     {"SQ_BUSY_*", "cycles", 0.05, true},
     {"GRBM_*", "cycles", 0.05, true},
+    {"SQ_ACTIVE_INST_*", "4 cycles", 0.05},
     {"TC*", "requests", 0.05},
+    {"OccupancyPercent", "%", 0.15, true},
+    {"VALUBusy", "%", 0.15, true},
+    {"MfmaUtil", "%", 0.15, true},
+    {"LDSBankConflict", "%", 0.15, true},
+    {"MemUnitStalled", "%", 0.15, true, true},
+    {"LdsBankConflict", "per access", 0.05},
+    {"VALUUtilization", "%", 0.05},
+    {"L2CacheHit", "%", 0.05},
+    {"FETCH_SIZE", "KiB", 0.05},
+    {"FetchSize", "KiB", 0.05},
+    {"WRITE_SIZE", "KiB", 0.05},
+    {"WriteSize", "KiB", 0.05},
     {"*", "", 0.05},
 });
 
@@ -44,10 +58,12 @@ bool matches(std::string_view pattern, std::string_view name) {
 }
 
 const RowRule& rule_for(std::string_view name) {
+  if (const auto* exact = std::ranges::find(kRules, name, &RowRule::names); exact != kRules.end()) return *exact;
   return *std::ranges::find_if(kRules, [&](const RowRule& rule) { return matches(rule.names, name); });
 }
 
 bool is_ignored(const std::string& name, const ValidationOptions& options) {
+  if (rule_for(name).rough && tolerance_for(name, -1, options) < 0) return true;
   return std::ranges::any_of(options.ignored, [&](const std::string& pattern) {
     return matches(pattern, name) || (rule_for(name).elapsed && matches(pattern, kTime));
   });
@@ -63,6 +79,17 @@ ValidationRow row_of(const std::string& name, double predicted, const Samples& s
           .highest = highest,
           .samples = static_cast<int>(samples.values.size()),
           .tolerance = rule_for(name).tolerance};
+}
+
+void add_notes(const ValidationRow& row, Validation& validation) {
+  if (rule_for(row.name).rough)
+    validation.warnings.push_back(
+        fmt::format("{} is only a rough estimate, so it is not judged by default.", row.name));
+  if ((row.name == "FETCH_SIZE" || row.name == "FetchSize") && std::fabs(row.error() - 1) < 0.1) {
+    validation.warnings.push_back(fmt::format(
+        "On the MI350 series, a rocprofv3 from before 2026 gives half the true {}. Compare TCC_EA0_RDREQ_sum instead.",
+        row.name));
+  }
 }
 
 }  // namespace
@@ -86,19 +113,20 @@ ValidationRow judged(ValidationRow row, const ValidationOptions& options) {
   return row;
 }
 
-void add_rows(const SampleTable& samples, const Result& result, const ValidationOptions& options,
+void add_rows(const SampleTable& samples, const Prediction& prediction, const ValidationOptions& options,
               Validation& validation) {
   if (const auto time = samples.find(kTime); time != samples.end()) {
-    validation.rows.push_back(judged(row_of(kTime, result.time_us, time->second), options));
+    validation.rows.push_back(judged(row_of(kTime, prediction.time_us, time->second), options));
   }
   bool repeats_differ = false;
   for (const auto& [name, measured] : samples) {
-    const auto predicted = result.counters.find(name);
-    if (predicted == result.counters.end()) {
+    const std::optional<double> predicted = prediction.find(name);
+    if (!predicted) {
       if (name != kTime) validation.unmodelled.push_back(name);
       continue;
     }
-    ValidationRow row = row_of(name, static_cast<double>(predicted->second), measured);
+    ValidationRow row = row_of(name, *predicted, measured);
+    add_notes(row, validation);
     repeats_differ |= row.tolerance == 0 && row.lowest != row.highest;
     if (measured.rounding > row.tolerance * row.measured && row.measured > 0) {
       row.tolerance = measured.rounding / row.measured;
@@ -111,16 +139,16 @@ void add_rows(const SampleTable& samples, const Result& result, const Validation
         "Counts that should repeat exactly differ between the dispatches, which may have had different arguments. "
         "Choose one with --dispatch.");
   }
-  if (result.sampled)
+  if (prediction.sampled)
     validation.warnings.emplace_back("The prediction's time is sampled; --full times every instruction.");
 }
 
-void check_names(const Result& result, const ValidationOptions& options, Validation& validation) {
+void check_names(const Prediction& prediction, const ValidationOptions& options, Validation& validation) {
   std::vector<std::string> names = validation.unmodelled;
   names.insert(names.end(), {kTime, kOutputs, "wave_cycles", "workgroup_cycles"});
-  for (const auto& [name, value] : result.counters) names.push_back(name);
+  std::ranges::copy(derived_metric_names(), std::back_inserter(names));
+  for (const auto& [name, value] : prediction.counters) names.push_back(name);
   for (const ValidationRow& row : validation.rows) names.push_back(row.name);
-  for (const ProbedValue& value : validation.probed) names.push_back(value.key);
   const auto names_nothing = [&](const std::string& pattern) {
     // A machine key, which has a dot, may belong to another probe of a folder.
     return !contains(pattern, ".") &&

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/tools/validate/prediction.h"
 #include "sim/tools/validate/validation.h"
 
 namespace cdnasim::validation {
@@ -27,11 +28,11 @@ Verdict verdict_for(const std::string& name, bool within_tolerance, const Valida
 /// `row` comes with its usual tolerance.
 ValidationRow judged(ValidationRow row, const ValidationOptions& options);
 
-/// Adds a row for each sample that the result predicts, and lists the rest as unmodelled.
-void add_rows(const SampleTable& samples, const Result& result, const ValidationOptions& options,
+/// Adds a row for each sample that is predicted, and lists the rest as unmodelled.
+void add_rows(const SampleTable& samples, const Prediction& prediction, const ValidationOptions& options,
               Validation& validation);
 
 /// Throws InputError for a tolerance that names nothing, and warns of such a name among those ignored.
-void check_names(const Result& result, const ValidationOptions& options, Validation& validation);
+void check_names(const Prediction& prediction, const ValidationOptions& options, Validation& validation);
 
 }  // namespace cdnasim::validation

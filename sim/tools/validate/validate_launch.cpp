@@ -2,21 +2,20 @@
 
 #include <algorithm>
 #include <functional>
-#include <tuple>
 
 #include <fmt/core.h>
 
 #include "model/machine/machine.h"
 #include "model/machine/machine_file.h"
-#include "sim/formats/counters/devices.h"
 #include "sim/formats/thread_trace/thread_trace.h"
 #include "sim/launch/kernel_name.h"
 #include "sim/launch/npy.h"
 #include "sim/launch/probe.h"
+#include "sim/support/statistics.h"
 #include "sim/support/text.h"
 #include "sim/tools/validate/dispatches.h"
+#include "sim/tools/validate/measured_gpu.h"
 #include "sim/tools/validate/outputs.h"
-#include "sim/tools/validate/probes.h"
 #include "sim/tools/validate/trace_rows.h"
 
 namespace cdnasim::validation {
@@ -36,36 +35,12 @@ Launch stated_launch(const Request& request) {
   return launch;
 }
 
-/// The GPU to simulate: the one that was named, which must have the measured target, or else the one measured.
-std::string gpu_for(const DeviceDescription& device, const std::string& named, const fs::path& measurement) {
-  const auto target = target_named(device.target);
-  if (!target) {
-    throw InputError(measurement, 0,
-                     fmt::format("this is a measurement of another target: {}, which is not simulated", device.target));
-  }
-  if (named.empty()) return product_like(device, *target);
-  if (const Machine machine = load_machine(named); machine.target != *target) {
-    throw InputError(measurement, 0,
-                     fmt::format("this is a measurement of another target: {}, while {} is {}; try --gpu {}",
-                                 device.target, machine.name, name_of(machine.target), product_like(device, *target)));
-  }
-  return named;
-}
-
 void describe(const Job& job, const Request& request, Validation& validation) {
   validation.launch = request.input.stem().string();
   validation.kernel = job.program->name;
   validation.gpu = job.machine->name;
   validation.gpu_argument = job.gpu;
   validation.settings = job.settings;
-}
-
-void describe_device(const DeviceDescription& device, const Job& job, Validation& validation) {
-  validation.source = fmt::format("{} ({}), {}", device.name, device.target, validation.source);
-  if (!validation.hardware || !target_named(device.target) || device.cus == job.machine->cus()) return;
-  validation.warnings.push_back(fmt::format(
-      "The measured GPU has {} CUs and the simulated {} has {}, so times and cache counters may differ for that alone.",
-      device.cus, job.machine->name, job.machine->cus()));
 }
 
 /// The simulator's outputs must not replace those of the GPU.
@@ -79,13 +54,16 @@ Job with_warm_caches(const Job& job) { return with_settings(job, what_if_named("
 /// A profiler does not say what the caches held, so unless the user does, both states are predicted. The cold one is
 /// judged, unless it fails and the warm one passes.
 Validation judge_cold_and_warm(const Job& job, const ValidationOptions& options, const Validation& described,
-                               const std::function<void(const Result&, Validation&)>& add) {
+                               const std::function<void(const Result&, const Prediction&, Validation&)>& add) {
+  std::optional<double> lanes;
   const auto judge = [&](const Job& variant) {
     Validation validation = described;
     const Result result = simulate(variant, without_saving(options.run));
     validation.cache_state = result.cache_state;
-    add(result, validation);
-    check_names(result, options, validation);
+    Prediction prediction = prediction_of(variant, result, options.run);
+    prediction.active_lanes = [&, find = prediction.active_lanes] { return lanes ? lanes : (lanes = find()); };
+    add(result, prediction, validation);
+    check_names(prediction, options, validation);
     return validation;
   };
   Validation cold = judge(job);
@@ -103,18 +81,16 @@ Validation against_profile(Request request, const ValidationOptions& options) {
   Job job = prepare(request);
   const ProfiledLaunch profiled = find_dispatches(options.against, job, options.dispatch);
   Validation validation{.source = profiled.source, .warnings = profiled.warnings};
-  if (profiled.device.target.empty()) {
-    validation.warnings.emplace_back(
-        "No agent_info.csv or sysinfo.csv lies beside the file, so which GPU was measured is not checked.");
-  } else {
+  if (!profiled.device.target.empty()) {
     request.gpu = gpu_for(profiled.device, job.launch.gpu, options.against);
     if (request.gpu != job.gpu) job = prepare(request);
-    describe_device(profiled.device, job, validation);
   }
+  describe_device(profiled.device, *job.machine, validation);
   describe(job, request, validation);
-  return judge_cold_and_warm(job, options, validation, [&](const Result& result, Validation& judged) {
-    add_rows(profiled.samples, result, options, judged);
-  });
+  return judge_cold_and_warm(job, options, validation,
+                             [&](const Result&, const Prediction& prediction, Validation& judged) {
+                               add_rows(profiled.samples, prediction, options, judged);
+                             });
 }
 
 Validation against_thread_trace(const Request& request, const ValidationOptions& options) {
@@ -124,9 +100,10 @@ Validation against_thread_trace(const Request& request, const ValidationOptions&
   Validation validation{.source = fmt::format("thread trace of {} waves", traced.recording.waves.size())};
   validation.warnings.emplace_back("A thread trace records neither its GPU nor its grid, so those are not checked.");
   describe(job, request, validation);
-  return judge_cold_and_warm(job, options, validation, [&](const Result& result, Validation& judged) {
-    add_trace_rows(traced, result, options, judged);
-  });
+  return judge_cold_and_warm(job, options, validation,
+                             [&](const Result& result, const Prediction&, Validation& judged) {
+                               add_trace_rows(traced, result, options, judged);
+                             });
 }
 
 /// The job that the GPU ran. Another compiler gives other instructions, so it takes the measured code object.
@@ -191,7 +168,19 @@ Result simulate_with_outputs(const Job& job, const Measurement& measurement, con
   return simulate(job, run);
 }
 
-/// The times, counters, trace and probe readings of an AMD GPU.
+void add_measured_trace(const Job& job, const Measurement& measurement, const SampleTable& samples,
+                        const Result& result, const ValidationOptions& options, Validation& validation) {
+  try {
+    Result traced = read_thread_trace(measurement.trace_folder(), job.machine->target).measured;
+    std::erase_if(traced.counters,
+                  [&](const auto& one) { return one.first != "SQ_WAVES" && samples.contains(one.first); });
+    add_trace_rows(traced, result, options, validation);
+  } catch (const InputError& error) {
+    validation.warnings.push_back(fmt::format("The thread trace is left out. {}", error.what()));
+  }
+}
+
+/// The times, counters and trace of an AMD GPU.
 void add_timing(const Job& job, const Measurement& measurement, const Result& result, ValidationOptions options,
                 Validation& validation) {
   SampleTable samples;
@@ -201,28 +190,36 @@ void add_timing(const Job& job, const Measurement& measurement, const Result& re
   if (measurement.cold_caches && result.cache_state == CacheState::Warm) {
     validation.warnings.emplace_back("The GPU ran with cold caches, and the simulator was asked for warm ones.");
   }
-  if (is_probe(job.launch)) {
-    validation.probed =
-        judge_probe(job, read_probe(job.launch), measured_output(measurement, job, kProbeReadings), options);
-    if (validation.probed.empty()) validation.warnings.emplace_back("The probe took no readings on this target.");
-    options.ignored.push_back(kTime);  // A probe reads the clock itself, around the part that matters.
-  }
-  add_rows(samples, result, options, validation);
-  if (measurement.thread_trace) {
-    Result traced = read_thread_trace(measurement.trace_folder(), job.machine->target).measured;
-    std::erase_if(traced.counters,
-                  [&](const auto& one) { return one.first != "SQ_WAVES" && samples.contains(one.first); });
-    add_trace_rows(traced, result, options, validation);
-  }
+  if (is_probe(job.launch)) options.ignored.push_back(kTime);  // It is judged by the values that it finds.
+  add_rows(samples, prediction_of(job, result, options.run), options, validation);
+  if (measurement.thread_trace) add_measured_trace(job, measurement, samples, result, options, validation);
 }
 
-Validation against_measurement(const Request& request, const ValidationOptions& options) {
+MeasuredProbe measured_probe(const Job& job, const Measurement& measurement, const fs::path& file) {
+  if (measurement.samples_us.empty()) throw InputError(file, 0, "holds no launch of the probe");
+  if (!measurement.cold_caches) throw InputError(file, 0, "probes must be measured without --warm-caches");
+  const Probe probe = read_probe(job.launch);
+  return {job, probe, readings_in(job, measured_output(measurement, job, kProbeReadings)),
+          median(measurement.samples_us)};
+}
+
+Validation against_measurement(const Request& request, const ValidationOptions& options,
+                               std::optional<MeasuredProbe>& probe) {
   const Measurement measurement = read_measurement(options.against);
   Validation validation{.source = fmt::format("cdnasim-measure, {} launches", measurement.samples_us.size()),
-                        .hardware = measurement.platform != Platform::StandIn};
+                        .hardware = measurement.platform != Platform::StandIn,
+                        .warnings = measurement.warnings};
   const Job job = measured_job(request, measurement, options.against, validation);
   describe(job, request, validation);
-  describe_device(measurement.device, job, validation);
+  describe_device(measurement.device, *job.machine, validation);
+  if (is_probe(job.launch) && measurement.platform != Platform::Amd)
+    throw InputError(options.against, 0, "a probe says nothing unless an AMD GPU ran it");
+  if (is_probe(job.launch)) {
+    probe = measured_probe(job, measurement, options.against);
+    if (!probe->has_readings()) validation.warnings.emplace_back("The probe took no readings on this target.");
+    // All of it would take too long to simulate.
+    if (probe->probe.simulated_duration > 0) return validation;
+  }
   const bool warm = measurement.platform == Platform::Amd && !measurement.cold_caches;
   const Result result = simulate_with_outputs(warm ? with_warm_caches(job) : job, measurement, options, validation);
   validation.cache_state = result.cache_state;
@@ -235,21 +232,22 @@ Validation against_measurement(const Request& request, const ValidationOptions& 
     if (validation.outputs.empty()) throw InputError(options.against, 0, reason + ", and it holds no saved output.");
     validation.warnings.push_back(reason + ", so only outputs are compared.");
   }
-  check_names(result, options, validation);
+  check_names(prediction_of(job, result, options.run), options, validation);
   return validation;
 }
 
 }  // namespace
 
-Validation validate_launch(const Request& request, const ValidationOptions& options) {
+Validation validate_launch(const Request& request, const ValidationOptions& options,
+                           std::optional<MeasuredProbe>& probe) {
   const bool measurement = has_extension(options.against, ".json") && !fs::is_directory(options.against);
   const bool trace = !measurement && is_thread_trace(options.against);
   if (options.dispatch && (measurement || trace))
-    throw InputError("--dispatch chooses among a profiler's CSV rows only");
-  Validation validation = measurement ? against_measurement(request, options)
+    throw InputError("--dispatch chooses among a profiler's dispatches only");
+  Validation validation = measurement ? against_measurement(request, options, probe)
                           : trace     ? against_thread_trace(request, options)
                                       : against_profile(request, options);
-  if (validation.rows.empty() && validation.outputs.empty()) {
+  if (validation.rows.empty() && validation.outputs.empty() && !probe) {
     throw InputError(
         options.against, 0,
         fmt::format("holds nothing to compare: no usable time, and no counter that is modelled{}",

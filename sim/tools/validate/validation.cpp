@@ -7,7 +7,10 @@
 #include <fmt/core.h>
 
 #include "sim/launch/launch_checks.h"
+#include "sim/tools/validate/calibration.h"
+#include "sim/tools/validate/rows.h"
 #include "sim/tools/validate/validate_launch.h"
+#include "sim/tools/validate/validate_program.h"
 
 namespace cdnasim {
 namespace {
@@ -23,9 +26,33 @@ fs::path measurement_for(const fs::path& launch, const fs::path& folder) {
   return folder / (launch.stem().string() + ".json");
 }
 
+/// The launches so far, and the readings of those that are probes.
+class Gathered {
+ public:
+  void add(const Request& request, const ValidationOptions& options) {
+    std::optional<validation::MeasuredProbe> probe;
+    launches_.push_back(validation::validate_launch(request, options, probe));
+    if (!probe) return;
+    probes_.push_back(std::move(*probe));
+    launch_of_probe_.push_back(launches_.size() - 1);
+  }
+
+  std::vector<Validation> finish(const ValidationOptions& options) && {
+    for (std::size_t probe = 0; auto& values : validation::find_machine_values(probes_, options))
+      launches_[launch_of_probe_[probe++]].probed = std::move(values);
+    return std::move(launches_);
+  }
+
+ private:
+  std::vector<Validation> launches_;
+  std::vector<validation::MeasuredProbe> probes_;
+  std::vector<std::size_t> launch_of_probe_;
+};
+
 ValidationReport validate_folder(Request request, ValidationOptions options, const std::vector<fs::path>& launches) {
   const fs::path results = options.against;
   ValidationReport report{.folder = true};
+  Gathered gathered;
   for (int done = 0; const fs::path& launch : launches) {
     const std::string name = launch.stem().string();
     if (options.on_launch) options.on_launch(name, done++, static_cast<int>(launches.size()));
@@ -36,7 +63,7 @@ ValidationReport validate_folder(Request request, ValidationOptions options, con
       continue;
     }
     try {
-      report.launches.push_back(validation::validate_launch(request, options));
+      gathered.add(request, options);
     } catch (const InputError& error) {
       report.refused.emplace_back(error.what());
     } catch (const KernelFault& fault) {
@@ -48,6 +75,7 @@ ValidationReport validate_folder(Request request, ValidationOptions options, con
                      fmt::format("holds no measurement of a launch of the folder, such as {}",
                                  measurement_for(launches.front(), {}).string()));
   }
+  report.launches = std::move(gathered).finish(options);
   return report;
 }
 
@@ -71,6 +99,20 @@ const ValidationRow* Validation::row(std::string_view name) const {
 
 bool ValidationReport::ok() const { return refused.empty() && std::ranges::all_of(launches, &Validation::ok); }
 
+ValidationRow ValidationReport::total_time() const {
+  ValidationRow total{.name = validation::kTime, .unit = "us", .samples = 0, .verdict = Verdict::Ignored};
+  for (const Validation& launch : launches) {
+    const ValidationRow* time = launch.row(validation::kTime);
+    for (const MatchedCall& call : launch.calls) {
+      if (time == nullptr || !call.time_us) continue;
+      total.predicted += time->predicted;
+      total.measured += *call.time_us;
+      ++total.samples;
+    }
+  }
+  return total;
+}
+
 std::vector<ProbedValue> ValidationReport::contradicted() const {
   std::vector<ProbedValue> values;
   for (const Validation& launch : launches) {
@@ -84,12 +126,16 @@ ValidationReport validate(const Request& request, const ValidationOptions& optio
   if (std::error_code ignored; !fs::exists(options.against, ignored)) {
     throw InputError(options.against, 0, "no such file or folder");
   }
-  if (const auto launches = launch_files_in(request.input); !launches.empty()) {
-    return validate_folder(request, options, launches);
-  }
+  const std::vector<fs::path> launches = launch_files_in(request.input);
+  const auto is_measured = [&](const fs::path& launch) { return fs::exists(measurement_for(launch, options.against)); };
+  if (validation::is_program(request.input) && std::ranges::none_of(launches, is_measured))
+    return validation::validate_program(request, options);
+  if (!launches.empty()) return validate_folder(request, options, launches);
   ValidationOptions chosen = options;
   if (const fs::path file = measurement_for(request.input, options.against); fs::exists(file)) chosen.against = file;
-  return {.launches = {validation::validate_launch(request, chosen)}};
+  Gathered gathered;
+  gathered.add(request, chosen);
+  return {.launches = std::move(gathered).finish(options)};
 }
 
 }  // namespace cdnasim

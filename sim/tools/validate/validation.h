@@ -14,14 +14,14 @@
 namespace cdnasim {
 
 struct ValidationOptions {
-  /// A measurement file, a profiler's CSV or folder, a thread-trace folder, or a folder of measurement files.
+  /// A measurement file, a profiler's file or folder, a thread-trace folder, or a folder of measurement files.
   std::filesystem::path against;
   std::optional<std::int64_t> dispatch;
   std::map<std::string, double> tolerances;  ///< By row name, or "outputs". A final * stands for any ending.
   std::vector<std::string> ignored;          ///< Names as in `tolerances`.
   RunOptions run;
 
-  /// Called before each launch of a folder. May throw Cancelled.
+  /// Called before each launch of a folder, and before each search for a machine value. May throw Cancelled.
   std::function<void(const std::string& launch, int done, int total)> on_launch;
 };
 
@@ -69,8 +69,15 @@ struct ProbedValue {
   Verdict verdict = Verdict::Pass;  ///< Fail where the hardware contradicts the machine.
 };
 
+/// One of a program's launches, and the dispatch that was matched with it.
+struct MatchedCall {
+  std::int64_t launch = 0;  ///< From 1, in the program's order.
+  std::int64_t dispatch = 0;
+  std::optional<double> time_us;  ///< As measured.
+};
+
 struct Validation {
-  std::string launch;  ///< The input's file name without its extension.
+  std::string launch;  ///< The input's file name without its extension. In a program, a number and the kernel.
   std::string kernel;
   std::string gpu;           ///< The simulated machine.
   std::string gpu_argument;  ///< With `settings`, loads that machine again.
@@ -85,6 +92,7 @@ struct Validation {
   std::vector<ProbedValue> probed;
   std::vector<std::string> unmodelled;  ///< Measured counters that the simulator does not predict.
   std::vector<std::string> warnings;
+  std::vector<MatchedCall> calls;  ///< In a program: the launches that do this same work, and share this prediction.
 
   bool ok() const;
 
@@ -95,20 +103,26 @@ struct Validation {
 struct ValidationReport {
   std::vector<Validation> launches;  ///< One, unless the input is a folder.
   bool folder = false;
-  std::vector<std::string> unmeasured;  ///< Launches of the folder that have no measurement.
-  std::vector<std::string> refused;     ///< Why each other launch of the folder is missing.
+  bool program = false;                  ///< The folder is one that `profile --output` wrote.
+  std::vector<std::string> unmeasured;   ///< Launches of the folder that have no measurement.
+  std::vector<std::string> refused;      ///< Why each other launch of the folder is missing.
+  std::vector<std::string> unsimulated;  ///< In a program: what was recorded and matches no launch.
 
   bool ok() const;
+
+  /// Over the calls of a program whose times were measured. Its verdict counts for nothing.
+  ValidationRow total_time() const;
 
   /// The probed values that fail, over all launches.
   std::vector<ProbedValue> contradicted() const;
 };
 
 /// `request.input` is what `run` takes, or a folder of launch files. NAME.toml of a folder goes with NAME.json of
-/// `against`. Where no GPU is named, it is the one that was measured. Throws InputError and KernelFault.
+/// `against`. A program's folder also goes with a profiler's recording of it. Where no GPU is named, it is the one that
+/// was measured. Throws InputError and KernelFault.
 ValidationReport validate(const Request& request, const ValidationOptions& options);
 
-/// A machine file: the simulated machine with each contradicted value replaced by the measured one.
+/// A machine file: the simulated machine with the values that the probes found.
 /// Throws InputError if the report holds no probe.
 std::string corrected_machine(const ValidationReport& report);
 
