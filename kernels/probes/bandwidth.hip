@@ -5,7 +5,7 @@
 #include "probe.h"
 
 /// Accesses of system scope go past L1 and L2.
-enum Access : unsigned { kLoad, kStore, kLoadPastL2, kStorePastL2, kCopyPastL2 };
+enum Access : unsigned { kLoad, kStore, kLoadPastL2, kStorePastL2, kCopyPastL2, kAtomicAdd };
 
 enum Roles : unsigned {
   kAllStream,
@@ -32,6 +32,14 @@ __device__ __forceinline__ void stream(char* memory, unsigned offset, unsigned a
     case kLoadPastL2: ROUND(LOAD, LOAD, "sc0 sc1"); break;
     case kStorePastL2: ROUND(STORE, STORE, "sc0 sc1"); break;
     case kCopyPastL2: ROUND(LOAD, STORE, "sc0 sc1"); break;
+    case kAtomicAdd:
+      offset -= 12 * (threadIdx.x % 64);
+      asm volatile(
+          "s_nop 4\n.rept 16\nglobal_atomic_add_f32 %0, %1, %2\nv_add_u32 %0, 256, %0\n.endr\ns_waitcnt vmcnt(0)"
+          : "+&v"(offset)
+          : "v"(1.0F), "s"(memory)
+          : "memory");
+      break;
   }
 }
 
@@ -61,7 +69,7 @@ extern "C" __global__ void __launch_bounds__(512)
               unsigned access, unsigned roles, int period) {
   const unsigned start = shader_clock();
 #ifdef __gfx950__
-  period = period * 7 / 8;  // It has more bandwidth to load.
+  period = period * 3 / 4;  // It has more bandwidth to load.
 #endif
   // With eight XCDs, the waves of each then get adjacent numbers.
   const unsigned workgroup = blockIdx.x % 8 * (gridDim.x / 8) + blockIdx.x / 8, waves = blockDim.x / 64;

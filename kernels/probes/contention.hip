@@ -3,7 +3,7 @@
 // No workgroup waits for another. Each times only its middle rounds, while the others run too, and gives one reading.
 #include "probe.h"
 
-enum Test : unsigned { kWriteBack, kInvalidate, kSameLine, kManyLines, kScatteredStore };
+enum Test : unsigned { kWriteBack, kInvalidate, kSameLine, kScatteredStore };
 
 /// A multiple of every number of XCDs, so workgroups this far apart share an L2.
 constexpr unsigned kSameXcd = 24;
@@ -22,27 +22,7 @@ __device__ __forceinline__ float cycles_per_round(unsigned timed, Round round) {
   return static_cast<float>(end - start) / timed;
 }
 
-/// Each wave adds to 8 KiB of its own. Some are served sooner than others, so only the last to end gives a reading: the
-/// cycles for each 64 bytes of one of 128 slices.
-__device__ __forceinline__ void add_to_many_lines(float* reading, float* memory) {
-  constexpr unsigned kRounds = 8, kWaveBytes = 8192;
-  const unsigned waves = 4 * gridDim.x, start = shader_clock();
-#pragma nounroll
-  for (unsigned round = 0; round < kRounds; ++round) {
-    unsigned offset = (4 * blockIdx.x + threadIdx.x / 64) * kWaveBytes + threadIdx.x % 64 * 4;
-    asm volatile("s_nop 4\n" BATCH(32, "global_atomic_add_f32 %0, %1, %2\nv_add_u32 %0, 256, %0") "s_waitcnt vmcnt(0)"
-                 : "+&v"(offset)
-                 : "v"(1.0F), "s"(memory)
-                 : "memory");
-  }
-  const unsigned cycles = shader_clock() - start;
-  auto* ended = reinterpret_cast<unsigned*>(memory) + waves * kWaveBytes / 4;
-  if (threadIdx.x % 64 == 0 && atomicAdd(ended, 1) % waves == waves - 1)
-    *reading = static_cast<float>(cycles) / (kRounds * waves * kWaveBytes / 64 / 128);
-}
-
 extern "C" __global__ void __launch_bounds__(256) contention(float* readings, float* memory, unsigned test) {
-  if (test == kManyLines) return add_to_many_lines(readings, memory);
   unsigned number = blockIdx.x;
   float cycles;
   if (test == kSameLine) {

@@ -1,12 +1,6 @@
 // Cycles from the end of a workgroup to the start of the next in its CU, which has the LDS for only one.
 #include "stamps.h"
 
-#ifdef __gfx950__
-constexpr unsigned kMostOfLds = 96 << 10;
-#else
-constexpr unsigned kMostOfLds = 48 << 10;
-#endif
-
 extern "C" __global__ void __launch_bounds__(64) dispatch_latency(float* readings, unsigned* stamps) {
   const unsigned start = shader_clock();
   __shared__ char lds[kMostOfLds];

@@ -1,6 +1,6 @@
 // The shader clock in MHz while every SIMD runs MFMAs on random data for `duration` cycles. Loads from LDS or L2 can
 // run beside them, to add their own power, or to bring a frugal MFMA over the limit at which the clock falls.
-#include "probe.h"
+#include "stamps.h"
 
 enum Inputs : unsigned { k16Bit, k8Bit, k4Bit, k32Bit, kInt8 };
 enum Traffic : unsigned { kNone, kLds, kL2 };
@@ -21,7 +21,7 @@ constexpr unsigned kRandomBytes = 1 << 20, kLdsBytes = 8192;
 #define LDS_READ(offset) "ds_read_b128 %2, %7 offset:" #offset "\n"
 
 #define RUN(Operand, Accumulator, opcode, modifiers)                                                  \
-  return run<Operand>(random, keep, set, duration, traffic,                                           \
+  return run<Operand>(random, keep, set, duration, traffic, late,                                     \
                       [&, first = Accumulator{}, second = Accumulator{}](const Operand* in) mutable { \
                         Dwords4 loaded;                                                               \
                         if (traffic == kLds) {                                                        \
@@ -31,10 +31,10 @@ constexpr unsigned kRandomBytes = 1 << 20, kLdsBytes = 8192;
                         }                                                                             \
                       })
 
-/// Returns the clock over the second half.
+/// Returns the clock over the second half, and sets `late` after the first.
 template <class Operand, class Round>
 __device__ __forceinline__ float run(const Dwords4* random, unsigned keep, unsigned set, unsigned duration,
-                                     unsigned traffic, Round round) {
+                                     unsigned traffic, unsigned* late, Round round) {
   Operand in[4];
   for (unsigned i = 0; i < 4; ++i)
     in[i] = (reinterpret_cast<const Operand*>(random)[256 * i + threadIdx.x] & keep) | set;
@@ -56,12 +56,13 @@ __device__ __forceinline__ float run(const Dwords4* random, unsigned keep, unsig
     } while (now - start < half * (duration / 2));
     ticks = real_time() - first_tick;
     cycles = shader_clock() - first_cycle;
+    store(late, 1);
   }
   return 100.0F * cycles / ticks;
 }
 
-__device__ __forceinline__ float clock_mhz(const Dwords4* random, unsigned duration, unsigned inputs,
-                                           unsigned traffic) {
+__device__ __forceinline__ float clock_mhz(const Dwords4* random, unsigned duration, unsigned inputs, unsigned traffic,
+                                           unsigned* late) {
   // Floats keep a random sign and fraction, and lie near 1.
   const unsigned keep = inputs == k16Bit   ? 0x8FFF8FFF
                         : inputs == k8Bit  ? 0x9F9F9F9F
@@ -84,12 +85,14 @@ __device__ __forceinline__ float clock_mhz(const Dwords4* random, unsigned durat
   return 0;
 }
 
-extern "C" __global__ void __launch_bounds__(256)
-    power(float* readings, unsigned duration, const Dwords4* random, unsigned inputs, unsigned traffic) {
-  __shared__ Dwords4 lds[kLdsBytes / 16];
+extern "C" __global__ void __launch_bounds__(256) power(float* readings, unsigned duration, const Dwords4* random,
+                                                        unsigned inputs, unsigned traffic, unsigned* late) {
+  __shared__ Dwords4 lds[kMostOfLds / 16];
+  // Each CU runs one workgroup, and those that found none are not needed.
+  if (load(late) != 0) return;
   for (unsigned i = threadIdx.x; i < kLdsBytes / 16; i += 256) lds[i] = random[i];
   asm volatile("" : : "v"(lds) : "memory");
   __syncthreads();
-  const float mhz = clock_mhz(random, duration, inputs, traffic);
-  if (threadIdx.x == 0) readings[blockIdx.x] = mhz;
+  const float mhz = clock_mhz(random, duration, inputs, traffic, late);
+  if (threadIdx.x == 0 && blockIdx.x < kReaders) readings[blockIdx.x] = mhz;
 }

@@ -10,6 +10,13 @@ using Dwords4 = unsigned __attribute__((ext_vector_type(4)));
 
 constexpr unsigned kLineBytes = 128, kPageBytes = 2 << 20;
 
+/// With this much, a CU holds only one workgroup.
+#ifdef __gfx950__
+constexpr unsigned kMostOfLds = 96 << 10;
+#else
+constexpr unsigned kMostOfLds = 48 << 10;
+#endif
+
 /// Readings of a probe whose method is "cycles". Their median counts, so the first may be cold.
 constexpr unsigned kSamples = 9;
 

@@ -1,5 +1,5 @@
-// What the probes of the dispatcher share. Earlier workgroups leave their times in a buffer that must start as zeros,
-// and each of the last kReaders gives one reading.
+// For probes whose earlier workgroups leave word for later ones, in a buffer that must start as zeros. Of the many
+// workgroups, kReaders give one reading each.
 #pragma once
 
 #include "probe.h"

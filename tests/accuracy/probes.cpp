@@ -27,7 +27,12 @@ std::vector<Job> ordinary_launches(const std::string& gpu) {
   for (const char* name : {"gemm.toml", "vec_copy.toml", "transpose.toml", "reduction.toml", "copy.toml"})
     jobs.push_back(prepare({.input = kernels / name, .gpu = gpu}));
   jobs.push_back(prepare({.input = kernels / "gemm_4096.toml", .gpu = gpu, .grid = Dimensions{32, 10, 1}}));
-  jobs.push_back(testing::probe_job(kernels / "probes/atomic_rate.toml", gpu));
+  jobs.push_back(prepare({.input = PROJECT_FOLDER "/tests/accuracy/noise_kernels.hip",
+                          .gpu = gpu,
+                          .kernel = "scatter_add",
+                          .grid = Dimensions{1024, 1, 1},
+                          .block = Dimensions{256, 1, 1},
+                          .arguments = {"buffer=f32,count=262144", "buffer=f32,count=4096", "u32=4095"}}));
   return jobs;
 }
 

@@ -26,7 +26,7 @@ namespace {
 constexpr double kValueTolerance = 0.05;
 constexpr double kLargestMiss = 0.1;  ///< Beyond it, no value explains a reading.
 constexpr double kLeastMove = 0.01;   ///< That is worth another round.
-constexpr int kMostRounds = 10;
+constexpr int kMostRounds = 12;
 constexpr std::array kGroupings{"whole", "halves", "quarters", "eighths", "crossed_quarters", "crossed_eighths"};
 
 using Corrections = std::map<std::string, std::string>;
@@ -176,27 +176,51 @@ bool machine_takes(const Job& job, const ProbedValue& value) {
   }
 }
 
-/// For probes of one machine, in their turn.
-void solve_together(const std::vector<ProbeSolver*>& solvers, const ValidationOptions& options) {
-  Corrections corrections;
-  std::map<std::string, const ProbeSolver*> first_for_key;
-  std::size_t since_a_move = 0;
-  for (std::size_t turn = 0; since_a_move < solvers.size() && turn < kMostRounds * solvers.size(); ++turn) {
-    ProbeSolver& solver = *solvers[turn % solvers.size()];
-    const Job& job = solver.measured().job;
-    if (options.on_launch)
-      options.on_launch(solver.values()[0].key, static_cast<int>(turn % solvers.size()),
-                        static_cast<int>(solvers.size()));
-    solver.solve(corrections);
-    ++since_a_move;
-    for (const ProbedValue& value : solver.values()) {
-      if (first_for_key.try_emplace(value.key, &solver).first->second != &solver) continue;
-      const bool usable = value.verdict != Verdict::Ignored && machine_takes(job, value);
-      std::string& current = corrections.try_emplace(value.key, value.configured).first->second;
-      const std::string& next = usable ? value.measured : value.configured;
-      if (differ(current, next, kLeastMove)) since_a_move = 1;
-      current = next;
+/// The machine as the probes of one GPU have corrected it so far.
+class Corrected {
+ public:
+  /// Gives each a turn, and returns those that changed a value.
+  std::vector<ProbeSolver*> run_round(const std::vector<ProbeSolver*>& solvers, const ValidationOptions& options) {
+    std::vector<ProbeSolver*> changed;
+    moved_ = false;
+    for (int done = 0; ProbeSolver* solver : solvers) {
+      if (options.on_launch) options.on_launch(solver->values()[0].key, done++, static_cast<int>(solvers.size()));
+      solver->solve(values_);
+      if (take_values(*solver)) changed.push_back(solver);
     }
+    return changed;
+  }
+
+  /// Whether the last round changed a value by enough to matter to others.
+  bool moved() const { return moved_; }
+
+ private:
+  bool take_values(const ProbeSolver& solver) {
+    bool changed = false;
+    for (const ProbedValue& value : solver.values()) {
+      if (first_for_key_.try_emplace(value.key, &solver).first->second != &solver) continue;
+      const bool usable = value.verdict != Verdict::Ignored && machine_takes(solver.measured().job, value);
+      const std::string& next = usable ? value.measured : value.configured;
+      const std::string last = std::exchange(values_.try_emplace(value.key, value.configured).first->second, next);
+      changed |= last != next;
+      moved_ |= differ(last, next, kLeastMove);
+    }
+    return changed;
+  }
+
+  Corrections values_;
+  std::map<std::string, const ProbeSolver*> first_for_key_;
+  bool moved_ = false;
+};
+
+/// Most probes settle at once, so later rounds are only for those that still change. The last is for all again.
+void solve_together(const std::vector<ProbeSolver*>& solvers, const ValidationOptions& options) {
+  Corrected machine;
+  std::vector<ProbeSolver*> unsettled = solvers;
+  for (int round = 1; round <= kMostRounds; ++round) {
+    const std::vector<ProbeSolver*> changed = machine.run_round(unsettled, options);
+    if (!machine.moved() && unsettled == solvers) return;
+    unsettled = machine.moved() && changed.size() > 1 && round > 1 && round + 1 < kMostRounds ? changed : solvers;
   }
 }
 

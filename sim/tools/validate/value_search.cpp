@@ -14,7 +14,7 @@ constexpr int kMostSteps = 16;
 constexpr double kSameReading = 0.0005, kLeastEffect = 0.004;
 
 /// As a share of the value.
-constexpr double kPrecision = 0.004;
+constexpr double kPrecision = 0.002;
 
 }  // namespace
 
