@@ -64,7 +64,7 @@ void Workspace::open_launch_or_code(Source source, ValidationOptions measurement
     validation = measurement;
     launches = nullptr;
     may_ask_ = true;
-    if (launch_files_in(source.request.input).empty()) return session.open(source);
+    if (launch_files_in(source.request.input).empty() && !is_profile(source.request.input)) return session.open(source);
     launches = std::make_shared<const Source>(source);
     view = View::Validation;
   });
