@@ -226,6 +226,22 @@ TEST_CASE("a profiler's file is set beside a cold and a warm prediction") {
   CHECK(shows(window, warm + cold + "time_us"));
 }
 
+TEST_CASE("a whole program is set beside its recording, in a table and a plot") {
+  Headless window(kWide);
+  const testing::ScratchFolder folder;
+  const auto profile = folder.write("profile.json", read_text("tests/ui/hip/profile_format_1.json", kMiB));
+  const auto trace = folder.write("1_kernel_trace.csv",
+                                  "Kernel_Name,Dispatch_Id,Grid_Size,Workgroup_Size,Start_Timestamp,End_Timestamp\n"
+                                  "scale,1,256,64,0,9000\nscale,2,256,64,10000,13500\nscale,3,256,64,20000,23500\n");
+  window.workspace.open({.request = {.input = profile}}, {.against = trace});
+  shows_in(window, View::Validation, "");
+  settle(window.workspace);
+  CHECK(shows(window, "3 calls together"));
+  CHECK(shows(window, "Predicted against measured"));
+  CHECK(shows(window, "2 scale"));
+  CHECK_FALSE(shows(window, "There is no figure to plot"));
+}
+
 TEST_CASE("the progress bar follows the share that is done, and nothing else") {
   Worker worker;
   std::vector<float> fractions;

@@ -5,6 +5,7 @@
 #include "sim/formats/thread_trace/thread_trace.h"
 #include "ui/gui/panels/parts.h"
 #include "ui/gui/panels/validation_parts.h"
+#include "ui/gui/panels/validation_plot.h"
 
 namespace cdnasim::gui {
 namespace {
@@ -27,6 +28,7 @@ void ValidationPanel::draw() {
         session().set_memory_timing(recorded ? MemoryTiming::Recorded : MemoryTiming::Model);
     });
   }
+  if (may_show_program()) choice(only_launch_, {"Whole program", "This launch"});
   request_outcome();
   if (!workspace().launches && run().edited)
     paragraph("This validates the code on disk, which is what was measured, and not the edits.", kWarning);
@@ -41,33 +43,44 @@ void ValidationPanel::draw() {
   draw_trace(*outcome->replay, [&] { draw_validation(outcome->report.launches.front()); });
 }
 
+bool ValidationPanel::may_show_program() {
+  if (workspace().launches || !session().variant().source->program) return false;
+  const std::filesystem::path& against = workspace().validation.against;
+  if (std::exchange(seen_against_, against) != against)
+    from_profiler_ = against.extension() != ".json" && !is_thread_trace(against);
+  return from_profiler_;
+}
+
 void ValidationPanel::request_outcome() {
   const auto source = workspace().launches ? workspace().launches : session().variant().source;
   const auto settings = workspace().launches ? std::vector<std::string>{} : session().variant().settings;
   ValidationOptions given = workspace().validation;
   given.run = session().options();
-  outcome_.want({source, settings, given.against}, [source, settings, given](const Worker::Context& context) {
-    Request request = source->request;
-    request.settings.insert(request.settings.end(), settings.begin(), settings.end());
-    ValidationOptions options = given;
-    options.run.engine.progress = context.progress();
-    options.on_launch = [&](const std::string& name, int done, int total) {
-      context.stage(fmt::format("Validating {}, {} of {}", name, done + 1, total));
-    };
-    context.stage("Validating");
-    Outcome outcome{validate(request, options)};
-    if (is_thread_trace(options.against)) {
-      const Validation& launch = outcome.report.launches.front();
-      const auto addresses = request.input.extension() == ".toml" ? request.input : "";
-      outcome.replay = run_replay({.trace = options.against,
-                                   .gpu = launch.gpu_argument,
-                                   .settings = launch.settings,
-                                   .memory = MemoryTiming::Model,
-                                   .launch = addresses},
-                                  options.run.engine, context);
-    }
-    return outcome;
-  });
+  const bool whole = may_show_program() && only_launch_ == 0;
+  outcome_.want({source, settings, given.against, whole},
+                [source, settings, given, whole](const Worker::Context& context) {
+                  Request request = source->request;
+                  request.settings.insert(request.settings.end(), settings.begin(), settings.end());
+                  if (whole) request = {.input = source->program->folder};
+                  ValidationOptions options = given;
+                  options.run.engine.progress = context.progress();
+                  options.on_launch = [&](const std::string& name, int done, int total) {
+                    context.stage(fmt::format("Validating {}, {} of {}", name, done + 1, total));
+                  };
+                  context.stage("Validating");
+                  Outcome outcome{validate(request, options)};
+                  if (is_thread_trace(options.against)) {
+                    const Validation& launch = outcome.report.launches.front();
+                    const auto addresses = request.input.extension() == ".toml" ? request.input : "";
+                    outcome.replay = run_replay({.trace = options.against,
+                                                 .gpu = launch.gpu_argument,
+                                                 .settings = launch.settings,
+                                                 .memory = MemoryTiming::Model,
+                                                 .launch = addresses},
+                                                options.run.engine, context);
+                  }
+                  return outcome;
+                });
 }
 
 void ValidationPanel::draw_advice() const {

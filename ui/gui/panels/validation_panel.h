@@ -21,8 +21,10 @@ class ValidationPanel : public Panel {
     ValidationReport report;
     std::shared_ptr<const Run> replay;  // If the measurement is a thread trace.
   };
-  using Key = std::tuple<std::shared_ptr<const Source>, std::vector<std::string>, std::filesystem::path>;
+  using Key = std::tuple<std::shared_ptr<const Source>, std::vector<std::string>, std::filesystem::path, bool>;
 
+  /// Whether the launch on show is one of a program, and the measurement a recording that may hold the others.
+  bool may_show_program();
   void request_outcome();
   void draw_advice() const;
   void draw_trace(const Run& predicted, const Draw& details);
@@ -35,6 +37,9 @@ class ValidationPanel : public Panel {
   Selection replay_selection_;  // In a replay that is not the workspace's run.
   std::uint64_t shown_run_ = 0;
   int launch_ = 0;
+  int only_launch_ = 0;
+  std::filesystem::path seen_against_;
+  bool from_profiler_ = false;  // Of seen_against_.
   std::string plotted_ = "time_us";
 };
 

@@ -11,13 +11,8 @@
 namespace cdnasim::gui {
 namespace {
 
-Color verdict_color(Verdict verdict) {
-  return verdict == Verdict::Pass ? kGood : verdict == Verdict::Fail ? kBad : kFaint;
-}
-
-std::string number_text(double value) {
-  return value == std::round(value) || value >= 1000 ? rounded(value) : decimals(value, 2);
-}
+constexpr float kCellWidth = 80;
+constexpr std::size_t kRowsInSight = 12;
 
 /// The name takes what the other columns leave.
 void table_line(std::string_view name, const std::vector<std::string>& cells, Color last, Color rest = kText) {
@@ -59,41 +54,40 @@ void draw_rows(const Validation& validation) {
   }
 }
 
-void add_point(std::vector<PlotPoint>& points, int index, const std::string& name, const ValidationRow* row) {
-  if (row != nullptr && row->measured > 0 && row->predicted > 0) points.push_back({index, name, row});
+void draw_launch_row(const Validation& launch, int index, int& selected) {
+  Box box;
+  if (row_button(index, index == selected, box)) selected = index;
+  const Verdict verdict = launch.ok() ? Verdict::Pass : Verdict::Fail;
+  label(box.cut_right(px(50)), name_of(verdict), {verdict_color(verdict), Font::Small, Align::Right});
+  if (const ValidationRow* time = launch.row("time_us"); time != nullptr && !launch.calls.empty()) {
+    for (const std::string& cell : {change_text(time->measured, time->predicted), number_text(time->measured),
+                                    number_text(time->predicted), with_commas(std::ssize(launch.calls))})
+      label(box.cut_right(px(kCellWidth)), cell, {kText, Font::Small, Align::Right});
+  }
+  label(box, launch.launch);
 }
 
-/// A square with the same powers of ten along both sides.
-struct LogSquare {
-  Box box;
-  int lowest = 0, highest = 1;
-
-  ImVec2 at(double x, double y) const {
-    const auto along = [&](double value) {
-      return static_cast<float>((std::log10(value) - lowest) / (highest - lowest));
-    };
-    return {box.x + box.width * along(x), box.bottom() - box.height * along(y)};
+void draw_program_heading(const ValidationReport& report) {
+  if (const ValidationRow total = report.total_time(); total.samples > 0) {
+    fact(counted(total.samples, "call") + " together",
+         fmt::format("predicted {}, measured {}: {}", microseconds(total.predicted), microseconds(total.measured),
+                     change_text(total.measured, total.predicted)));
   }
-};
-
-void draw_axes(const LogSquare& square) {
-  const Box& box = square.box;
-  fill(box, kBackground);
-  for (int power = square.lowest; power <= square.highest; ++power) {
-    const double value = std::pow(10, power);
-    const ImVec2 point = square.at(value, value);
-    const std::string text = power < 0 ? fmt::format("{:g}", value) : compact(value);
-    fill({point.x, box.y, 1, box.height}, kRaised);
-    fill({box.x, point.y, box.width, 1}, kRaised);
-    label({point.x - px(24), box.bottom(), px(48), px(18)}, text, {kDim, Font::Small, Align::Center});
-    label({box.x - px(46), point.y - px(8), px(42), px(16)}, text, {kDim, Font::Small, Align::Right});
-  }
-  ImGui::GetWindowDrawList()->AddLine({box.x, box.bottom()}, {box.right(), box.y}, kFaint, px(1));
-  label({box.x, box.bottom() + px(16), box.width, px(18)}, "measured →", {kText, Font::Small, Align::Center});
-  label({box.x + px(6), box.y + px(4), box.width, px(16)}, "↑ predicted", {kText, Font::Small});
+  Box box = reserve(0, px(16));
+  box.cut_right(px(50));
+  for (const char* title : {"error", "measured, µs", "predicted", "calls"})
+    label(box.cut_right(px(kCellWidth)), title, {kDim, Font::Small, Align::Right});
 }
 
 }  // namespace
+
+Color verdict_color(Verdict verdict) {
+  return verdict == Verdict::Pass ? kGood : verdict == Verdict::Fail ? kBad : kFaint;
+}
+
+std::string number_text(double value) {
+  return value == std::round(value) || value >= 1000 ? rounded(value) : decimals(value, 2);
+}
 
 void draw_validation(const Validation& validation) {
   paragraph(validation.ok() ? "Within tolerance" : "Out of tolerance", validation.ok() ? kGood : kBad, Font::Strong);
@@ -110,67 +104,20 @@ void draw_validation(const Validation& validation) {
 
 void draw_launch_list(const ValidationReport& report, int& selected) {
   heading("Launches");
-  for (int index = 0; const Validation& launch : report.launches) {
-    Box box;
-    if (row_button(index, index == selected, box)) selected = index;
-    const Verdict verdict = launch.ok() ? Verdict::Pass : Verdict::Fail;
-    label(box.cut_right(px(50)), name_of(verdict), {verdict_color(verdict), Font::Small, Align::Right});
-    label(box, launch.launch);
-    ++index;
+  if (report.program) draw_program_heading(report);
+  const auto rows = [&] {
+    visible_rows(report.launches.size(), 0,
+                 [&](int index) { draw_launch_row(report.launches[index], index, selected); });
+  };
+  if (report.launches.size() > kRowsInSight) {
+    pane("launches", rows, {0, kRowsInSight * line_height()});
+  } else {
+    rows();
   }
+  for (const std::string& name : report.unsimulated) paragraph(name + " was not simulated.", kDim, Font::Small);
   for (const std::string& name : report.unmeasured) paragraph(name + " has no measurement.", kDim, Font::Small);
   for (const std::string& reason : report.refused) paragraph(reason, kWarning, Font::Small);
   ImGui::Separator();
-}
-
-std::vector<PlotPoint> points_of_rows(const Validation& validation) {
-  std::vector<PlotPoint> points;
-  for (int index = 0; const ValidationRow& row : validation.rows) add_point(points, index++, row.name, &row);
-  return points;
-}
-
-std::vector<PlotPoint> points_of_launches(const ValidationReport& report, std::string_view row) {
-  std::vector<PlotPoint> points;
-  for (int index = 0; const Validation& launch : report.launches)
-    add_point(points, index++, launch.launch, launch.row(row));
-  return points;
-}
-
-int draw_agreement_plot(const std::vector<PlotPoint>& points, int selected, std::string_view unit) {
-  heading("Predicted against measured", unit);
-  if (points.empty()) {
-    paragraph("There is no figure to plot.", kDim);
-    return -1;
-  }
-  legend_entry("within tolerance", kGood);
-  for (const auto& [name, color] : {std::pair("outside it (squares)", kBad), {"ignored", kFaint}}) {
-    same_line_if_fits(px(140));
-    legend_entry(name, color);
-  }
-  double least = HUGE_VAL, most = 0;
-  for (const PlotPoint& point : points) {
-    least = std::min({least, point.row->measured, point.row->predicted});
-    most = std::max({most, point.row->measured, point.row->predicted});
-  }
-  const Box room = canvas("plot", 0, 0);
-  const float side = std::max(std::min(room.width - px(66), room.height - px(44)), 1.0F);
-  const LogSquare square{{room.x + px(46), room.y + px(8), side, side},
-                         static_cast<int>(std::floor(std::log10(least))),
-                         static_cast<int>(std::floor(std::log10(most))) + 1};
-  draw_axes(square);
-
-  const PlotPoint* pointed = nullptr;
-  for (const PlotPoint& point : points) {
-    const ImVec2 center = square.at(point.row->measured, point.row->predicted);
-    const Box mark = Box{center.x, center.y}.inset(-px(5), -px(5));
-    fill(mark, verdict_color(point.row->verdict), point.row->verdict == Verdict::Fail ? 0 : px(5));
-    if (point.index == selected) outline(mark.inset(-px(3), -px(3)), kText);
-    if (mark.inset(-px(2), -px(2)).contains(ImGui::GetMousePos())) pointed = &point;
-  }
-  if (pointed == nullptr) return -1;
-  hint(fmt::format("{}: predicted {}, measured {} {}", pointed->name, number_text(pointed->row->predicted),
-                   number_text(pointed->row->measured), pointed->row->unit));
-  return ImGui::IsItemClicked() ? pointed->index : -1;
 }
 
 }  // namespace cdnasim::gui

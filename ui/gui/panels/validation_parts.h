@@ -1,29 +1,19 @@
-// The tables and the plot of a validation report.
+// The tables of a validation report.
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "sim/tools/validate/validation.h"
+#include "ui/gui/widgets/theme.h"
 
 namespace cdnasim::gui {
+
+Color verdict_color(Verdict verdict);
+std::string number_text(double value);
 
 /// Rows, outputs, probes and warnings of one launch.
 void draw_validation(const Validation& validation);
 
 void draw_launch_list(const ValidationReport& report, int& selected);
-
-struct PlotPoint {
-  int index = 0;  ///< Of its launch or row.
-  std::string name;
-  const ValidationRow* row = nullptr;
-};
-
-/// Rows that are zero on either side have no place on logarithmic axes, and are left out.
-std::vector<PlotPoint> points_of_rows(const Validation& validation);
-std::vector<PlotPoint> points_of_launches(const ValidationReport& report, std::string_view row);
-
-/// Predicted against measured. Returns the index of the point that was clicked, or -1.
-int draw_agreement_plot(const std::vector<PlotPoint>& points, int selected, std::string_view unit);
 
 }  // namespace cdnasim::gui
