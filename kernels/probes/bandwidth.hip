@@ -80,7 +80,7 @@ extern "C" __global__ void __launch_bounds__(512)
   const unsigned step = watches ? waves * kWatchedStride : (gridDim.x * waves + 17) * kRoundBytes;
   unsigned offset = watches ? (wave + 100 * workgroup) * kWatchedStride : wave * kRoundBytes;
   // Multiples of the golden ratio spread the waves evenly over the period.
-  int due = __umulhi(wave * 0x9E3779B9, period);
+  int due = static_cast<int>(shader_clock() - start) + __umulhi(wave * 0x9E3779B9, period);
   const int from = duration / 2, to = duration - duration / 8;
   float rounds = 0;
 #pragma nounroll

@@ -17,18 +17,21 @@ namespace {
 /// The clock that a GPU settles at. The simulator's follows a launch's mean power, its start and end included, so
 /// those are cancelled between a shorter launch and a longer one. Zero if the launch ends at once.
 double settled_mhz(const Job& job, std::uint32_t duration, const RunOptions& options) {
-  // With this part of the budget even a short launch is over it, and its clock shows its power.
-  constexpr double kBudgetShare = 0.25;
+  // Even a short launch is over this part of the budget, so its clock shows its power. A result has whole MHz, so the
+  // peak is raised, and nothing that takes a fixed time may then count.
+  constexpr double kBudgetShare = 0.25, kPeakMhz = 10'000;
   const MemoryValues& memory = job.machine->memory;
-  // Misses would take fewer cycles in the launch with the lower clock.
-  Job trial = with_settings(job, {fmt::format("power.budget_w={}", std::max(1.0, memory.power.budget_w * kBudgetShare)),
-                                  "clock.launch_us=0", "clock.mhz=0", "l2.always_hits=true"});
+  const double budget = std::max(1.0, memory.power.budget_w * kBudgetShare * kPeakMhz / memory.clock.peak_mhz);
+  Job trial = with_settings(
+      job, {fmt::format("power.budget_w={}", std::min(budget, 1e5)), fmt::format("clock.peak_mhz={}", kPeakMhz),
+            "clock.launch_us=0", "clock.mhz=0", "l2.always_hits=true", "tlb.miss_ns=0"});
   double energy = 0, cycles = 0;
   for (const int halves : {1, 2}) {
     trial.launch.arguments[kProbeDuration].bits = std::uint64_t{duration} * halves / 2;
     const Result result = simulate(trial, options);
     const double sign = halves == 1 ? -1 : 1;
-    const double watts = trial.machine->memory.power.budget_w * std::pow(memory.clock.peak_mhz / result.clock_mhz, 2);
+    const double watts = trial.machine->memory.power.budget_w * std::pow(kPeakMhz / result.clock_mhz, 2) *
+                         memory.clock.peak_mhz / kPeakMhz;
     energy += sign * watts * static_cast<double>(result.cycles);
     cycles += sign * static_cast<double>(result.simd_active_cycles) / (job.machine->cus() * kSimdsPerCu);
   }

@@ -85,10 +85,10 @@ TEST_CASE("the widths of the LDS's ports, the MFMAs' pace and the XCDs are found
 
 TEST_CASE("the clock from two short launches is that of a long one") {
   const testing::ScratchFolder folder;
-  Job job = testing::probe_job("kernels/probes/power_from_l2.toml", quarter_of("mi300x", folder));
+  Job job = testing::probe_job("kernels/probes/power_from_lds.toml", quarter_of("mi300x", folder));
   job.launch.grid[0] /= 4;
   const double settled = simulate_probe(job, read_probe(job.launch), {}, {}).reading();
-  job.launch.arguments[kProbeDuration].bits = 600'000;
+  job.launch.arguments[kProbeDuration].bits = 1'000'000;
   CHECK(settled == doctest::Approx(simulate(job, {.engine = {.allow_sampling = false}}).clock_mhz).epsilon(0.015));
   CHECK(settled < 0.8 * 2100);
 }
