@@ -1,6 +1,7 @@
 #include "sim/formats/counters/devices.h"
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 
 #include "model/machine/machine.h"
@@ -13,17 +14,18 @@ namespace cdnasim {
 
 DeviceDescription read_agent(const std::filesystem::path& file, std::string_view agent) {
   const std::string_view number = split(agent, ' ').back();
+  // "Agent 2" is a logical node, unless --agent-index made it a node. The plain number of ROCm 6.2 is a node.
+  std::array columns{"LOGICAL_NODE_ID", "NODE_ID"};
+  if (number == agent) std::swap(columns[0], columns[1]);
   DeviceDescription device;
   int gpus = 0, best = 0;
+  const auto match_of = [&](const CsvRow& row) {
+    if (agent.empty() || agent.starts_with("GPU")) return agent.empty() || number == std::to_string(gpus++) ? 1 : 0;
+    if (row.optional_text(columns[0]) == number) return 2;
+    return row.optional_text(columns[1]) == number ? 1 : 0;
+  };
   read_csv(file, "AGENT_TYPE", [&](const CsvRow& row) {
-    if (upper_case(row.text("AGENT_TYPE")) != "GPU") return;
-    const bool counted = agent.empty() || (agent.starts_with("GPU") && number == std::to_string(gpus));
-    ++gpus;
-    // An agent is a logical node, unless --agent-index or ROCm 6.2 made it a node or the number among the GPUs.
-    const int match = agent.empty() || agent.starts_with("GPU")        ? (counted ? 1 : 0)
-                      : row.optional_text("LOGICAL_NODE_ID") == number ? 2
-                      : row.optional_text("NODE_ID") == number         ? 1
-                                                                       : 0;
+    const int match = upper_case(row.text("AGENT_TYPE")) == "GPU" ? match_of(row) : 0;
     if (match <= best) return;
     best = match;
     device = {row.optional_text("PRODUCT_NAME"), lower_case(row.text("NAME")), static_cast<int>(row.count("CU_COUNT"))};
