@@ -16,7 +16,8 @@ enum Roles : unsigned {
 constexpr unsigned kRoundBytes = 4096, kWatchedStride = 33 * kLineBytes;
 
 #define LOAD(offset, scope) "global_load_dwordx4 %0, %1, %2 offset:" #offset " " scope "\n"
-#define STORE(offset, scope) "global_store_dwordx4 %1, %3, %2 offset:" #offset " " scope "\n"
+// With XNACK, a store must not share a clause with a load.
+#define STORE(offset, scope) "s_nop 0\nglobal_store_dwordx4 %1, %3, %2 offset:" #offset " " scope "\n"
 #define ROUND(FIRST, SECOND, scope)                                               \
   asm volatile("s_nop 4\n" FIRST(0, scope) SECOND(1024, scope) FIRST(2048, scope) \
                    SECOND(3072, scope) "s_waitcnt vmcnt(0)"                       \

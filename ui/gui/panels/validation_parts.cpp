@@ -75,7 +75,7 @@ void draw_program_heading(const ValidationReport& report) {
   }
   Box box = reserve(0, px(16));
   box.cut_right(px(50));
-  for (const char* title : {"error", "measured, µs", "predicted", "calls"})
+  for (const char* title : {"error", "measured", "predicted", "calls"})
     label(box.cut_right(px(kCellWidth)), title, {kDim, Font::Small, Align::Right});
 }
 
