@@ -71,6 +71,21 @@ ProfileRequest two_kernels(Workspace& workspace, std::vector<std::string> argume
   return workspace.program_request(std::move(arguments));
 }
 
+TEST_CASE("a recording that is opened beside a program validates all of it") {
+  Headless window({1440, 900});
+  window.workspace.run_program(two_kernels(window.workspace));
+  settle(window.workspace);
+  const testing::ScratchFolder folder;
+  window.workspace.validation.against =
+      folder.write("1_kernel_trace.csv",
+                   "Kernel_Name,Dispatch_Id,Grid_Size,Workgroup_Size,Start_Timestamp,End_Timestamp\n"
+                   "racy,1,128,128,0,3000\ngather,2,64,64,10000,19000\n");
+  window.workspace.view = View::Validation;
+  CHECK(shows(window, "Whole program"));
+  settle(window.workspace);
+  CHECK(shows(window, "2 calls together"));
+}
+
 TEST_CASE("folding keeps every launch once and in order, and a loop takes one row for each of its launches") {
   const std::vector<std::size_t> program{0, 1, 1, 1, 2, 3, 3, 2, 3, 3, 2, 3, 3, 4};
   const std::vector<LaunchRow> rows = fold_launches(program);
