@@ -110,10 +110,12 @@ void add_output(Page& page, const OutputComparison& output) {
 }
 
 void add_probed(Page& page, const std::vector<ProbedValue>& values) {
-  constexpr auto kRow = "{:<34}{:<18}{:<18}{:<9}{}";
-  if (!values.empty()) page.line(kRow, "machine value", "configured", "measured", "verdict", "from");
+  constexpr auto kRow = "{:<{}}{:<18}{:<18}{:<9}{}";
+  std::size_t width = 26;
+  for (const ProbedValue& value : values) width = std::max(width, value.key.size() + 2);
+  if (!values.empty()) page.line(kRow, "machine value", width, "configured", "measured", "verdict", "from");
   for (const auto& [key, configured, measured, evidence, verdict] : values)
-    page.line(kRow, key, configured, measured.empty() ? "no value fits" : measured, name_of(verdict), evidence);
+    page.line(kRow, key, width, configured, measured.empty() ? "no value fits" : measured, name_of(verdict), evidence);
 }
 
 void add_list(Page& page, std::string_view title, const std::vector<std::string>& items,
