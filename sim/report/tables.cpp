@@ -103,6 +103,7 @@ ResultTable buffers_table(const Result& result) {
   ResultTable table{"Memory by buffer", {{"buffer", true}, {"written"}, {"read"}}};
   add_served_columns(table);
   std::vector<const BufferStats*> buffers;
+  buffers.reserve(result.buffers.size());
   for (const BufferStats& buffer : result.buffers) buffers.push_back(&buffer);
   const auto bytes = [](const BufferStats* buffer) {
     return buffer->traffic.read_bytes + buffer->traffic.written_bytes;

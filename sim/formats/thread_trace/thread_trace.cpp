@@ -113,14 +113,21 @@ class FolderReader {
   /// rocprofv3 writes the agent file next to the trace's folder. A copy may have it inside.
   DeviceDescription device_beside() {
     for (const fs::path& folder : {folder_, folder_ / ".."}) {
+      std::optional<DeviceDescription> found;
       for (const std::string& name : names_in(folder)) {
         if (!lower_case(name).ends_with("agent_info.csv")) continue;
         try {
-          return read_agent(folder / name, "");
+          const DeviceDescription device = read_agent(folder / name, "");
+          if (found && (found->target != device.target || found->cus != device.cus || found->name != device.name)) {
+            notes_.emplace_back("The agent files beside the trace name different GPUs, and are ignored.");
+            return {};
+          }
+          found = device;
         } catch (const InputError& error) {
           notes_.push_back(fmt::format("An optional file was ignored. {}", error.what()));
         }
       }
+      if (found) return *found;
     }
     return {};
   }

@@ -79,6 +79,10 @@ TEST_CASE("a thread trace takes its GPU from the agent file beside it") {
   CHECK(gpu_with("2,GPU,256,gfx950,AMD Instinct MI350X\n") == "mi350x");
   CHECK(gpu_with("2,GPU,304,gfx942,AMD Instinct MI325X\n") == "mi325x");
   CHECK(gpu_with("2,GPU,lots,gfx950,AMD Instinct MI350X\n") == "mi300x");
+  // Another run's file leaves it open which is this trace's.
+  folder.write("41_agent_info.csv",
+               "Logical_Node_Id,Agent_Type,Cu_Count,Name,Product_Name\n2,GPU,256,gfx950,AMD Instinct MI350X\n");
+  CHECK(gpu_with("2,GPU,304,gfx942,AMD Instinct MI325X\n") == "mi300x");
 }
 
 TEST_CASE("a workspace of format 1 opens with its edits, layout, baselines and place") {
