@@ -13,6 +13,7 @@
 #include "sim/tools/layout/advice.h"
 #include "sim/tools/profile/profile.h"
 #include "sim/tools/replay/replay.h"
+#include "sim/tools/schedule/loop/main_loop.h"
 #include "sim/tools/schedule/optimizer.h"
 #include "sim/tools/study/study.h"
 #include "sim/tools/validate/validation.h"
@@ -43,8 +44,13 @@ std::string report_of(const std::string& gpu, const std::vector<MachineValue>& v
 std::string report_of(const Machine& machine, const GridRequest& request, const std::vector<GridReport>& orders,
                       const ReportOptions& options = {});
 
+/// A kernel's hottest loop against its MFMAs; and what the search made of it.
+std::string report_of(const MainLoop& loop, const ReportOptions& options = {});
+std::string report_of(const MainLoop& given, const OptimizedLoop& optimized, const ReportOptions& options = {});
+
 /// One schedule in detail, or a row for each of several.
 std::string report_of(const std::vector<EvaluatedSchedule>& schedules, const ReportOptions& options = {});
+std::string report_of(const std::vector<ScheduleRow>& rows, const ReportOptions& options = {});
 std::string report_of(const EvaluatedSchedule& given, const OptimizedSchedule& optimized,
                       const ReportOptions& options = {});
 

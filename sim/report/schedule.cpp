@@ -20,6 +20,12 @@ Json with_change(const Json& object, const std::optional<TimeChange>& change) {
   return change ? merged(object, change_json(*change)) : object;
 }
 
+/// By how much the schedule is faster than TensileLite's default: in time if that is known, and else in cycles.
+double gain_of(const ScheduleReport& report) {
+  const ScheduleTiming &own = report.timing, &usual = *report.baseline;
+  return (own.time_us ? *usual.time_us / *own.time_us : usual.cycles_per_iteration / own.cycles_per_iteration) - 1;
+}
+
 Json position_json(const Schedule& schedule, SchedulePosition position) {
   return {{"stream", schedule.name_of(position.step.stream)},
           {"entry", position.step.entry},
@@ -36,6 +42,8 @@ Json schedule_finding_json(const Schedule& schedule, const ScheduleFinding& find
 Json schedule_json(const EvaluatedSchedule& evaluated) {
   const auto& [schedule, report] = evaluated;
   Json json = timing_json(report.timing);
+  json["kernel"] = schedule.shape.text();
+  if (report.baseline) json["default"] = merged(timing_json(*report.baseline), {{"gain", gain_of(report)}});
   json["stalls"] = Json::array();
   for (const auto& [path, step] : report.timing.stalls()) {
     json["stalls"].push_back(
@@ -55,8 +63,9 @@ Page schedule_page(const EvaluatedSchedule& evaluated, const ReportOptions& opti
   const auto& [schedule, report] = evaluated;
   Page page{options};
   page.heading("{}: {}", schedule.shape.text(), verdict_text(report.findings));
-  page.line("  {} (floor {} cycles)", timing_text(report.timing), rounded(schedule.shape.mfmas() * kMfmaCycles));
+  page.line("  {} (floor {} cycles)", timing_text(report.timing), rounded(schedule.shape.floor_cycles()));
   if (report.timing.time_us) page.line("  {}", conditions_text(report.timing.cache_state, report.timing.noise));
+  if (report.baseline) page.line("  TensileLite's default: {}", timing_text(*report.baseline));
   for (const ScheduleFinding& finding : report.findings) {
     const std::string line = finding.lines.empty() ? "" : fmt::format(":{}", finding.lines[0]);
     page.diagnostic(schedule.file + line, finding.severity, finding.message, finding.fix);
@@ -80,40 +89,68 @@ std::string first_error_or_longest_stall(const Schedule& schedule, const Schedul
   return fmt::format("{}: {}, {}", schedule.describe(longest.step), rounded(longest.stall), describe(longest.cause));
 }
 
-std::string schedules_table(const std::vector<EvaluatedSchedule>& schedules, const ReportOptions& options) {
-  constexpr auto kRow = "{:<28}{:>8}{}{:>8}{:>12}  {}";
-  constexpr auto kLaunch = "{:>10}{:>10}{:>6}";
-  const ScheduleTiming& first = schedules.front().report.timing;
+std::string percent_text(double share) { return decimals(100 * share, 1) + "%"; }
+
+/// Times compare only where the product is the same.
+std::optional<TimeChange> change_from(const ScheduleRow& first, const EvaluatedSchedule& other) {
+  if (!first.evaluated || first.evaluated->schedule.shape.tile.text() != other.schedule.shape.tile.text()) return {};
+  return launch_change(first.evaluated->report.timing, other.report.timing);
+}
+
+std::string schedules_table(const std::vector<ScheduleRow>& rows, const ReportOptions& options) {
+  constexpr auto kRow = "{:<27}{:<20}{:>7}{}{:>8}{:>12}{:>9}  {}";
+  constexpr auto kLaunch = "{:>10}{:>10}{:>6}{:>13}";
+  const auto launched = [](const ScheduleRow& row) { return row.evaluated && row.evaluated->report.timing.time_us; };
+  const bool launches = std::ranges::any_of(rows, launched);
   Page page{options};
-  page.heading(kRow, "schedule", "buffers", first.time_us ? fmt::format(kLaunch, "time, us", "vs first", "MHz") : "",
-               "cycles", "efficiency", "first error, or longest stall");
-  for (const auto& [schedule, report] : schedules) {
-    const ScheduleTiming& timing = report.timing;
-    std::string launch;
-    if (const auto change = launch_change(first, timing)) {
-      launch = fmt::format(kLaunch, decimals(*timing.time_us, 1), &timing == &first ? "" : change->short_text(),
-                           decimals(timing.clock_mhz, 0));
+  page.heading(kRow, "schedule", "kernel", "buffers",
+               launches ? fmt::format(kLaunch, "time, us", "vs first", "MHz", "default, us") : "", "cycles",
+               "efficiency", "default", "first error, or longest stall");
+  for (const ScheduleRow& row : rows) {
+    const std::string name = std::filesystem::path(row.file).filename().string();
+    if (!row.evaluated) {
+      page.line("{:<27}{:<20}not read", name, row.kernel);
+      continue;
     }
-    page.line(kRow, std::filesystem::path(schedule.file).filename().string(), schedule.shape.buffers, launch,
-              rounded(timing.cycles_per_iteration), decimals(100 * timing.mfma_efficiency, 1) + "%",
+    const auto& [schedule, report] = *row.evaluated;
+    const ScheduleTiming& timing = report.timing;
+    const auto change = &row == &rows.front() ? std::nullopt : change_from(rows.front(), *row.evaluated);
+    const std::string launch = launches ? fmt::format(kLaunch, decimals(*timing.time_us, 1),
+                                                      change ? change->short_text() : "", decimals(timing.clock_mhz, 0),
+                                                      report.baseline ? decimals(*report.baseline->time_us, 1) : "")
+                                        : "";
+    const LoopShape& shape = schedule.shape;
+    page.line(kRow, name, fmt::format("{} {} {}", shape.tile.text(), shape.layout, shape.dtype), shape.buffers, launch,
+              rounded(timing.cycles_per_iteration), percent_text(timing.mfma_efficiency),
+              report.baseline ? percent_text(report.baseline->mfma_efficiency) : "",
               first_error_or_longest_stall(schedule, report));
   }
-  page.line("Caches start {}.", name_of(first.cache_state));
+  const auto first = std::ranges::find_if(rows, [](const ScheduleRow& row) { return row.evaluated.has_value(); });
+  if (first != rows.end()) page.line("Caches start {}.", name_of(first->evaluated->report.timing.cache_state));
   return page.text;
 }
 
 }  // namespace
 
-std::string report_of(const std::vector<EvaluatedSchedule>& schedules, const ReportOptions& options) {
-  const EvaluatedSchedule& first = schedules.at(0);
-  if (!options.json)
-    return schedules.size() > 1 ? schedules_table(schedules, options) : schedule_page(first, options).text;
-  if (schedules.size() == 1) return json_document(schedule_json(first));
-  const auto row = [&](const EvaluatedSchedule& one) {
-    return with_change(merged({{"file", one.schedule.file}}, schedule_json(one)),
-                       launch_change(first.report.timing, one.report.timing));
+std::string report_of(const std::vector<ScheduleRow>& rows, const ReportOptions& options) {
+  if (rows.size() == 1 && rows[0].evaluated) {
+    return options.json ? json_document(schedule_json(*rows[0].evaluated))
+                        : schedule_page(*rows[0].evaluated, options).text;
+  }
+  if (!options.json) return schedules_table(rows, options);
+  const auto row_json = [&](const ScheduleRow& row) {
+    if (!row.evaluated) return Json{{"file", row.file}, {"kernel", row.kernel}, {"error", row.error}};
+    return with_change(merged({{"file", row.file}}, schedule_json(*row.evaluated)),
+                       change_from(rows.front(), *row.evaluated));
   };
-  return json_document({{"schedules", json_list(schedules, row)}});
+  return json_document({{"schedules", json_list(rows, row_json)}});
+}
+
+std::string report_of(const std::vector<EvaluatedSchedule>& schedules, const ReportOptions& options) {
+  std::vector<ScheduleRow> rows;
+  rows.reserve(schedules.size());
+  for (const EvaluatedSchedule& one : schedules) rows.push_back({one.schedule.file, {}, one, {}});
+  return report_of(rows, options);
 }
 
 std::string report_of(const EvaluatedSchedule& given, const OptimizedSchedule& optimized,
@@ -131,8 +168,7 @@ std::string report_of(const EvaluatedSchedule& given, const OptimizedSchedule& o
                                   : "The search found nothing faster.");
   if (!optimized.improved) return page.text;
   if (change) page.line("  The whole launch is {}.", change->text());
-  const auto three = [](const auto& of) { return rounded(of[0]) + " / " + rounded(of[1]) + " / " + rounded(of[2]); };
-  page.line("  {} cycles with round trips of {} cycles\n", three(optimized.cycles), three(optimized.latencies));
+  page.text += "\n";
   return page.text + print_schedule(optimized.schedule);
 }
 

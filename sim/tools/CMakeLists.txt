@@ -1,3 +1,3 @@
 cdnasim_layer(tools USES run formats
-  FOLDERS banks check/undefined check/unused check/order check inspect profile layout replay compare validate study
-    grid schedule/python schedule/generate schedule)
+  FOLDERS banks check/undefined check/unused check/order check grid inspect profile layout replay compare validate
+    study schedule/python schedule/generate schedule/loop schedule)

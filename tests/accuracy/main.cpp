@@ -16,7 +16,7 @@ constexpr Table kTables[] = {{"traces", print_thread_traces, true}, {"levels", p
                              {"grid", print_grid_orders, true},     {"times", print_kernel_times, true},
                              {"noise", print_noise, false},         {"sampling", print_sampling, false},
                              {"findings", print_findings, false},   {"unprobed", print_unprobed_values, false},
-                             {"probes", print_round_trip, false}};
+                             {"probes", print_round_trip, false},   {"schedules", print_schedules, true}};
 
 ui::ExitStatus print_tables(const Inputs& inputs) {
   const bool has_folder = !inputs.folder.empty();
@@ -42,7 +42,7 @@ int main(int argc, char** argv) {
     root.option("DIR", "", folder, "The data that docs/accuracy.md lists; without it, only the tables that need none");
     root.option("--set", "KEY=VALUE", inputs.settings, "Change a machine value");
     root.option("--table", "NAME", inputs.table,
-                "Only times, traces, levels, grid, noise, sampling, findings, unprobed or probes");
+                "Only times, traces, levels, grid, schedules, noise, sampling, findings, unprobed or probes");
     root.flag("--fitted-rows", inputs.fitted_rows_only, "Leave out the rows that are held out, which no fit may see");
     root.action([&] {
       inputs.folder = folder;

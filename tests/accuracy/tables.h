@@ -25,6 +25,7 @@ bool print_memory_levels(const Inputs& inputs);
 bool print_findings(const Inputs& inputs);
 bool print_noise(const Inputs& inputs);
 bool print_sampling(const Inputs& inputs);
+bool print_schedules(const Inputs& inputs);
 bool print_unprobed_values(const Inputs& inputs);
 bool print_round_trip(const Inputs& inputs);
 

@@ -5,6 +5,8 @@
 
 #include "sim/support/files.h"
 #include "sim/support/text.h"
+#include "sim/tools/inspect/tensile_launch.h"
+#include "sim/tools/schedule/default_schedule.h"
 #include "sim/tools/schedule/generate/schedule_text.h"
 #include "ui/cli/terminal.h"
 #include "ui/options/tool_options.h"
@@ -42,6 +44,7 @@ struct ScheduleArguments : CommonOptions {
   ScheduleOptions schedule;
   std::string emit;
   bool optimize = false;
+  bool default_schedule = false;
   std::int64_t seed = static_cast<std::int64_t>(OptimizeOptions{}.seed);
   std::int64_t candidates = OptimizeOptions{}.candidates;
 };
@@ -55,22 +58,74 @@ OptimizeOptions search_options(const ScheduleArguments& options, Terminal& termi
   return {static_cast<std::uint64_t>(options.seed), static_cast<int>(options.candidates), progress};
 }
 
-ExitStatus schedule_action(ScheduleArguments& options, Terminal& terminal) {
-  if (options.files.empty()) throw InputError("FILE is required (see --help)");
-  if (options.files.size() > 1 && (options.optimize || !options.emit.empty()))
-    throw InputError("--optimize and --emit take one schedule");
-  const ScheduleOptions timing = with_common_options(options.schedule, options);
-  std::vector<EvaluatedSchedule> given;
+/// Options that name one kernel choose one schedule of each file. Otherwise each branch has a row.
+std::vector<ScheduleRow> schedule_rows(const ScheduleArguments& options, const ScheduleOptions& timing) {
+  const bool folders =
+      std::ranges::any_of(options.files, [](const std::string& file) { return std::filesystem::is_directory(file); });
+  if (folders || options.loop.layout.empty()) return evaluate_branches(options.files, options.loop, timing);
+  std::vector<ScheduleRow> rows;
   for (const std::string& file : options.files) {
     const Schedule schedule = read_schedule(file, options.loop);
-    given.push_back({schedule, evaluate_schedule(schedule, timing)});
+    rows.push_back({file, {}, EvaluatedSchedule{schedule, evaluate_schedule(schedule, timing)}, {}});
   }
+  return rows;
+}
+
+/// A launch file or code, as opposed to Python, which may be pasted into a file of any other name.
+bool holds_kernel(const std::filesystem::path& path) {
+  constexpr std::string_view kCode[] = {".toml", ".s",  ".S",     ".asm", ".amdgcn", ".hip",
+                                        ".cpp",  ".ll", ".hsaco", ".co",  ".o",      ".so"};
+  return std::ranges::count(kCode, path.extension().string()) > 0;
+}
+
+ExitStatus main_loop_action(ScheduleArguments& options, Terminal& terminal) {
+  if (options.files.size() > 1) throw InputError("give one kernel; cdnasim compare sets two side by side");
+  const LoopRequest& loop = options.loop;
+  if (!(loop.tile + loop.layout + loop.dtype).empty() || options.default_schedule || options.schedule.latency > 0)
+    throw InputError(
+        "--tile, --layout, --dtype, --default and --latency are for a custom schedule, and this is a kernel");
+  options.request.input = options.files.front();
+  if (options.schedule.gemm) options.request = with_gemm_launch(options.request, *options.schedule.gemm);
+  const MainLoop given = time_main_loop(prepare(options.request), options.run.engine);
+  std::optional<OptimizedLoop> found;
+  if (options.optimize) found = optimize_loop(given, search_options(options, terminal), options.run.engine);
+  if (!options.emit.empty()) write_file(options.emit, (found ? found->loop : given).job.program->listing);
+  terminal.print(found ? report_of(given, *found, options.report) : report_of(given, options.report));
+  return ExitStatus::Done;
+}
+
+ExitStatus schedule_action(ScheduleArguments& options, Terminal& terminal) {
+  if (options.files.empty()) throw InputError("FILE is required (see --help)");
+  if (std::ranges::any_of(options.files, [](const std::string& file) { return holds_kernel(file); }))
+    return main_loop_action(options, terminal);
+  ScheduleOptions timing = with_common_options(options.schedule, options);
+  timing.baseline = !options.default_schedule;
+  std::vector<ScheduleRow> rows = schedule_rows(options, timing);
+  std::vector<std::string> errors;
+  for (ScheduleRow& row : rows) {
+    if (!row.evaluated) errors.push_back(row.error);
+    if (!row.evaluated || !options.default_schedule) continue;
+    const Schedule usual = default_schedule(row.evaluated->schedule.shape);
+    row.evaluated = {usual, evaluate_schedule(usual, timing)};
+  }
+  if (errors.size() == rows.size()) throw InputError(joined(errors, "\n"));
+  if (rows.size() > 1 && (options.optimize || !options.emit.empty()))
+    throw InputError(
+        "--optimize and --emit take one schedule: give one file, with --tile and --layout if it has several");
+
   std::optional<OptimizedSchedule> found;
-  if (options.optimize) found = optimize_schedule(given[0].schedule, timing, search_options(options, terminal));
+  timing.baseline = false;
+  if (options.optimize)
+    found = optimize_schedule(rows[0].evaluated->schedule, timing, search_options(options, terminal));
   if (!options.emit.empty())
-    write_file(options.emit, schedule_job(found ? found->schedule : given[0].schedule, timing).program->listing);
-  terminal.print(found ? report_of(given[0], *found, options.report) : report_of(given, options.report));
-  const bool clean = std::ranges::all_of(given, &ScheduleReport::clean, &EvaluatedSchedule::report);
+    write_file(options.emit,
+               schedule_job(found ? found->schedule : rows[0].evaluated->schedule, timing).program->listing);
+  std::string text = found ? report_of(*rows[0].evaluated, *found, options.report) : report_of(rows, options.report);
+  if (options.default_schedule && rows.size() == 1 && !found && !options.report.json)
+    text += "\n" + print_schedule(rows[0].evaluated->schedule);
+  terminal.print(text);
+  if (!errors.empty()) throw InputError(joined(errors, "\n"));
+  const bool clean = std::ranges::all_of(rows, [](const ScheduleRow& row) { return row.evaluated->report.clean(); });
   return clean ? ExitStatus::Done : ExitStatus::Findings;
 }
 
@@ -98,20 +153,24 @@ void add_grid_command(Command& root) {
 
 void add_schedule_command(Command& root) {
   Command command =
-      root.add_command("schedule", "Check, time and improve a hipBLASLt main-loop schedule",
+      root.add_command("schedule", "Check, time and improve a hipBLASLt schedule or any kernel's main loop",
                        "  cdnasim schedule kernels/schedules/nt_merged.py\n"
                        "  cdnasim schedule loop.py --tile 256x96x64 --layout NT --dtype bf16 --buffers 3\n"
-                       "  cdnasim schedule CustomSchedule.py --tile 256x256x64 --layout TN --optimize");
+                       "  cdnasim schedule CustomSchedule/gfx950\n"
+                       "  cdnasim schedule kernels/gemm.toml --optimize --emit faster.s");
   ScheduleArguments& options = set_action(command, schedule_action);
   command.option("FILE", "", options.files,
-                 "The schedule in Python: its assignments, its function or a file of them. Several are compared");
+                 "Schedules in Python or a folder of them, with a row for each; or a launch file or code");
   add_schedule_options(command, options.loop, options.schedule);
-  command.option("--emit", "FILE.s", options.emit,
-                 "Write the complete GEMM; with --optimize, that of the new schedule");
+  command.option("--emit", "FILE.s", options.emit, "Write the complete kernel; with --optimize, the new one");
+  command.flag("--default", options.default_schedule,
+               "Take TensileLite's default schedule for the same kernel instead");
   command.flag("--optimize", options.optimize, "Search for a faster schedule that is still clean");
   command.option("--seed", options.seed, 0, std::numeric_limits<std::int64_t>::max(), "Of the search");
   command.option("--candidates", options.candidates, 1, kMostCandidates,
                  fmt::format("How many schedules the search times; {} by default", options.candidates));
+  command.flag("--all", options.report.all, "List every stall, or every instruction of a kernel's loop");
+  add_launch_options(command, options);
   add_common_options(command, options);
 }
 

@@ -37,13 +37,15 @@ ExitStatus inspect_action(InspectArguments& options, Terminal& terminal) {
 
 struct InitArguments : CommonOptions {
   std::string output;
+  std::optional<GemmShape> gemm;
 };
 
 ExitStatus init_action(InitArguments& options, Terminal& terminal) {
   if (!options.request.arguments.empty())
     throw InputError("init takes no --arg: fill the arguments in in the file that it writes");
-  const std::string text = options.output.empty() ? launch_template(options.request, "")
-                                                  : write_launch_template(options.request, options.output);
+  const std::string text = options.output.empty()
+                               ? launch_template(options.request, "", options.gemm)
+                               : write_launch_template(options.request, options.output, options.gemm);
   terminal.print(template_report(text, options.output, options.report));
   return ExitStatus::Done;
 }
@@ -87,10 +89,14 @@ void add_init_command(Command& root) {
   Command command =
       root.add_command("init", "Write a launch file to fill in",
                        "  cdnasim init gemm.hsaco > gemm.toml\n"
+                       "  cdnasim init Cijk_Alik_Bljk_BBS_BH_MT256x224x64.s --gemm 4096x3584x8192\n"
                        "  cdnasim init ~/.triton/cache --kernel attn_fwd --grid 64,16 --output attention.toml");
   InitArguments& options = set_action(command, init_action);
   command.required("FILE", options.request.input, "A code file or a Triton cache folder");
   command.option("-o,--output", "FILE", options.output, "Where to write it; standard output by default");
+  command.parsed(
+      "--gemm", "MxNxK", [&](const std::string& text) { options.gemm = parse_gemm_shape(text, "--gemm"); },
+      "Fill in a TensileLite kernel's grid and arguments for this product");
   add_launch_options(command, options);
   add_common_options(command, options);
 }

@@ -10,6 +10,7 @@ namespace cdnasim::ui {
 namespace {
 
 constexpr int kShortestLatency = 100;
+constexpr int kLargestMapping = 1024;
 constexpr int kLongestLatency = 20'000;
 
 void add_tolerance(const std::string& text, ValidationOptions& options) {
@@ -53,17 +54,23 @@ void add_memory_option(Command& command, std::optional<MemoryTiming>& memory, co
 void add_schedule_options(Command& command, LoopRequest& request, ScheduleOptions& options) {
   command.option("--tile", "MxNxK", request.tile, "The macro tile and DepthU");
   command.option("--layout", "LAYOUT", request.layout, "NT, NN, TN or TT");
-  command.option("--dtype", "TYPE", request.dtype, "bf16 (default) or f16");
+  command.option("--dtype", "TYPE", request.dtype, "bf16 (default), f16, tf32, fp8 or bf8");
   command.option("--buffers", request.buffers, 2, 3, "LDS buffers: 2 (default), or 3 as with DtlPlusLdsBuf");
   command.option("--wave-group", "MxN", request.wave_group, "2x2, 1x4 or 4x1; by default what the tile allows");
   command.option("--vector-widths", "A,B", request.vector_widths,
-                 "GlobalReadVectorWidth, 8 or 2; by default what the tile allows");
+                 "GlobalReadVectorWidth, of 16 or 4 bytes; by default what the tile allows");
+  command.option("--mfma", "MxNxK", request.mfma, "The matrix instruction; TF32 may have 32x32x16");
   command.parsed(
       "--gemm", "MxNxK", [&](const std::string& text) { options.gemm = parse_gemm_shape(text, "--gemm"); },
       "The product; 16 by 16 tiles and a K of 8192 by default");
-  command.flag("--whole-launch", options.whole_launch, "Time all of it through the caches, instead of one CU");
+  command.option("--wgm", options.mapping.wgm, 1, kLargestMapping,
+                 fmt::format("WorkGroupMapping; {} by default", TileMapping{}.wgm));
+  command.option("--wgm-xcc", options.mapping.wgm_xcc, 1, kLargestMapping,
+                 fmt::format("WorkGroupMappingXCC; {} by default", TileMapping{}.wgm_xcc));
+  command.option("--stagger", options.mapping.stagger, 0, kLargestMapping, "StaggerU; 0 by default");
+  command.flag("--whole-launch", options.whole_launch, "Run all of it, for a time in microseconds");
   command.option("--latency", options.latency, kShortestLatency, kLongestLatency,
-                 fmt::format("A load's round trip when one CU is timed; {} by default", kLoadedLatency));
+                 "What if one CU ran alone, and a load's round trip took this many cycles");
 }
 
 ScheduleOptions with_common_options(ScheduleOptions options, const CommonOptions& common) {

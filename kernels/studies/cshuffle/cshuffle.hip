@@ -8,6 +8,8 @@
 #define PLAIN 0
 #define ROW_XOR 1  // Element (m, n) goes to row m ^ (n & 1).
 #define PADDED 2   // Each row is 16 bytes longer.
+#define LINES \
+  3  // As CK_TILE merged it: rows fill lines as wide as the banks, and on gfx950 each line is 4 bytes longer.
 
 #ifndef LAYOUT
 #define LAYOUT PLAIN
@@ -26,11 +28,19 @@ constexpr unsigned kDepth = 256 / EDGE;
 constexpr unsigned kValues = EDGE * EDGE / 64;  // In each lane.
 constexpr unsigned kVectorBytes = 16;
 constexpr unsigned kRepeats = kValues * kBytes > kVectorBytes ? kValues* kBytes / kVectorBytes : 1;  // Along M.
-constexpr unsigned kPadding = LAYOUT == PADDED ? kVectorBytes : 0;
+#ifdef __gfx950__
+constexpr unsigned kLineBytes = 256;
+constexpr unsigned kLinePadding = 4;
+#else
+constexpr unsigned kLineBytes = 128;
+constexpr unsigned kLinePadding = 0;
+#endif
+constexpr unsigned kPadding = LAYOUT == PADDED ? kVectorBytes : LAYOUT == LINES ? kLinePadding : 0;
 
 using Half4 = _Float16 __attribute__((ext_vector_type(4)));
 using Block = float __attribute__((ext_vector_type(kValues)));
 using Vector = unsigned __attribute__((ext_vector_type(4)));
+using StoredVector[[gnu::aligned(kPadding % kVectorBytes == 0 ? kVectorBytes : kPadding)]] = Vector;
 
 __device__ inline Block multiply(const Half4* a, const Half4* b) {
   const unsigned index = threadIdx.x % EDGE * (kDepth / 4) + threadIdx.x / EDGE;
@@ -49,9 +59,14 @@ __device__ inline void store_element(char* place, float value) {
 #endif
 }
 
-__device__ inline Vector read_vector(const char* piece, unsigned pitch, unsigned row, unsigned byte) {
-  const auto from = [&](unsigned stored_row) {
-    return *reinterpret_cast<const Vector*>(piece + stored_row * pitch + byte);
+__device__ inline unsigned row_start(unsigned row, unsigned row_bytes) {
+  const unsigned rows_in_line = LAYOUT == LINES && row_bytes < kLineBytes ? kLineBytes / row_bytes : 1;
+  return row * row_bytes + (row >> __builtin_ctz(rows_in_line)) * kPadding;
+}
+
+__device__ inline Vector read_vector(const char* piece, unsigned row_bytes, unsigned row, unsigned byte) {
+  const auto from = [&](unsigned stored_row) -> Vector {
+    return *reinterpret_cast<const StoredVector*>(piece + row_start(stored_row, row_bytes) + byte);
   };
   if (LAYOUT != ROW_XOR) return from(row);
 
@@ -65,7 +80,6 @@ extern "C" __global__ void __launch_bounds__(64 * kWaves) cshuffle(const Half4* 
   const unsigned lane = threadIdx.x;
   const unsigned thread = (threadIdx.z * blockDim.y + threadIdx.y) * 64 + lane;
   const unsigned row_bytes = blockDim.y * EDGE * kBytes;
-  const unsigned pitch = row_bytes + kPadding;
 
   for (unsigned number = 0; number < kPieces; ++number) {
     for (unsigned repeat = 0; repeat < kRepeats; ++repeat) {
@@ -76,7 +90,8 @@ extern "C" __global__ void __launch_bounds__(64 * kWaves) cshuffle(const Half4* 
       const unsigned column = first_column + lane % EDGE;
       for (unsigned value = 0; value < kValues; ++value) {
         const unsigned row = first_row + value / 4 * 8 + lane / EDGE * 4 + value % 4;
-        store_element(piece + (LAYOUT == ROW_XOR ? row ^ (column & 1) : row) * pitch + column * kBytes, block[value]);
+        const unsigned stored_row = LAYOUT == ROW_XOR ? row ^ (column & 1) : row;
+        store_element(piece + row_start(stored_row, row_bytes) + column * kBytes, block[value]);
       }
     }
     __syncthreads();
@@ -86,7 +101,7 @@ extern "C" __global__ void __launch_bounds__(64 * kWaves) cshuffle(const Half4* 
       const unsigned row = offset >> __builtin_ctz(row_bytes);
       const unsigned byte = offset & (row_bytes - 1);
       *reinterpret_cast<Vector*>(c + (row * kPieces + number) * row_bytes + byte) =
-          read_vector(piece, pitch, row, byte);
+          read_vector(piece, row_bytes, row, byte);
     }
     __syncthreads();
   }

@@ -12,6 +12,7 @@
 #include "model/machine/machine.h"
 #include "sim/load/catalog.h"
 #include "sim/run/run.h"
+#include "sim/tools/grid/gemm_shape.h"
 #include "sim/tools/inspect/arguments.h"
 
 namespace cdnasim {
@@ -56,10 +57,13 @@ class Inspector {
 };
 
 /// A launch file for the request's kernel, with a placeholder and a comment for each thing that only the user knows.
-/// It names the code relative to `folder`, or by its full path if that is empty.
-std::string launch_template(const Request& request, const std::filesystem::path& folder);
+/// It names the code relative to `folder`, or by its full path if that is empty. With `product`, the kernel must be
+/// TensileLite's, and nothing is left to fill in.
+std::string launch_template(const Request& request, const std::filesystem::path& folder,
+                            const std::optional<GemmShape>& product = {});
 
 /// Writes the template to `file` as well. Throws InputError if that exists.
-std::string write_launch_template(const Request& request, const std::filesystem::path& file);
+std::string write_launch_template(const Request& request, const std::filesystem::path& file,
+                                  const std::optional<GemmShape>& product = {});
 
 }  // namespace cdnasim

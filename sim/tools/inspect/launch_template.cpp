@@ -8,6 +8,7 @@
 #include "sim/load/catalog.h"
 #include "sim/support/files.h"
 #include "sim/tools/inspect/inspect.h"
+#include "sim/tools/inspect/tensile_launch.h"
 
 namespace cdnasim {
 namespace {
@@ -38,6 +39,20 @@ std::string arguments_of(const Program& program, const LaunchHints& hints) {
     if (argument.padding()) continue;
     rows.push_back({fmt::format("  {{ {} }},", argument.unfilled()),
                     argument.name.empty() ? argument.use : argument.name + ": " + argument.use});
+  }
+  return "args = [\n" + aligned(rows) + "]\n";
+}
+
+std::string arguments_of(const GemmLaunch& launch) {
+  std::vector<Row> rows;
+  for (const GemmArgument& argument : launch.arguments) {
+    std::vector<std::string> fields;
+    for (const std::string_view field : split(argument.value, ',')) {
+      const auto parts = split(field, '=');
+      fields.push_back(
+          fmt::format("{} = {}", parts[0], parse_integer(parts[1]) ? std::string(parts[1]) : toml_string(parts[1])));
+    }
+    rows.push_back({fmt::format("  {{ {} }},", fmt::join(fields, ", ")), argument.comment});
   }
   return "args = [\n" + aligned(rows) + "]\n";
 }
@@ -80,14 +95,19 @@ std::string block_comment(const KernelDescriptor& descriptor, const LaunchHints&
 
 }  // namespace
 
-std::string launch_template(const Request& request, const fs::path& folder) {
+std::string launch_template(const Request& request, const fs::path& folder, const std::optional<GemmShape>& product) {
   const Job job = prepare(request);
   const Program& program = *job.program;
   const KernelDescriptor& descriptor = program.descriptor;
   const LaunchHints hints = launch_hints(program);
   Launch launch = job.launch;
-  const bool grid_known = request.grid || launch.key_lines.contains("grid") || !descriptor.present;
-  bool block_known = request.block || launch.key_lines.contains("block") || !descriptor.present ||
+  const std::optional<GemmLaunch> gemm = product ? std::optional(gemm_launch(program, *product)) : std::nullopt;
+  if (gemm) {
+    launch.grid = request.grid.value_or(gemm->grid);
+    launch.block = request.block.value_or(gemm->block);
+  }
+  const bool grid_known = gemm || request.grid || launch.key_lines.contains("grid") || !descriptor.present;
+  bool block_known = gemm || request.block || launch.key_lines.contains("block") || !descriptor.present ||
                      descriptor.required_workgroup_size[0] > 0 || hints.block_threads > 0;
   // A kernel that limits its block is nearly always written for that size.
   if (!block_known && descriptor.max_workgroup_size < KernelDescriptor().max_workgroup_size) {
@@ -95,8 +115,9 @@ std::string launch_template(const Request& request, const fs::path& folder) {
     block_known = true;
   }
 
-  std::string text = fmt::format("# {}{}\nformat = 1\n", toml_escaped(program.name),
-                                 descriptor.present ? ": replace each \"?...\", quotes included, with a number." : "");
+  std::string text =
+      fmt::format("# {}{}\nformat = 1\n", toml_escaped(program.name),
+                  descriptor.present && !gemm ? ": replace each \"?...\", quotes included, with a number." : "");
   text += fmt::format("code = {}\n", path_from(folder, program.file));
   if (!program.symbol.empty()) text += fmt::format("kernel = {}\n", toml_string(program.symbol));
   text += fmt::format("gpu = {}\n", job.gpu.ends_with(".toml") ? path_from(folder, job.gpu) : toml_string(job.gpu));
@@ -112,13 +133,15 @@ std::string launch_template(const Request& request, const fs::path& folder) {
   std::vector<std::string> defines;
   for (const auto& [name, value] : launch.defines) defines.push_back(toml_string(name) + " = " + toml_string(value));
   if (!defines.empty()) text += fmt::format("defines = {{ {} }}\n", fmt::join(defines, ", "));
+  if (gemm) return text + arguments_of(*gemm);
   return text + (descriptor.present ? arguments_of(program, hints) : registers_of(job));
 }
 
-std::string write_launch_template(const Request& request, const fs::path& file) {
+std::string write_launch_template(const Request& request, const fs::path& file,
+                                  const std::optional<GemmShape>& product) {
   if (std::error_code ignored; fs::is_regular_file(file, ignored))
     throw InputError(file, 0, "already exists, and init overwrites nothing");
-  std::string text = launch_template(request, fs::absolute(file).parent_path());
+  std::string text = launch_template(request, fs::absolute(file).parent_path(), product);
   write_file(file, text);
   return text;
 }

@@ -37,7 +37,9 @@ void spread(std::vector<int>& list, int low, int high, int together) {
 /// Waves compete less for LDS and memory if each path runs a memory stream one MFMA later than the one before.
 void spread_paths(Schedule& schedule, Stream stream, int low, int high, bool staggered) {
   const int last = schedule.shape.mfmas() - 1;
-  const int together = family_of(stream) == Stream::GrA ? 2 : family_of(stream) == Stream::GrIncA ? 3 : 1;
+  const int together = family_of(stream) == Stream::GrA      ? schedule.entry_of_load(0) + 1
+                       : family_of(stream) == Stream::GrIncA ? 3
+                                                             : 1;
   for (int path = 0; std::vector<int>& list : schedule.find(stream)->lists) {
     const int delay = staggered ? path++ % 2 : 0;
     spread(list, low, high, together);
@@ -62,7 +64,7 @@ void shift_entries(Schedule& schedule, Stream stream, std::mt19937_64& random) {
   if (one_in(random, 2)) {
     first = one_in(random, 2) ? 0 : first;
     last = one_in(random, 2) ? length - 1 : between(random, first, length - 1);
-  } else if (family_of(stream) == Stream::GrA && one_in(random, 2)) {
+  } else if (family_of(stream) == Stream::GrA && schedule.shape.direct_to_lds && one_in(random, 2)) {
     first -= first % 2;
     last = first + 1;
   }
@@ -80,7 +82,7 @@ void shift_entries(Schedule& schedule, Stream stream, std::mt19937_64& random) {
 void add_barrier_before(Schedule& schedule, Stream stream) {
   int index = schedule.shape.mfmas();
   for (const std::vector<int>& list : schedule.find(stream)->lists)
-    index = std::min(index, list[family_of(stream) == Stream::GrA ? 1 : 0]);
+    index = std::min(index, list[family_of(stream) == Stream::GrA ? schedule.entry_of_load(0) : 0]);
   const std::vector<int>& taken = schedule.find(Stream::Sync)->on(0);
   for (int entry = 0; entry < std::ssize(taken); ++entry) {
     if (taken[entry] == index && schedule.sync[entry].barrier) return;
@@ -120,8 +122,9 @@ void follow_memory_streams(Schedule& schedule, int path) {
   const bool shared = schedule.shape.buffers == 3;
   for (const Side side : kSides) {
     const std::vector<int>& loads = list(of_side(Stream::GrA, schedule.loaded_side(side)));
-    keep_within(of_side(Stream::GrIncA, side), -1, loads[1]);
-    keep_within(shared ? Stream::LwsA : of_side(Stream::LwsA, side), loads[0], last);
+    const int address_used = schedule.shape.direct_to_lds ? loads[0] : list(of_side(Stream::LwA, side)).back();
+    keep_within(of_side(Stream::GrIncA, side), -1, loads[schedule.entry_of_load(0)]);
+    keep_within(shared ? Stream::LwsA : of_side(Stream::LwsA, side), address_used, last);
     const int offset_ready = shared && side == kSideB ? list(Stream::LrsA)[2] : -1;
     keep_within(of_side(Stream::LrsA, side), std::max(offset_ready, list(of_side(Stream::LrA0, side)).back()),
                 list(of_side(Stream::LrA1, side)).front());
@@ -144,14 +147,24 @@ Candidate candidate_of(const Schedule& schedule) {
   Candidate candidate{schedule};
   Schedule& own = candidate.schedule;
   own.sync.clear();
-  own.nops.clear();
   own.code_paths = std::max(schedule.code_paths, 2);
   own.streams = {{Stream::Sync, {{}}}};
-  for (const Stream stream : kKeyOrder) {
+  std::vector<Stream> keys(std::begin(kKeyOrder), std::end(kKeyOrder));
+  if (schedule.shape.packs(kSideA) + schedule.shape.packs(kSideB) > 0 || !schedule.shape.direct_to_lds) {
+    // Packs and LDS writes rely on the order of their author's keys.
+    std::erase_if(keys, [&](Stream stream) { return schedule.find(stream) != nullptr; });
+    for (const StreamPlan& plan : schedule.streams) keys.push_back(plan.stream);
+    std::erase(keys, Stream::Sync);
+  } else {
+    own.nops.clear();
+  }
+  for (const Stream stream : keys) {
     const StreamPlan* plan = schedule.find(stream);
     own.streams.push_back({stream});
     for (int path = 0; path < own.code_paths; ++path) {
-      std::ranges::sort(own.streams.back().lists.emplace_back(plan != nullptr ? plan->on(path) : std::vector<int>{}));
+      std::vector<int>& list =
+          own.streams.back().lists.emplace_back(plan != nullptr ? plan->on(path) : std::vector<int>{});
+      if (!is_pack(stream)) std::ranges::sort(list);
     }
   }
   for (int entry = 0; entry < std::ssize(schedule.sync); ++entry) {
@@ -200,7 +213,8 @@ void mutate(Candidate& candidate, std::mt19937_64& random) {
   if (choice < 9) {
     shift_entries(schedule, memory, random);
   } else if (choice < 13) {
-    shift_entries(schedule, kKeyOrder[between(random, 0, std::size(kKeyOrder) - 1)], random);
+    shift_entries(schedule, schedule.streams[between(random, 1, static_cast<int>(schedule.streams.size()) - 1)].stream,
+                  random);
   } else if (choice < 17) {
     const std::vector<int> list = schedule.find(memory)->on(0);
     const int low = list.front() + between(random, -3, 3);

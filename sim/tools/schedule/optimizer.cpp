@@ -10,6 +10,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include "sim/support/ranking.h"
+#include "sim/tools/check/check.h"
 #include "sim/tools/schedule/mutation.h"
 #include "sim/tools/schedule/rules.h"
 #include "sim/tools/schedule/timing.h"
@@ -41,21 +42,30 @@ struct Scored {
 class Search {
  public:
   Search(const Schedule& start, const ScheduleOptions& options, const OptimizeOptions& search)
-      : start_(start), search_(search), product_(schedule::product_for_loop(start.shape, options)) {
+      : start_(start), search_(search), options_(options) {
     for (std::size_t i = 0; i < kLatencyFactors.size(); ++i) {
-      latencies_[i] = static_cast<int>(options.latency * kLatencyFactors[i]);
+      latencies_[i] = static_cast<int>(static_cast<double>(options.latency > 0 ? options.latency : kLoadedLatency) *
+                                       kLatencyFactors[i]);
       machines_[i] = schedule::one_cu_for(options, latencies_[i]);
     }
   }
 
   OptimizedSchedule run() {
-    if (Candidate own = schedule::candidate_of(start_); schedule::settle(own)) climbers_.push_back(*time(own));
+    if (Candidate own = schedule::candidate_of(start_); schedule::settle(own)) {
+      if (std::optional<Scored> timed = time(own)) climbers_.push_back(std::move(*timed));
+    }
+    const bool drafts = !packs() && start_.shape.direct_to_lds;
+    if (!drafts && climbers_.empty()) return choose();
     for (bool wanted = true; wanted && timed_ < search_.candidates;) {
-      timed_ < search_.candidates* kShareOfDrafts || climbers_.empty() ? draft() : climb();
+      (drafts && timed_ < search_.candidates * kShareOfDrafts) || climbers_.empty() ? draft() : climb();
       timed_ += kRound;
       rank_by<std::less<>>(climbers_, &Scored::score);
       const auto left =
           static_cast<std::size_t>(std::max(1, kClimbers - 3 * kClimbers * timed_ / (2 * search_.candidates)));
+      for (std::size_t i = left; i < std::min<std::size_t>(climbers_.size(), kClimbers) &&
+                                 timed_ > search_.candidates * kShareOfDrafts + kRound;
+           ++i)
+        retired_.push_back(climbers_[i]);
       climbers_.resize(std::min(climbers_.size(), left));
       wanted = !search_.progress || search_.progress(timed_, climbers_.empty() ? 0 : climbers_.front().score());
     }
@@ -63,11 +73,13 @@ class Search {
   }
 
  private:
-  /// Nothing if it is hopeless against `rival`.
+  bool packs() const { return start_.shape.packs(kSideA) + start_.shape.packs(kSideB) > 0; }
+
+  /// Nothing if its packs lack wait states, or it is hopeless against `rival`.
   std::optional<Scored> time(const Candidate& candidate, const Scored* rival = nullptr) const {
     Scored scored{candidate};
-    schedule::Expanded kernel =
-        schedule::expand(machines_[0], candidate.schedule, product_, schedule::kTimedIterations);
+    schedule::Expanded kernel = schedule::expand_loop(machines_[0], candidate.schedule, options_);
+    if (packs() && !check_kernel(kernel.job, {.workgroups = 0, .advice = false}).clean()) return std::nullopt;
     for (std::size_t i = 0; i < machines_.size(); ++i) {
       kernel.job.machine = machines_[i].machine;
       scored.cycles[i] = schedule::time_steady_loop(candidate.schedule, kernel).cycles_per_iteration;
@@ -130,25 +142,31 @@ class Search {
   }
 
   OptimizedSchedule choose() const {
-    std::optional<Scored> given;
+    std::vector<Scored> finalists;
     if (schedule::check_order(start_).empty() && schedule::check_waits(start_).empty()) {
-      given = time({start_});
+      if (std::optional<Scored> given = time({start_})) finalists.push_back(std::move(*given));
     }
-    const Scored* found = climbers_.empty() ? nullptr : &climbers_.front();
-    if (found == nullptr && !given)
-      throw InputError(start_.file, 0, "the search found no clean schedule for this kernel");
-    const bool improved =
-        found != nullptr && (!given || (found->score() < given->score() && found->cycles[0] <= given->cycles[0]));
-    const Scored& best = improved ? *found : *given;
-    return {best.candidate.schedule, improved, latencies_, best.cycles};
+    const std::size_t given = finalists.size();
+    finalists.insert(finalists.end(), climbers_.begin(), climbers_.end());
+    finalists.insert(finalists.end(), retired_.begin(), retired_.end());
+    if (finalists.empty()) throw InputError(start_.file, 0, "the search found no clean schedule for this kernel");
+    ScheduleOptions loop = options_;
+    loop.whole_launch = false;
+    std::vector<double> cycles(finalists.size());
+    tbb::parallel_for(std::size_t{0}, finalists.size(), [&](std::size_t i) {
+      cycles[i] = schedule::time_schedule(finalists[i].candidate.schedule, loop).cycles_per_iteration;
+    });
+    const auto best = static_cast<std::size_t>(std::ranges::min_element(cycles) - cycles.begin());
+    return {finalists[best].candidate.schedule, best >= given, latencies_, finalists[best].cycles};
   }
 
   const Schedule& start_;
   const OptimizeOptions& search_;
-  GemmShape product_;
+  const ScheduleOptions& options_;
   std::array<int, 3> latencies_{};
   std::array<Job, 3> machines_;
   std::vector<Scored> climbers_;  ///< Best first.
+  std::vector<Scored> retired_;
 
   int timed_ = 0;
 };

@@ -2,24 +2,15 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
-#include <functional>
 
+#include "sim/tools/schedule/loop/search_options.h"
 #include "sim/tools/schedule/schedule_report.h"
 
 namespace cdnasim {
 
-/// A candidate's score is its mean cycles per iteration at these multiples of ScheduleOptions::latency, the first
-/// counting twice, so that the search does not tune to one guess.
+/// The search sifts candidates on one CU, by their mean cycles per iteration at these multiples of a load's round trip,
+/// the first counting twice. Its finalists are then timed like any other schedule.
 inline constexpr std::array<double, 3> kLatencyFactors = {1.0, 0.6, 1.4};
-
-struct OptimizeOptions {
-  std::uint64_t seed = 1;
-  int candidates = 2000;  ///< How many are timed. With the seed, this alone decides the result.
-
-  /// Called from one thread. Returning false ends the search with the best so far.
-  std::function<bool(int timed, double best_score)> progress;
-};
 
 struct OptimizedSchedule {
   Schedule schedule;  ///< The one given, if that is clean and nothing beat it.

@@ -3,7 +3,9 @@
 
 #include <fmt/core.h>
 
+#include "sim/tools/schedule/generate/operand_code.h"
 #include "sim/tools/schedule/generate/phases.h"
+#include "sim/tools/schedule/operand_order.h"
 #include "sim/tools/schedule/rules.h"
 
 namespace cdnasim::schedule {
@@ -26,9 +28,9 @@ SccUse scc_use(const LoopShape& shape, Step step) {
   const bool rotates = shape.buffers == 3;
   switch (family_of(step.stream)) {
     case Stream::GrIncA: return kIncrement[step.entry];
-    case Stream::GrA: return {!is_load(step) && (step.entry > 0 || rotates)};
+    case Stream::GrA: return {shape.direct_to_lds && step.entry % 2 == 0 && (step.entry > 0 || rotates)};
     case Stream::LrsA: return rotates && step.stream == Stream::LrsA ? kRotation[step.entry] : SccUse{};
-    case Stream::LwsA: return rotates ? kRotation[step.entry] : SccUse{true};
+    case Stream::LwsA: return rotates ? kRotation[step.entry] : SccUse{shape.direct_to_lds};
     case Stream::Lcc: return {true};
     default: return {};
   }
@@ -69,11 +71,19 @@ constexpr Rule kStaleReadOffset{
     "buffer_rotation", "{0} takes the read offset before {1} has advanced it, so B is read from the wrong buffer.",
     "Move {0} after {1}."};
 constexpr Rule kOverwrites{"register_overwritten", "{0} overwrites registers that are still needed by {1}.",
-                           "Move these reads after the last MFMA that uses their registers."};
+                           "Move them after the last use of their registers."};
+constexpr Rule kUnpacked{"pack_order", "{0} takes registers before {1} has packed them.", "Move the packs earlier."};
+constexpr Rule kSplitsPair{"pack_order", "{0} overwrites the packs' one temporary before {1} has subtracted it.",
+                           "Keep each conversion next to its subtraction."};
+constexpr Rule kEarlyCounter{"late_increment", "{0} changes the loop counter before {1} has compared it.",
+                             "Move LCC after both GRInc streams."};
+constexpr Rule kEarlyLocalWriteSwap{"buffer_rotation", "{0} moves the write address on before {1} has used it.",
+                                    "Move {0} after {1}."};
 
 class OrderCheck {
  public:
-  explicit OrderCheck(const Schedule& schedule) : schedule_(schedule) {}
+  explicit OrderCheck(const Schedule& schedule)
+      : schedule_(schedule), orders_{operand_order(schedule, kSideA), operand_order(schedule, kSideB)} {}
 
   std::vector<ScheduleFinding> run() {
     for (path_ = 0; path_ < schedule_.code_paths; ++path_) {
@@ -85,11 +95,13 @@ class OrderCheck {
         positions_[static_cast<int>(step.stream)][step.entry] = position++;
       check_lists();
       check_scc();
-      check_m0();
+      if (schedule_.shape.direct_to_lds) check_m0();
+      if (schedule_.shape.emulated()) check_pack_temporary();
       for (const Side side : kSides) {
         check_increment(side);
         check_rotation(side);
         check_registers(side);
+        check_staging(side);
       }
     }
     std::vector<ScheduleFinding> findings;
@@ -132,7 +144,7 @@ class OrderCheck {
 
   void check_lists() {
     for (const StreamPlan& plan : schedule_.streams) {
-      for (int entry = 1; entry < schedule_.length_of(plan.stream); ++entry) {
+      for (int entry = 1; entry < schedule_.length_of(plan.stream) && !is_pack(plan.stream); ++entry) {
         require_after(kDecreasing, position(plan.stream, entry), position(plan.stream, entry - 1));
       }
     }
@@ -156,7 +168,7 @@ class OrderCheck {
       const Step step = body_[at];
       if (family_of(step.stream) != Stream::GrA) continue;
       const Side side = side_of(step.stream);
-      if (is_load(step)) {
+      if (schedule_.is_load(step)) {
         if (spoiled_by[side]) report(kM0, at, *spoiled_by[side]);
       } else {
         if (step.entry == 0) spoiled_by[side].reset();
@@ -176,32 +188,57 @@ class OrderCheck {
         report(kTemporary, intruder, position(stream, entry));
       }
     }
-    require_after(kLateIncrement, position(of_side(Stream::GrA, schedule_.loaded_side(side)), 1),
+    require_after(kLateIncrement,
+                  position(of_side(Stream::GrA, schedule_.loaded_side(side)), schedule_.entry_of_load(0)),
                   last_position(stream));
+    require_after(kEarlyCounter, position(Stream::Lcc, 0), position(stream, 0));
   }
 
   void check_rotation(Side side) {
     const bool shared = schedule_.shape.buffers == 3;
-    require_after(kEarlyWriteSwap, position(shared ? Stream::LwsA : of_side(Stream::LwsA, side), 0),
-                  position(of_side(Stream::GrA, schedule_.loaded_side(side)), 0));
+    const int write_swap = position(shared ? Stream::LwsA : of_side(Stream::LwsA, side), 0);
+    if (schedule_.shape.direct_to_lds) {
+      require_after(kEarlyWriteSwap, write_swap, position(of_side(Stream::GrA, schedule_.loaded_side(side)), 0));
+    } else {
+      require_after(kEarlyLocalWriteSwap, write_swap, last_position(of_side(Stream::LwA, side)));
+    }
     const int swap = last_position(of_side(Stream::LrsA, side));
     require_after(kEarlyReadSwap, swap, last_position(of_side(Stream::LrA0, side)));
     if (const int read = position(of_side(Stream::LrA1, side), 0); read < swap) report(kLateReadSwap, swap, read);
     if (shared && side == kSideB) require_after(kStaleReadOffset, swap, position(Stream::LrsA, 2));
   }
 
+  /// What takes an LDS read's registers needs a wait, so check_waits reports that.
   void check_registers(Side side) {
-    const LoopShape& shape = schedule_.shape;
-    for (int mfma = 0; mfma < shape.mfmas(); ++mfma) {
-      const int last = shape.last_read_of(side, schedule_.fragments_at(mfma)[side]);
-      for (int read = last + 1 - shape.reads_per_fragment(side); read <= last && read < shape.early_reads(side);
-           ++read) {
-        require_after(kOverwrites, position(of_side(Stream::LrA1, side), read), position(Stream::Mfma, mfma));
-      }
+    for (const auto& [first, second, overwrites] : orders_[side]) {
+      if (is_read(first)) continue;
+      require_after(overwrites ? kOverwrites : kUnpacked, position(second.stream, second.entry),
+                    position(first.stream, first.entry));
+    }
+  }
+
+  void check_staging(Side side) {
+    const Stream writes = of_side(Stream::LwA, side);
+    for (int load = 0; load < schedule_.length_of(writes); ++load)
+      require_after(kOverwrites, position(of_side(Stream::GrA, schedule_.loaded_side(side)), load),
+                    position(writes, load));
+  }
+
+  void check_pack_temporary() {
+    const OperandRegisters registers(schedule_.shape);
+    int writer = -1;
+    for (int at = 0; at < std::ssize(body_); ++at) {
+      const Step step = body_[at];
+      if (!is_pack(step.stream)) continue;
+      const Pack pack = registers.pack(side_of(step.stream), number_in_tile(schedule_.shape, step));
+      if (pack.fills_temporary()) writer = at;
+      if (pack.kind == Pack::Kind::Subtract && writer > position(step.stream, step.entry - 1))
+        report(kSplitsPair, writer, at);
     }
   }
 
   const Schedule& schedule_;
+  std::array<std::vector<Precedence>, 2> orders_;
   int path_ = 0;
   std::vector<Step> body_;
   std::array<std::vector<int>, kStreams + 1> positions_;  ///< In `body_`, by stream and entry.

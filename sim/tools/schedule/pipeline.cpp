@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/tools/schedule/generate/operand_code.h"
+
 namespace cdnasim::schedule {
 namespace {
 
@@ -16,7 +18,9 @@ Phase phase_of(int iteration) {
 std::vector<Step> prologue_of(const Schedule& schedule) {
   std::vector<Step> steps;
   for (const Stream stream : {Stream::GrA, Stream::GrB}) {
-    for (int entry = 1; entry < schedule.length_of(stream); entry += 2) steps.push_back({stream, entry, -1});
+    for (int entry = 0; entry < schedule.length_of(stream); ++entry) {
+      if (schedule.is_load({stream, entry})) steps.push_back({stream, entry, -1});
+    }
   }
   return steps;
 }
@@ -59,8 +63,8 @@ Pipeline::Run Pipeline::unroll(int path) const {
     for (const Step step : steps) {
       now.step = step;
       run.steps.push_back(now);
-      now.issued[kLoads] += is_load(step) ? 1 : 0;
-      now.issued[kReads] += is_read(step) ? 1 : 0;
+      now.issued[kLoads] += schedule_.is_load(step) ? 1 : 0;
+      now.issued[kReads] += is_read(step) || family_of(step.stream) == Stream::LwA ? 1 : 0;
       if (step.stream != Stream::Sync) continue;
       now.barriers += schedule_.sync[step.entry].barrier ? 1 : 0;
       const WaitCounts counts = counts_in(schedule_, phase, step.entry);
@@ -74,6 +78,7 @@ Pipeline::Run Pipeline::unroll(int path) const {
 
 void Pipeline::index(Run& run) const {
   run.loads.resize(kTiles);
+  run.writes.resize(kTiles);
   run.reads.resize(kTiles);
   for (auto& reads : run.reads) {
     for (const Side side : kSides) reads[side].resize(schedule_.shape.reads(side));
@@ -81,22 +86,36 @@ void Pipeline::index(Run& run) const {
   for (const Executed& executed : run.steps) {
     const Step step = executed.step;
     const Side side = side_of(step.stream);
-    if (is_load(step)) run.loads[executed.iteration + 2][schedule_.loaded_side(side)].push_back(&executed);
+    if (schedule_.is_load(step)) run.loads[executed.iteration + 2][schedule_.loaded_side(side)].push_back(&executed);
+    if (family_of(step.stream) == Stream::LwA) run.writes[executed.iteration + 1][side].push_back(&executed);
     if (is_read(step)) {
       const int tile = executed.iteration + (family_of(step.stream) == Stream::LrA1 ? 1 : 0);
-      run.reads[tile][side][read_number(schedule_.shape, step)] = &executed;
+      run.reads[tile][side][number_in_tile(schedule_.shape, step)] = &executed;
     }
     if (step.stream == Stream::Sync && schedule_.sync[step.entry].barrier) run.barriers.push_back(&executed);
   }
 }
 
 void Pipeline::add_operands(const Run& run) {
-  for (const Executed& mfma : run.steps) {
-    if (mfma.step.stream != Stream::Mfma) continue;
-    const auto fragments = schedule_.fragments_at(mfma.step.entry);
-    for (const Side side : kSides) {
-      const Executed* read = run.reads[mfma.iteration][side][schedule_.shape.last_read_of(side, fragments[side])];
-      if (read != nullptr) dependences_.push_back({Dependence::Kind::Operand, side, read, &mfma, &mfma});
+  const LoopShape& shape = schedule_.shape;
+  const OperandRegisters registers(shape);
+  for (const Executed& user : run.steps) {
+    const auto takes = [&](Side side, const Executed* producer) {
+      if (producer != nullptr) dependences_.push_back({Dependence::Kind::Operand, side, producer, &user, &user});
+    };
+    const Stream family = family_of(user.step.stream);
+    if (family == Stream::Mfma) {
+      const auto fragments = schedule_.fragments_at(user.step.entry);
+      for (const Side side : kSides) {
+        if (shape.packs(side) == 0)
+          takes(side, run.reads[user.iteration][side][shape.last_read_of(side, fragments[side])]);
+      }
+    } else if (const Side side = side_of(user.step.stream); family == Stream::LwA) {
+      takes(side, run.loads[user.iteration + 1][side][user.step.entry]);
+    } else if (is_pack(family)) {
+      const int tile = user.iteration + (family == Stream::PackA1 && shape.packs_ahead ? 1 : 0);
+      const int read = registers.pack(side, number_in_tile(shape, user.step)).last_read;
+      if (tile < kTiles && read >= 0) takes(side, run.reads[tile][side][read]);
     }
   }
 }
@@ -108,11 +127,12 @@ void Pipeline::add_buffer_uses(const Run& run, const Run& other, int tile, Side 
     dependences_.push_back({kind, side, producer, consumer, barrier});
   };
   const Executed* first_read = std::ranges::min(other.reads[tile][side]);
-  for (const Executed* load : run.loads[tile][side]) add(Dependence::Kind::Filled, load, first_read);
+  const auto fills = schedule_.shape.direct_to_lds ? &Run::loads : &Run::writes;
+  for (const Executed* load : (run.*fills)[tile][side]) add(Dependence::Kind::Filled, load, first_read);
 
   if (tile < schedule_.shape.buffers) return;
   const Executed* last_read = std::ranges::max(run.reads[tile - schedule_.shape.buffers][side]);
-  for (const Executed* load : other.loads[tile][side]) add(Dependence::Kind::Freed, last_read, load);
+  for (const Executed* load : (other.*fills)[tile][side]) add(Dependence::Kind::Freed, last_read, load);
 }
 
 }  // namespace cdnasim::schedule

@@ -38,9 +38,9 @@ struct Executed {
 
 struct Dependence {
   enum class Kind : std::uint8_t {
-    Operand,  ///< An MFMA takes what an LDS read brings.
-    Filled,   ///< An LDS read takes what a load of any wave brings.
-    Freed,    ///< A load overwrites what any wave reads.
+    Operand,  ///< An MFMA or a pack takes what an LDS read brings, or an LDS write what a load brings.
+    Filled,   ///< An LDS read takes what a load or an LDS write of any wave brings.
+    Freed,    ///< A load or an LDS write overwrites what any wave reads.
   };
 
   Kind kind = Kind::Operand;
@@ -48,10 +48,11 @@ struct Dependence {
   const Executed* producer = nullptr;
   const Executed* consumer = nullptr;
 
-  /// On the producer's path: the MFMA, or the last barrier before the consumer. Null if there is no such barrier.
+  /// On the producer's path: an Operand's consumer, or the last barrier before another. Null if there is no such
+  /// barrier.
   const Executed* deadline = nullptr;
 
-  int counter() const { return kind == Kind::Filled ? kLoads : kReads; }
+  int counter() const { return family_of(producer->step.stream) == Stream::GrA ? kLoads : kReads; }
 
   /// Whether a wait could meet it: the deadline comes after the producer.
   bool in_reach() const { return deadline != nullptr && deadline > producer; }
@@ -80,6 +81,7 @@ class Pipeline {
 
     // By K tile, then side.
     std::vector<std::array<std::vector<const Executed*>, 2>> loads;
+    std::vector<std::array<std::vector<const Executed*>, 2>> writes;
     std::vector<std::array<std::vector<const Executed*>, 2>> reads;  ///< In the order of their numbers.
   };
 

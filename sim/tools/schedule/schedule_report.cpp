@@ -8,6 +8,8 @@
 #include "sim/support/ranking.h"
 #include "sim/support/text.h"
 #include "sim/tools/check/check.h"
+#include "sim/tools/schedule/default_schedule.h"
+#include "sim/tools/schedule/generate/schedule_text.h"
 #include "sim/tools/schedule/pipeline.h"
 #include "sim/tools/schedule/rules.h"
 #include "sim/tools/schedule/timing.h"
@@ -59,6 +61,27 @@ Schedule runnable(Schedule schedule, ScheduleReport& report) {
   return schedule;
 }
 
+std::string conditions_of(const Schedule& schedule, const ScheduleOptions& options, const ScheduleTiming& timing) {
+  if (!options.whole_launch && options.latency > 0) {
+    return fmt::format("What if: one CU runs alone, and a load's round trip is {} cycles (--latency).",
+                       with_commas(options.latency));
+  }
+  return fmt::format(
+      "{} {} product on {}, with WorkGroupMapping {}, WorkGroupMappingXCC {} and StaggerU {}, at an "
+      "assumed clock of {:.0f} MHz (--set clock.mhz). The caches start {}.",
+      options.whole_launch ? "All XCDs run the whole" : "One XCD runs its share of the first iterations of the",
+      schedule::product_for(schedule.shape, options).text(), options.gpu, options.mapping.wgm, options.mapping.wgm_xcc,
+      options.mapping.stagger, timing.clock_mhz, name_of(timing.cache_state));
+}
+
+void add_baseline(const Schedule& schedule, const ScheduleOptions& options, ScheduleReport& report) {
+  try {
+    report.baseline = schedule::time_schedule(default_schedule(schedule.shape), options);
+  } catch (const InputError& error) {
+    report.assumptions.push_back(fmt::format("The default schedule is not timed: {}.", error.what()));
+  }
+}
+
 }  // namespace
 
 std::vector<std::pair<int, StepTiming>> ScheduleTiming::stalls() const {
@@ -79,7 +102,7 @@ std::optional<TimeChange> launch_change(const ScheduleTiming& a, const ScheduleT
 
 Job schedule_job(const Schedule& schedule, const ScheduleOptions& options) {
   const GemmShape product = schedule::product_for(schedule.shape, options);
-  return schedule::expand(schedule::machine_for(options), schedule, product).job;
+  return schedule::expand(schedule::machine_for(options), schedule, product, {options.mapping}).job;
 }
 
 void SyncEdit::apply(Schedule& schedule) const {
@@ -97,30 +120,36 @@ ScheduleReport evaluate_schedule(const Schedule& schedule, const ScheduleOptions
   const Schedule timed = runnable(schedule, report);
   append(report.findings, schedule::check_waits(schedule));
 
-  const Job machine =
-      options.whole_launch ? schedule::machine_for(options) : schedule::one_cu_for(options, options.latency);
-  if (report.findings.empty()) append(report.findings, check_expanded(schedule, machine));
-  if (options.whole_launch) {
-    const GemmShape product = schedule::product_for(schedule.shape, options);
-    report.timing = schedule::time_launch(timed, schedule::expand(machine, timed, product), options);
+  if (report.findings.empty())
+    append(report.findings, check_expanded(schedule, schedule::one_cu_for(options, kLoadedLatency)));
+  report.timing = schedule::time_schedule(timed, options);
+  report.assumptions.push_back(conditions_of(schedule, options, report.timing));
+  if (options.baseline) add_baseline(schedule, options, report);
+  if (!schedule.unknown_flags.empty())
     report.assumptions.push_back(
-        fmt::format("The whole {} launch runs through the caches of {}, with tiles in plain order and an assumed clock "
-                    "of {:.0f} MHz (--set clock.mhz).",
-                    product.text(), machine.machine->name, report.timing.clock_mhz));
-  } else {
-    const auto kernel = schedule::expand(machine, timed, schedule::product_for_loop(schedule.shape, options),
-                                         schedule::kTimedIterations);
-    report.timing = schedule::time_steady_loop(timed, kernel);
-    report.assumptions.push_back(
-        fmt::format("One CU runs with warm caches, and a load's round trip is {} cycles, as under a full GEMM "
-                    "(--latency). --whole-launch runs every workgroup through the caches instead.",
-                    with_commas(options.latency)));
-  }
+        fmt::format("The kernel is expanded without {}.", joined(schedule.unknown_flags, ", ")));
   report.assumptions.emplace_back(
       "The kernel is expanded from the schedule's rules, not by TensileLite. A load counts as touching its operand's "
       "whole tile. Finding no error does not prove the schedule correct.");
   if (report.findings.empty()) append(report.findings, schedule::advise_on_sync(schedule, report.timing));
   return report;
+}
+
+std::vector<ScheduleRow> evaluate_branches(const std::vector<std::string>& paths, const LoopRequest& request,
+                                           const ScheduleOptions& options) {
+  schedule::machine_for(options);  // A wrong GPU is no fault of a row.
+  std::vector<ScheduleRow> rows;
+  for (const std::string& path : paths) {
+    for (const ScheduleBranch& branch : read_branches(path, request)) {
+      ScheduleRow& row = rows.emplace_back(ScheduleRow{branch.file, branch.kernel, {}, branch.error});
+      try {
+        if (branch.schedule) row.evaluated = {*branch.schedule, evaluate_schedule(*branch.schedule, options)};
+      } catch (const InputError& error) {
+        row.error = error.what();
+      }
+    }
+  }
+  return rows;
 }
 
 }  // namespace cdnasim

@@ -12,6 +12,7 @@
 #include "sim/analysis/time_change.h"
 #include "sim/run/run.h"
 #include "sim/tools/schedule/generate/schedule.h"
+#include "sim/tools/schedule/generate/tile_mapping.h"
 
 namespace cdnasim {
 
@@ -55,19 +56,19 @@ struct ScheduleTiming {
   double mfma_efficiency = 0;
   std::vector<std::vector<StepTiming>> paths;  ///< Each follows Schedule::body.
   std::optional<double> time_us;               ///< With ScheduleOptions::whole_launch.
-  double clock_mhz = 0;                        ///< That `time_us` rests on.
-  double noise = 0;                            ///< Of `time_us`.
-  CacheState cache_state = CacheState::Warm;   ///< One CU is timed in the steady state, where every load hits L2.
+  double clock_mhz = 0;
+  double noise = 0;  ///< Of `time_us`.
+  CacheState cache_state = CacheState::Warm;
 
   /// The steps that stall, each with its path, the worst first. An MFMA that waits for the one before it loses nothing.
   std::vector<std::pair<int, StepTiming>> stalls() const;
 };
 
-/// Nothing unless both are whole launches. One CU has a fixed clock and no noise, so compare its cycles as they are.
+/// Nothing unless both are whole launches.
 std::optional<TimeChange> launch_change(const ScheduleTiming& a, const ScheduleTiming& b);
 
 /// The round trip of a load, in cycles, while every CU runs a GEMM (ROCm/gfx950-gluon-tutorials,
-/// docs/tcp_bound_tile_model.md).
+/// docs/tcp_bound_tile_model.md). The search sifts its candidates with it.
 inline constexpr int kLoadedLatency = 1000;
 
 struct ScheduleOptions {
@@ -76,9 +77,12 @@ struct ScheduleOptions {
 
   std::optional<GemmShape> gemm;  ///< The product; by default 16 by 16 tiles and a K of 8192.
 
-  /// Whether all of it runs through the caches. Otherwise one CU runs, and loads take `latency`.
+  TileMapping mapping;
+
+  /// Whether all of it runs, which gives a time. Otherwise the first iterations on one XCD stand for the loop.
   bool whole_launch = false;
-  std::int64_t latency = kLoadedLatency;
+  std::int64_t latency = 0;  ///< A what-if: unless 0, one CU runs, and each load's round trip takes this many cycles.
+  bool baseline = false;     ///< Also times TensileLite's default schedule for the kernel.
   int threads = 0;
   ProgressCallback progress;
 };
@@ -87,6 +91,7 @@ struct ScheduleReport {
   std::vector<ScheduleFinding> findings;  ///< Errors first.
   ScheduleTiming timing;
   std::vector<std::string> assumptions;
+  std::optional<ScheduleTiming> baseline;  ///< With ScheduleOptions::baseline, if the default fits the registers.
 
   bool clean() const { return findings.empty() || findings.front().severity != Severity::Error; }
 };
@@ -96,8 +101,20 @@ struct EvaluatedSchedule {
   ScheduleReport report;
 };
 
-/// About a tenth of a second without `whole_launch`. Throws InputError.
+/// A row of a comparison: a schedule, or the reason why one could not be read or expanded.
+struct ScheduleRow {
+  std::string file;
+  std::string kernel;
+  std::optional<EvaluatedSchedule> evaluated;
+  std::string error;
+};
+
+/// A few tenths of a second without `whole_launch`. Throws InputError.
 ScheduleReport evaluate_schedule(const Schedule& schedule, const ScheduleOptions& options = {});
+
+/// Every branch in these files and folders that is for `request`. Throws InputError if one holds none.
+std::vector<ScheduleRow> evaluate_branches(const std::vector<std::string>& paths, const LoopRequest& request,
+                                           const ScheduleOptions& options = {});
 
 /// The schedule's complete GEMM, to simulate or check like any other kernel.
 Job schedule_job(const Schedule& schedule, const ScheduleOptions& options = {});

@@ -17,7 +17,7 @@ constexpr int kMostChanges = 256;
 
 /// SYNC is the first key, so a wait at an index comes straight after that MFMA.
 int index_of_wait(const Dependence& dependence) {
-  return dependence.deadline->step.index - (dependence.kind == Kind::Operand ? 1 : 0);
+  return dependence.deadline->step.index - (dependence.deadline->step.stream == Stream::Mfma ? 1 : 0);
 }
 
 /// The first step at `index` in the iteration of the dependence's deadline, or the producer if that comes later.

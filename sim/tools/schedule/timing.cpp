@@ -5,9 +5,7 @@
 #include <fmt/core.h>
 
 #include "model/machine/machine.h"
-#include "sim/engine/engine.h"
 #include "sim/load/load.h"
-#include "sim/run/execution.h"
 #include "sim/tools/schedule/generate/kernel_plan.h"
 
 namespace cdnasim::schedule {
@@ -17,8 +15,14 @@ constexpr int kUsualTiles = 16;
 constexpr int kUsualDepth = 8192;
 constexpr int kWideLoadBytes = 16 * kLanes;
 
-LaunchArgument matrix(const LoopShape& shape, std::int64_t count, BufferSpec::Fill fill, std::uint64_t seed) {
-  const ElementType type = shape.dtype == "bf16" ? ElementType::Bf16 : ElementType::F16;
+/// Iterations that time_steady_loop leaves out, at the start and the end together.
+constexpr int kUnsteadyIterations = 6;
+constexpr int kTimedIterations = kUnsteadyIterations + 18;
+
+/// Of an XCD's CUs, each this many is recorded.
+constexpr int kRecordedCuStride = 5;
+
+LaunchArgument matrix(ElementType type, std::int64_t count, BufferSpec::Fill fill, std::uint64_t seed) {
   return {.buffer = BufferSpec{.type = type, .count = static_cast<std::uint64_t>(count), .fill = fill, .seed = seed}};
 }
 
@@ -45,7 +49,37 @@ ScheduleTiming timing_of(const Schedule& schedule, const Expanded& kernel, const
                                           static_cast<Cause>(std::ranges::max_element(cycles) - cycles.begin())});
   }
   timing.cycles_per_iteration = static_cast<double>(total) / static_cast<double>(std::max<std::int64_t>(iterations, 1));
-  timing.mfma_efficiency = schedule.shape.mfmas() * kMfmaCycles / std::max(timing.cycles_per_iteration, 1.0);
+  timing.mfma_efficiency = schedule.shape.floor_cycles() / std::max(timing.cycles_per_iteration, 1.0);
+  return timing;
+}
+
+/// One XCD with its share of the memory side and of the power, and the workgroups that it would get first.
+Expanded one_xcd_of(const Schedule& schedule, const ScheduleOptions& options) {
+  const Job whole = machine_for(options);
+  const Machine& machine = *whole.machine;
+  const int xcds = machine.device.xcds;
+  const Job share = with_settings(
+      whole, {"device.xcds=1", "clock.launch_us=0", fmt::format("llc.channels={}", machine.memory.llc.channels / xcds),
+              fmt::format("llc.gb_per_s={}", machine.memory.llc.gb_per_s / xcds),
+              fmt::format("hbm.peak_gb_per_s={}", machine.memory.hbm.peak_gb_per_s / xcds),
+              fmt::format("power.budget_w={}", machine.memory.power.budget_w / xcds)});
+  Expanded kernel = expand_loop(share, schedule, options, xcds);
+  const GemmShape product = product_for(schedule.shape, options);
+  const std::int64_t tiles = product.m / schedule.shape.tile.m * (product.n / schedule.shape.tile.n);
+  kernel.job.launch.grid[0] = static_cast<std::uint32_t>(
+      std::min<std::int64_t>(divide_up<std::int64_t>(tiles, xcds), machine.device.cus_per_xcd));
+  return kernel;
+}
+
+ScheduleTiming time_launch(const Schedule& schedule, const ScheduleOptions& options) {
+  const Expanded kernel =
+      expand(machine_for(options), schedule, product_for(schedule.shape, options), {options.mapping});
+  const Result result = simulate(kernel.job, {.engine = {.threads = options.threads, .progress = options.progress}});
+  ScheduleTiming timing = timing_of(schedule, kernel, result.instructions);
+  timing.time_us = result.time_us;
+  timing.clock_mhz = result.clock_mhz;
+  timing.noise = result.noise;
+  timing.cache_state = result.cache_state;
   return timing;
 }
 
@@ -60,14 +94,10 @@ GemmShape product_for(const LoopShape& shape, const ScheduleOptions& options) {
   return options.gemm.value_or(GemmShape{kUsualTiles * shape.tile.m, kUsualTiles * shape.tile.n, kUsualDepth});
 }
 
-GemmShape product_for_loop(const LoopShape& shape, const ScheduleOptions& options) {
-  GemmShape product = KernelPlan(shape, product_for(shape, options)).product();
-  product.k = std::max(product.k, (kTimedIterations + 2) * shape.tile.k);
-  return product;
-}
-
 Job machine_for(const ScheduleOptions& options) {
-  Job job = with_settings({.gpu = options.gpu}, options.settings);
+  std::vector<std::string> settings{"llc.starts_warm=true", "instruction_cache.starts_warm=true"};
+  std::ranges::copy(options.settings, std::back_inserter(settings));
+  Job job = with_settings({.gpu = options.gpu}, settings);
   if (job.machine->target != kScheduleTarget) {
     throw InputError(fmt::format("--gpu {} is not supported: custom schedules exist for {} only", options.gpu,
                                  name_of(kScheduleTarget)));
@@ -87,35 +117,44 @@ Job one_cu_for(const ScheduleOptions& options, std::int64_t latency) {
                       "l2.always_hits=true",
                       "l2.sets=1",
                       "llc.sets=1",
+                      "llc.starts_warm=false",
+                      "instruction_cache.starts_warm=false",
+                      "clock.mhz=2000",
                       fmt::format("l1.bytes_in_flight={}", lines * kLineBytes),
                       fmt::format("l2.latency={}", latency * lines / (lines + queued_lines))};
   std::ranges::copy(options.settings, std::back_inserter(reduced.settings));
   return machine_for(reduced);
 }
 
-Expanded expand(Job machine, const Schedule& schedule, const GemmShape& product, int loop_only) {
+Expanded expand(Job machine, const Schedule& schedule, const GemmShape& product, const Expansion& expansion) {
   const LoopShape& shape = schedule.shape;
-  ScheduleKernel kernel = expand_schedule(schedule, product, loop_only);
+  ScheduleKernel kernel = expand_schedule(schedule, product, expansion);
+  const ElementType type = input_type(shape);
   machine.program =
       std::make_shared<const Program>(load_assembly(kernel.assembly, "schedule.s", {.target = kScheduleTarget}));
   machine.launch = {.gpu = machine.gpu,
                     .block = {kLoopWaves * kLanes, 1, 1},
-                    .arguments = {matrix(shape, product.m * product.k, BufferSpec::Fill::Random, 1),
-                                  matrix(shape, product.n * product.k, BufferSpec::Fill::Random, 2),
-                                  matrix(shape, product.m * product.n, BufferSpec::Fill::Zero, 3)}};
-  if (loop_only == 0) {
+                    .arguments = {matrix(type, product.m * product.k, BufferSpec::Fill::Random, 1),
+                                  matrix(type, product.n * product.k, BufferSpec::Fill::Random, 2),
+                                  matrix(result_type(shape), product.m * product.n, BufferSpec::Fill::Zero, 3)}};
+  if (expansion.loop_only == 0) {
     machine.launch.grid = {static_cast<std::uint32_t>(product.m / shape.tile.m),
                            static_cast<std::uint32_t>(product.n / shape.tile.n), 1};
   }
   return {std::move(machine), std::move(kernel.origins)};
 }
 
+Expanded expand_loop(Job machine, const Schedule& schedule, const ScheduleOptions& options, int every) {
+  GemmShape product = KernelPlan(schedule.shape, product_for(schedule.shape, options)).product();
+  product.k = std::max(product.k, (kTimedIterations + 2) * schedule.shape.tile.k);
+  return expand(std::move(machine), schedule, product, {options.mapping, kTimedIterations, every});
+}
+
 ScheduleTiming time_steady_loop(const Schedule& schedule, const Expanded& kernel) {
-  Result result;
-  ExecutorOptions executing = executor_options(kernel.job);
-  with_executor(kernel.job, executing, [&](Executor& executor) {
-    result = run_engine(*kernel.job.machine, executor, {.threads = 1, .record = {.cus = {CuId{}}}});
-  });
+  EngineOptions engine{.threads = 1, .allow_sampling = false};
+  for (int cu = 0; cu < static_cast<int>(kernel.job.launch.grid[0]); cu += kRecordedCuStride)
+    engine.record.cus.push_back({0, cu});
+  const Result result = simulate(kernel.job, {.engine = engine});
 
   const std::vector<Instruction>& instructions = kernel.job.program->instructions;
   std::vector<InstructionStats> stats(instructions.size());
@@ -132,17 +171,16 @@ ScheduleTiming time_steady_loop(const Schedule& schedule, const Expanded& kernel
       stats[timed.instruction].cycles.of(Cause::Issue) += timed.hold;
     }
   }
-  return timing_of(schedule, kernel, stats);
+  ScheduleTiming timing = timing_of(schedule, kernel, stats);
+  timing.clock_mhz = result.clock_mhz;
+  if (!kernel.job.machine->memory.l2.always_hits) timing.cache_state = result.cache_state;
+  return timing;
 }
 
-ScheduleTiming time_launch(const Schedule& schedule, const Expanded& kernel, const ScheduleOptions& options) {
-  const Result result = simulate(kernel.job, {.engine = {.threads = options.threads, .progress = options.progress}});
-  ScheduleTiming timing = timing_of(schedule, kernel, result.instructions);
-  timing.time_us = result.time_us;
-  timing.clock_mhz = result.clock_mhz;
-  timing.noise = result.noise;
-  timing.cache_state = result.cache_state;
-  return timing;
+ScheduleTiming time_schedule(const Schedule& schedule, const ScheduleOptions& options) {
+  if (options.whole_launch) return time_launch(schedule, options);
+  if (options.latency == 0) return time_steady_loop(schedule, one_xcd_of(schedule, options));
+  return time_steady_loop(schedule, expand_loop(one_cu_for(options, options.latency), schedule, options));
 }
 
 }  // namespace cdnasim::schedule

@@ -83,9 +83,10 @@ std::string fix_of(const Schedule& schedule, const Group& group, std::optional<S
 
   const char* name = counter_name(first.counter());
   if (wait == nullptr) {
-    const std::string where = first.kind == Kind::Operand ? fmt::format("at {}", point.step.index - 1)
-                                                          : "before " + schedule.describe(point.step);
-    edit = {.op = with_count({}, first.counter(), count), .index = point.step.index - (first.kind == Kind::Operand)};
+    const std::string where = point.step.stream == Stream::Mfma ? fmt::format("at {}", point.step.index - 1)
+                                                                : "before " + schedule.describe(point.step);
+    edit = {.op = with_count({}, first.counter(), count),
+            .index = point.step.index - (point.step.stream == Stream::Mfma ? 1 : 0)};
     return fmt::format("Add SWaitCnt({}={}) {}.", name, count, where);
   }
   const int written = schedule.sync[wait->step.entry].*count_field(first.counter());
@@ -175,17 +176,21 @@ std::vector<ScheduleFinding> advise_on_sync(const Schedule& schedule, const Sche
   };
 
   // Barriers go first, since a wait may be there only for one of them. Then whole counts, and then the rest is raised.
+  // What costs nothing stays as it is, so that no advice rests on a change that is not given.
+  const auto stalls = [&](int entry) { return stall_of(timing, entry) >= 1; };
   Schedule relaxed = schedule;
   const int entries = static_cast<int>(std::min(schedule.sync.size(), kMostAdvised));
   for (int entry = 0; entry < entries; ++entry) {
-    if (!std::exchange(relaxed.sync[entry].barrier, false)) continue;
+    if (!stalls(entry) || !std::exchange(relaxed.sync[entry].barrier, false)) continue;
     relaxed.sync[entry].barrier = !Pipeline(relaxed).all_met();
     if (!relaxed.sync[entry].barrier) advise(entry, "is not needed", "Remove it.", std::nullopt);
   }
   for (int entry = 0; entry < entries; ++entry) {
+    if (!stalls(entry)) continue;
     for (const int counter : {kReads, kLoads}) try_count(relaxed, entry, counter, kNoCondition);
   }
   for (int entry = 0; entry < entries; ++entry) {
+    if (!stalls(entry)) continue;
     for (const int counter : {kReads, kLoads}) {
       const int& loosest = relaxed.sync[entry].*count_field(counter);
       while (loosest < (counter == kLoads ? kMaxVmcnt : kMaxLgkmcnt) &&

@@ -3,14 +3,14 @@
 
 #include <array>
 
-#include "sim/tools/schedule/generate/loop_shape.h"
+#include "sim/tools/schedule/generate/operand_code.h"
 
 namespace cdnasim {
 
 /// How one operand's tile lies in an LDS buffer. Load j of wave w fills block 4j + w.
 ///
-/// An operand whose K is contiguous is kept as groups of 8 rows, each K step apart, with a swizzle that frees it of
-/// conflicts. The other kind is kept as rows of one k each, in TensileLite's order and with its padding. A lane's
+/// An operand whose K is contiguous is kept as groups of 8 rows, each 64 bytes of K apart, with a swizzle that frees it
+/// of conflicts. The other kind is kept as rows of one k each, in TensileLite's order and with its padding. A lane's
 /// address must be a register plus a constant, which padding allows only if the rows are a power of two long.
 struct TileLayout {
   static constexpr int kPaddedBlock = 1024;
@@ -19,7 +19,8 @@ struct TileLayout {
   int row_bytes = 0;      ///< Of the second kind.
   int pad = 0;            ///< After each kPaddedBlock bytes.
   int interleave = 1;     ///< Neighbouring values of k lie 32 / interleave rows apart.
-  bool swizzled = false;  ///< Stands in for padding: bit 3 of k flips the 32-byte column.
+  int swizzled_span = 0;  ///< If set, stands in for padding: one bit of k flips the column of this many bytes.
+  int swizzle_bit = 3;
 
   int padded(int offset) const { return offset + offset / kPaddedBlock * pad; }
   int row_of(int k) const;
@@ -43,21 +44,13 @@ class KernelPlan {
   /// The constant part of an LDS read's address.
   int read_offset(Side side, int read) const;
 
-  // Vector registers. v0 is the thread's number, and those below kFirstLoadOffset have fixed jobs.
-  static constexpr int kFirstLoadOffset = 12;
-  int load_offset_register(Side side, int load) const;
-  int fragment_register(Side side, Fragment fragment) const;
-  int vgprs() const;
-  int agprs() const;
+  /// The row or column of C that lane 0 of wave 0 has in this tile.
+  int first_row(Side side, int tile) const;
 
-  /// The register file and the first of four registers: {'a', 12}. VGPRs take what the AGPRs cannot.
-  std::pair<char, int> accumulator(int tile_a, int tile_b) const;
+  const OperandRegisters& registers() const { return registers_; }
 
  private:
-  int first_fragment_register() const;
-  int end_of_fragments() const;
-  int accumulator_registers() const { return 4 * shape_.tiles(kSideA) * shape_.tiles(kSideB); }
-
+  OperandRegisters registers_;
   LoopShape shape_;
   GemmShape product_;
   std::array<TileLayout, 2> layouts_;

@@ -8,6 +8,7 @@
 
 #include "sim/tools/schedule/generate/kernel_plan.h"
 #include "sim/tools/schedule/generate/phases.h"
+#include "sim/tools/schedule/generate/schedule_kernel.h"
 
 namespace cdnasim {
 
@@ -25,11 +26,16 @@ inline constexpr int kReadOffset = 29;
 inline constexpr int kLoopCounter = 30;
 inline constexpr int kWave = 31;
 inline constexpr int kScalarTemporary = 32;
-inline constexpr int kScalars = 34;
+inline constexpr int kWrapIteration = 36;  // The loop counter's value where a staggered K wraps round.
+inline constexpr int kFirstTile = 37;
+inline constexpr int kWrap = 38;  // s[38:39], s[40:41]
+inline constexpr int kScalars = 42;
 
 inline constexpr int kReadAddress = 1;  // v1, v2
 inline constexpr int kReadSwap = 3;     // v3, v4: the XOR mask, or with three buffers the address in the first.
 inline constexpr int kOutputOffset = 5;
+inline constexpr int kLaneWriteAddress = 12;  // v12, v13: without DirectToLds.
+inline constexpr int kLaneWriteSwap = 14;     // v14, v15
 }  // namespace kernel_registers
 
 class Assembly {
@@ -57,8 +63,11 @@ class Assembly {
 /// The instruction that a step stands for.
 std::string instruction_of(const Schedule& schedule, const KernelPlan& plan, Phase phase, Step step);
 
+/// Turns the workgroup's number into its tile's, and finds the K tile at which it starts.
+void write_mapping(Assembly& out, const KernelPlan& plan, const Expansion& expansion);
+
 /// Sets up every register for the first load.
-void write_setup(Assembly& out, const KernelPlan& plan, int k_tiles);
+void write_setup(Assembly& out, const KernelPlan& plan, const Expansion& expansion);
 
 /// Stores the accumulators to C.
 void write_results(Assembly& out, const KernelPlan& plan);

@@ -14,6 +14,7 @@ bool runs_in(Phase phase, Stream stream) {
     case Stream::Lcc: return phase == Phase::Loop;
     case Stream::GrIncA:
     case Stream::LrsA:
+    case Stream::LwA:
     case Stream::LrA1: return phase != Phase::NoLoad;
     default: return true;
   }
@@ -36,8 +37,10 @@ WaitCounts counts_in(const Schedule& schedule, Phase phase, int entry) {
   return {std::min(counts.dscnt, kMaxLgkmcnt), std::min(counts.vlcnt, kMaxVmcnt)};
 }
 
-int read_number(const LoopShape& shape, Step read) {
-  return read.entry + (family_of(read.stream) == Stream::LrA0 ? shape.early_reads(side_of(read.stream)) : 0);
+int number_in_tile(const LoopShape& shape, Step step) {
+  const Side side = side_of(step.stream);
+  if (family_of(step.stream) == Stream::PackA0) return step.entry + shape.packs(side) / 2;
+  return step.entry + (family_of(step.stream) == Stream::LrA0 ? shape.early_reads(side) : 0);
 }
 
 }  // namespace cdnasim

@@ -21,12 +21,11 @@ struct WaitCounts {
 };
 WaitCounts counts_in(const Schedule& schedule, Phase phase, int entry);
 
-constexpr bool is_load(Step step) { return family_of(step.stream) == Stream::GrA && step.entry % 2 == 1; }
 constexpr bool is_read(Step step) {
   return family_of(step.stream) == Stream::LrA0 || family_of(step.stream) == Stream::LrA1;
 }
 
-/// The number of an LDS read among those of its K tile, as LoopShape::fragment_of_read takes it.
-int read_number(const LoopShape& shape, Step read);
+/// The number of an LDS read, or of a pack, among those of its K tile.
+int number_in_tile(const LoopShape& shape, Step step);
 
 }  // namespace cdnasim

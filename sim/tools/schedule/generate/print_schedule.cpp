@@ -101,7 +101,9 @@ std::string printed(const Schedule& schedule, ScheduleComments comments) {
   const LoopShape& shape = schedule.shape;
   text += fmt::format("{}--tile {} --layout {} --dtype {} --buffers {} --wave-group {}x{}", kOptionsComment,
                       shape.tile.text(), shape.layout, shape.dtype, shape.buffers, shape.waves[0], shape.waves[1]);
-  text += fmt::format(" --vector-widths {},{}\n", shape.load_bytes[kSideA] / 2, shape.load_bytes[kSideB] / 2);
+  text +=
+      fmt::format(" --vector-widths {},{}{}\n", shape.load_bytes[kSideA] / shape.element_bytes(),
+                  shape.load_bytes[kSideB] / shape.element_bytes(), shape.mfma_edge == 32 ? " --mfma 32x32x16" : "");
   if (shape.swap_global_reads) text += "kernel[\"SwapGlobalReadOrder\"] = True\n";
   return text + body;
 }

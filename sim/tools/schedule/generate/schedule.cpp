@@ -8,12 +8,14 @@
 #include <fmt/format.h>
 
 #include "sim/support/error.h"
+#include "sim/tools/schedule/generate/operand_code.h"
 
 namespace cdnasim {
 namespace {
 
-constexpr std::string_view kStreamNames[] = {"GRIncA", "GRIncB", "GRA",  "GRB",  "LRA0", "LRB0", "LRA1", "LRB1",
-                                             "LRSA",   "LRSB",   "LWSA", "LWSB", "LCC",  "SYNC", "SNOP", "MFMA"};
+constexpr std::string_view kStreamNames[] = {"GRIncA", "GRIncB", "GRA",  "GRB",  "LRA0",   "LRB0",   "LRA1",   "LRB1",
+                                             "LRSA",   "LRSB",   "LWSA", "LWSB", "PackA0", "PackB0", "PackA1", "PackB1",
+                                             "LWA",    "LWB",    "LCC",  "SYNC", "SNOP",   "MFMA"};
 constexpr int kLongestNop = 15;
 constexpr int kMostSyncs = 4096;
 
@@ -22,11 +24,13 @@ std::string why_that_long(const Schedule& schedule, Stream stream) {
   const Side side = side_of(stream);
   switch (family_of(stream)) {
     case Stream::GrA:
-      return fmt::format("an m0 update and a load for each of {} loads", shape.loads(schedule.loaded_side(side)));
+      return fmt::format("{} for each of {} loads", shape.direct_to_lds ? "an m0 update and a load" : "one",
+                         shape.loads(schedule.loaded_side(side)));
     case Stream::LrA0:
-    case Stream::LrA1:
-      return fmt::format("{} in layout {}", shape.k_contiguous(side) ? "ds_read_b128" : "ds_read_b64_tr_b16",
-                         shape.layout);
+    case Stream::LrA1: return fmt::format("{} in layout {}", read_mnemonic(shape, side), shape.layout);
+    case Stream::PackA0:
+    case Stream::PackA1: return fmt::format("for {} read with {}", shape.dtype, read_mnemonic(shape, side));
+    case Stream::LwA: return shape.direct_to_lds ? "with DirectToLds" : "one for each load";
     case Stream::LrsA:
     case Stream::LwsA: return fmt::format("with {} LDS buffers", shape.buffers);
     case Stream::Sync: return "one for each entry of syncCode";
@@ -94,11 +98,14 @@ int Schedule::length_of(Stream stream) const {
   const bool rotates = shape.buffers == 3;
   switch (family_of(stream)) {
     case Stream::GrIncA: return shape.shadow_limit ? 9 : 6;
-    case Stream::GrA: return 2 * shape.loads(loaded_side(side));
+    case Stream::GrA: return (shape.direct_to_lds ? 2 : 1) * shape.loads(loaded_side(side));
     case Stream::LrA0: return shape.reads(side) - shape.early_reads(side);
     case Stream::LrA1: return shape.early_reads(side);
     case Stream::LrsA: return rotates && side == kSideA ? 4 : 1;
     case Stream::LwsA: return !rotates ? 1 : side == kSideA ? 3 : 0;
+    case Stream::PackA0:
+    case Stream::PackA1: return shape.packs(side) / 2;
+    case Stream::LwA: return shape.direct_to_lds ? 0 : shape.loads(side);
     case Stream::Lcc: return 2;
     case Stream::Sync: return static_cast<int>(sync.size());
     case Stream::Snop: return static_cast<int>(nops.size());
@@ -108,6 +115,7 @@ int Schedule::length_of(Stream stream) const {
 
 std::string_view Schedule::name_of(Stream stream) const {
   if (shape.quadrants && family_of(stream) == Stream::LrA1) return stream == Stream::LrA1 ? "LRA3" : "LRB3";
+  if (shape.quadrants && family_of(stream) == Stream::PackA1) return stream == Stream::PackA1 ? "PackA3" : "PackB3";
   return kStreamNames[static_cast<int>(stream)];
 }
 
@@ -117,10 +125,6 @@ std::string Schedule::describe(Step step) const {
     return fmt::format("the {} at {}", sync[step.entry].barrier ? "barrier" : "wait", step.index);
   }
   return fmt::format("{}[{}] at {}", name_of(step.stream), step.entry, step.index);
-}
-
-std::array<Fragment, 2> Schedule::fragments_at(int position) const {
-  return shape.fragments_of_mfma(mfma_order.empty() ? position : mfma_order[position]);
 }
 
 std::vector<Step> Schedule::body(int path) const {
@@ -178,7 +182,9 @@ void move_instruction(Schedule& schedule, Stream stream, int entry, int index, i
   auto& lists = schedule.find(stream)->lists;
   if (path != kAllPaths) lists.resize(schedule.code_paths, std::vector<int>(lists.front()));
   for (int number = 0; number < std::ssize(lists); ++number) {
-    if (path == kAllPaths || path == number) move_in_list(lists[number], entry, index);
+    if (path != kAllPaths && path != number) continue;
+    lists[number][entry] = index;
+    if (!is_pack(stream)) move_in_list(lists[number], entry, index);
   }
 }
 

@@ -25,12 +25,18 @@ enum class Stream : std::uint8_t {
   LrsB,
   LwsA,
   LwsB,
+  PackA0,
+  PackB0,
+  PackA1,
+  PackB1,
+  LwA,
+  LwB,
   Lcc,
   Sync,
   Snop,
   Mfma,
 };
-inline constexpr int kStreams = 15;
+inline constexpr int kStreams = 21;
 
 /// The stream of `side` in the pair that starts at `first`.
 constexpr Stream of_side(Stream first, Side side) { return static_cast<Stream>(static_cast<int>(first) + side); }
@@ -40,6 +46,9 @@ constexpr Side side_of(Stream stream) { return static_cast<int>(stream) % 2; }
 
 /// The A stream of a pair; any other stream itself.
 constexpr Stream family_of(Stream stream) { return stream < Stream::Lcc ? of_side(stream, -side_of(stream)) : stream; }
+
+/// Only the packs of a stream may run in another order than that of their entries.
+constexpr bool is_pack(Stream stream) { return stream >= Stream::PackA0 && stream <= Stream::PackB1; }
 
 inline constexpr int kNoCondition = -1;
 
@@ -82,6 +91,7 @@ struct Schedule {
   int ngl_shift = 0;
   int nll_shift = 0;
   bool nll_zero_dscnt = false;
+  std::vector<std::string> unknown_flags;  ///< Those of its required_flags that the expanded kernel does not follow.
 
   /// Null if the key is absent.
   const StreamPlan* find(Stream stream) const;
@@ -98,7 +108,16 @@ struct Schedule {
 
   /// The side that GRA or GRB loads; the other way round, the stream's side for an operand.
   Side loaded_side(Side side) const { return shape.swap_global_reads ? 1 - side : side; }
-  std::array<Fragment, 2> fragments_at(int position) const;
+  int mfma_at(int position) const { return mfma_order.empty() ? position : mfma_order[position]; }
+  std::array<Fragment, 2> fragments_at(int position) const { return shape.fragments_of_mfma(mfma_at(position)); }
+
+  /// Whether the step is a global load, and not the m0 update before one.
+  bool is_load(Step step) const {
+    return family_of(step.stream) == Stream::GrA && (!shape.direct_to_lds || step.entry % 2 == 1);
+  }
+
+  /// The entry of GRA or GRB that is its load number `load`.
+  int entry_of_load(int load) const { return shape.direct_to_lds ? 2 * load + 1 : load; }
 
   /// The loop body of one code path in program order, MFMAs included.
   std::vector<Step> body(int path) const;
@@ -109,8 +128,9 @@ void validate(const Schedule& schedule);
 
 inline constexpr int kAllPaths = -1;
 
-/// Moves one instruction, pushing along those of its stream that it would pass. Moving it on one path gives the stream
-/// a list for each. A wait or barrier passes the others instead, on every path, and so may change its entry.
+/// Moves one instruction, pushing along those of its stream that it would pass, unless they are packs. Moving it on one
+/// path gives the stream a list for each. A wait or barrier passes the others instead, on every path, and so may change
+/// its entry.
 void move_instruction(Schedule& schedule, Stream stream, int entry, int index, int path = kAllPaths);
 
 /// Adds a wait after the waits at `index`, or a barrier after everything of SYNC there. Returns its entry.

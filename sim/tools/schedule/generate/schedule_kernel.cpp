@@ -18,10 +18,10 @@ class KernelWriter {
   KernelWriter(const Schedule& schedule, const GemmShape& product)
       : schedule_(schedule), plan_(schedule.shape, product) {}
 
-  ScheduleKernel write(int loop_only) {
+  ScheduleKernel write(const Expansion& expansion) {
+    const int loop_only = expansion.loop_only;
     write_heading();
-    write_setup(out_, plan_,
-                loop_only > 0 ? loop_only + 2 : static_cast<int>(plan_.product().k / schedule_.shape.tile.k));
+    write_setup(out_, plan_, expansion);
     write_prologue(loop_only == 0);
     write_loops();
     if (loop_only == 0) {
@@ -38,14 +38,14 @@ class KernelWriter {
   void write_heading() {
     const GemmShape& product = plan_.product();
     const GemmShape& tile = schedule_.shape.tile;
-    const std::string& type = schedule_.shape.dtype;
+    const std::string_view type = name_of(input_type(schedule_.shape));
     out_.line(
         fmt::format("; C = op(A) op(B) for {}, column-major, in tiles of {}.", product.text(), schedule_.shape.text()));
     out_.line(
         fmt::format("; Run it with: --grid {},{} --arg buffer={},count={} --arg buffer={},count={} "
                     "--arg buffer={},count={}",
                     product.m / tile.m, product.n / tile.n, type, product.m * product.k, type, product.n * product.k,
-                    type, product.m * product.n));
+                    name_of(result_type(schedule_.shape)), product.m * product.n));
     out_(".amdgcn_target \"amdgcn-amd-amdhsa--{}\"", name_of(kScheduleTarget));
     out_(".text");
     out_(".globl {}", kName);
@@ -68,8 +68,11 @@ class KernelWriter {
     for (const Side side : kSides) {
       const Stream stream = of_side(family, side);
       for (int entry = 0; entry < schedule_.length_of(stream); ++entry) {
-        if (is_load({stream, entry})) out_("s_nop 0");
+        if (schedule_.is_load({stream, entry})) out_("s_nop 0");
+        const bool multiplies = is_pack(stream) && plan_.registers().pack(side, entry).kind == Pack::Kind::Residuals;
+        if (multiplies) out_("s_nop 1");
         write_step(Phase::Prologue, 0, {stream, entry, -1});
+        if (multiplies) out_("s_nop 5");
       }
     }
   }
@@ -77,17 +80,21 @@ class KernelWriter {
   void write_prologue(bool clear) {
     const LoopShape& shape = schedule_.shape;
     out_("; Load the first two K tiles, and read the first part of the first.");
-    for (const Stream family : {Stream::GrA, Stream::LwsA, Stream::GrIncA, Stream::GrA, Stream::LwsA})
-      write_streams(family);
+    write_streams(Stream::GrA);
+    if (!shape.direct_to_lds) out_("s_waitcnt vmcnt(0)");
+    for (const Stream family : {Stream::LwA, Stream::LwsA, Stream::GrIncA, Stream::GrA}) write_streams(family);
+    if (shape.direct_to_lds) write_streams(Stream::LwsA);
     for (int tile = 0; clear && tile < shape.tiles(kSideA) * shape.tiles(kSideB); ++tile) {
-      const auto [file, first] = plan_.accumulator(tile, 0);
-      for (int i = 0; i < 4; ++i)
+      const auto [file, first] = plan_.registers().accumulator(tile, 0);
+      for (int i = 0; i < plan_.registers().accumulator_size(); ++i)
         out_("{} {}{}, 0", file == 'a' ? "v_accvgpr_write_b32" : "v_mov_b32", file, first + i);
     }
-    out_("s_waitcnt vmcnt({})", std::min(shape.loads(), 63));
+    out_("s_waitcnt vmcnt({}) lgkmcnt(0)", std::min(shape.loads(), 63));
     out_("s_barrier");
     write_streams(Stream::LrA1);
     out_("s_waitcnt lgkmcnt(0)");
+    if (shape.packs_ahead) write_streams(Stream::PackA1);
+    out_("s_nop 1");
   }
 
   void write_phase(Phase phase, int path, std::string_view comment) {
@@ -117,9 +124,8 @@ class KernelWriter {
   }
 
   void write_descriptor() {
-    const int first_agpr = round_up(plan_.vgprs(), 4);
-    out_.text() +=
-        fmt::format(R"(.Lend:
+    const int first_agpr = round_up(plan_.registers().vgprs(), 4);
+    out_.text() += fmt::format(R"(.Lend:
   .size {0}, .Lend - {0}
 
   .rodata
@@ -158,7 +164,8 @@ amdhsa.kernels:
 ...
   .end_amdgpu_metadata
 )",
-                    kName, plan_.lds_bytes(), first_agpr + plan_.agprs(), first_agpr, kScalars, plan_.agprs());
+                               kName, plan_.lds_bytes(), first_agpr + plan_.registers().agprs(), first_agpr, kScalars,
+                               plan_.registers().agprs());
   }
 
   const Schedule& schedule_;
@@ -169,8 +176,17 @@ amdhsa.kernels:
 
 }  // namespace
 
-ScheduleKernel expand_schedule(const Schedule& schedule, const GemmShape& product, int loop_only) {
-  return KernelWriter(schedule, product).write(loop_only);
+ElementType input_type(const LoopShape& shape) {
+  if (shape.element_bytes() == 1) return shape.dtype == "fp8" ? ElementType::F8E4M3 : ElementType::F8E5M2;
+  return shape.emulated() ? ElementType::F32 : shape.dtype == "bf16" ? ElementType::Bf16 : ElementType::F16;
+}
+
+ElementType result_type(const LoopShape& shape) {
+  return shape.element_bytes() == 1 ? ElementType::Bf16 : input_type(shape);
+}
+
+ScheduleKernel expand_schedule(const Schedule& schedule, const GemmShape& product, const Expansion& expansion) {
+  return KernelWriter(schedule, product).write(expansion);
 }
 
 }  // namespace cdnasim

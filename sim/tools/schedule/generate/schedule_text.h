@@ -2,8 +2,10 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sim/tools/schedule/generate/schedule.h"
 
@@ -13,6 +15,18 @@ namespace cdnasim {
 /// `file` names it in messages. Throws InputError.
 Schedule parse_schedule(std::string_view text, const std::string& file, const LoopRequest& request);
 Schedule read_schedule(const std::filesystem::path& path, const LoopRequest& request);
+
+/// One branch of a schedule function, or the reason why it cannot be read.
+struct ScheduleBranch {
+  std::string file;
+  std::string kernel;  ///< "256x96x64 NT", as far as known.
+  std::optional<Schedule> schedule;
+  std::string error;
+};
+
+/// Every branch of a file, or of the .py files under a folder, that is for the request's tile, layout and type.
+/// Throws InputError if there is none.
+std::vector<ScheduleBranch> read_branches(const std::filesystem::path& path, const LoopRequest& request);
 
 /// Python to paste into a schedule function. parse_schedule reads it back with no options.
 std::string print_schedule(const Schedule& schedule);

@@ -32,14 +32,8 @@ std::vector<std::vector<int>> lists_of(const Value& key, const Value& value) {
   return lists;
 }
 
-/// Throws unless the key is one that TensileLite knows and that places nothing.
-void refuse_other_stream(const Schedule& schedule, const Value& key, bool empty) {
+[[noreturn]] void refuse_other_stream(const Schedule& schedule, const Value& key) {
   const std::string& name = key.text;
-  const bool packs = name.starts_with("Pack");
-  const bool writes = name == "LWA" || name == "LWB";
-  if ((packs || writes) && empty) return;
-  if (packs) throw Error{key.line, name + " is not supported: only loops without packing (16-bit, LDSTrInst) are"};
-  if (writes) throw Error{key.line, name + " is not supported: only loops with DirectToLds are"};
   if (name.starts_with("LR") && name.size() == 4 && (name[3] == '1' || name[3] == '2')) {
     throw Error{key.line, name + " is not supported: beside LR*0 there may be LR*1 or LR*3, not both"};
   }
@@ -59,16 +53,36 @@ void read_streams(const Value& table, Schedule& schedule) {
       if (schedule.name_of(static_cast<Stream>(stream)) == key.text) plan.stream = static_cast<Stream>(stream);
     }
     if (plan.stream == Stream::Mfma) {
-      refuse_other_stream(schedule, key, std::ranges::all_of(plan.lists, &std::vector<int>::empty));
+      const bool idle = key.text.starts_with("Pack") && std::ranges::all_of(plan.lists, &std::vector<int>::empty);
+      if (!idle) refuse_other_stream(schedule, key);
     } else {
       schedule.code_paths = std::max(schedule.code_paths, static_cast<int>(plan.lists.size()));
       schedule.streams.push_back(std::move(plan));
     }
   }
-  schedule.shape.shadow_limit = std::ranges::any_of(kSides, [&](Side side) {
-    const StreamPlan* plan = schedule.find(of_side(Stream::GrIncA, side));
-    return plan == nullptr || plan->lists.front().size() != kShortIncrement;
-  });
+}
+
+/// Sets those of TensileLite's parameters that the lists give away. validate() reports lists that fit no setting.
+void infer_kernel(Schedule& schedule) {
+  LoopShape& shape = schedule.shape;
+  const auto list = [&](Stream family, Side side) {
+    const StreamPlan* plan = schedule.find(of_side(family, side));
+    return plan == nullptr ? std::vector<int>{} : plan->lists.front();
+  };
+  const auto either = [&](const auto& holds) { return std::ranges::any_of(kSides, holds); };
+  shape.shadow_limit = either([&](Side side) { return list(Stream::GrIncA, side).size() != kShortIncrement; });
+  shape.direct_to_lds = !either([&](Side side) { return !list(Stream::LwA, side).empty(); });
+  shape.transposed_reads = !either([&](Side side) { return !list(Stream::PackA0, side).empty(); });
+  for (const Side side : kSides) {
+    const std::vector<int> packs = list(Stream::PackA1, side), reads = list(Stream::LrA1, side);
+    if (!packs.empty() && !reads.empty()) shape.packs_ahead = std::ranges::max(packs) >= reads.front();
+    if (shape.read_kind(side) != ReadKind::AcrossK) continue;
+    for (int width = 16 / shape.element_bytes(); width > 1; width /= 2) {
+      if (std::ssize(reads) * width == 4 * shape.fragments(side)) shape.vector_width[side] = width;
+    }
+  }
+  if (std::ssize(list(Stream::PackA0, kSideA)) >= kSplitBySubtraction * shape.fragments(kSideA) / 2)
+    shape.split_packs = kSplitBySubtraction;
 }
 
 SyncOp sync_of(const Value& entry, int list_line) {
@@ -108,6 +122,7 @@ Schedule schedule_from(const python::Variables& fields, const LoopShape& shape) 
   Schedule schedule{.shape = shape};
   const Value& table = fields.at("optSchedule");
   read_streams(table, schedule);
+  infer_kernel(schedule);
   read_codes(fields, schedule);
   schedule.code_paths = number(fields, "numCodePaths", schedule.code_paths);
   if (schedule.code_paths != 1 && schedule.code_paths != 2 && schedule.code_paths != 4) {
@@ -124,7 +139,7 @@ Schedule schedule_from(const python::Variables& fields, const LoopShape& shape) 
   if (std::min(schedule.ngl_shift, schedule.nll_shift) < 0) {
     throw Error{fields.at(schedule.ngl_shift < 0 ? "nglshift" : "nllshift").line, "a shift must not be negative"};
   }
-  schedule.nll_zero_dscnt = number(fields, "nllZeroDscnt", 0) != 0;
+  schedule.nll_zero_dscnt = field(fields, "nllZeroDscnt") != nullptr && fields.at("nllZeroDscnt").truth();
   if (const Value* order = field(fields, "mfmaReorder")) schedule.mfma_order = order->as_ints("mfmaReorder");
   return schedule;
 }

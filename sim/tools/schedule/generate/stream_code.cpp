@@ -8,15 +8,15 @@ using namespace kernel_registers;
 
 constexpr int kWorkgroupThreads = 256;
 
-/// Advances a buffer descriptor by one K tile. The first three choose the step: TensileLite staggers the start of K
-/// and wraps round in one iteration, which never comes here.
+/// Advances a buffer descriptor by one K tile. The first three choose the step: a staggered K wraps round in one
+/// iteration.
 std::string increment(const LoopShape& shape, Side side, int entry) {
   const int descriptor = kDescriptor + 4 * side;
   const int limit = shape.shadow_limit ? kShadowLimit + 2 * side : descriptor + 2;
   switch (entry) {
-    case 0: return fmt::format("s_cmp_eq_u32 s{}, -1", kLoopCounter);
-    case 1: return fmt::format("s_cselect_b32 s{}, 0, s{}", kStep, kIncrement + side);
-    case 2: return fmt::format("s_cselect_b32 s{}, 0, 0", kStep + 1);
+    case 0: return fmt::format("s_cmp_eq_u32 s{}, s{}", kLoopCounter, kWrapIteration);
+    case 1: return fmt::format("s_cselect_b32 s{}, s{}, s{}", kStep, kWrap + 2 * side, kIncrement + side);
+    case 2: return fmt::format("s_cselect_b32 s{}, s{}, 0", kStep + 1, kWrap + 2 * side + 1);
     case 3: return fmt::format("s_add_u32 s{0}, s{0}, s{1}", descriptor, kStep);
     case 4: return fmt::format("s_addc_u32 s{0}, s{0}, s{1}", descriptor + 1, kStep + 1);
     case 5: return fmt::format("s_sub_u32 s{0}, s{0}, s{1}", limit, kStep);
@@ -28,22 +28,29 @@ std::string increment(const LoopShape& shape, Side side, int entry) {
 
 std::string global_read(const KernelPlan& plan, Side side, int entry) {
   const int bytes = plan.shape().load_bytes[side];
-  if (entry % 2 == 1) {
-    const int descriptor = kDescriptor + 4 * side;
-    return fmt::format("buffer_load_dword{} v{}, s[{}:{}], 0 offen lds", bytes == 16 ? "x4" : "",
-                       plan.load_offset_register(side, entry / 2), descriptor, descriptor + 3);
-  }
+  const int descriptor = kDescriptor + 4 * side;
+  const auto load = [&](int number, const std::string& target) {
+    return fmt::format("buffer_load_dword{} {}v{}, s[{}:{}], 0 offen", bytes == 16 ? "x4" : "", target,
+                       plan.registers().load_offset(side, number), descriptor, descriptor + 3);
+  };
+  if (!plan.shape().direct_to_lds) return load(entry, vector_operand(plan.registers().staging(side, entry)) + ", ");
+  if (entry % 2 == 1) return load(entry / 2, "") + " lds";
   if (entry > 0) return fmt::format("s_add_u32 m0, m0, {}", plan.layout(side).padded(kWorkgroupThreads * bytes));
   if (plan.shape().buffers == 2) return fmt::format("s_mov_b32 m0, s{}", kWriteAddress + side);
   return fmt::format("s_add_u32 m0, s{}, s{}", kWriteAddress + side, kWriteOffset);
 }
 
+std::string local_write(const KernelPlan& plan, Side side, int load) {
+  const int bytes = plan.shape().load_bytes[side];
+  return fmt::format("ds_write_b{} v{}, {} offset:{}", 8 * bytes, kLaneWriteAddress + side,
+                     vector_operand(plan.registers().staging(side, load)),
+                     load * plan.layout(side).padded(kWorkgroupThreads * bytes));
+}
+
 std::string local_read(const KernelPlan& plan, Side side, int read) {
-  const LoopShape& shape = plan.shape();
-  const int width = 4 / shape.reads_per_fragment(side);
-  const int first = plan.fragment_register(side, shape.fragment_of_read(side, read)) + read * width % 4;
-  return fmt::format("{} v[{}:{}], v{} offset:{}", width == 4 ? "ds_read_b128" : "ds_read_b64_tr_b16", first,
-                     first + width - 1, kReadAddress + side, plan.read_offset(side, read));
+  return fmt::format("{} {}, v{} offset:{}", read_mnemonic(plan.shape(), side),
+                     vector_operand(plan.registers().read_target(side, read)), kReadAddress + side,
+                     plan.read_offset(side, read));
 }
 
 /// Moves an offset on to the next of three buffers.
@@ -62,6 +69,8 @@ std::string read_swap(const KernelPlan& plan, Side side, int entry) {
 
 std::string write_swap(const KernelPlan& plan, Side side, int entry) {
   if (plan.shape().buffers == 3) return rotation(plan, kWriteOffset, entry);
+  if (!plan.shape().direct_to_lds)
+    return fmt::format("v_xor_b32 v{0}, v{1}, v{0}", kLaneWriteAddress + side, kLaneWriteSwap + side);
   return fmt::format("s_xor_b32 s{0}, s{1}, s{0}", kWriteAddress + side, kWriteSwap + side);
 }
 
@@ -73,12 +82,16 @@ std::string wait(WaitCounts counts) {
   return text;
 }
 
-std::string mfma(const KernelPlan& plan, const std::array<Fragment, 2>& fragments) {
-  const auto [file, first] = plan.accumulator(fragments[kSideA].tile, fragments[kSideB].tile);
-  const int a = plan.fragment_register(kSideA, fragments[kSideA]);
-  const int b = plan.fragment_register(kSideB, fragments[kSideB]);
-  return fmt::format("v_mfma_f32_16x16x32_{0} {1}[{2}:{3}], v[{4}:{5}], v[{6}:{7}], {1}[{2}:{3}]", plan.shape().dtype,
-                     file, first, first + 3, a, a + 3, b, b + 3);
+std::string mfma(const KernelPlan& plan, int number) {
+  const LoopShape& shape = plan.shape();
+  const OperandRegisters& registers = plan.registers();
+  const std::array<Fragment, 2> fragments = shape.fragments_of_mfma(number);
+  const auto [file, first] = registers.accumulator(fragments[kSideA].tile, fragments[kSideB].tile);
+  const std::string_view type = shape.element_bytes() == 1 ? "f8f6f4" : shape.dtype == "f16" ? "f16" : "bf16";
+  return fmt::format("v_mfma_f32_{0}x{0}x{1}_{2} {3}[{4}:{5}], {6}, {7}, {3}[{4}:{5}]{8}", shape.mfma_edge,
+                     shape.mfma_depth, type, file, first, first + registers.accumulator_size() - 1,
+                     vector_operand(registers.factor(kSideA, number)), vector_operand(registers.factor(kSideB, number)),
+                     shape.dtype == "bf8" ? " cbsz:1 blgp:1" : "");
 }
 
 }  // namespace
@@ -89,7 +102,10 @@ std::string instruction_of(const Schedule& schedule, const KernelPlan& plan, Pha
     case Stream::GrIncA: return increment(schedule.shape, side, step.entry);
     case Stream::GrA: return global_read(plan, schedule.loaded_side(side), step.entry);
     case Stream::LrA0:
-    case Stream::LrA1: return local_read(plan, side, read_number(schedule.shape, step));
+    case Stream::LrA1: return local_read(plan, side, number_in_tile(schedule.shape, step));
+    case Stream::PackA0:
+    case Stream::PackA1: return plan.registers().pack(side, number_in_tile(schedule.shape, step)).text();
+    case Stream::LwA: return local_write(plan, side, step.entry);
     case Stream::LrsA: return read_swap(plan, side, step.entry);
     case Stream::LwsA: return write_swap(plan, side, step.entry);
     case Stream::Lcc:
@@ -98,7 +114,7 @@ std::string instruction_of(const Schedule& schedule, const KernelPlan& plan, Pha
     case Stream::Sync:
       return schedule.sync[step.entry].barrier ? "s_barrier" : wait(counts_in(schedule, phase, step.entry));
     case Stream::Snop: return fmt::format("s_nop {}", schedule.nops[step.entry]);
-    default: return mfma(plan, schedule.fragments_at(step.entry));
+    default: return mfma(plan, schedule.mfma_at(step.entry));
   }
 }
 

@@ -51,6 +51,7 @@ class Interpreter {
   std::optional<Value> run_body(Block lines, Parser& head);
   std::optional<Value> run_simple(Parser& parser);
   void assign(const Node& target, const Value& value);
+  void remove(const Node& target);
 
   Value name(const Node& node);
   Value operation(const Node& node);

@@ -8,7 +8,7 @@ namespace cdnasim::python {
 namespace {
 
 constexpr std::string_view kIgnored[] = {"import", "from", "pass", "assert", "global", "@", "class"};
-constexpr std::string_view kRefused[] = {"while", "try", "with", "raise", "break", "continue", "del", "yield"};
+constexpr std::string_view kRefused[] = {"while", "try", "with", "raise", "break", "continue", "yield"};
 constexpr std::string_view kCompound[] = {"if", "elif", "else", "for", "def"};
 constexpr std::string_view kUpdates[] = {"+=", "-=", "*=", "//="};
 
@@ -89,6 +89,10 @@ std::optional<Value> Interpreter::run_simple(Parser& parser) {
   if (is_one_of(first, kIgnored)) return std::nullopt;
   if (is_one_of(first, kRefused)) throw Error{first.line, fmt::format("'{}' is not supported", first.text)};
   if (parser.accept("return")) return parser.at_end() ? Value{} : evaluate(parser.expressions());
+  if (parser.accept("del")) {
+    remove(parser.expressions());
+    return std::nullopt;
+  }
 
   std::vector<Node> parts;
   parts.push_back(parser.expressions());
@@ -136,6 +140,21 @@ void Interpreter::assign(const Node& target, const Value& value) {
     }
   } else {
     throw Error{target.line, "this cannot be assigned to"};
+  }
+}
+
+void Interpreter::remove(const Node& target) {
+  if (target.kind == Node::Kind::List) {
+    for (const Node& part : target.parts) remove(part);
+  } else if (target.kind == Node::Kind::Name) {
+    variables.erase(target.text);
+  } else if (target.kind == Node::Kind::Subscript) {
+    const Value container = evaluate(target.parts[0]);
+    const Value& item = item_of(container, evaluate(target.parts[1]), target.line);
+    const auto at = container.items->begin() + (&item - container.items->data());
+    container.items->erase(container.kind == Value::Kind::List ? at : at - 1, at + 1);
+  } else {
+    throw Error{target.line, "this cannot be deleted"};
   }
 }
 

@@ -73,6 +73,19 @@ Value repeated(Heap& heap, const Values& items, std::int64_t times, int line) {
   return heap.list(std::move(result), line);
 }
 
+/// Fills in conversions such as %u and %s, which is how keys are built. Widths are not read.
+Value formatted(std::string text, const Value& arguments, int line) {
+  std::size_t at = 0;
+  for (const Value& argument : arguments.kind == Kind::List ? *arguments.items : Values{arguments}) {
+    at = text.find('%', at);
+    if (at > kMaxKeys) break;
+    const std::string part = argument.kind == Kind::Integer ? std::to_string(argument.number) : argument.text;
+    text.replace(at, 2, part);
+    at += part.size();
+  }
+  return Value::string(text.substr(0, kMaxKeys), line);
+}
+
 }  // namespace
 
 void Budget::spend(std::int64_t steps, int line) {
@@ -145,7 +158,8 @@ Value apply(Heap& heap, std::string_view symbol, const Value& left, const Value&
     return repeated(heap, *left.items, right.as_int("a repeat count"), line);
   if (symbol == "*" && right.kind == Kind::List)
     return repeated(heap, *right.items, left.as_int("a repeat count"), line);
-  if (left.kind == Kind::String && (symbol == "%" || (symbol == "+" && right.kind == Kind::String))) {
+  if (left.kind == Kind::String && symbol == "%") return formatted(left.text, right, line);
+  if (left.kind == Kind::String && symbol == "+" && right.kind == Kind::String) {
     return Value::string((left.text + right.text).substr(0, kMaxKeys), line);  // Strings are keys and comments.
   }
   throw Error{line, fmt::format("'{}' does not apply to {} and {}", symbol, name_of(left), name_of(right))};

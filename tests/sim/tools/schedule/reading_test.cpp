@@ -38,6 +38,8 @@ TEST_CASE("expressions give what Python and TensileLite's helpers give") {
                   "def later(xs: list[int], by: int = 1) -> list:\n  return [x + by for x in xs]") == List{4, 5});
   CHECK(evaluated("create_range(0, 4, 5, 2) + create_range(min_val=9, num=2, repeat=1)") ==
         List{0, 0, 2, 2, 4, 4, 5, 5, 9, 10});
+  CHECK(evaluated("[d['k3'], len(d)] + a", "d = {'k%u' % 3: 7, 'b': 1, 'c': 2}\na = [1, 2]\ndel d['b'], a[0]") ==
+        List{7, 2, 2});
   CHECK(evaluated("duplicate_list_items([1, 5], 3, 1)") == List{1, 2, 3, 5, 6, 7});
   CHECK(evaluated("[count_items(a, sv=2, ev=5), count_items(a), inflight(a, 3)]", "a = [1, 2, 3, 4, 5]") ==
         List{3, 4, 2});
@@ -154,10 +156,11 @@ TEST_CASE("a malformed schedule gets its line, its stream and the length expecte
 
 TEST_CASE("what is not supported is refused by name") {
   const std::string text = draft_text();
-  CHECK_CONTAINS(refusal(replaced(text, "'LCC'", "'PackA0': [[1]], 'LCC'")), "PackA0 is not supported");
+  CHECK_CONTAINS(refusal(replaced(text, "'LCC'", "'PackA0': [[1]], 'LCC'")), "PackA0 has 1 entries");
   CHECK_CONTAINS(refusal(replaced(text, "'LCC'", "'LWA': [[1]], 'LCC'")), "DirectToLds");
   CHECK_CONTAINS(refusal(replaced(text, "vscnt=-1", "vscnt=0")), "vscnt");
-  CHECK_CONTAINS(refusal(text, {.dtype = "tf32"}), "tf32 is not supported");
+  CHECK_CONTAINS(refusal(text, {.dtype = "f64"}), "f64 is not supported");
+  CHECK_CONTAINS(refusal(text, {.mfma = "32x32x16"}), "32x32x16 is not supported for bf16");
   CHECK_CONTAINS(refusal(text, {.tile = "256x96x128"}), "DepthU of 128");
   CHECK_CONTAINS(refusal(text, {.tile = "250x96x64"}), "multiple of 16");
   CHECK_CONTAINS(error_message([] { evaluate_schedule(example("nt_draft"), {.gpu = "mi300x"}); }), "gfx950 only");

@@ -41,14 +41,14 @@ TEST_CASE("a whole launch gives a time, and a broken schedule still gives cycles
   const ScheduleTiming launch =
       evaluate_schedule(schedule, {.gemm = GemmShape{512, 192, 1024}, .whole_launch = true}).timing;
   CHECK(launch.time_us > 0);
-  CHECK(launch.cycles_per_iteration > 48 * kMfmaCycles);
+  CHECK(launch.cycles_per_iteration > schedule.shape.floor_cycles());
 
   schedule.find(Stream::Lcc)->lists = {{0, 0}};
   schedule.find(Stream::GrIncA)->lists = {{0, 0, 0, 0, 0, 0, 0, 4, 4}};
   schedule.find(Stream::GrIncB)->lists = {{3, 3, 3, 3, 9, 9, 9, 9, 9}};
   const ScheduleReport endless = evaluate_schedule(schedule);
   CHECK(!endless.clean());
-  CHECK(endless.timing.cycles_per_iteration > 48 * kMfmaCycles);
+  CHECK(endless.timing.cycles_per_iteration > schedule.shape.floor_cycles());
 }
 
 TEST_CASE("a brief search takes the naive schedule past the draft, and to within 2% of the merged one") {
