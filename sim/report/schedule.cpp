@@ -54,9 +54,8 @@ Json schedule_json(const EvaluatedSchedule& evaluated) {
 }
 
 std::string timing_text(const ScheduleTiming& timing) {
-  return fmt::format("{}{} cycles per iteration, {:.1f}% MFMA efficiency",
-                     timing.time_us ? fmt::format("{:.1f} us at {:.0f} MHz, ", *timing.time_us, timing.clock_mhz) : "",
-                     rounded(timing.cycles_per_iteration), 100 * timing.mfma_efficiency);
+  return fmt::format("{} cycles per iteration, {:.1f}% MFMA efficiency", rounded(timing.cycles_per_iteration),
+                     100 * timing.mfma_efficiency);
 }
 
 Page schedule_page(const EvaluatedSchedule& evaluated, const ReportOptions& options) {
@@ -64,8 +63,15 @@ Page schedule_page(const EvaluatedSchedule& evaluated, const ReportOptions& opti
   Page page{options};
   page.heading("{}: {}", schedule.shape.text(), verdict_text(report.findings));
   page.line("  {} (floor {} cycles)", timing_text(report.timing), rounded(schedule.shape.floor_cycles()));
-  if (report.timing.time_us) page.line("  {}", conditions_text(report.timing.cache_state, report.timing.noise));
   if (report.baseline) page.line("  TensileLite's default: {}", timing_text(*report.baseline));
+  if (const ScheduleTiming& timing = report.timing; timing.time_us) {
+    const std::string against =
+        report.baseline ? fmt::format(" Against the default's {:.1f} us, that is {}.", *report.baseline->time_us,
+                                      launch_change(*report.baseline, timing)->text())
+                        : "";
+    page.paragraph("  ", "The launch takes {:.1f} us at {:.0f} MHz.{} {}", *timing.time_us, timing.clock_mhz, against,
+                   conditions_text(timing.cache_state, timing.noise));
+  }
   for (const ScheduleFinding& finding : report.findings) {
     const std::string line = finding.lines.empty() ? "" : fmt::format(":{}", finding.lines[0]);
     page.diagnostic(schedule.file + line, finding.severity, finding.message, finding.fix);
@@ -167,7 +173,8 @@ std::string report_of(const EvaluatedSchedule& given, const OptimizedSchedule& o
   page.section(optimized.improved ? "Optimised, as predicted: " + timing_text(optimized.report.timing)
                                   : "The search found nothing faster.");
   if (!optimized.improved) return page.text;
-  if (change) page.line("  The whole launch is {}.", change->text());
+  if (change)
+    page.line("  The whole launch takes {:.1f} us, which is {}.", *optimized.report.timing.time_us, change->text());
   page.text += "\n";
   return page.text + print_schedule(optimized.schedule);
 }

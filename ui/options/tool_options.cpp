@@ -68,7 +68,7 @@ void add_schedule_options(Command& command, LoopRequest& request, ScheduleOption
   command.option("--wgm-xcc", options.mapping.wgm_xcc, 1, kLargestMapping,
                  fmt::format("WorkGroupMappingXCC; {} by default", TileMapping{}.wgm_xcc));
   command.option("--stagger", options.mapping.stagger, 0, kLargestMapping, "StaggerU; 0 by default");
-  command.flag("--whole-launch", options.whole_launch, "Run all of it, for a time in microseconds");
+  command.flag("--whole-launch", options.whole_launch, "Also run all of it, for a time in microseconds");
   command.option("--latency", options.latency, kShortestLatency, kLongestLatency,
                  "What if one CU ran alone, and a load's round trip took this many cycles");
 }

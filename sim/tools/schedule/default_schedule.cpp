@@ -22,7 +22,7 @@ constexpr Stream kDefaultKeys[] = {Stream::GrIncA, Stream::LrA0, Stream::PackA1,
                                    Stream::LwA,    Stream::GrA,  Stream::LwsA,   Stream::LrA1};
 
 /// The cycles that TensileLite allows for a wide LDS read to arrive, and for a narrower one.
-constexpr int kWideReadCycles = 96;
+constexpr int kWideReadCycles = 112;
 constexpr int kNarrowReadCycles = 80;
 constexpr int kIncrementsPerMfma = 3;
 
@@ -59,7 +59,7 @@ class DefaultPlacer {
     place_loads(first, shape_.buffers == 3 ? last_ : std::max(first, second - 1));
     for (const Side side : kSides) std::ranges::fill(list(Stream::LrsA, side), std::min(swap, second));
     if (frees) add_sync(schedule_, {.barrier = true}, first);
-    add_sync(schedule_, {.barrier = true}, std::min(second + 1, last_));
+    add_sync(schedule_, {.barrier = true}, second);
     // Where B is read along K, the first MFMAs wait only for their own part of it.
     if (!schedule::place_sync(schedule_, wide ? shape_.tiles(kSideB) : 0))
       throw InputError(shape_.text() + ": the default schedule has no safe waits");

@@ -61,17 +61,23 @@ Schedule runnable(Schedule schedule, ScheduleReport& report) {
   return schedule;
 }
 
-std::string conditions_of(const Schedule& schedule, const ScheduleOptions& options, const ScheduleTiming& timing) {
-  if (!options.whole_launch && options.latency > 0) {
-    return fmt::format("What if: one CU runs alone, and a load's round trip is {} cycles (--latency).",
-                       with_commas(options.latency));
+void add_conditions(const Schedule& schedule, const ScheduleOptions& options, ScheduleReport& report) {
+  const TileMapping& mapping = options.mapping;
+  report.assumptions.push_back(
+      fmt::format("The product is {} on {}, with WorkGroupMapping {}, WorkGroupMappingXCC {} and StaggerU {}.",
+                  schedule::product_for(schedule.shape, options).text(), options.gpu, mapping.wgm, mapping.wgm_xcc,
+                  mapping.stagger));
+  report.assumptions.push_back(
+      options.latency > 0 ? fmt::format("What if: one CU runs alone, and a load's round trip is {} cycles (--latency).",
+                                        with_commas(options.latency))
+                          : "The cycles are those that a thread trace shows: one XCD runs its tiles' first iterations, "
+                            "by default with the matrices in "
+                            "the Infinity Cache and at the peak clock.");
+  if (options.whole_launch) {
+    report.assumptions.emplace_back(
+        "The time is that of a benchmark: by default its buffers rotate, so they come from HBM, and the "
+        "power limit lowers the clock. Its loop takes more cycles.");
   }
-  return fmt::format(
-      "{} {} product on {}, with WorkGroupMapping {}, WorkGroupMappingXCC {} and StaggerU {}, at an "
-      "assumed clock of {:.0f} MHz (--set clock.mhz). The caches start {}.",
-      options.whole_launch ? "All XCDs run the whole" : "One XCD runs its share of the first iterations of the",
-      schedule::product_for(schedule.shape, options).text(), options.gpu, options.mapping.wgm, options.mapping.wgm_xcc,
-      options.mapping.stagger, timing.clock_mhz, name_of(timing.cache_state));
 }
 
 void add_baseline(const Schedule& schedule, const ScheduleOptions& options, ScheduleReport& report) {
@@ -123,7 +129,7 @@ ScheduleReport evaluate_schedule(const Schedule& schedule, const ScheduleOptions
   if (report.findings.empty())
     append(report.findings, check_expanded(schedule, schedule::one_cu_for(options, kLoadedLatency)));
   report.timing = schedule::time_schedule(timed, options);
-  report.assumptions.push_back(conditions_of(schedule, options, report.timing));
+  add_conditions(schedule, options, report);
   if (options.baseline) add_baseline(schedule, options, report);
   if (!schedule.unknown_flags.empty())
     report.assumptions.push_back(

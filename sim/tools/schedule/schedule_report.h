@@ -56,8 +56,8 @@ struct ScheduleTiming {
   double mfma_efficiency = 0;
   std::vector<std::vector<StepTiming>> paths;  ///< Each follows Schedule::body.
   std::optional<double> time_us;               ///< With ScheduleOptions::whole_launch.
-  double clock_mhz = 0;
-  double noise = 0;  ///< Of `time_us`.
+  double clock_mhz = 0;                        ///< That `time_us` rests on, or else the cycles.
+  double noise = 0;                            ///< Of `time_us`.
   CacheState cache_state = CacheState::Warm;
 
   /// The steps that stall, each with its path, the worst first. An MFMA that waits for the one before it loses nothing.
@@ -79,7 +79,7 @@ struct ScheduleOptions {
 
   TileMapping mapping;
 
-  /// Whether all of it runs, which gives a time. Otherwise the first iterations on one XCD stand for the loop.
+  /// The loop's figures come from its first iterations on one XCD. This also runs the whole launch, for its time.
   bool whole_launch = false;
   std::int64_t latency = 0;  ///< A what-if: unless 0, one CU runs, and each load's round trip takes this many cycles.
   bool baseline = false;     ///< Also times TensileLite's default schedule for the kernel.

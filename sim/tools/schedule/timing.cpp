@@ -19,6 +19,10 @@ constexpr int kWideLoadBytes = 16 * kLanes;
 constexpr int kUnsteadyIterations = 6;
 constexpr int kTimedIterations = kUnsteadyIterations + 18;
 
+/// The peak clock of MI350X, the one product that the published efficiencies name. A traced launch is too short for
+/// the power limit to lower it.
+constexpr int kTracedMhz = 2200;
+
 /// Of an XCD's CUs, each this many is recorded.
 constexpr int kRecordedCuStride = 5;
 
@@ -53,16 +57,19 @@ ScheduleTiming timing_of(const Schedule& schedule, const Expanded& kernel, const
   return timing;
 }
 
-/// One XCD with its share of the memory side and of the power, and the workgroups that it would get first.
+/// One XCD with its share of the memory side and the workgroups that it would get first, as a thread trace finds it:
+/// the launch before has left the matrices in the Infinity Cache.
 Expanded one_xcd_of(const Schedule& schedule, const ScheduleOptions& options) {
   const Job whole = machine_for(options);
   const Machine& machine = *whole.machine;
   const int xcds = machine.device.xcds;
-  const Job share = with_settings(
-      whole, {"device.xcds=1", "clock.launch_us=0", fmt::format("llc.channels={}", machine.memory.llc.channels / xcds),
-              fmt::format("llc.gb_per_s={}", machine.memory.llc.gb_per_s / xcds),
-              fmt::format("hbm.peak_gb_per_s={}", machine.memory.hbm.peak_gb_per_s / xcds),
-              fmt::format("power.budget_w={}", machine.memory.power.budget_w / xcds)});
+  ScheduleOptions traced = options;
+  traced.settings.insert(traced.settings.begin(), {"llc.starts_warm=true", "instruction_cache.starts_warm=true",
+                                                   fmt::format("clock.mhz={}", kTracedMhz)});
+  const Job share = with_settings(machine_for(traced),
+                                  {"device.xcds=1", fmt::format("llc.channels={}", machine.memory.llc.channels / xcds),
+                                   fmt::format("llc.gb_per_s={}", machine.memory.llc.gb_per_s / xcds),
+                                   fmt::format("hbm.peak_gb_per_s={}", machine.memory.hbm.peak_gb_per_s / xcds)});
   Expanded kernel = expand_loop(share, schedule, options, xcds);
   const GemmShape product = product_for(schedule.shape, options);
   const std::int64_t tiles = product.m / schedule.shape.tile.m * (product.n / schedule.shape.tile.n);
@@ -71,16 +78,13 @@ Expanded one_xcd_of(const Schedule& schedule, const ScheduleOptions& options) {
   return kernel;
 }
 
-ScheduleTiming time_launch(const Schedule& schedule, const ScheduleOptions& options) {
-  const Expanded kernel =
-      expand(machine_for(options), schedule, product_for(schedule.shape, options), {options.mapping});
-  const Result result = simulate(kernel.job, {.engine = {.threads = options.threads, .progress = options.progress}});
-  ScheduleTiming timing = timing_of(schedule, kernel, result.instructions);
+void add_launch_time(const Schedule& schedule, const ScheduleOptions& options, ScheduleTiming& timing) {
+  const Job job = schedule_job(schedule, options);
+  const Result result = simulate(job, {.engine = {.threads = options.threads, .progress = options.progress}});
   timing.time_us = result.time_us;
   timing.clock_mhz = result.clock_mhz;
   timing.noise = result.noise;
   timing.cache_state = result.cache_state;
-  return timing;
 }
 
 }  // namespace
@@ -95,9 +99,7 @@ GemmShape product_for(const LoopShape& shape, const ScheduleOptions& options) {
 }
 
 Job machine_for(const ScheduleOptions& options) {
-  std::vector<std::string> settings{"llc.starts_warm=true", "instruction_cache.starts_warm=true"};
-  std::ranges::copy(options.settings, std::back_inserter(settings));
-  Job job = with_settings({.gpu = options.gpu}, settings);
+  Job job = with_settings({.gpu = options.gpu}, options.settings);
   if (job.machine->target != kScheduleTarget) {
     throw InputError(fmt::format("--gpu {} is not supported: custom schedules exist for {} only", options.gpu,
                                  name_of(kScheduleTarget)));
@@ -117,9 +119,6 @@ Job one_cu_for(const ScheduleOptions& options, std::int64_t latency) {
                       "l2.always_hits=true",
                       "l2.sets=1",
                       "llc.sets=1",
-                      "llc.starts_warm=false",
-                      "instruction_cache.starts_warm=false",
-                      "clock.mhz=2000",
                       fmt::format("l1.bytes_in_flight={}", lines * kLineBytes),
                       fmt::format("l2.latency={}", latency * lines / (lines + queued_lines))};
   std::ranges::copy(options.settings, std::back_inserter(reduced.settings));
@@ -178,9 +177,11 @@ ScheduleTiming time_steady_loop(const Schedule& schedule, const Expanded& kernel
 }
 
 ScheduleTiming time_schedule(const Schedule& schedule, const ScheduleOptions& options) {
-  if (options.whole_launch) return time_launch(schedule, options);
-  if (options.latency == 0) return time_steady_loop(schedule, one_xcd_of(schedule, options));
-  return time_steady_loop(schedule, expand_loop(one_cu_for(options, options.latency), schedule, options));
+  ScheduleTiming timing = time_steady_loop(
+      schedule, options.latency == 0 ? one_xcd_of(schedule, options)
+                                     : expand_loop(one_cu_for(options, options.latency), schedule, options));
+  if (options.whole_launch) add_launch_time(schedule, options, timing);
+  return timing;
 }
 
 }  // namespace cdnasim::schedule

@@ -18,8 +18,7 @@ struct Expanded {
 /// The product that was asked for, or else the size at which schedules are usually measured: 16 by 16 tiles, K 8192.
 GemmShape product_for(const LoopShape& shape, const ScheduleOptions& options);
 
-/// A job with a machine and nothing else, in the state in which a benchmark's repeated launches find it. Throws
-/// InputError unless its target is kScheduleTarget.
+/// A job with a machine and nothing else. Throws InputError unless its target is kScheduleTarget.
 Job machine_for(const ScheduleOptions& options);
 
 /// As machine_for, cut down to one CU whose loads make a round trip in `latency` cycles.
