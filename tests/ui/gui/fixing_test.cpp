@@ -89,6 +89,33 @@ TEST_CASE("a wait or an s_nop that the checker asks for is applied in one click"
   CHECK_FALSE(has_errors(window.workspace.run()));
 }
 
+TEST_CASE_FIXTURE(testing::ScratchFolder,
+                  "a drag in a kernel's loop takes along what depends on it, and places the wait") {
+  Headless window({2200, 1400});
+  window.workspace.open(
+      write("loop.s",
+            "v_lshlrev_b32 v1, 8, v0\ns_mov_b32 s0, 8\ntop:\n"
+            "v_mfma_f32_16x16x16_f16 a[0:3], v[4:5], v[4:5], a[0:3]\n"
+            "v_mfma_f32_16x16x16_f16 a[4:7], v[4:5], v[4:5], a[4:7]\n"
+            "v_mfma_f32_16x16x16_f16 a[8:11], v[4:5], v[4:5], a[8:11]\n"
+            "v_xor_b32 v1, 8, v1\nds_read_b64 v[6:7], v1\ns_waitcnt lgkmcnt(0)\nv_add_u32 v2, v6, v2\n"
+            "s_sub_u32 s0, s0, 1\ns_cmp_eq_u32 s0, 0\ns_cbranch_scc0 top\ns_endpgm\n"));
+  settle(window.workspace);
+  window.workspace.view = View::Schedule;
+  click(window, "line 8");
+  CHECK(shows(window, "bank"));
+  for (const auto& [name, down] : {std::pair("line 8", false), {"line 8", true}, {"line 4", true}, {"line 4", false}}) {
+    ImGui::GetIO().MousePos = landmarks().at(name);
+    ImGui::GetIO().MouseDown[ImGuiMouseButton_Left] = down;
+    window.frame();
+  }
+  settle(window.workspace);
+  const std::string& listing = window.workspace.run().program().listing;
+  CHECK_CONTAINS(listing, "a[0:3]\nv_xor_b32 v1, 8, v1\nds_read_b64 v[6:7], v1\nv_mfma");
+  CHECK_CONTAINS(listing, "a[8:11]\ns_waitcnt lgkmcnt(0)\nv_add_u32");
+  CHECK(window.workspace.run().instruction(window.workspace.selection.instruction).mnemonic == "ds_read_b64");
+}
+
 TEST_CASE("a schedule's wait is mended in one click") {
   Headless window({1280, 1000});
   Workspace& workspace = window.workspace;

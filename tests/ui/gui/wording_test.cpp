@@ -138,19 +138,17 @@ TEST_CASE("a few replayed waves are not compared with their whole launch") {
   CHECK(workspace.baseline()->changes == std::vector<std::string>{"set lds.latency=70"});
 }
 
-TEST_CASE("a schedule's two figures for a turn say what each is, and a what-if reaches it") {
+TEST_CASE("a schedule has one figure for a turn in every view, and a what-if reaches it") {
   Headless window(kWide);
   Source source = small_schedule(data_folder() / "kernels/schedules/nt_draft.py");
   source.request.what_ifs = {"double-mfma"};
   window.workspace.open(source);
   settle(window.workspace);
   const Run& run = window.workspace.run();
-  const std::string one_cu = with_commas(std::llround(run.schedule_report->timing.cycles_per_iteration)),
-                    launch = with_commas(std::llround(run.result.loops.at(0).cycles_per_iteration));
-  CHECK(shows_in(window, View::Schedule, one_cu + " cycles a turn on one CU"));
-  CHECK(shows_in(window, View::Schedule, launch + " in the whole launch"));
-  CHECK(shows_in(window, View::Summary, "Main loop, whole launch"));
-  CHECK_FALSE(shows_in(window, View::Summary, one_cu + " cycles a turn"));
+  const std::string cycles = with_commas(std::llround(run.schedule_report->timing.cycles_per_iteration));
+  CHECK(shows_in(window, View::Schedule, cycles + " cycles a turn"));
+  CHECK(shows_in(window, View::Schedule, "TensileLite's default"));
+  CHECK(shows_in(window, View::Summary, cycles));
   CHECK(run.result.settings == std::vector<std::string>{"mfma.pass=2"});
 }
 

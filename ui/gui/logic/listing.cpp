@@ -1,6 +1,8 @@
 #include "ui/gui/logic/listing.h"
 
 #include <algorithm>
+#include <deque>
+#include <map>
 
 #include <zlib.h>
 
@@ -60,6 +62,23 @@ void Listing::move(int from, int to) {
   Line line = std::move(lines_[from - 1]);
   erase(from);
   lines_.insert(lines_.begin() + to - 1, std::move(line));
+}
+
+int Listing::rewrite(std::string_view text, int number) {
+  std::map<std::string_view, std::deque<int>> places;
+  for (int old = 1; has_line(old); ++old) places[line(old)].push_back(old);
+  std::vector<Line> lines;
+  int moved_to = number;
+  for (const std::string_view one : split(text, '\n')) {
+    std::deque<int>& same = places[trim(one)];
+    const InstructionIndex before = lines.empty() ? kNoInstruction : lines.back().origin;
+    lines.push_back({std::string(one), same.empty() ? before : lines_[same.front() - 1].origin});
+    if (same.empty()) continue;
+    if (same.front() == number) moved_to = static_cast<int>(lines.size());
+    same.pop_front();
+  }
+  lines_ = std::move(lines);
+  return moved_to;
 }
 
 int Listing::apply(int number, const CodeEdit& edit) {

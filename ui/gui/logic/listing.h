@@ -43,6 +43,9 @@ class Listing {
   /// Afterwards the line has the number `to`.
   void move(int from, int to);
 
+  /// Takes a text that has these lines in another order, and a few more or fewer. Returns where line `number` now is.
+  int rewrite(std::string_view text, int number);
+
   /// Carries out a fix at the line of its instruction, whose label stays in front. Returns the line to look at.
   int apply(int number, const CodeEdit& edit);
 

@@ -49,7 +49,7 @@ void LaunchForm::begin(const Source& source) {
   addresses_ = source.launch;
   buffers_ = source.loop.buffers > 0 ? std::to_string(source.loop.buffers) : "";
   gemm_ = source.schedule.gemm ? source.schedule.gemm->text() : "";
-  latency_ = std::to_string(source.schedule.latency);
+  latency_ = source.schedule.latency > 0 ? std::to_string(source.schedule.latency) : "";
   open_ = true;
 }
 
@@ -133,15 +133,13 @@ void LaunchForm::draw_schedule() {
   ImGui::BeginDisabled(!opens_ && run().edited);  // An edited schedule has its shape.
   option_field("tile", loop.tile, "256x96x64", "--tile");
   option_field("layout", loop.layout, "NT, NN, TN or TT", "--layout");
-  option_field("type", loop.dtype, "bf16 or f16", "--dtype");
+  option_field("type", loop.dtype, "bf16, f16, tf32, fp8 or bf8", "--dtype");
   option_field("LDS buffers", buffers_, "2 or 3", "--buffers");
   option_field("waves", loop.wave_group, "2x2", "--wave-group");
   option_field("widths of the loads", loop.vector_widths, "8,8", "--vector-widths");
   ImGui::EndDisabled();
   option_field("whole product", gemm_, "MxNxK", "--gemm");
-  option_field("a load's cycles", latency_, "", "--latency");
-  checkbox("Take the stalls from the whole launch, and not from one CU", source_.schedule.whole_launch);
-  option_note("--whole-launch");
+  option_field("a load's cycles", latency_, "from the caches", "--latency");
   draw_sampling();
 }
 
@@ -171,7 +169,7 @@ void LaunchForm::submit() {
   } else if (kind_ == InputKind::Schedule) {
     source.loop.buffers = trim(buffers_).empty() ? 0 : number_in("LDS buffers", buffers_, 3);
     source.schedule.gemm = trim(gemm_).empty() ? std::nullopt : std::optional(parse_gemm_shape(gemm_, "whole product"));
-    source.schedule.latency = number_in("a load's cycles", latency_, kMillion);
+    source.schedule.latency = trim(latency_).empty() ? 0 : number_in("a load's cycles", latency_, kMillion);
   } else {
     source.launch = trim(addresses_);
   }

@@ -17,8 +17,9 @@ bool same_instruction(const Step& a, const Step& b) { return a.stream == b.strea
 Activity step_activity(const Schedule& schedule, const Step& step) {
   const Stream family = family_of(step.stream);
   if (family == Stream::GrA) return Activity::Memory;
-  if (family == Stream::LrA0 || family == Stream::LrA1) return Activity::Lds;
-  if (family == Stream::Sync) return schedule.sync[step.entry].barrier ? Activity::Barrier : Activity::Valu;
+  if (family == Stream::LrA0 || family == Stream::LrA1 || family == Stream::LwA) return Activity::Lds;
+  if (is_pack(family)) return Activity::Valu;
+  if (family == Stream::Sync) return schedule.sync[step.entry].barrier ? Activity::Barrier : Activity::LdsStall;
   return Activity::Scalar;
 }
 
@@ -61,10 +62,11 @@ const Schedule& SchedulePanel::schedule() const {
 }
 
 void SchedulePanel::draw() {
+  if (!run().schedule && !result().loops.empty()) return loop_.draw();
   if (!run().schedule) {
-    return empty_state("No schedule is open",
-                       "This view edits a hipBLASLt main-loop schedule: drag an instruction or change a wait, and see "
-                       "the cycles and races change.",
+    return empty_state("This kernel ran no loop",
+                       "This view shows a kernel's hottest loop, or a hipBLASLt schedule, against its MFMAs: drag an "
+                       "instruction, and see the cycles change.",
                        [&] {
                          if (button("Open a schedule…", {}, true)) workspace().wanted_file = FilePurpose::Open;
                          offer_examples(workspace(), "schedules");
@@ -89,24 +91,21 @@ void SchedulePanel::draw() {
 
 void SchedulePanel::draw_timing() const {
   const ScheduleTiming& timing = report().timing;
-  const ScheduleOptions& options = session().variant().source->schedule;
-  caption(fmt::format("{} cycles a turn {} · MFMA {:.1f}% busy", rounded(timing.cycles_per_iteration),
-                      timing.time_us ? "in the whole launch" : "on one CU", 100 * timing.mfma_efficiency),
+  caption(fmt::format("{} cycles a turn · MFMA {:.1f}% busy", rounded(timing.cycles_per_iteration),
+                      100 * timing.mfma_efficiency),
           kText, Font::Strong);
-  if (timing.time_us) return;  // The verdict on the time, above, says how that compares.
-  hint(fmt::format("The steady loop, with every load back after {} cycles. The stalls below are its.",
-                   with_commas(options.latency)));
+  hint(
+      "As cdnasim schedule reports it. The time and the other views are those of the whole launch, which starts cold.");
   const Run* baseline = workspace().chosen_baseline();
-  if (baseline != nullptr && baseline->schedule_report && !baseline->schedule_report->timing.time_us) {
+  if (baseline != nullptr && baseline->schedule_report) {
     const double before = baseline->schedule_report->timing.cycles_per_iteration;
     ImGui::SameLine();
     caption(change_text(before, timing.cycles_per_iteration),
             run().is_wrong() ? kDim : change_color(before, timing.cycles_per_iteration), Font::Strong);
   }
-  if (run().preview || result().loops.empty()) return;
+  if (!report().baseline) return;
   ImGui::SameLine();
-  caption(rounded(result().loops.front().cycles_per_iteration) + " in the whole launch");
-  hint("Every workgroup runs, and loads go through the caches. The time and the other views are this launch's.");
+  caption(fmt::format("TensileLite's default: {:.1f}%", 100 * report().baseline->mfma_efficiency));
 }
 
 void SchedulePanel::draw_toolbar() {
@@ -121,17 +120,10 @@ void SchedulePanel::draw_toolbar() {
   }
   if (next_button("Copy as Python")) copy_text(print_commented_schedule(schedule()));
   if (next_button("Export…")) workspace().wanted_file = FilePurpose::Save;
-  legend_entry("wait", color_of(Activity::Valu));
-  ImGui::SameLine();
-  legend({Activity::Barrier, Activity::Memory, Activity::Lds, Activity::Scalar, Activity::PipeStall, Activity::LdsStall,
-          Activity::MemoryStall});
+  legend({Activity::Barrier, Activity::Memory, Activity::Lds, Activity::Valu, Activity::Scalar, Activity::PipeStall,
+          Activity::LdsStall, Activity::MemoryStall});
   same_line_if_fits(px(100));
   legend_entry("in an error", color_of(Activity::Conflict));
-}
-
-int SchedulePanel::slot_at(const Box& row, float x) const {
-  const int mfmas = schedule().shape.mfmas();
-  return std::clamp(static_cast<int>(std::floor(share(x - row.x, row.width) * (mfmas + 1))) - 1, -1, mfmas - 1);
 }
 
 void SchedulePanel::draw_grid() {
@@ -139,56 +131,32 @@ void SchedulePanel::draw_grid() {
   const int rows = static_cast<int>(streams.size());
   Box grid = canvas("slots", 0, std::max(ImGui::GetContentRegionAvail().y, px(66) + px(14) * rows));
   Box names = grid.cut_left(px(84));
-  label(names.cut_top(px(18)), "after MFMA", {kDim, Font::Small});
-  const Box ruler = grid.cut_top(px(18));
-  const int step =
-      static_cast<int>(round_step(std::max(px(34) * schedule().shape.mfmas() / std::max(grid.width, 1.0F), 1.0F)));
-  for (int slot = 0; slot < schedule().shape.mfmas(); slot += step)
-    label(slot_box(ruler, slot).inset(-px(14), 0), std::to_string(slot), {kDim, Font::Small, Align::Center});
-  label(names.cut_top(px(48)), "stall cycles", {kDim, Font::Small});
-  draw_stalls(grid.cut_top(px(48)).inset(0, px(2)));
+  std::map<int, Mix> stalls;
+  if (path_ < std::ssize(report().timing.paths)) {
+    for (const StepTiming& timing : report().timing.paths[path_])
+      add_stall(stalls, timing.step.index, timing.cause, timing.stall);
+  }
+  slot_grid().draw_head(names, grid, "after MFMA", stalls);
   for (int row = 0; row < rows; ++row) {
     label(names.row(row, rows), schedule().name_of(streams[row].stream), {kText, Font::SmallMono});
     draw_stream(streams[row], grid.row(row, rows));
   }
   if (!dragging_) return;
-  const int slot = slot_at(grid, ImGui::GetMousePos().x);
-  fill(slot_box(grid, slot), faded(kText, 0.2F));
+  const int slot = slot_grid().slot_at(grid, ImGui::GetMousePos().x);
+  fill(slot_grid().box(grid, slot), faded(kText, 0.2F));
   if (ImGui::IsMouseDown(ImGuiMouseButton_Left)) return;
   dragging_ = false;
   if (chosen_) move_chosen(slot);
 }
 
-void SchedulePanel::draw_stalls(const Box& row) const {
-  fill(row, kBackground);
-  if (path_ >= std::ssize(report().timing.paths)) return;
-  std::map<int, Mix> slots;
-  for (const StepTiming& timing : report().timing.paths[path_]) {
-    // An MFMA that waits for the one before it loses nothing.
-    if (timing.cause != Cause::MfmaBusy && timing.cause != Cause::Issue)
-      slots[timing.step.index].of(activity_of(timing.cause)) += static_cast<float>(timing.stall);
-  }
-  const auto total = [](const Mix& mix) { return std::accumulate(mix.begin(), mix.end(), 0.0F); };
-  float most = kMfmaCycles;
-  for (const auto& [slot, mix] : slots) most = std::max(most, total(mix));
-  for (const auto& [slot, mix] : slots) {
-    Box bar = slot_box(row, slot);
-    if (bar.contains(ImGui::GetMousePos())) hint(fmt::format("{} stall cycles at {}", compact(total(mix)), slot));
-    for (int i = 0; i < kActivities; ++i)
-      fill_cell(bar.cut_bottom(std::round(row.height * mix[i] / most)), color_of(static_cast<Activity>(i)));
-  }
-  label({row.x + px(4), row.y, px(60), px(14)}, compact(most), {kDim, Font::Small});
-}
-
 void SchedulePanel::draw_stream(const StreamPlan& plan, const Box& row) {
-  for (int slot = -1; slot < schedule().shape.mfmas(); ++slot)
-    fill_cell(slot_box(row, slot), slot % 10 == 0 ? kRaised : rgb(0x21252D));
+  slot_grid().draw_row(row);
   const std::vector<int>& slots = plan.on(path_);
   for (int entry = 0; entry < std::ssize(slots); ++entry) {
     const auto sharing = std::ranges::count(slots, slots[entry]),
                before = std::count(slots.begin(), slots.begin() + entry, slots[entry]);
     draw_step({plan.stream, entry, slots[entry]},
-              slot_box(row, slots[entry]).row(static_cast<int>(before), static_cast<int>(sharing)));
+              slot_grid().box(row, slots[entry]).row(static_cast<int>(before), static_cast<int>(sharing)));
   }
 }
 

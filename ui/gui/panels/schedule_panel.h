@@ -3,11 +3,12 @@
 #include <optional>
 
 #include "sim/tools/schedule/schedule_report.h"
-#include "ui/gui/panels/panel.h"
+#include "ui/gui/panels/loop_panel.h"
 
 namespace cdnasim::gui {
 
 /// A main loop's streams against its MFMA slots. Instructions are dragged and waits are changed in place.
+/// For a kernel that is no custom schedule, it shows a LoopPanel.
 class SchedulePanel : public Panel {
  public:
   using Panel::Panel;
@@ -21,19 +22,18 @@ class SchedulePanel : public Panel {
   void draw_timing() const;
   void draw_toolbar();
   void draw_grid();
-  void draw_stalls(const Box& row) const;
   void draw_stream(const StreamPlan& plan, const Box& row);
   void draw_step(const Step& step, const Box& box);
   void draw_worst_stalls();
   void draw_chosen();
   void draw_findings();
 
-  int slot_at(const Box& row, float x) const;
-  Box slot_box(const Box& row, int slot) const { return row.column(slot + 1, schedule().shape.mfmas() + 1); }
+  SlotGrid slot_grid() const { return {schedule().shape.mfmas()}; }
   void choose_neighbour(int rows, int entries);
   void move_chosen(int slot);
   void add_sync_op(const SyncOp& sync);
 
+  LoopPanel loop_{workspace()};
   int path_ = 0;
   std::optional<Step> chosen_;
   bool dragging_ = false;

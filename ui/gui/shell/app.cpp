@@ -50,7 +50,7 @@ bool has_content(const Workspace& workspace, View view) {
   if (view == View::Validation && !workspace.validation.against.empty()) return true;
   if (!workspace.has_run()) return false;
   if (view == View::Validation) return workspace.run().measured.has_value();
-  return view != View::Schedule || workspace.run().schedule;
+  return view != View::Schedule || workspace.run().schedule || !workspace.run().result.loops.empty();
 }
 
 void draw_help() {

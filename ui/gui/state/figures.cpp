@@ -50,10 +50,9 @@ Figure l2_figure(const Run& run) {
 Figure loop_figure(const Run& run) {
   const Loop& loop = run.result.loops.front();
   const double cycles = cycles_a_turn(run, loop);
-  const std::string mfma = loop.mfma_efficiency > 0 ? fmt::format(", MFMA {} busy", percent(loop.mfma_efficiency)) : "";
-  const char* title = !run.schedule ? "Hottest loop"
-                      : run.preview ? "Main loop, first workgroup"
-                                    : "Main loop, whole launch";
+  const double busy = run.schedule_report ? run.schedule_report->timing.mfma_efficiency : loop.mfma_efficiency;
+  const std::string mfma = busy > 0 ? fmt::format(", MFMA {} busy", percent(busy)) : "";
+  const char* title = run.schedule ? "Main loop" : "Hottest loop";
   return {"loop", title, rounded(cycles), "cycles a turn" + mfma, cycles, true};
 }
 
@@ -82,9 +81,7 @@ std::vector<Figure> figures_of(const Run& run) {
 }
 
 double cycles_a_turn(const Run& run, const Loop& loop) {
-  // A schedule has a loop for each code path, and its own timing of the whole launch is their mean.
-  const bool has_own = run.schedule_report && run.schedule_report->timing.time_us && !run.preview;
-  return has_own ? run.schedule_report->timing.cycles_per_iteration : loop.cycles_per_iteration;
+  return run.schedule_report ? run.schedule_report->timing.cycles_per_iteration : loop.cycles_per_iteration;
 }
 
 std::string_view why_no_traffic(const Run& run) {

@@ -75,6 +75,8 @@ std::shared_ptr<Run> run_schedule(const RunOrder& order, const Worker::Context& 
   options.settings = settings_of(request, variant.settings);
   options.progress = context.progress();
   if (!request.gpu.empty()) options.gpu = request.gpu;
+  options.baseline = true;
+  options.whole_launch = false;  // The launch runs below in any case.
   context.stage("Checking the schedule");
   auto report = std::make_shared<const ScheduleReport>(evaluate_schedule(*schedule, options));
   return previewed(schedule_job(*schedule, options), order, context, deliver, [&](Run& run) {

@@ -149,7 +149,7 @@ void Workspace::adopt(std::shared_ptr<const Run> run) {
   const bool keeps_place = same_kernel && range.length() < timeline_->span().length();
   const InstructionIndex instruction = carried_instruction(*run);
   const bool shows_nothing = (view == View::Validation && !run->measured && validation.against.empty()) ||
-                             (view == View::Schedule && !run->schedule);
+                             (view == View::Schedule && !run->schedule && run->result.loops.empty());
   const bool same_input = run_ && run_->title == run->title;
   if ((!same_kernel && view == View::Summary) || (run_ && !same_input && shows_nothing))
     view = run->schedule ? View::Schedule : run->measured ? View::Validation : View::Summary;

@@ -35,6 +35,10 @@ void members(auto& key, Source& it) {
   key("buffers", it.loop.buffers);
   key("wave_group", it.loop.wave_group);
   key("vector_widths", it.loop.vector_widths);
+  key("mfma", it.loop.mfma);
+  key("wgm", it.schedule.mapping.wgm, 1, 1024);
+  key("wgm_xcc", it.schedule.mapping.wgm_xcc, 1, 1024);
+  key("stagger", it.schedule.mapping.stagger, 0, 1024);
   key("gemm", it.schedule.gemm);
   key("whole_launch", it.schedule.whole_launch);
   key("latency", it.schedule.latency, 0, 1'000'000);
