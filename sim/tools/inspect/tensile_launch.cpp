@@ -45,6 +45,7 @@ class GemmFiller {
       refuse("--gemm is for TensileLite's kernels, whose names hold Cijk_A..._B... and whose metadata has SizesSum0");
     transposed_ = {contains(name, "_Alik_"), contains(name, "_Bjlk")};
     if (has("ItersPerTile") || has("AddressFlags")) refuse("--gemm does not fill in the arguments of Stream-K");
+    if (contains(name, "_GG_")) refuse("--gemm does not fill in a grouped GEMM, whose arguments lie in a buffer");
     if (has("Synchronizer")) refuse("--gemm does not fill in a kernel that reduces its splits of K by itself");
     read_tile();
   }
@@ -76,11 +77,19 @@ class GemmFiller {
         .substr(std::min(program_.listing.find(word, from), program_.listing.size()), 400);
   }
 
+  /// One side of a comment such as "ThreadTile= 32 x 1", or 0.
+  std::int64_t commented(std::string_view word, int side) const {
+    return parse_integer(
+               group_in(listing_after(word), side == 0 ? "^\\w+= ([0-9]{1,4}) x" : "^\\w+= [0-9]+ x ([0-9]{1,4})"))
+        .value_or(0);
+  }
+
   void read_tile() {
     for (const int side : {0, 1}) {
       std::string size = group_in(program_.symbol, side == 0 ? "_MT([0-9]{1,4})x" : "_MT[0-9]+x([0-9]{1,4})x");
       if (size.empty()) size = group_in(listing_after(fmt::format(".set MT{},", side)), "^.set MT., *([0-9]{1,4})");
       tile_[side] = parse_integer(size).value_or(0);
+      if (tile_[side] == 0) tile_[side] = commented("ThreadTile=", side) * commented("SubGroup=", side);
       if (tile_[side] == 0) refuse("the macro tile is neither in the kernel's name nor in a '.set MT0' line");
     }
   }

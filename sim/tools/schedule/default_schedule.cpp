@@ -46,7 +46,7 @@ class DefaultPlacer {
     const int arrival = (wide ? kWideReadCycles : kNarrowReadCycles) / shape_.mfma_cycles();
     const int reads_end = place_reads(Stream::LrA0, 0);
     const int swap = std::max(reads_end, last_ / 2 - 1);
-    const int second = std::clamp(last_ - reads_end - arrival, std::min(swap, last_), last_);
+    const int second = std::clamp(last_ - reads_end - arrival, std::min(std::max(swap, reads_end + 1), last_), last_);
     place_reads(Stream::LrA1, second + 1);
     for (const Side side : kSides) {
       for (int entry = 0; int& index : list(Stream::GrIncA, side))
@@ -96,7 +96,8 @@ class DefaultPlacer {
       const auto& [first, second, overwrites] = orders[i];
       if (first.stream == Stream::Mfma || family_of(second.stream) == Stream::LrA1) continue;
       const bool feeds_mfma = second.stream == Stream::Mfma;
-      index_of(first) = std::min(index_of(first), feeds_mfma ? second.entry - 1 : index_of(second));
+      const int for_wait = is_pack(first.stream) ? 0 : 1;  // A wait comes first at its index.
+      index_of(first) = std::min(index_of(first), (feeds_mfma ? second.entry - 1 : index_of(second)) - for_wait);
       if (feeds_mfma && is_pack(first.stream)) last_packs_.insert(index_of(first));
     }
     for (const auto& [first, second, overwrites] : orders) {

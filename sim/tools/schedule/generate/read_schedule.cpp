@@ -140,8 +140,12 @@ class ScheduleFile {
     Value kernel;
     std::vector<std::string> unknown;
     const auto require_flags = [&](const ScheduleSource& function) {
-      if (!function.flags.contains(key)) return;
-      for (const auto& [name, value] : function.flags.at(key)) {
+      auto flags = function.flags.find(key);
+      // A call may pass another useLDSTr or TLDS than its own.
+      if (flags == function.flags.end() && &function != &source)
+        flags = std::ranges::find(function.flags, key.layout, [](const auto& entry) { return entry.first.layout; });
+      if (flags == function.flags.end()) return;
+      for (const auto& [name, value] : flags->second) {
         kernel.set(Value::string(name), Value::integer(value));
         if (std::ranges::count(kKnownFlags, name) + std::ranges::count(unknown, name) == 0) unknown.push_back(name);
       }

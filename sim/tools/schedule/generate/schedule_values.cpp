@@ -78,7 +78,8 @@ void infer_kernel(Schedule& schedule) {
     if (!packs.empty() && !reads.empty()) shape.packs_ahead = std::ranges::max(packs) >= reads.front();
     if (shape.read_kind(side) != ReadKind::AcrossK) continue;
     for (int width = 16 / shape.element_bytes(); width > 1; width /= 2) {
-      if (std::ssize(reads) * width == 4 * shape.fragments(side)) shape.vector_width[side] = width;
+      if (std::ssize(reads) * width == 4 * shape.fragments(side) && shape.tiles(side) % width == 0)
+        shape.vector_width[side] = width;
     }
   }
   if (std::ssize(list(Stream::PackA0, kSideA)) >= kSplitBySubtraction * shape.fragments(kSideA) / 2)

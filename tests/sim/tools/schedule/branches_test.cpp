@@ -50,12 +50,11 @@ TEST_CASE_FIXTURE(ScratchFolder, "a folder gives each branch, with its required 
   write("shared.py", "def helper(optSchedule):\n  while True: return ScheduleInfo(optSchedule)\n");
 
   const std::vector<ScheduleBranch> found = read_branches(path(), {});
-  std::vector<std::string> kernels;
-  for (const ScheduleBranch& one : found)
-    kernels.push_back(one.schedule ? one.schedule->shape.text() : one.kernel + " fails");
-  REQUIRE(kernels == std::vector<std::string>{"128x64x64 NT bf16, 2 LDS buffers", "128x64x64 TN bf16, 2 LDS buffers",
-                                              "128x64x64 TT fails", "64x128x64 TN bf16, 2 LDS buffers",
-                                              "128x64x64 NN tf32, 2 LDS buffers"});
+  std::string kernels;
+  for (const ScheduleBranch& one : found) kernels += (one.schedule ? one.schedule->shape.text() : one.kernel) + "; ";
+  REQUIRE(kernels ==
+          "128x64x64 NT bf16, 2 LDS buffers; 128x64x64 TN bf16, 2 LDS buffers; 128x64x64 TT; "
+          "64x128x64 TN bf16, 2 LDS buffers; 128x64x64 NN tf32, 2 LDS buffers; ");
   CHECK(!found[0].schedule->shape.swap_global_reads);
   CHECK(found[1].schedule->unknown_flags == std::vector<std::string>{"Odd"});
   CHECK_CONTAINS(found[2].error, "GRA has 4 entries, expected 8");
@@ -77,7 +76,7 @@ TEST_CASE("packs are checked against their reads, each other and their MFMAs") {
   const int last = right.shape.mfmas() - 1;
   CHECK(kind_after(Stream::PackA0, 0, -1) == "missing_wait");
   CHECK(kind_after(Stream::PackA0, kSplitBySubtraction - 1, last) == "pack_order");
-  CHECK(kind_after(Stream::PackB0, 4, right.find(Stream::PackB0)->on(0)[4] - 1) != "");
+  CHECK(kind_after(Stream::PackB0, 4, last) == "pack_order");
   CHECK(kind_after(Stream::LrA1, 1, 0) != "");
 }
 

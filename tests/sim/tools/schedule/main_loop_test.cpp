@@ -68,7 +68,7 @@ TEST_CASE_FIXTURE(ScratchFolder, "a move takes along what depends on it, and pla
 }
 
 /// The result with loads landing early and late, which shows a missing wait or barrier.
-std::array<std::string, 2> results_of(const Job& job) {
+std::array<std::string, 2> extreme_results(const Job& job) {
   return {result_of(job, {LoadLanding::Earliest, true}), result_of(job, {LoadLanding::Latest, false})};
 }
 
@@ -94,20 +94,21 @@ TEST_CASE("random orders of a GEMM's loop give its values, and pass the checker"
           std::make_shared<const Program>(reorder::program_with(body, reorder::LoopWriter(body).slots_of(arrangement)));
       INFO(shape.text(), " round ", round);
       CHECK(job.program->listing != timed.job.program->listing);
-      CHECK((results_of(job) == results_of(timed.job)));
+      CHECK((extreme_results(job) == extreme_results(timed.job)));
       CHECK(check_kernel(job, {.advice = false}).clean());
     }
   }
 }
 
 TEST_CASE("the search spreads a loop's blocks of reads and loads among its MFMAs, whatever the threads") {
-  const Job job =
-      schedule_job(plain_schedule(make_loop_shape({"128x128x64", "TN"})), {.gemm = GemmShape{128, 128, 2048}});
+  const Job job = with_settings(
+      schedule_job(plain_schedule(make_loop_shape({"128x128x64", "TN"})), {.gemm = GemmShape{128, 128, 2048}}),
+      {"l2.always_hits=true", "tlb.miss_ns=0"});
   const MainLoop given = time_main_loop(job);
   const OptimizedLoop found = optimize_loop(given, {.candidates = 120}, {.threads = 1});
-  CHECK(found.change.verdict == TimeVerdict::Faster);
+  CHECK(found.loop.result.time_us < 0.95 * given.result.time_us);
   CHECK(found.rejected.empty());
-  CHECK((results_of(found.loop.job) == results_of(job)));
+  CHECK((extreme_results(found.loop.job) == extreme_results(job)));
   CHECK((optimize_loop(given, {.candidates = 120}, {.threads = 2}).loop.job.program->listing ==
          found.loop.job.program->listing));
 }

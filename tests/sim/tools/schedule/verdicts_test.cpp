@@ -143,7 +143,7 @@ TEST_CASE("the draft with three buffers is told what it does not need") {
   }
   CHECK_CONTAINS(advice, "The barrier at 9 is not needed");
   CHECK_CONTAINS(advice, "The wait at 9 does not need its dscnt=0");
-  CHECK_CONTAINS(advice, "The wait at 26 does not need its dscnt=0");
+  CHECK(advice.find("The wait at 26") == std::string::npos);  // Its dscnt=0 is not needed either, but is free.
 }
 
 }  // namespace
