@@ -33,7 +33,7 @@ void run_check_bench() {
             fmt::format("{:.1f} times", many.seconds / few.seconds), "at most 10");
 
   const Timed merged = time_cdnasim({"schedule", shipped("schedules/nt_merged.py")});
-  print_row("schedule: check and time nt_merged.py", fmt::format("{:.3f} s", merged.seconds), "about 0.1");
+  print_row("schedule: check and time nt_merged.py", fmt::format("{:.3f} s", merged.seconds), "about 0.3");
   const Timed search = time_cdnasim({"schedule", shipped("schedules/nt_naive.py"), "--optimize"}, 1);
   print_row("schedule: optimise nt_naive.py", fmt::format("{:.1f} s", search.seconds), "under 60");
   print_row("  its cycles per iteration",

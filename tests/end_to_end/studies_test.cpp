@@ -118,6 +118,7 @@ TEST_CASE("cshuffle: the row XOR never removes the stores' conflicts, and helps 
     CHECK(apart["row_xor"] > 0);
     CHECK((apart["row_xor"] < apart["plain"]) == (block[1] < 4));
   }
+  check_cshuffle_values(prepare({.input = launch("cshuffle/lines")}), 32, 128, 16, kF16);
   check_cshuffle_values(
       prepare({.input = launch("cshuffle/row_xor"), .gpu = "mi300x", .defines = {"BITS=8", "EDGE=32"}}), 64, 256, 8,
       kE4M3Fnuz);
