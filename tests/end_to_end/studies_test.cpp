@@ -25,7 +25,7 @@ TEST_CASE_FIXTURE(ScratchFolder, "a study tabulates each combination, and draws 
   CHECK(table["columns"] == nlohmann::json{"as built", "ideal"});
   CHECK(table["rows"][0]["values"] == nlohmann::json{1015808, 0});
   CHECK(table["rows"][1]["values"] == nlohmann::json{0, 0});
-  CHECK_CONTAINS(read_file(chart, kMiB), "32 &lt;&amp;>");
+  CHECK_CONTAINS(read_file(chart, kMiB), "32 &lt;&amp;&gt;");
   for (const std::string& name : shipped_studies()) CHECK(!read_study(name).tables.empty());
 }
 

@@ -25,7 +25,7 @@ std::string layout_named(std::string_view text) {
 }
 
 std::string dtype_named(std::string_view text) {
-  const std::string name = lower_case(trim(text));
+  std::string name = lower_case(trim(text));
   if (name == "bf16" || name == "tf32" || name == "fp8" || name == "bf8") return name;
   if (name == "f16" || name == "fp16" || name == "half") return "f16";
   throw InputError(

@@ -197,8 +197,8 @@ void LoopReplay::choose_waves() {
     Placement& placement = placements_.emplace_back();
     for (const WaveTrace* member : members) {
       // A wave that runs another copy of the loop, or none, must still meet the others at their barriers.
-      Wave own = iterations_of(*member, from);
-      group.push_back(own.size() == led.size() ? std::move(own) : led);
+      group.push_back(iterations_of(*member, from));
+      if (group.back().size() != led.size()) group.back() = led;
       const double phase = static_cast<double>(workgroups_.size() - 1) / static_cast<double>(resident.size());
       placement.waves.push_back({member->simd, member->slot, static_cast<Cycle>(phase * recorded_cycles_)});
     }

@@ -97,9 +97,9 @@ TEST_CASE("and TF32 that small MFMAs split ahead") {
   // Each fragment's roundings, small MFMAs and further roundings take an index each, with wait states between.
   for (const auto& [family, first] : {std::pair(Stream::PackA0, 1), std::pair(Stream::PackA1, last - 3)}) {
     for (const Side side : kSides) {
-      std::vector<int> list;
-      for (int entry = 0; entry < schedule.length_of(of_side(family, side)); ++entry)
-        list.push_back(first + (entry % kSplitByMfma >= 4 ? 1 : 0) + (entry % kSplitByMfma >= 6 ? 1 : 0));
+      std::vector<int> list(schedule.length_of(of_side(family, side)));
+      for (int entry = 0; entry < std::ssize(list); ++entry)
+        list[entry] = first + (entry % kSplitByMfma >= 4 ? 1 : 0) + (entry % kSplitByMfma >= 6 ? 1 : 0);
       schedule.streams.push_back({of_side(family, side), {list}});
     }
     nops.insert(nops.end(), {first, first + 1, first + 2});
