@@ -20,7 +20,7 @@ Recorder::Recorder(const std::filesystem::path& folder, const std::string& gpu,
     : folder_(std::filesystem::absolute(folder)),
       device_(Gpu(gpu, settings)),
       saver_(device_.gpu(), folder_.staging() / kStagedFolder),
-      profile_{.gpu = device_.gpu().machine().name} {}
+      profile_{.gpu = device_.gpu().machine().name, .settings = settings} {}
 
 std::string Recorder::save(const std::string& identity, const Job& job, const HostArguments& arguments,
                            const HostPointers& pointers, const EngineOptions& engine) {

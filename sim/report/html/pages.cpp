@@ -114,7 +114,11 @@ std::string html_report(const Result& a, const Result& b, const std::string& nam
   const auto name = [](std::string_view side, const std::string& input, const std::string& kernel) {
     return fmt::format("{}: {}{}{}", side, input, input.empty() ? "" : ", ", kernel);
   };
-  const std::string verdict = "B is " + comparison.time.text();
+  const auto errors = [](const Result& of) {
+    return std::ranges::count(of.findings, Severity::Error, &Finding::severity);
+  };
+  const std::string verdict =
+      errors(b) > errors(a) ? "B has errors, so its time is no win" : "B is " + comparison.time.text();
   Html body = element("h1", verdict) +
               side_by_side(titled(name("A", name_a, kernels[0]), of_a), titled(name("B", name_b, kernels[1]), of_b));
   body += element("p class=dim", "The charts show B, with A as the baseline.") + charts_of(b, &a);

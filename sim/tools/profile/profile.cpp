@@ -161,7 +161,10 @@ Profile profile_program(const ProfileRequest& request) {
   const std::vector<std::string> command = executable_command(request, machine, scratch.path());
   profiling::write_session(session);
 
-  Profile profile{.command = request.command, .gpu = request.options.gpu, .checked = request.options.check};
+  Profile profile{.command = request.command,
+                  .gpu = request.options.gpu,
+                  .settings = request.options.settings,
+                  .checked = request.options.check};
   Collector collector(profile);
   profiling::JournalReader journal(session);
   profiling::ProgramProcess process(command, session.folder, request.streams);

@@ -74,6 +74,7 @@ struct Profile {
 
   std::vector<std::string> command;
   std::string gpu;
+  std::vector<std::string> settings;
   std::vector<TimedLaunch> timed;
   std::vector<std::size_t> launches;   ///< In the program's order, each as an index into `timed`.
   std::int64_t untimed_launches = 0;   ///< Those that ProfileOptions::kernel left out.

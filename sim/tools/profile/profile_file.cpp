@@ -61,6 +61,7 @@ ProfileJson summary_of(const Profile& profile) {
           {"format", kProfileFormat},
           {"command", profile.command},
           {"gpu", profile.gpu},
+          {"settings", profile.settings},
           {"exit_status", profile.exit_status},
           {"error", profile.error.empty() ? ProfileJson() : ProfileJson(profile.error)},
           {"time_us", time_us},
@@ -182,6 +183,7 @@ Profile read_profile(const std::filesystem::path& path) {
                 [&](const ProfileJson& document) {
                   profile.command = document.at("command");
                   profile.gpu = document.at("gpu");
+                  profile.settings = document.value("settings", std::vector<std::string>());
                   profile.exit_status = document.at("exit_status");
                   if (!document.at("error").is_null()) profile.error = document.at("error");
                   profile.checked = document.at("checked");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include <fmt/core.h>
@@ -44,6 +45,11 @@ class Pairing {
   /// By their description.
   const std::map<std::string, std::int64_t>& left_over() const { return left_over_; }
 
+  bool has_left_over(const LaunchIdentity& launch) const {
+    return std::ranges::any_of(launch.names,
+                               [&](const std::string& name) { return kernels_left_over_.contains(name); });
+  }
+
  private:
   /// Some files give only the product of each three sizes.
   using Kind = std::tuple<std::string, std::uint64_t, std::uint64_t>;
@@ -58,18 +64,23 @@ class Pairing {
   void pair(const Profile& profile, const ProfiledDispatch& dispatch) {
     const Kind kind = kind_of(dispatch.kernel, dispatch);
     const auto launches = by_kind_.find(kind);
-    std::size_t& taken = taken_[{dispatch.recording, kind}];
-    if (launches != by_kind_.end() && taken < launches->second.size() &&
-        identities_[profile.launches[launches->second[taken]]].has_shape_of(dispatch)) {
-      of_launch_[launches->second[taken++]].push_back(&dispatch);
-    } else {
-      ++left_over_[dispatch_text(dispatch)];
+    // Shapes with one product, such as 2x4 and 4x2, each go through those launches at their own pace.
+    std::size_t& taken = taken_[{dispatch.recording, dispatch_text(dispatch)}];
+    for (; launches != by_kind_.end() && taken < launches->second.size(); ++taken) {
+      const std::size_t launch = launches->second[taken];
+      if (!identities_[profile.launches[launch]].has_shape_of(dispatch)) continue;
+      of_launch_[launch].push_back(&dispatch);
+      ++taken;
+      return;
     }
+    ++left_over_[dispatch_text(dispatch)];
+    kernels_left_over_.insert(dispatch.kernel);
   }
 
   std::vector<LaunchIdentity> identities_;  ///< Of the timed launches.
   std::map<Kind, std::vector<std::size_t>> by_kind_;
-  std::map<std::pair<int, Kind>, std::size_t> taken_;
+  std::map<std::pair<int, std::string>, std::size_t> taken_;
+  std::set<std::string> kernels_left_over_;
   std::vector<Dispatches> of_launch_;
   std::map<std::string, std::int64_t> left_over_;
 };
@@ -95,15 +106,25 @@ class ProgramJudge {
  public:
   ProgramJudge(const std::filesystem::path& folder, const Profile& profile, const CounterProfile& recorded,
                const ValidationOptions& options)
-      : folder_(folder), gpu_(profiled_gpu(profile, folder)), machine_(load_machine(gpu_)), options_(options) {
+      : folder_(folder),
+        gpu_(profiled_gpu(profile, folder)),
+        settings_(profile.settings),
+        machine_(load_machine(gpu_, settings_)),
+        options_(options) {
     common_ = {.gpu = machine_.name, .gpu_argument = gpu_, .source = recorded.tool};
     describe_device(recorded.device, machine_, common_);
     if (!recorded.device.target.empty()) {
-      gpu_for(recorded.device, gpu_, options.against);
+      if (const std::string fitting = gpu_for(recorded.device, "", options.against);
+          load_machine(fitting).target != machine_.target)
+        throw InputError(
+            options.against, 0,
+            fmt::format("this is a measurement of another target: {}; profile the program again with --gpu {}",
+                        recorded.device.target, fitting));
       const std::string measured = product_like(recorded.device, machine_.target);
       if (gpu_ == profile.gpu && measured != gpu_ && contains(lower_case(recorded.device.name), measured))
         common_.warnings.push_back(fmt::format("The profile is for {}; make it again with --gpu {}.", gpu_, measured));
     }
+    if (!settings_.empty()) common_.warnings.push_back("The program was profiled with " + joined(settings_, " ") + ".");
     if (!profile.error.empty()) common_.warnings.push_back("The simulated program did not finish: " + profile.error);
   }
 
@@ -131,7 +152,8 @@ class ProgramJudge {
     const auto from_saved_launch = [this, &launch](double (*find)(const Job&, const RunOptions&)) {
       return [this, &launch, find]() -> std::optional<double> {
         if (launch.launch_file.empty()) return std::nullopt;
-        return find(prepare({.input = folder_ / launch.launch_file}), {.save = false, .engine = options_.run.engine});
+        return find(prepare({.input = folder_ / launch.launch_file, .settings = settings_}),
+                    {.save = false, .engine = options_.run.engine});
       };
     };
     return {.time_us = launch.time.time_us,
@@ -146,6 +168,7 @@ class ProgramJudge {
 
   std::filesystem::path folder_;
   std::string gpu_;
+  std::vector<std::string> settings_;
   Machine machine_;
   const ValidationOptions& options_;
   Validation common_;
@@ -212,11 +235,23 @@ ValidationReport validate_program(const Request& request, const ValidationOption
                      fmt::format("no dispatch matches a launch of the program, which runs {}; this has {}",
                                  example(report.unmeasured), example(report.unsimulated)));
   }
+  std::set<std::string> judged;
+  for (const auto& [timed, matched] : by_timed) judged.insert(profile.timed[timed].kernel);
+  for (std::size_t timed = 0; timed < profile.timed.size(); ++timed) {
+    const std::string& kernel = profile.timed[timed].kernel;
+    if (pairing.has_left_over(pairing.identity(timed)) && judged.insert(kernel).second)
+      report.refused.push_back(fmt::format("{} is on both sides, but never with the same grid and block", kernel));
+  }
   for (auto& [timed, matched] : by_timed) {
     if (options.on_launch)
       options.on_launch(profile.timed[timed].kernel, static_cast<int>(report.launches.size()),
                         static_cast<int>(by_timed.size()));
     report.launches.push_back(judge.judge(profile.timed[timed], std::move(matched.first), matched.second));
+    if (unmeasured.contains(dispatch_text(pairing.identity(timed).dispatch))) {
+      report.launches.back().warnings.emplace_back(
+          "The recording has fewer calls of this kernel and shape. They are paired from the first, which is wrong if "
+          "it skipped early ones.");
+    }
   }
   if (std::ranges::all_of(report.launches, [](const Validation& launch) { return launch.rows.empty(); }))
     throw InputError(options.against, 0, "holds nothing to compare: no usable time, and no counter that is modelled");

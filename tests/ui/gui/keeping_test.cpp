@@ -85,6 +85,59 @@ TEST_CASE("a thread trace takes its GPU from the agent file beside it") {
   CHECK(gpu_with("2,GPU,304,gfx942,AMD Instinct MI325X\n") == "mi300x");
 }
 
+/// Doubles 64 numbers.
+struct Doubling {
+  explicit Doubling(Workspace& workspace) {
+    workspace.open(
+        Source{{.input = file, .block = Dimensions{64, 1, 1}, .arguments = {"buffer=f32,count=64,fill=index"}}});
+    settle(workspace);
+    REQUIRE(workspace.session.error() == "");
+  }
+
+  static std::string source(const std::string& statement) {
+    return "#include <hip/hip_runtime.h>\nextern \"C\" __global__ void twice(float* x) {\n  " + statement + "\n}\n";
+  }
+
+  testing::ScratchFolder folder;
+  fs::path file = folder.write("twice.hip", source("x[threadIdx.x] *= 2;"));
+};
+
+TEST_CASE("code that changes on disk is held to the baseline's outputs") {
+  Workspace workspace;
+  const Doubling kernel(workspace);
+  for (const auto& [statement, verdict] :
+       {std::pair("x[threadIdx.x] *= 3;", OutputCheck::Verdict::Different),
+        {"\n x[63 - threadIdx.x] += x[63 - threadIdx.x];", OutputCheck::Verdict::Same}}) {
+    write_file(kernel.file, Doubling::source(statement));
+    workspace.session.reload();
+    settle(workspace);
+    CHECK(workspace.run().outputs.verdict == verdict);
+  }
+}
+
+TEST_CASE("a workspace's edits open although their source is broken, and earlier baselines stay") {
+  Workspace workspace;
+  const Doubling kernel(workspace);
+  workspace.session.edit_listing("Pad", [&](Listing& listing) {
+    listing.insert_after(workspace.run().program().instructions[0].line, "s_nop 13");
+    return 1;
+  });
+  settle(workspace);
+  const fs::path saved = kernel.folder.path() / "day.cdnawork";
+  workspace.session.save(workspace_files(workspace.snapshot(), saved));
+  write_file(kernel.file, "no longer code");
+
+  Workspace later;
+  const Snippet other(later);
+  later.keep_baseline(later.shared_run());
+  const std::uint64_t kept = later.run().variant->id;
+  open_now(later, saved);
+  REQUIRE(later.session.error() == "");
+  CHECK(later.run().program().instructions[1].text == "s_nop 13");
+  CHECK(later.run().outputs.verdict == OutputCheck::Verdict::Unknown);
+  CHECK(later.baselines.find(kept) != nullptr);
+}
+
 TEST_CASE("a workspace of format 1 opens with its edits, layout, baselines and place") {
   Workspace workspace;
   open_now(workspace, kFirstFormat);

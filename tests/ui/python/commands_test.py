@@ -89,7 +89,7 @@ def test_the_time_does_not_depend_on_where_the_host_keeps_an_array():
     ([floats(), floats(), np.float64(2), 256], "is f64, but the kernel declares"),
     ([floats(), floats(), 2, 2.5], "argument 4 of scale is a float"),
     ([floats(), floats(), 2, 2**40], "is 1099511627776"),
-    ([floats(), 1234, 2, 256], "declares a pointer"),
+    ([floats(), 1234, 2, 256], "declares 'in', a pointer"),
     ([floats(), [1.0], 2, 256], "argument 2 is a list"),
     ([np.frombuffer(bytes(1024), np.float32), floats(), 2, 256], "read-only"),
 ])

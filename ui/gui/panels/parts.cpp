@@ -121,7 +121,7 @@ std::string verdict_text(const TimeChange& change, const Run& run) {
 
 Color verdict_color(const TimeChange& change, const Run& run) {
   if (run.is_wrong()) return kBad;
-  const bool unproven = run.outputs.verdict == OutputCheck::Verdict::Pending && change.verdict == TimeVerdict::Faster;
+  const bool unproven = !run.outputs.is_settled() && change.verdict == TimeVerdict::Faster;
   return unproven ? kDim : color_of(change.verdict);
 }
 

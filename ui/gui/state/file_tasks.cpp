@@ -36,7 +36,15 @@ FileTask export_task(std::string title, std::string note, std::string_view endin
               }};
 }
 
-/// The result with the findings as they stand after pricing and checking.
+/// As they stand after pricing and checking, so far.
+std::vector<Finding> findings_for_report(const Run& run) {
+  std::vector<Finding> findings = run.findings;
+  if (!run.outputs.is_settled())
+    findings.insert(findings.begin(),
+                    {.kind = "outputs_not_compared", .severity = Severity::Warning, .message = run.outputs.text});
+  return findings;
+}
+
 Result reviewed_result(const Run& run, std::vector<Finding> findings) {
   Result result = run.result;
   result.findings = std::move(findings);
@@ -53,7 +61,7 @@ FileTask report_task(Workspace& workspace) {
     const auto now = workspace.shared_run();
     const auto before = workspace.baseline() != nullptr ? workspace.session.baseline() : nullptr;
     const std::array names{before ? workspace.name_of_baseline(*before) : "", workspace.name_of_baseline(*now)};
-    workspace.write_later(files.front().path, [now, before, names, findings = now->findings,
+    workspace.write_later(files.front().path, [now, before, names, findings = findings_for_report(*now),
                                                earlier = before ? before->findings : std::vector<Finding>()] {
       const Result result = reviewed_result(*now, findings);
       return before ? html_report(reviewed_result(*before, earlier), result, names[0], names[1]) : html_report(result);

@@ -15,6 +15,8 @@ struct OutputCheck {
 
   Verdict verdict = Verdict::Unedited;
   std::string text;  ///< What was compared and found, in sentences.
+
+  bool is_settled() const { return verdict != Verdict::Pending && verdict != Verdict::Unknown; }
 };
 
 /// Runs both with values, in as many of the first workgroups as take about a second. Inputs that hold one value

@@ -49,7 +49,7 @@ class Review {
   // The simulator's loads land at once, so a missing wait changes no value here. It takes the checker too.
   void check_edits() {
     context_.stage("Comparing the outputs");
-    OutputCheck outputs = check_outputs(*run_->prepared, *run_->job, run_->result, options_.engine);
+    OutputCheck outputs = check_outputs(*run_->original, *run_->job, run_->result, options_.engine);
     const auto post_outputs = [&] { context_.post([run = run_, outputs] { run->outputs = outputs; }); };
     if (outputs.verdict == OutputCheck::Verdict::Different) {
       checked_.push_back({.kind = std::string(kOutputsChanged),
@@ -63,7 +63,7 @@ class Review {
     }
     std::string coverage;
     if (const std::int64_t errors = check();
-        errors > 0 && errors > errors_in(findings_of_checker(*run_->prepared, coverage)))
+        errors > 0 && errors > errors_in(findings_of_checker(*run_->original, coverage)))
       outputs = {OutputCheck::Verdict::Unsafe,
                  "The edits add a race or a hazard, so on hardware the outputs can differ."};
     post_outputs();
@@ -102,9 +102,9 @@ class Review {
 void review(const std::shared_ptr<Run>& run, const RunOptions& options, const Worker::Context& context) {
   if (!run->job || run->schedule) return;
   Review steps(run, options, context);
-  if (run->edited) steps.check_edits();  // First, since the verdict waits for it.
+  if (run->original) steps.check_edits();  // First, since the verdict waits for it.
   steps.price();
-  if (!run->edited) steps.check();
+  if (!run->original) steps.check();
   context.post([run] { run->reviewed = true; });
 }
 

@@ -62,6 +62,7 @@ struct Run {
   bool preview = false;         ///< Only the first workgroup ran.
   std::optional<Job> job;       ///< Absent for a trace.
   std::optional<Job> prepared;  ///< `job` before the user's settings and edits.
+  std::optional<Job> original;  ///< Whose outputs it should have: that of before an edit, in the window or on disk.
 
   /// What the hardware recorded, and how that differs from `result`.
   struct Measurement {

@@ -142,6 +142,7 @@ void Session::set_values(const std::vector<std::string>& settings, const std::st
 void Session::set_layout(std::shared_ptr<const LdsRemap> remap, const std::string& description) {
   change(description, [&](Variant& variant) {
     variant.remap = remap;
+    variant.remapped_code = run()->prepared ? Listing(run()->prepared->program).checksum() : 0;
     return true;
   });
 }
@@ -230,7 +231,8 @@ std::vector<SavedFile> Session::files_for(const std::filesystem::path& path) con
 }
 
 void Session::save(const std::vector<SavedFile>& files) {
-  for (const SavedFile& file : files) write_saved(file);
+  // The first names the others, so it comes last.
+  std::for_each(files.rbegin(), files.rend(), write_saved);
   guard_.note_saved(newest_edit(), files.front().path);
   guard_.proceed();
 }
@@ -238,6 +240,7 @@ void Session::save(const std::vector<SavedFile>& files) {
 void Session::start(Variant variant, std::optional<int> slot, bool preview) {
   RunOrder order{.variant = variant, .options = options_, .preview = preview};
   if (run() && variant.source == this->variant().source) order.prepared = run()->prepared;
+  if (const auto before = baseline() ? baseline() : run(); before && before->prepared) order.before = before->job;
   pending_ = std::move(variant);
   opening_ = false;
   restored_.clear();

@@ -6,7 +6,9 @@
 #include "model/machine/machine_file.h"
 #include "sim/formats/saved/saved_trace.h"
 #include "sim/formats/thread_trace/thread_trace.h"
+#include "sim/launch/launch_text.h"
 #include "sim/load/load.h"
+#include "sim/support/files.h"
 #include "sim/support/text.h"
 #include "sim/tools/schedule/generate/schedule_text.h"
 #include "ui/gui/state/conditions.h"
@@ -96,16 +98,51 @@ Job with_listing(Job job, const Listing& listing) {
   return job;
 }
 
-std::shared_ptr<Run> run_kernel(const RunOrder& order, const Worker::Context& context, const Deliver& deliver) {
-  const Variant& variant = order.variant;
-  const Job prepared = order.prepared ? *order.prepared : prepare(variant.source->request);
+/// A saved listing stands in for code that no longer loads. The flag says whether it has to.
+std::pair<Job, bool> prepare_or_recover(const Variant& variant) try {
+  return {prepare(variant.source->request), false};
+} catch (const InputError& error) {
+  if (!variant.listing) throw;
+  const TemporaryFolder folder;
+  Request request = variant.source->request;
+  const bool has_launch_file = lower_case(request.input.extension().string()) == ".toml";
+  std::filesystem::path& code = has_launch_file ? request.code : request.input;
+  code = folder.path() / std::filesystem::path(title_of(request.input)).replace_extension(".s");
+  write_file(code, variant.listing->text());
+  try {
+    return {prepare(request), true};
+  } catch (const InputError&) {
+    throw InputError(error);
+  }
+}
+
+/// Whether `before` is the same launch of the same files, from before they changed.
+bool is_earlier_version(const Job& before, const Job& now) {
+  return before.program->listing != now.program->listing && before.program->name == now.program->name &&
+         before.machine->target == now.machine->target &&
+         launch_text(before.launch, "/") == launch_text(now.launch, "/");
+}
+
+std::shared_ptr<Run> run_kernel(RunOrder order, const Worker::Context& context, const Deliver& deliver) {
+  Variant& variant = order.variant;
+  const auto [prepared, recovered] = order.prepared ? std::pair(*order.prepared, false) : prepare_or_recover(variant);
   Job job = variant.settings.empty() ? prepared : with_settings(prepared, variant.settings);
-  if (variant.listing && !(variant.frozen && variant.listing->began_as(*job.program)))
-    job = with_listing(std::move(job), *variant.listing);
-  return previewed(std::move(job), order, context, deliver, [&](Run& run) {
-    run.prepared = prepared;
-    if (variant.listing && !variant.frozen)
-      run.outputs = {OutputCheck::Verdict::Pending, "The outputs have not been compared yet."};
+  const bool edited = variant.listing && !variant.frozen;
+  const bool outdated = variant.listing && (recovered || !variant.listing->began_as(*job.program));
+  if (edited || outdated) job = with_listing(std::move(job), *variant.listing);
+  const std::uint32_t code = variant.listing ? variant.listing->checksum() : Listing(prepared.program).checksum();
+  if (variant.remapped_code != 0 && variant.remapped_code != code) variant.remap = nullptr;
+
+  std::optional<Job> original = edited && !outdated ? std::optional(prepared) : std::nullopt;
+  if (!variant.listing && order.before && is_earlier_version(*order.before, prepared)) original = order.before;
+  return previewed(std::move(job), order, context, deliver, [&, &unedited = prepared](Run& run) {
+    run.prepared = unedited;
+    run.original = original;
+    if (original) run.outputs = {OutputCheck::Verdict::Pending, "The outputs have not been compared yet."};
+    if (edited && outdated)
+      run.outputs = {
+          OutputCheck::Verdict::Unknown,
+          "The outputs were not compared: the code that was edited has changed on disk, or no longer loads."};
   });
 }
 
@@ -164,7 +201,10 @@ std::shared_ptr<Run> run_variant(const RunOrder& order, const Worker::Context& c
     // The replay of a thread trace adds settings of its own, which are among its assumptions.
     const std::vector<std::string> asked = settings_of(variant.source->request, variant.settings);
     run->changes = changes_of(*variant.source, run->measured ? asked : run->result.settings);
-    for (const LayoutProposal& move : variant.remap ? variant.remap->moves : std::vector<LayoutProposal>()) {
+    const bool lost_layout = variant.remap && run->job && !run->job->rearrange;
+    if (lost_layout) run->changes.emplace_back("layout dropped, as the code has changed");
+    for (const LayoutProposal& move :
+         variant.remap && !lost_layout ? variant.remap->moves : std::vector<LayoutProposal>()) {
       if (!move.map.is_identity()) run->changes.push_back("LDS layout " + move.address());
     }
     const ReplayRequest replayed{.trace = input, .settings = asked, .memory = variant.source->memory};

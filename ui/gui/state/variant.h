@@ -42,6 +42,7 @@ struct Variant {
   std::shared_ptr<const Listing> listing;    ///< Set once the assembly is edited.
   std::shared_ptr<const Schedule> schedule;  ///< Set once a schedule is edited.
   std::shared_ptr<const LdsRemap> remap;     ///< Set while a layout is tried.
+  std::uint32_t remapped_code = 0;           ///< The checksum of the code that it was found for, or 0.
   bool frozen = false;       ///< `listing` or `schedule` is no edit, but the code as it once was on disk.
   std::string changed_file;  ///< One that has changed on disk since it was read.
   CuId cu;                   ///< The one to record.
@@ -75,6 +76,7 @@ struct RunOrder {
   Variant variant;
   RunOptions options;
   std::optional<Job> prepared;  ///< Of the same source, if there is one already.
+  std::optional<Job> before;    ///< That it will be compared with.
   bool preview = false;         ///< Deliver the first workgroup before the whole launch.
 };
 

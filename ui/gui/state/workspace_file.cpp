@@ -215,7 +215,8 @@ std::vector<SavedFile> workspace_files(SavedWorkspace saved, const std::filesyst
   stored::for_each_variant(saved, [&](const Variant& variant) {
     const auto& program = variant.source->program;
     if (!program || !program->temporary || target.copies.contains(program->folder)) return;
-    const fs::path copy = target.data / std::to_string(target.copies.size() + 1);
+    // A baseline may still use the copy that an earlier save made of another folder.
+    const fs::path copy = target.data / fmt::format("{:016x}", fs::hash_value(program->folder));
     target.copies[program->folder] = copy;
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(program->folder)) {
       if (entry.is_regular_file())

@@ -1,6 +1,8 @@
 // The workspace's part in being saved and opened again.
 #include <algorithm>
 
+#include "sim/launch/launch_text.h"
+#include "sim/support/text.h"
 #include "ui/gui/state/workspace_file.h"
 
 namespace cdnasim::gui {
@@ -15,6 +17,10 @@ void spell_out_options(Variant& variant, const RunOptions& options) {
   const RunOptions in_force = options_for(source, options);
   source.samples = in_force.engine.allow_sampling;
   source.values = in_force.values;
+  for (int position = 0; std::string& argument : source.request.arguments) {
+    if (contains(argument, "file")) argument = argument_text(parse_argument(argument, position), "/");
+    ++position;
+  }
   variant.source = std::make_shared<const Source>(std::move(source));
 }
 
@@ -81,14 +87,24 @@ void Workspace::finish_restoring() {
   launches = nullptr;
   validation = saved->validation;
   measured = saved->measured;
-  bookmarks = saved->bookmarks;
+  // What was kept before may be saved nowhere, so it stays unless the workspace has its like.
+  for (Bookmark& mine : std::exchange(bookmarks, saved->bookmarks)) {
+    if (std::ranges::count(saved->bookmarks, mine.name, &Bookmark::name) == 0) bookmarks.push_back(std::move(mine));
+  }
   for (auto& [name, number] : pages_) number = 0;
   for (const auto& [name, number] : saved->pages) pages_[name] = number;
   for (const auto& [name, number] : saved->panes) {
     if (!is_about_window(name)) preferences.numbers[name] = number;
   }
+  const std::vector<KeptBaseline> earlier = baselines.all();
   baselines.clear();
   for (const KeptBaseline& kept : saved->baselines) add_baseline(kept);
+  for (const KeptBaseline& mine : earlier) {
+    const auto is_like = [&](const KeptBaseline& kept) {
+      return kept.name == mine.name && kept.saved_us == (mine.run ? mine.run->result.time_us : mine.saved_us);
+    };
+    if (!mine.name.empty() && std::ranges::none_of(saved->baselines, is_like)) add_baseline(mine);
+  }
   wanted_baseline_ = {saved->baseline, saved->baseline_is_chosen, saved->place.range};
   trail_ = saved->trail;
   left_.reset();

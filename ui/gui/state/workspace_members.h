@@ -83,6 +83,7 @@ void members(auto& key, Variant& it) {
   key("source", it.source);
   key("settings", it.settings);
   key("remap", it.remap);
+  key("remapped_code", it.remapped_code);
   key("recorded", it.cu);
   key("schedule", it.schedule);
   key("listing", it.listing);
