@@ -158,7 +158,7 @@ TEST_CASE("what a thread trace or unknown addresses hide is not shown as idle or
   Headless window(kWide);
   window.workspace.open(trace.path());
   settle(window.workspace);
-  CHECK(shows_in(window, View::Device, "XCD 7 not traced"));
+  CHECK(shows_in(window, View::Device, "Only the traced waves are known"));
   CHECK(shows_in(window, View::Device, "HBM unknown"));
   CHECK(shows_in(window, View::Compare, "TCC_HIT unknown"));
   for (const char* text : {"idle", "0 B"}) CHECK_FALSE(shows_in(window, View::Device, text));

@@ -45,8 +45,8 @@ void DevicePanel::draw() {
   const int page = choose_page("device", {"CUs and L2", "Grid and buffers", "GEMM grid order"});
   if (page == 2) return grid_.draw();
   if (page == 0)
-    return divide("l2", Axis::SideBySide, 0.38F, in_pane("cus", [&] { draw_cus(); }),
-                  in_pane("caches", [&] { draw_caches(); }));
+    return divide(run().replayed ? "device" : "l2", Axis::SideBySide, run().replayed ? 0.72F : 0.38F,
+                  in_pane("cus", [&] { draw_cus(); }), in_pane("caches", [&] { draw_caches(); }));
   if (result().grid[0] == 0)
     return empty_state("No grid", "A trace holds only part of its launch. Open its launch file.");
   const Draw buffers = in_pane("buffers", [&] {
@@ -106,13 +106,23 @@ void DevicePanel::draw_cus() {
   axis.draw_ruler(ruler);
   const int columns = columns_of(grid), per_xcd = result().cus_per_xcd,
             most = std::max(result().occupancy.workgroups_per_cu, 1);
-  for (int xcd = 0; xcd < result().xcds; ++xcd) {
-    const Box band = grid.row(xcd, result().xcds).inset(0, px(2));
-    label(names.row(xcd, result().xcds), fmt::format("XCD {}", xcd), {xcd_color(xcd), Font::Small});
+  // A trace holds a CU or a few, which then get all the room.
+  const auto shown = [&](int count, const auto& place_of) {
+    std::vector<int> numbers;
+    for (int number = 0; number < count; ++number) {
+      if (!run().replayed || run().device.is_used(place_of(number))) numbers.push_back(number);
+    }
+    return numbers;
+  };
+  const std::vector<int> xcds = shown(result().xcds, std::identity());
+  for (int place = 0; const int xcd : xcds) {
+    const Box band = grid.row(place, static_cast<int>(xcds.size())).inset(0, px(2));
+    label(names.row(place++, static_cast<int>(xcds.size())), fmt::format("XCD {}", xcd), {xcd_color(xcd), Font::Small});
     fill(band, kBackground);
     if (!run().device.is_used(xcd)) label(band, absence_text(run()), {kFaint, Font::Small, Align::Center});
-    for (int cu = 0; cu < per_xcd; ++cu) {
-      const Box row = band.row(cu, per_xcd);
+    const std::vector<int> cus = shown(per_xcd, [&](int cu) { return CuId{xcd, cu}; });
+    for (int line = 0; const int cu : cus) {
+      const Box row = band.row(line++, static_cast<int>(cus.size()));
       for (const DeviceMap::Stretch& stretch : stretches_[xcd * per_xcd + cu]) {
         Box box = row.columns(share(stretch.first_column, columns), share(stretch.end_column, columns));
         if (stretch.starts_workgroup) box.cut_left(1);
