@@ -173,7 +173,7 @@ TEST_CASE("a damaged or newer workspace is refused with its cause, and replaces 
   CHECK_CONTAINS(error_with("\"period\": 128", "\"period\": 0"), "'period' is out of range");
   CHECK_CONTAINS(error_with("\"position\": ", "\"position\": 9"), "'position' is out of range");
   CHECK_CONTAINS(error_with("\"steps\": [", "\"steps\": 3, \"x\": ["), "'steps' has a value of the wrong kind");
-  CHECK_CONTAINS(error_with("version_1.s", "gone.s"), "gone.s");
+  CHECK_CONTAINS(error_with("version_1.s", "gone.toml"), "gone.toml");
   CHECK(workspace.run().title == "loop.s");
   CHECK(workspace.bookmarks.at(0).name == "ds_read_b32");
   CHECK_CONTAINS(testing::error_message([&] { save_workspace(workspace, snippet.file); }), "another kind of file");
