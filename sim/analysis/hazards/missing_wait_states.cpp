@@ -157,7 +157,8 @@ Finding finding_of(const Program& program, InstructionIndex second, const Shortf
   finding.edit = CodeEdit{.at = second, .lines = nops_for(shortfall.missing())};
   finding.fix = fmt::format("Add {} before {}.", joined(finding.edit->lines, " and "), line_of(program, second));
   if (states.certain < states.required && shortfall.states < states.certain) {
-    finding.fix += fmt::format(" {} was enough on hardware.", joined(nops_for(states.certain - shortfall.states), " and "));
+    finding.fix +=
+        fmt::format(" {} was enough on hardware.", joined(nops_for(states.certain - shortfall.states), " and "));
   }
   return finding;
 }

@@ -214,7 +214,8 @@ std::string CheckCoverage::sentence() const {
   if (!workgroups.empty() && workgroups.size() <= kMostListed)
     which = fmt::format("workgroups {} of {}", fmt::join(workgroups, ", "), count(launch_workgroups));
   return fmt::format(
-      "The check ran {}: {} wave instructions and {} LDS accesses, reaching {} of the kernel's {} instructions. Wait states were "
+      "The check ran {}: {} wave instructions and {} LDS accesses, reaching {} of the kernel's {} instructions. Wait "
+      "states were "
       "checked on every path, and everything else only on the paths that ran.",
       workgroups.size() == launch_workgroups ? "every workgroup" : which, with_commas(wave_instructions),
       with_commas(lds_accesses), instructions_run, instructions);
