@@ -92,7 +92,7 @@ std::vector<std::string> short_names(const std::vector<std::string>& names, std:
       }
       if (const int count = ++uses[text]; count > 1) {
         const std::string number = fmt::format(" #{}", count);
-        text = start_of(text, columns - number.size()) + number;
+        text = start_of(text, columns - number.size()).append(number);
       }
       shortened[name] = text;
     }

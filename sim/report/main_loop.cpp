@@ -102,9 +102,11 @@ std::string report_of(const MainLoop& given, const OptimizedLoop& optimized, con
   for (const std::string& cause : optimized.rejected) page.line("  A faster order was dropped, because {}.", cause);
   if (!optimized.improved) return page.text;
   page.line("  The launch is {}.", optimized.change.text());
-  page.paragraph("  ",
-                 "On {}, it gives the same values, and check finds no new error. --emit FILE.s writes the kernel.",
-                 counted(optimized.verified_workgroups, "workgroup"));
+  const std::string values =
+      optimized.verified_workgroups > 0
+          ? fmt::format("On {}, it gives the same values", counted(optimized.verified_workgroups, "workgroup"))
+          : "It has no buffer whose values could be compared";
+  page.paragraph("  ", "{}, and check finds no new error. --emit FILE.s writes the kernel.", values);
   return page.text;
 }
 

@@ -42,6 +42,11 @@ TEST_CASE("a schedule's kernel is emitted, and checked like any other") {
   CHECK(checked["coverage"]["lds_accesses"] == 4 * 8 * (32 + 16));
 }
 
+TEST_CASE_FIXTURE(ScratchFolder, "an emitted kernel does not replace its input") {
+  const std::string kernel = write("k.s", "s_endpgm\n");
+  CHECK_CONTAINS(cdnasim_output({"schedule", kernel, "--emit", kernel}).err, "would overwrite this input");
+}
+
 TEST_CASE("a malformed schedule is bad input") {
   const ProcessOutput output = cdnasim_output({"schedule", "kernels/schedules/nt_draft.py", "--buffers", "2"});
   CHECK(output.status == 2);

@@ -78,15 +78,28 @@ bool holds_kernel(const std::filesystem::path& path) {
   return std::ranges::count(kCode, path.extension().string()) > 0;
 }
 
+void refuse_to_overwrite(const ScheduleArguments& options, const std::filesystem::path& input) {
+  if (std::error_code absent; std::filesystem::equivalent(options.emit, input, absent))
+    throw InputError(options.emit, 0, "--emit would overwrite this input; give it another name");
+}
+
 ExitStatus main_loop_action(ScheduleArguments& options, Terminal& terminal) {
   if (options.files.size() > 1) throw InputError("give one kernel; cdnasim compare sets two side by side");
   const LoopRequest& loop = options.loop;
-  if (!(loop.tile + loop.layout + loop.dtype).empty() || options.default_schedule || options.schedule.latency > 0)
+  const TileMapping& mapping = options.schedule.mapping;
+  const bool shaped =
+      !(loop.tile + loop.layout + loop.dtype + loop.wave_group + loop.vector_widths + loop.mfma).empty() ||
+      loop.buffers > 0;
+  const bool mapped =
+      mapping.wgm != TileMapping{}.wgm || mapping.wgm_xcc != TileMapping{}.wgm_xcc || mapping.stagger > 0;
+  if (shaped || mapped || options.default_schedule || options.schedule.latency > 0)
     throw InputError(
-        "--tile, --layout, --dtype, --default and --latency are for a custom schedule, and this is a kernel");
+        "--tile, --buffers, --wgm, --default, --latency and the like are for a custom schedule, and this is a kernel");
   options.request.input = options.files.front();
   if (options.schedule.gemm) options.request = with_gemm_launch(options.request, *options.schedule.gemm);
-  const MainLoop given = time_main_loop(prepare(options.request), options.run.engine);
+  const Job job = prepare(options.request);
+  refuse_to_overwrite(options, job.launch.code);
+  const MainLoop given = time_main_loop(job, options.run.engine);
   std::optional<OptimizedLoop> found;
   if (options.optimize) found = optimize_loop(given, search_options(options, terminal), options.run.engine);
   if (!options.emit.empty()) write_file(options.emit, (found ? found->loop : given).job.program->listing);
@@ -96,6 +109,7 @@ ExitStatus main_loop_action(ScheduleArguments& options, Terminal& terminal) {
 
 ExitStatus schedule_action(ScheduleArguments& options, Terminal& terminal) {
   if (options.files.empty()) throw InputError("FILE is required (see --help)");
+  for (const std::string& file : options.files) refuse_to_overwrite(options, file);
   if (std::ranges::any_of(options.files, [](const std::string& file) { return holds_kernel(file); }))
     return main_loop_action(options, terminal);
   ScheduleOptions timing = with_common_options(options.schedule, options);

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <regex>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -48,6 +49,9 @@ class GemmFiller {
     if (contains(name, "_GG_")) refuse("--gemm does not fill in a grouped GEMM, whose arguments lie in a buffer");
     if (has("Synchronizer")) refuse("--gemm does not fill in a kernel that reduces its splits of K by itself");
     read_tile();
+    require_multiple("M", product.m, "Free0");
+    require_multiple("N", product.n, "Free1");
+    require_multiple("K", product.k, "Summation");
   }
 
   GemmLaunch fill() {
@@ -94,6 +98,14 @@ class GemmFiller {
     }
   }
 
+  /// hipBLASLt chooses the kernel only for sizes that meet its assertions.
+  void require_multiple(std::string_view side, std::int64_t size, std::string_view index) const {
+    const std::string key = fmt::format("Assert{}ElementMultiple", index);
+    const std::int64_t multiple = parse_integer(group_in(listing_after(key), "^\\w+: *([0-9]{1,6})")).value_or(0);
+    if (multiple > 0 && size % multiple != 0)
+      refuse(fmt::format("{} is {}, but the kernel's {} asks for a multiple of {}", side, size, key, multiple));
+  }
+
   /// Some generators list the sizes first, although the two words about the launch come before them.
   std::vector<std::string> names() const {
     std::vector<std::string> names;
@@ -126,7 +138,8 @@ class GemmFiller {
         fmt::format("buffer={},count={}{}", type_of(name), rows * columns, name == "D" ? "" : ",fill=random"),
         fmt::format("{} by {}, column-major", rows, columns)};
     known["stride" + name + "0"] = {fmt::format("u32={}", rows), "from column to column"};
-    known["stride" + name + "1"] = {fmt::format("u32={}", rows * columns), "from batch to batch"};
+    const std::int64_t batch_stride = std::in_range<std::uint32_t>(rows * columns) ? rows * columns : 0;  // One batch.
+    known["stride" + name + "1"] = {fmt::format("u32={}", batch_stride), "from batch to batch"};
   }
 
   std::map<std::string, GemmArgument> known_arguments(std::int64_t workgroups) const {

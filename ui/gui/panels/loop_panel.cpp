@@ -165,7 +165,8 @@ void LoopPanel::move_chosen(int slot) {
   const InstructionIndex moved = cell.step.instruction;
   rewrite(fmt::format("Move {} to {}", run().instruction(moved).mnemonic, slot),
           [=](const Run& from, const Worker::Context& /*context*/) {
-            return Rewrite{listing_with_move(from.program(), from.result.loops.front(), moved, place), ""};
+            const Defines defines = from.job ? from.job->launch.defines : Defines{};
+            return Rewrite{listing_with_move(from.program(), from.result.loops.front(), moved, place, defines), ""};
           });
 }
 

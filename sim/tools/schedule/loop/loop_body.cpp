@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "sim/support/error.h"
+#include "sim/support/text.h"
 
 namespace cdnasim::reorder {
 namespace {
@@ -16,6 +17,7 @@ namespace {
 using check::InstructionFacts;
 
 constexpr InstructionIndex kLongestLoop = 8192;
+constexpr InstructionIndex kLongestJumpSequence = 6;
 
 /// Their effect depends on their address, or on code that is not in the loop.
 constexpr std::string_view kUnmovable[] = {"s_getpc", "s_setpc", "s_swappc", "s_call"};
@@ -44,6 +46,17 @@ bool writes_memory(const InstructionFacts& facts) {
   return facts.timing.unit == Unit::Vmem && facts.timing.memory.op != MemoryOp::Load;
 }
 
+/// A counter's largest value waits for nothing, but still tells that any operations beyond it have completed.
+int completed(int issued, int count, int largest) {
+  return count < largest || issued > largest ? issued - count : Complete::kNothing;
+}
+
+/// Code that crossed such a line would be wrong when the file is assembled with other definitions.
+bool is_conditional(std::string_view line) {
+  const std::string text = lower_case(trim(line));
+  return text.starts_with(".if") || text.starts_with(".else") || text.starts_with(".endif");
+}
+
 /// The last writer of each register, and its readers since.
 class RegisterHistory {
  public:
@@ -65,9 +78,25 @@ class RegisterHistory {
 }  // namespace
 
 void Complete::include(const Complete& other) {
-  for (const int counter : {kLdsCounter, kMemoryCounter})
+  for (const int counter : {kLdsCounter, kMemoryCounter}) {
     counts[counter] = std::max(counts[counter], other.counts[counter]);
-  scalar |= other.scalar;
+    drained[counter] |= other.drained[counter];
+  }
+}
+
+InstructionIndex jump_target(const Program& program, InstructionIndex index) {
+  const Instruction& start = program.instructions[index];
+  if (start.mnemonic != "s_getpc_b64") return start.branch_target;
+  const std::size_t end = std::min<std::size_t>(index + kLongestJumpSequence, program.instructions.size());
+  for (std::size_t next = index + 1; next < end; ++next) {
+    if (!program.instructions[next].mnemonic.starts_with("s_add_")) continue;
+    std::int64_t distance = 0;
+    for (const Operand& operand : program.instructions[next].operands) {
+      if (operand.kind == Operand::Kind::Integer) distance += static_cast<std::int32_t>(operand.integer);
+    }
+    if (distance != 0) return program.index_at(start.address + start.size + distance);
+  }
+  return kNoInstruction;
 }
 
 LoopBody::LoopBody(const Program& program, const Loop& loop) : program_(program), facts_(check::facts_of(program)) {
@@ -78,7 +107,8 @@ LoopBody::LoopBody(const Program& program, const Loop& loop) : program_(program)
     const InstructionFacts& one = facts_[index];
     const bool inside = index >= loop.first && index <= loop.last;
     if (counter_of(one) >= 0) loaded_[counter_of(one)] |= one.use.writes;
-    if (one.timing.unit == Unit::Smem || one.timing.memory.flat) loaded_out_of_order_ |= one.use.writes;
+    if (one.timing.unit == Unit::Smem || one.timing.memory.flat) loaded_out_of_order_[kLdsCounter] |= one.use.writes;
+    if (one.timing.memory.flat) loaded_out_of_order_[kMemoryCounter] |= one.use.writes;
     fills_lds_ |= one.timing.memory.to_lds;
     stores_ |= inside && writes_memory(one);
     if (inside && starts_with_any(one, kUnmovable)) {
@@ -96,7 +126,13 @@ LoopBody::LoopBody(const Program& program, const Loop& loop) : program_(program)
 
 void LoopBody::find_stretches(const Loop& loop) {
   std::set<InstructionIndex> labels;
-  for (const Instruction& instruction : program_.instructions) labels.insert(instruction.branch_target);
+  for (InstructionIndex index = 0; index < facts_.size(); ++index) labels.insert(jump_target(program_, index));
+  const std::vector<std::string_view> lines = split(program_.listing, '\n');
+  for (InstructionIndex index = loop.first + 1; index <= loop.last; ++index) {
+    for (int line = program_.instructions[index - 1].line + 1; line < program_.instructions[index].line; ++line) {
+      if (is_conditional(lines.at(line - 1))) labels.insert(index);
+    }
+  }
   bool indexed = false;
   for (InstructionIndex index = loop.first; index <= loop.last; ++index) {
     const std::string& mnemonic = program_.instructions[index].mnemonic;
@@ -129,16 +165,17 @@ void LoopBody::add_nodes(Stretch& stretch) {
     const InstructionFacts& facts = facts_[index];
     const TimingClass& timing = facts.timing;
     if (!stretch.fixed && timing.kind == TimingKind::WaitCount) {
-      given.include({{timing.lgkmcnt < kMaxLgkmcnt ? issued[kLdsCounter] - timing.lgkmcnt : Complete::kNothing,
-                      timing.vmcnt < kMaxVmcnt ? issued[kMemoryCounter] - timing.vmcnt : Complete::kNothing},
-                     timing.lgkmcnt == 0});
+      given.include({{completed(issued[kLdsCounter], timing.lgkmcnt, kMaxLgkmcnt),
+                      completed(issued[kMemoryCounter], timing.vmcnt, kMaxVmcnt)},
+                     {timing.lgkmcnt == 0, timing.vmcnt == 0 && loaded_out_of_order_[kMemoryCounter].any()}});
     }
     if (!stretch.fixed && (timing.kind == TimingKind::WaitCount || timing.kind == TimingKind::Nop)) continue;
     Node node{index, counter_of(facts), memory_needs(facts, given), {}, static_cast<int>(&stretch - stretches_.data())};
     for_each_register(facts.use.reads | facts.use.writes, [&](int bit) {
       // What was loaded before the stretch had arrived where its register was first used, or else was not needed yet.
-      Complete earlier{.scalar = loaded_out_of_order_[bit] && given.scalar};
+      Complete earlier;
       for (const int counter : {kLdsCounter, kMemoryCounter}) {
+        earlier.drained[counter] = loaded_out_of_order_[counter][bit] && given.drained[counter];
         if (loaded_[counter][bit]) earlier.counts[counter] = std::min(given.counts[counter], 0);
       }
       const bool settled = of_register[bit].has_value();

@@ -22,10 +22,13 @@ struct Complete {
   static constexpr int kNothing = std::numeric_limits<int>::min() / 2;
 
   std::array<int, 2> counts{kNothing, kNothing};
-  bool scalar = false;  ///< Scalar loads return in any order, so it is all of them or none.
+  std::array<bool, 2> drained{};  ///< Scalar and flat loads return in any order, so only a count of 0 covers them.
 
   void include(const Complete& other);
 };
+
+/// Where a branch leads, or the jump that an s_getpc_b64 and an added constant prepare. Otherwise kNoInstruction.
+InstructionIndex jump_target(const Program& program, InstructionIndex index);
 
 /// The nodes of a loop in the order in which they are to run.
 using Order = std::vector<int>;
@@ -77,7 +80,7 @@ class LoopBody {
   std::vector<Node> nodes_;
   std::vector<Stretch> stretches_;
   std::array<RegisterSet, 2> loaded_;  ///< What each counter's operations write, anywhere in the program.
-  RegisterSet loaded_out_of_order_;
+  std::array<RegisterSet, 2> loaded_out_of_order_;
   bool fills_lds_ = false;  ///< The program loads from memory into LDS.
   bool stores_ = false;     ///< The loop writes memory.
 };

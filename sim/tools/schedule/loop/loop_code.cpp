@@ -153,7 +153,8 @@ void LoopWriter::add_stretch(const Arrangement& arrangement, int number, std::ve
   const auto wait_for = [&](const Complete& needs, int position) {
     Slot wait{.stretch = number};
     for (const int counter : {kLdsCounter, kMemoryCounter}) {
-      if (needs.counts[counter] <= done.counts[counter]) continue;
+      if (needs.drained[counter] && !done.drained[counter]) wait.counts[counter] = 0;
+      if (wait.counts[counter] == 0 || needs.counts[counter] <= done.counts[counter]) continue;
       const std::vector<int>& issued = issued_at[counter];
       const int old_enough = position - arrangement.ages[counter];
       const auto old = static_cast<int>(std::ranges::upper_bound(issued, old_enough) - issued.begin());
@@ -161,13 +162,12 @@ void LoopWriter::add_stretch(const Arrangement& arrangement, int number, std::ve
           old_enough >= stretch.first_node ? std::max(old, needs.counts[counter]) : needs.counts[counter];
       wait.counts[counter] = std::min(static_cast<int>(issued.size()) - covered, kNoCount[counter] - 1);
     }
-    if (needs.scalar && !done.scalar) wait.counts[kLdsCounter] = 0;
     if (wait.counts == kNoCount) return;
     for (const int counter : {kLdsCounter, kMemoryCounter}) {
       if (wait.counts[counter] < kNoCount[counter])
         done.counts[counter] = static_cast<int>(issued_at[counter].size()) - wait.counts[counter];
+      done.drained[counter] |= wait.counts[counter] == 0;
     }
-    done.scalar |= wait.counts[kLdsCounter] == 0;
     slots.push_back(wait);
   };
 

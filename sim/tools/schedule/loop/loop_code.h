@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "sim/run/run.h"
 #include "sim/tools/schedule/loop/loop_body.h"
 
 namespace cdnasim::reorder {
@@ -50,6 +51,6 @@ class LoopWriter {
 };
 
 /// The program's listing with the loop replaced, assembled. Throws InputError if the listing's lines do not allow that.
-Program program_with(const LoopBody& body, const std::vector<Slot>& slots);
+Program program_with(const LoopBody& body, const std::vector<Slot>& slots, const Defines& defines = {});
 
 }  // namespace cdnasim::reorder

@@ -46,56 +46,85 @@ std::string listing_with(const LoopBody& body, const std::vector<Slot>& slots, b
   return listing;
 }
 
-/// Whether `made` is the old program with the slots in place of its loop, and with every branch to the same place.
-bool is_faithful(const LoopBody& body, const std::vector<Slot>& slots, const Program& made) {
-  const Program& old = body.program();
-  std::vector<std::pair<std::string, InstructionIndex>> expected;
-  std::map<InstructionIndex, InstructionIndex> moved_to;
-  const auto keep = [&](InstructionIndex first, std::size_t end) {
-    for (InstructionIndex index = first; index < end; ++index) {
-      moved_to[index] = static_cast<InstructionIndex>(expected.size());
-      expected.emplace_back(old.instructions[index].mnemonic, old.instructions[index].branch_target);
-    }
-  };
-  keep(0, body.first());
-  for (int stretch = 0; const Slot& slot : slots) {
-    for (; stretch <= slot.stretch; ++stretch)
-      moved_to[body.stretches()[stretch].first] = static_cast<InstructionIndex>(expected.size());
-    for (const std::string& text : slot_text(old, slot)) expected.emplace_back(text, kNoInstruction);
-    if (slot.instruction != kNoInstruction) expected.back().second = old.instructions[slot.instruction].branch_target;
-  }
-  const std::size_t loop_end = expected.size();
-  keep(body.end(), old.instructions.size());
+/// Alignment may pad the code after the loop differently.
+bool is_padding(const Instruction& instruction) {
+  return instruction.mnemonic == "s_nop" || instruction.mnemonic == "s_code_end";
+}
 
-  // Alignment may pad the code after the loop differently.
-  const std::size_t sure = std::min(loop_end + 1, expected.size());
-  if (made.instructions.size() < sure) return false;
-  for (std::size_t index = 0; index < loop_end; ++index) {
-    const Instruction& instruction = made.instructions[index];
-    const auto& [text, target] = expected[index];
-    if (target == kNoInstruction && text != (index < body.first() ? instruction.mnemonic : instruction.text))
-      return false;
-    if (target < body.end() && moved_to.at(target) != instruction.branch_target) return false;
-  }
-  const auto real = [](const Instruction& instruction) {
-    return instruction.mnemonic != "s_nop" && instruction.mnemonic != "s_code_end";
+InstructionIndex past_padding(const Program& program, InstructionIndex index) {
+  while (index < program.instructions.size() && is_padding(program.instructions[index])) ++index;
+  return index;
+}
+
+/// Where the old program's instructions stand in `made`. For the loop, only where each stretch starts is known.
+using Places = std::map<InstructionIndex, InstructionIndex>;
+
+/// Nothing unless `made` is the old program with the slots in place of its loop.
+std::optional<Places> places_in(const Program& made, const LoopBody& body, const std::vector<Slot>& slots) {
+  const Program& old = body.program();
+  Places places;
+  InstructionIndex at = 0;
+  const auto next_is = [&](std::string Instruction::* member, const std::string& expected) {
+    return at < made.instructions.size() && made.instructions[at].*member == expected;
   };
-  return std::count_if(made.instructions.begin() + static_cast<std::ptrdiff_t>(loop_end), made.instructions.end(),
-                       real) == std::count_if(old.instructions.begin() + body.end(), old.instructions.end(), real);
+  for (; at < body.first(); ++at) {
+    if (!next_is(&Instruction::mnemonic, old.instructions[at].mnemonic)) return std::nullopt;
+    places[at] = at;
+  }
+  for (int stretch = 0; const Slot& slot : slots) {
+    for (; stretch <= slot.stretch; ++stretch) places[body.stretches()[stretch].first] = at;
+    const std::vector<std::string> texts = slot_text(old, slot);
+    for (const std::string& text : texts) {
+      const bool branches = &text == &texts.back() && slot.instruction != kNoInstruction &&
+                            old.instructions[slot.instruction].branch_target != kNoInstruction;
+      if (branches ? !next_is(&Instruction::mnemonic, old.instructions[slot.instruction].mnemonic)
+                   : !next_is(&Instruction::text, text))
+        return std::nullopt;
+      ++at;
+    }
+  }
+  for (InstructionIndex index = body.end(); index < old.instructions.size(); ++index) {
+    places[index] = at;
+    if (is_padding(old.instructions[index])) continue;
+    at = past_padding(made, at);
+    if (!next_is(&Instruction::mnemonic, old.instructions[index].mnemonic)) return std::nullopt;
+    ++at;
+  }
+  return past_padding(made, at) == made.instructions.size() ? std::optional(places) : std::nullopt;
+}
+
+/// Throws unless every jump leads where it did. One that is written as a number does not follow the loop's new size.
+void require_same_jumps(const Program& old, const Program& made, const Places& places) {
+  for (const auto& [index, place] : places) {
+    const InstructionIndex target = jump_target(old, index);
+    if (target == kNoInstruction) continue;
+    InstructionIndex jump = place;  // New waits may come first.
+    while (made.instructions[jump].mnemonic != old.instructions[index].mnemonic) ++jump;
+    if (past_padding(made, jump_target(made, jump)) == past_padding(made, places.at(target))) continue;
+    throw InputError(old.file, old.listing_is_input ? old.instructions[index].line : 0,
+                     fmt::format("the loop cannot be rewritten, because {} jumps a fixed number of bytes across it. "
+                                 "Give assembly that names a label there",
+                                 check::mention(old, index)));
+  }
 }
 
 }  // namespace
 
-Program program_with(const LoopBody& body, const std::vector<Slot>& slots) {
+Program program_with(const LoopBody& body, const std::vector<Slot>& slots, const Defines& defines) {
   const Program& old = body.program();
+  const LoadOptions options{old.target, old.symbol, old.listing_is_input ? defines : Defines{}};
   std::string cause = "its instructions share their lines with labels or with other code, as in a macro";
   for (const bool verbatim : {true, false}) {
+    Program made;
     try {
-      Program made =
-          load_assembly(listing_with(body, slots, verbatim), old.file, {.target = old.target, .kernel = old.symbol});
-      if (is_faithful(body, slots, made)) return made;
+      made = load_assembly(listing_with(body, slots, verbatim), old.file, options);
     } catch (const InputError& error) {
       if (!verbatim) cause += fmt::format(" ({})", error.what());
+      continue;
+    }
+    if (const std::optional<Places> places = places_in(made, body, slots)) {
+      require_same_jumps(old, made, *places);
+      return made;
     }
   }
   throw InputError(old.file, old.instructions[body.first()].line,

@@ -70,8 +70,8 @@ std::vector<LoopStep> steps_of(const Result& result, const Loop& loop) {
   return steps;
 }
 
-std::string listing_with_move(const Program& program, const Loop& loop, InstructionIndex moved,
-                              InstructionIndex place) {
+std::string listing_with_move(const Program& program, const Loop& loop, InstructionIndex moved, InstructionIndex place,
+                              const Defines& defines) {
   const reorder::LoopBody body(program, loop);
   const auto node_at = [&](InstructionIndex index) {
     return static_cast<int>(std::ranges::lower_bound(body.nodes(), index, {}, &reorder::Node::instruction) -
@@ -84,7 +84,7 @@ std::string listing_with_move(const Program& program, const Loop& loop, Instruct
   if (arrangement.order == body.own_order())
     throw InputError(fmt::format("{} cannot move there: a dependence, a label or a branch is in the way",
                                  check::mention(program, moved)));
-  return reorder::program_with(body, reorder::LoopWriter(body).slots_of(arrangement)).listing;
+  return reorder::program_with(body, reorder::LoopWriter(body).slots_of(arrangement), defines).listing;
 }
 
 OptimizedLoop optimize_loop(const MainLoop& given, const OptimizeOptions& search, const EngineOptions& options) {
@@ -94,7 +94,7 @@ OptimizedLoop optimize_loop(const MainLoop& given, const OptimizeOptions& search
   std::vector<MainLoop> faster;
   for (const auto& slots : arena.execute([&] { return reorder::search_orders(body, replay, search); })) {
     Job job = given.job;
-    job.program = std::make_shared<const Program>(reorder::program_with(body, slots));
+    job.program = std::make_shared<const Program>(reorder::program_with(body, slots, job.launch.defines));
     MainLoop timed = time_main_loop(job, options);
     if (timed.result.time_us < given.result.time_us) faster.push_back(std::move(timed));
   }
@@ -109,7 +109,9 @@ OptimizedLoop optimize_loop(const MainLoop& given, const OptimizeOptions& search
     }
     found.loop = std::move(candidate);
     found.improved = true;
-    found.verified_workgroups = static_cast<int>(std::min<std::uint64_t>(given.result.workgroups, kVerifiedWorkgroups));
+    if (!expected.buffers.empty())
+      found.verified_workgroups =
+          static_cast<int>(std::min<std::uint64_t>(given.result.workgroups, kVerifiedWorkgroups));
     break;
   }
   found.change = time_change(launch_time(given.result), launch_time(found.loop.result));

@@ -38,13 +38,14 @@ std::vector<LoopStep> steps_of(const Result& result, const Loop& loop);
 
 /// The program's listing with one instruction of the loop moved to where another is. It takes along what it may not
 /// pass, and stops at a label or a branch. Waits and wait states are placed afresh. Throws InputError.
-std::string listing_with_move(const Program& program, const Loop& loop, InstructionIndex moved, InstructionIndex place);
+std::string listing_with_move(const Program& program, const Loop& loop, InstructionIndex moved, InstructionIndex place,
+                              const Defines& defines = {});
 
 struct OptimizedLoop {
   MainLoop loop;  ///< The one given, unless `improved`.
   bool improved = false;
   TimeChange change;
-  int verified_workgroups = 0;        ///< In these, the new order gave the same values and no new error of `check`.
+  int verified_workgroups = 0;  ///< In these, the new order gave the same values; 0 if there is no buffer to compare.
   std::vector<std::string> rejected;  ///< Why faster orders were not taken.
 };
 

@@ -69,6 +69,7 @@ TEST_CASE_FIXTURE(ScratchFolder, "init fills in a TensileLite kernel's launch fr
   };
   const auto scalars = [](const Launch& launch) {
     std::vector<std::uint64_t> values;
+    values.reserve(launch.arguments.size());
     for (const LaunchArgument& argument : launch.arguments)
       values.push_back(argument.buffer ? argument.buffer->count : argument.bits);
     return values;
@@ -92,6 +93,12 @@ TEST_CASE_FIXTURE(ScratchFolder, "init fills in a TensileLite kernel's launch fr
   CHECK_CONTAINS(error_message([&] { launch_of("gemm", sizes); }), "--gemm is for TensileLite's kernels");
   CHECK_CONTAINS(error_message([&] { launch_of("Cijk_Ailk_Bljk", sizes); }), "macro tile");
   CHECK_CONTAINS(error_message([&] { launch_of("Cijk_Ailk_Bljk_MT16x16x16", sizes + ",odd,even"); }), "argument 'odd'");
+
+  const auto strict = write("strict.s", tensile_kernel("Cijk_Ailk_Bljk_MT16x16x16", sizes + ",D,C,A,B") +
+                                            "// AssertFree0ElementMultiple: 16\n");
+  CHECK_CONTAINS(
+      error_message([&] { write_launch_template({.input = strict}, path() / "strict.toml", GemmShape{300, 64, 512}); }),
+      "M is 300, but the kernel's AssertFree0ElementMultiple asks for a multiple of 16");
 }
 
 }  // namespace

@@ -67,6 +67,54 @@ TEST_CASE_FIXTURE(ScratchFolder, "a move takes along what depends on it, and pla
                  "no loop");
 }
 
+struct SmallLoop : ScratchFolder {
+  /// The listing after one move in a loop of `body`, which follows `before` and is followed by the label `done`.
+  std::string moved(const std::string& before, const std::string& body, std::string_view what, std::string_view place,
+                    const Defines& defines = {}) {
+    const Program program = load_assembly(before + "\ntop:\n" + body + "\ns_cbranch_scc0 top\ndone:\nv_nop\ns_endpgm\n",
+                                          "k.s", {.defines = defines});
+    const InstructionIndex last = index_with(program, "s_cbranch_scc0");
+    const Loop loop{.first = program.instructions[last].branch_target, .last = last};
+    return listing_with_move(program, loop, index_with(program, what), index_with(program, place), defines);
+  }
+};
+
+TEST_CASE_FIXTURE(SmallLoop, "a loop does not change its size under a jump that is a number") {
+  // 24 bytes with the branch. The move drops the s_nop.
+  const std::string body = "v_mov_b32 v1, 1\ns_nop 0\nv_mov_b32 v2, 2\nv_mov_b32 v3, 3\nv_mov_b32 v4, 4";
+  const auto move_after = [&](const std::string& jump) { return moved(jump, body, "v1, 1", "v3, 3"); };
+  const auto computed = [](const std::string& distance) {
+    return "s_getpc_b64 s[8:9]\nhere:\ns_add_u32 s8, s8, " + distance + "\ns_addc_u32 s9, s9, 0\ns_setpc_b64 s[8:9]";
+  };
+  CHECK_CONTAINS(move_after("s_cbranch_vccz done"), "v3, 3\nv_mov_b32 v1, 1");
+  CHECK_CONTAINS(move_after(computed("done-here")), "v3, 3\nv_mov_b32 v1, 1");
+  CHECK_CONTAINS(error_message([&] { move_after("s_cbranch_vccz 6"); }), "a fixed number of bytes");
+  CHECK_CONTAINS(error_message([&] { move_after(computed("36")); }), "a fixed number of bytes");
+}
+
+TEST_CASE_FIXTURE(SmallLoop, "nothing passes a computed jump's label or a conditional directive") {
+  const std::string jump = "s_getpc_b64 s[8:9]\nhere:\ns_add_u32 s8, s8, mid-here\ns_setpc_b64 s[8:9]";
+  CHECK_CONTAINS(error_message([&] { moved(jump, "v_mov_b32 v1, 1\nmid:\nv_mov_b32 v2, 2", "v1, 1", "v2, 2"); }),
+                 "cannot move there");
+  CHECK_CONTAINS(
+      moved("", "v_mov_b32 v1, N\nv_mov_b32 v2, 2\n.if N\nv_mov_b32 v3, 3\n.endif", "v1, 1", "v3, 3", {{"N", "1"}}),
+      "v2, 2\nv_mov_b32 v1, N\n.if N\nv_mov_b32 v3, 3\n.endif");
+}
+
+TEST_CASE_FIXTURE(SmallLoop, "a flat load is awaited with both counters at zero") {
+  const std::string body =
+      "flat_load_dword v1, v[6:7]\nglobal_load_dword v2, v0, s[4:5]\nv_mov_b32 v4, 4\ns_waitcnt vmcnt(0) "
+      "lgkmcnt(0)\nv_mov_b32 v3, v1";
+  CHECK_CONTAINS(moved("", body, "v3, v1", "v4, 4"), "s_waitcnt vmcnt(0) lgkmcnt(0)\nv_mov_b32 v3, v1");
+}
+
+TEST_CASE_FIXTURE(SmallLoop, "a read that the largest count had covered gets a wait when its use moves up") {
+  std::string body = "ds_read_b32 v1, v0\nv_mov_b32 v4, 4\n";
+  for (int read = 0; read < 15; ++read) body += "ds_read_b32 v2, v0\n";
+  CHECK_CONTAINS(moved("", body + "s_waitcnt lgkmcnt(15)\nv_mov_b32 v3, v1", "v3, v1", "v4, 4"),
+                 "s_waitcnt lgkmcnt(0)\nv_mov_b32 v3, v1");
+}
+
 /// The result with loads landing early and late, which shows a missing wait or barrier.
 std::array<std::string, 2> extreme_results(const Job& job) {
   return {result_of(job, {LoadLanding::Earliest, true}), result_of(job, {LoadLanding::Latest, false})};
