@@ -60,7 +60,8 @@ inline void L2Cache::clean(const Turn& turn, int way) {
   const TagArray::Set set = tags_[turn.set_index];
   auto state = std::bit_cast<LineState>(set.state(way));
   if (state.dirty == 0) return;
-  send<kTimed>({{.line = set.line(way), .op = MemoryOp::Store}, turn.set_index, 0, turn.time}, state.dirty);
+  const LineRequest write_back{.line = set.line(way), .op = MemoryOp::Store};
+  send<kTimed>({write_back, turn.set_index, 0, turn.time}, state.dirty);
   stats_.dirty_halves -= count_halves(state.dirty);
   state.dirty = 0;
   set.state(way) = std::bit_cast<std::uint32_t>(state);
@@ -116,7 +117,10 @@ template <Timed kTimed>
 
 template <Timed kTimed>
 [[gnu::always_inline]] inline void L2Cache::look_up(Turn& turn) {
-  const auto [line, halves, op, vector, fence, policy, requester] = turn.request;
+  const LineRequest request = turn.request;
+  const MemoryOp op = request.op;
+  const auto policy = request.policy;
+  const unsigned halves = request.halves;
   const bool load = op == MemoryOp::Load;
   bool hit = values_.always_hits || policy.home == Home::L2;
   // The L2s are not coherent with each other, so atomics and loads of system scope go beyond them.
@@ -124,18 +128,18 @@ template <Timed kTimed>
   if (!hit && !passes) {
     hit = load ? read<kTimed>(turn) : write<kTimed>(turn);
   } else if (!hit) {
-    const std::uint32_t message = send<kTimed>(turn, load ? fetched_by(turn.request) : halves);
+    const std::uint32_t message = send<kTimed>(turn, load ? fetched_by(request) : halves);
     // A store with unknown addresses stands for one that is written back later.
     if (op != MemoryOp::Store || policy.sc1) turn.message = message;
   }
 
   HitCounts& counts = stats_.channels[hash_.channel(turn.set_index)];
-  HitCounts& own = stats_.requesters[requester];
+  HitCounts& own = stats_.requesters[request.requester];
   counts.count(hit);
   own.count(hit);
   if (load) {
     ++stats_.reads;
-    if (vector) stats_.vector_reads.count(hit);
+    if (request.vector) stats_.vector_reads.count(hit);
     return;
   }
   // Each half is a request of its own. A store's second finds the line that its first allocated.
