@@ -12,19 +12,20 @@ namespace cdnasim {
 /// When each of the last `capacity` users of a queue leaves it. The next may enter once the oldest has left.
 class History {
  public:
-  explicit History(int capacity) : leaves_(capacity) {}
+  explicit History(int capacity) : leaves_(capacity), capacity_(capacity) {}
 
   Cycle next_vacancy() const { return leaves_[next_]; }
 
   /// When there is room for one more, once `users` others have entered.
   Cycle vacancy_after(std::size_t users) const {
-    return leaves_[(next_ + std::min(users, leaves_.size() - 1)) % leaves_.size()];
+    const std::size_t index = next_ + std::min<std::size_t>(users, capacity_ - 1);
+    return leaves_[index < capacity_ ? index : index - capacity_];
   }
 
   /// Returns the new user's entry, which stays valid until it is the oldest.
   Cycle& add(Cycle leaves) {
     Cycle& entry = leaves_[next_] = leaves;
-    if (++next_ == leaves_.size()) next_ = 0;
+    next_ = (next_ + 1) * std::uint32_t{next_ + 1 != capacity_};
     return entry;
   }
 
@@ -36,6 +37,7 @@ class History {
 
  private:
   std::vector<Cycle> leaves_;
+  std::uint32_t capacity_;
   std::uint32_t next_ = 0;
 };
 

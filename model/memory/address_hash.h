@@ -1,11 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 
 #include "model/memory/physical_line.h"
 #include "sim/support/hash.h"
+#include "sim/support/vectorized.h"
 
 namespace cdnasim {
 
@@ -18,40 +20,34 @@ class AddressHash {
       : channels_(channels),
         sets_(channels * sets_per_channel),
         power_of_two_(std::has_single_bit(sets_) && channels > 1),
-        channel_bits_(std::countr_zero(channels_)),
-        set_bits_(std::countr_zero(sets_)) {}
+        set_bits_(std::countr_zero(sets_)) {
+    for (int fold = 0; int& bits : folds_) bits = std::min(std::countr_zero(channels_) << fold++, 31);
+  }
 
   std::uint32_t sets() const { return sets_; }
 
-  std::uint32_t set_of(PhysicalLine line) const {
-    const auto number = static_cast<std::uint64_t>(line);
-    if (!power_of_two_) return (number + hash_bits(number / sets_, 32)) % sets_;
-    return folded(static_cast<std::uint32_t>(line));
-  }
+  bool is_power_of_two() const { return power_of_two_; }
 
-  /// Of each request's `line`, in a loop that the host's vectors can run.
-  template <class Requests>
-  [[gnu::always_inline]] void sets_of(const Requests& requests, std::uint32_t* __restrict sets) const {
-    if (!power_of_two_) {
-      for (std::size_t i = 0; i < requests.size(); ++i) sets[i] = set_of(requests[i].line);
-      return;
-    }
-    for (std::size_t i = 0; i < requests.size(); ++i) sets[i] = folded(static_cast<std::uint32_t>(requests[i].line));
-  }
-
-  std::uint32_t channel(std::uint32_t set) const { return power_of_two_ ? set & (channels_ - 1) : set % channels_; }
-
- private:
-  std::uint32_t folded(std::uint32_t line) const {
-    std::uint32_t set = (line ^ static_cast<std::uint32_t>(hash_bits(line >> set_bits_, set_bits_))) & (sets_ - 1);
+  CDNASIM_INLINE std::uint32_t set_of(PhysicalLine line) const {
+    const auto number = static_cast<std::uint32_t>(line);
+    if (!power_of_two_) [[unlikely]]
+      return (number + hash_bits(number / sets_, 32)) % sets_;
+    std::uint32_t set = (number ^ static_cast<std::uint32_t>(hash_bits(number >> set_bits_, set_bits_))) & (sets_ - 1);
     // The low bits choose the channel, so all the others are folded onto them.
-    for (const int times : {1, 2, 4}) set ^= set >> std::min(times * channel_bits_, 31);
+    for (const int bits : folds_) set ^= set >> bits;
     return set;
   }
 
+  std::uint32_t channel(std::uint32_t set) const { return power_of_two_ ? low_bits(set) : set % channels_; }
+
+  /// The channel, if the count of sets is a power of two.
+  std::uint32_t low_bits(std::uint32_t set) const { return set & (channels_ - 1); }
+
+ private:
   std::uint32_t channels_, sets_;
   bool power_of_two_;
-  int channel_bits_, set_bits_;
+  int set_bits_;
+  std::array<int, 3> folds_{};
 };
 
 }  // namespace cdnasim

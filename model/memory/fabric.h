@@ -1,6 +1,7 @@
 // Everything beyond L2, which all XCDs share: their links, the Infinity Cache and HBM.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "model/memory/l2_request.h"
 #include "model/memory/link.h"
 #include "model/memory/tag_array.h"
+#include "model/memory/time_order.h"
 #include "sim/support/vectorized.h"
 
 namespace cdnasim {
@@ -26,7 +28,9 @@ struct FabricMessage {
   std::uint8_t xcd = 0;
   std::uint8_t l2_channel = 0;  ///< It holds one of that channel's slots until it is done.
   Requester requester{};
+  std::uint32_t set_index = 0;  ///< Set by the fabric.
 };
+using FabricMessages = Batch<FabricMessage>;
 
 class Fabric {
  public:
@@ -61,7 +65,7 @@ class Fabric {
   void set_clock(double mhz);
 
   /// Answers one window's messages, in the order of cycle, XCD and sequence.
-  void serve(std::span<std::vector<FabricMessage>* const> by_xcd, Window window);
+  CDNASIM_DECLARED_VECTORIZED void serve(std::span<FabricMessages* const> by_xcd, Window window);
 
   /// Passes untimed messages through the Infinity Cache, in their order.
   CDNASIM_DECLARED_VECTORIZED void touch(std::span<FabricMessage> messages);
@@ -84,42 +88,49 @@ class Fabric {
     std::uint32_t arrival : 28;  ///< The issue slot in which HBM delivers it, wrapping round.
   };
 
+  /// Addresses move on to another I/O die every 4 KiB, by the map for MI300 in Linux's drivers/ras/amd/atl/dehash.c.
+  static constexpr std::uint32_t kLinesPerDie = 4096 / kLineBytes;
+
   struct XcdPort {
     Link read, write;
     Stats stats;
+    std::array<float, kPageLines / kLinesPerDie> nearness;  ///< From -1 to 1, by the place in a page.
   };
 
   /// A slice of the Infinity Cache, and the HBM channel behind it.
-  struct Channel {
-    Link llc, atomics, hbm;
+  struct alignas(kHostLineBytes) Channel {
+    Link llc, hbm, atomics;
     PhysicalLine last_atomic{};
-    double refresh_phase = 0;  ///< As a share of the interval.
   };
 
-  CDNASIM_DECLARED_VECTORIZED void serve_ordered();
   template <Timed kTimed>
   void serve(FabricMessage& message);
-  template <Timed kTimed>
-  double pass_channel(const FabricMessage& message, double link_wait);
+  template <Timed kTimed, Usual kUsual>
+  void serve(FabricMessage& message);
+  template <Timed kTimed, Usual kUsual>
+  double pass_channel(const FabricMessage& message, Stats& stats, double link_wait);
   double refresh_wait(PhysicalLine line, double arrival) const;
-  double distance(const FabricMessage& message) const;
 
   MemoryValues values_;
-  std::uint32_t seed_;
   AddressHash hash_;
   TagArray tags_;
+  bool usual_;  ///< Of its shape; see Usual.
   std::vector<XcdPort> xcds_;
   std::vector<Channel> channels_;
-  Modulus channel_of_;
-  std::vector<FabricMessage*> ordered_;
-  std::vector<std::uint32_t> slot_starts_;
+  std::vector<double> refresh_phases_;          ///< By channel, as shares of the interval.
+  std::vector<std::uint8_t> refresh_channels_;  ///< By the line in a page.
+  TimeOrder<FabricMessage> order_;
   Cycle drained_ = 0;
 
   double ghz_ = 1;
   double refreshes_per_cycle_ = 0;
+  double spread_ns_;
   struct {
     double read, write, llc, hbm;
   } cycles_per_byte_{};
+  struct {
+    double borrowed_read, borrowed_write, llc_queue, hbm_queue, hbm_latency;
+  } cycles_{};
 };
 
 }  // namespace cdnasim

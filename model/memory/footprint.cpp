@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
+#include "sim/support/hash.h"
 #include "sim/support/vectorized.h"
 
 namespace cdnasim {
@@ -22,7 +24,7 @@ CDNASIM_VECTORIZED LaneMask lanes_leaving_half_line(const LaneAddresses& address
 class FootprintBuilder {
  public:
   explicit FootprintBuilder(Footprint& footprint) : footprint_(footprint) {
-    for (const LineTouch touch : footprint.touches()) highest_ = std::max(highest_, touch.line());
+    for (const LineTouch touch : footprint.touches()) see(touch.line());
   }
 
   void add(std::uint64_t address, int bytes) {
@@ -36,19 +38,25 @@ class FootprintBuilder {
   void add_half(std::uint64_t half) {
     const Line line{half / 2};
     const unsigned bit = 1U << half % 2;
-    // Rising addresses, the usual case, need no search.
-    for (int i = line <= highest_ ? footprint_.count - 1 : -1; i >= 0; --i) {
+    for (int i = see(line) ? footprint_.count - 1 : -1; i >= 0; --i) {
       LineTouch& touch = footprint_.lines[i];
       if (touch.line() != line) continue;
       touch = {line, touch.halves() | bit};
       return;
     }
     if (footprint_.count < Footprint::kMaxLines) footprint_.lines[footprint_.count++] = {line, bit};
-    highest_ = std::max(highest_, line);
   }
 
+  /// False if the line is certainly new, which spares the search.
+  bool see(Line line) {
+    const std::uint64_t hash = hash_bits(static_cast<std::uint64_t>(line), kFilterBits), bit = 1ULL << hash % 64;
+    return (std::exchange(seen_[hash / 64], seen_[hash / 64] | bit) & bit) != 0;
+  }
+
+  static constexpr int kFilterBits = 10;
+
   Footprint& footprint_;
-  Line highest_{};
+  std::array<std::uint64_t, (1 << kFilterBits) / 64> seen_{};
 };
 
 }  // namespace

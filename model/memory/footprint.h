@@ -25,7 +25,11 @@ class LineTouch {
   constexpr unsigned halves() const { return bits_ & kBothHalves; }
   constexpr int half_count() const { return halves() == kBothHalves ? 2 : 1; }
   constexpr std::uint64_t address() const { return (bits_ >> 2) * kLineBytes; }
-  constexpr LineTouch moved(std::uint64_t lines) const { return {Line{(bits_ >> 2) + lines}, halves()}; }
+  constexpr LineTouch moved(std::uint64_t lines) const {
+    LineTouch touch = *this;
+    touch.bits_ += lines << 2;
+    return touch;
+  }
   friend bool operator==(LineTouch, LineTouch) = default;
 
  private:

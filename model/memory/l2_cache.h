@@ -15,6 +15,7 @@
 #include "model/memory/request_pool.h"
 #include "model/memory/ring.h"
 #include "model/memory/tag_array.h"
+#include "model/memory/time_order.h"
 #include "sim/support/vectorized.h"
 
 namespace cdnasim {
@@ -33,12 +34,12 @@ class L2Cache {
 
   /// Takes a window's requests, and serves what it can of them and of earlier ones. What goes further is left in
   /// messages().
-  void serve(L2Requests& requests, Window window);
+  CDNASIM_DECLARED_VECTORIZED void serve(L2Requests& requests, Window window);
 
-  std::vector<FabricMessage>& messages() { return messages_; }
+  FabricMessages& messages() { return messages_; }
 
   /// Once the fabric has answered messages(), answers the requests that waited for them.
-  void complete();
+  CDNASIM_DECLARED_VECTORIZED void complete();
 
   /// False while it owes an answer, or has given one that is yet to be taken.
   bool idle() const { return idle_; }
@@ -46,7 +47,7 @@ class L2Cache {
   /// Looks up untimed requests in their order. What goes further is added to untimed_messages().
   CDNASIM_DECLARED_VECTORIZED void touch(std::span<const LineRequest> requests);
 
-  std::vector<FabricMessage>& untimed_messages() { return untimed_messages_; }
+  FabricMessages& untimed_messages() { return untimed_messages_; }
 
   /// Takes over the lines that an earlier launch left, all of them written back.
   void inherit(TagArray earlier);
@@ -62,19 +63,25 @@ class L2Cache {
     std::uint32_t message : 28;  ///< The number of the one that fetched it.
   };
 
-  struct Channel {
+  struct alignas(kHostLineBytes) Channel {
     double free = 0, busy = 0;
     /// Scalar requests come through ports of their own, and so do not wait behind the vector L1s'.
-    Ring<L2Request> scalar, vector;
+    Ring<L2Request> vector, scalar;
     RequestPool slots;
   };
 
   /// A request whose turn has come: when, and the message that its answer has to wait for.
   struct Turn {
-    LineRequest request;
-    std::uint32_t set_index;
-    std::uint32_t message;
-    Cycle time;
+    PhysicalLine line;
+    unsigned halves;
+    MemoryOp op;
+    bool vector;
+    CachePolicy policy;
+    Requester requester;
+    TagArray::Set set;
+    std::uint32_t set_index, channel;
+    std::uint32_t message = 0;
+    Cycle time = 0;
   };
 
   /// An answer that is due `latency` after the last of some messages of this window, and no sooner than `done`.
@@ -86,11 +93,18 @@ class L2Cache {
     std::uint8_t halves;
   };
 
-  CDNASIM_DECLARED_VECTORIZED void serve_ordered();
-  bool take_turn(Channel& channel, const L2Request& request);
+  Usual kind_of(LineRequest request) const;
+  template <Usual kUsual>
+  Turn turn_of(LineRequest request, std::uint32_t set_index) const;
+  void serve_queued();
+  bool take_turn(const L2Request& request);
+  template <Usual kUsual>
+  bool take_turn(const L2Request& request);
   void postpone(const L2Request& request, Cycle done, std::size_t first_message, std::size_t messages, int latency);
   void serve_fence(const L2Request& request);
-  double cycles_of(LineRequest request) const;
+  double cycles_of(const Turn& turn) const;
+  template <Usual kUsual>
+  void touch(LineRequest request, std::uint32_t set_index);
 
   template <Timed kTimed>
   void look_up(Turn& turn);
@@ -104,7 +118,7 @@ class L2Cache {
   std::uint32_t send(const Turn& turn, unsigned halves);
 
   /// A message so old that it has long been answered.
-  std::uint32_t long_ago() const { return next_message_ - static_cast<std::uint32_t>(arrivals_.size()); }
+  std::uint32_t long_ago() const { return next_message_ - arrivals_kept_; }
 
   MemoryValues::L2 values_;
   double ghz_;
@@ -112,18 +126,24 @@ class L2Cache {
   AddressHash hash_;
   double read_cycles_, half_write_cycles_;
   TagArray tags_;
+  bool usual_;  ///< Of its shape; see Usual.
   std::vector<Channel> channels_;
-  std::vector<bool> maybe_dirty_;  ///< By set, since the last buffer_wbl2.
+  std::vector<std::uint16_t> maybe_dirty_;  ///< By set, since the last buffer_wbl2.
   Cycle fences_free_ = 0;
   Window window_;
   bool idle_ = true;
-  std::vector<FabricMessage> messages_, untimed_messages_;
-  std::uint32_t next_message_ = 1 << 24;  ///< Inherited lines have message 0, which is long ago.
-  std::vector<Cycle> arrivals_;           ///< Of the latest messages, by their numbers.
-  std::vector<Pending> pending_;
+  FabricMessages messages_, untimed_messages_;
+
+  // Messages are numbered. Inherited lines have 0, which is long ago.
+  std::uint32_t next_message_ = 1 << 24;
+  std::uint32_t first_unanswered_ = next_message_;
+  std::uint32_t first_under_way_ = next_message_;  ///< All before it have arrived.
+  std::uint32_t arrivals_kept_;
+  std::vector<Cycle> arrivals_;  ///< Of the latest, and then one that stays in the past.
+
+  Batch<Pending> pending_;
   std::vector<std::uint32_t> set_indices_;  ///< Of the untimed requests at hand.
-  std::vector<L2Request*> scalar_requests_, ordered_;
-  std::vector<std::uint32_t> slot_starts_;
+  TimeOrder<L2Request> order_;
   Stats stats_;
 };
 

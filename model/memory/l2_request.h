@@ -1,8 +1,7 @@
 // A request that leaves a CU, and its answer. An answer is delivered at a sync point, with a time that lies after it.
 #pragma once
 
-#include <vector>
-
+#include "model/memory/batch.h"
 #include "model/memory/physical_line.h"
 #include "model/memory/requester.h"
 
@@ -17,8 +16,16 @@ struct LineRequest {
   Fence fence : 2;
   CachePolicy policy{};
   Requester requester{};
+
+  LineRequest with(PhysicalLine other_line, unsigned other_halves, Requester other_requester) const {
+    LineRequest other = *this;
+    other.line = other_line;
+    other.halves = other_halves;
+    other.requester = other_requester;
+    return other;
+  }
 };
-using LineRequests = std::vector<LineRequest>;
+using LineRequests = Batch<LineRequest>;
 
 struct Answer {
   Cycle done = 0;
@@ -27,7 +34,7 @@ struct Answer {
 };
 
 /// A cache's inbox.
-using Answers = std::vector<Answer>;
+using Answers = Batch<Answer>;
 
 struct L2Request : LineRequest {
   Cycle sent = 0;
@@ -39,7 +46,7 @@ struct L2Request : LineRequest {
 constexpr int count_halves(unsigned halves) { return static_cast<int>(halves - halves / 2); }
 
 /// Those of one XCD since the last sync point.
-using L2Requests = std::vector<L2Request>;
+using L2Requests = Batch<L2Request>;
 
 /// The cycles from `begin` up to `end` that XCDs run between two sync points.
 struct Window {
@@ -47,18 +54,13 @@ struct Window {
   Cycle end = 0;
 };
 
-/// Fills `ordered` with pointers to what `for_each` visits, by the issue slot of `sent` and otherwise as visited.
-template <class Message, class ForEach>
-void order_by_time(Window window, const ForEach& for_each, std::vector<std::uint32_t>& starts,
-                   std::vector<Message*>& ordered) {
-  const auto slot_of = [&](const Message& message) {
-    return static_cast<std::size_t>(message.sent - window.begin) / kIssueSlot;
-  };
-  starts.assign((window.end - window.begin) / kIssueSlot + 2, 0);
-  for_each([&](Message& message) { ++starts[slot_of(message) + 1]; });
-  for (std::size_t slot = 1; slot < starts.size(); ++slot) starts[slot] += starts[slot - 1];
-  ordered.resize(starts.back());
-  for_each([&](Message& message) { ordered[starts[slot_of(message)]++] = &message; });
+/// Most requests are loads or stores of a vector L1 that the tags decide. The caches' rules are compiled once more for
+/// each of these, without the cases that they never meet.
+enum class Usual : std::uint8_t { Load, Store, No };
+
+template <Usual kUsual>
+constexpr MemoryOp op_of(MemoryOp op) {
+  return kUsual == Usual::No ? op : (kUsual == Usual::Load ? MemoryOp::Load : MemoryOp::Store);
 }
 
 }  // namespace cdnasim

@@ -20,7 +20,7 @@ class RequestPool {
 
   /// When the next slot is free, or kNever if not before `limit`.
   Cycle next_vacancy(Cycle limit) {
-    while (free_ <= 0) {
+    while (free_ <= 0) [[unlikely]] {
       if (next_step_ * kStep >= limit) return kNever;
       advance();
     }
@@ -33,7 +33,13 @@ class RequestPool {
   /// Call before giving back slots that were taken before `now`.
   void catch_up(Cycle now) {
     next_step_ = std::max(next_step_, (now / kStep) - kSteps);
-    while (next_step_ * kStep < now - kStep) advance();
+    const Cycle end = (now - 1) / kStep;
+    if (next_step_ >= end) return;
+    int freed = 0;
+    for (Cycle step = next_step_; step < end - 1; ++step) freed += std::exchange(answers_[step & (kSteps - 1)], 0);
+    free_ += freed;
+    next_step_ = end - 1;
+    advance();
   }
 
   void give_back(Cycle when, int slots = 1) {
@@ -41,7 +47,7 @@ class RequestPool {
     if (step < next_step_ + kSteps) [[likely]] {
       answers_[std::max(step, next_step_) & (kSteps - 1)] += slots;
     } else {
-      while (slots-- > 0) late_.push(step);
+      give_back_late(step, slots);
     }
   }
 
@@ -55,8 +61,17 @@ class RequestPool {
 
   void advance() {
     free_ += std::exchange(answers_[next_step_ & (kSteps - 1)], 0);
-    for (; !late_.empty() && late_.top() <= next_step_; late_.pop()) ++free_;
+    if (!late_.empty()) [[unlikely]]
+      take_late();
     freed_at_ = next_step_++ * kStep;
+  }
+
+  [[gnu::noinline]] void give_back_late(Cycle step, int slots) {
+    while (slots-- > 0) late_.push(step);
+  }
+
+  [[gnu::noinline]] void take_late() {
+    for (; !late_.empty() && late_.top() <= next_step_; late_.pop()) ++free_;
   }
 
   int free_;

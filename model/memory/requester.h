@@ -14,18 +14,21 @@ class ByRequester {
  public:
   Counts& operator[](Requester requester) {
     const auto number = static_cast<std::size_t>(requester);
-    if (number >= counts_.size()) [[unlikely]]
-      counts_.resize(number + 1);
+    if (number >= size_) [[unlikely]]
+      grow(number + 1);
     return counts_[number];
   }
 
   Counts of(Requester requester) const {
     const auto number = static_cast<std::size_t>(requester);
-    return number < counts_.size() ? counts_[number] : Counts{};
+    return number < size_ ? counts_[number] : Counts{};
   }
 
  private:
+  [[gnu::noinline]] void grow(std::size_t size) { counts_.resize(size_ = size); }
+
   std::vector<Counts> counts_;
+  std::size_t size_ = 0;  ///< The vector's own takes a division.
 };
 
 }  // namespace cdnasim

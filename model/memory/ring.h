@@ -19,11 +19,27 @@ class Ring {
 
   T& operator[](std::uint64_t serial) { return items_[serial & mask_]; }
   T& front() { return (*this)[first_]; }
-  void pop() { ++first_; }
+  void pop(std::size_t count = 1) { first_ += count; }
 
   T& push(const T& item) {
     if (end_ - first_ > mask_) grow();
     return (*this)[end_++] = item;
+  }
+
+  /// Some consecutive items, as a value that a loop can keep in registers.
+  struct Cursor {
+    T* items;
+    std::uint64_t mask, first;
+
+    T& operator[](std::size_t index) const { return items[(first + index) & mask]; }
+  };
+
+  Cursor from(std::uint64_t serial) { return {items_.data(), mask_, serial}; }
+
+  /// Adds `count` items, which the caller must set.
+  Cursor extend(std::size_t count) {
+    while (end_ - first_ + count > mask_ + 1) grow();
+    return from(std::exchange(end_, end_ + count));
   }
 
   void prefetch(std::uint64_t serial, int count) const {

@@ -64,7 +64,7 @@ inline std::optional<std::uint32_t> ScalarCache::look_up(LineRequest request, Cy
 
 Cycle ScalarCache::ask(LineRequest request, Cycle now) {
   if (const auto state = look_up(request, now, kOnItsWay)) return time_of(*state);
-  requests_->push_back({request, now, &answers_, static_cast<std::uint32_t>(request.line)});
+  requests_->add() = {request, now, &answers_, static_cast<std::uint32_t>(request.line)};
   return kNever;
 }
 
@@ -76,7 +76,7 @@ Cycle ScalarCache::access(LineTouch touch, Cycle now, MemoryOp op, CachePolicy p
 
 void ScalarCache::touch(LineTouch touch, MemoryOp op, CachePolicy policy, Requester requester, LineRequests& requests) {
   for_each_half(touch, op, policy, requester, [&](LineRequest request) {
-    if (!look_up(request, -1, 0)) requests.push_back(request);
+    if (!look_up(request, -1, 0)) requests.add() = request;
   });
 }
 

@@ -9,15 +9,13 @@
 
 namespace cdnasim {
 
-void TagArray::Set::demote_newest() const {
-  for (std::uint32_t* words : {words_, &state(0)}) std::rotate(words, words + 1, words + ways_);
-}
+void TagArray::Set::rotate(std::uint32_t* words, int count) { std::rotate(words, words + 1, words + count); }
 
 TagArray::TagArray(std::size_t sets, int ways)
-    : sets_(sets), ways_(ways), vectors_(divide_up(ways, Set::kWords)), words_per_set_(vectors_ * Set::kWords * 2) {
+    : sets_(sets), ways_(ways), blocks_(divide_up(ways, kBlockWays)), words_per_set_(2 * kBlockWays * blocks_) {
   constexpr std::size_t kHugePage = 2 << 20;
   const std::size_t bytes = sets * words_per_set_ * sizeof(std::uint32_t);
-  const std::size_t alignment = bytes >= kHugePage ? kHugePage : kHostLineBytes;
+  const std::size_t alignment = bytes >= kHugePage ? kHugePage : 2 * kHostLineBytes;
   words_.reset(static_cast<std::uint32_t*>(std::aligned_alloc(alignment, round_up(bytes, alignment))));
   if (!words_) throw std::bad_alloc();
   // Lookups are scattered, so with small pages most would miss the host's TLB.

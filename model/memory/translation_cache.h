@@ -1,7 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "model/machine/memory_values.h"
@@ -18,11 +18,12 @@ class TranslationCache {
   /// The cycles that translation adds to an access.
   int delay(PhysicalLine line) {
     const std::uint32_t page = static_cast<std::uint32_t>(line) / kPageLines + 1;
-    const auto found = std::find(pages_.begin(), pages_.end() - 1, page);
-    const bool hit = *found == page;
-    std::move_backward(pages_.begin(), found, found + 1);
-    pages_.front() = page;
-    return hit ? 0 : miss_cycles_;
+    std::uint32_t displaced = page;
+    for (std::uint32_t& entry : pages_) {
+      std::swap(entry, displaced);
+      if (displaced == page) return 0;
+    }
+    return miss_cycles_;
   }
 
  private:

@@ -1,6 +1,7 @@
 #include "model/memory/vector_memory.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace cdnasim {
 namespace {
@@ -16,13 +17,27 @@ VectorMemory::VectorMemory(const MemoryValues& memory, L2Requests& requests, Sta
       requests_(&requests),
       stats_(&stats),
       tags_(values_.sets, values_.ways),
-      sets_(values_.sets),
+      set_of_(values_),
       translations_(memory),
       queue_(values_.queue),
       way_free_(values_.sets * values_.ways),
       next_ways_(values_.sets),
       halves_in_flight_(values_.bytes_in_flight / kHalfLineBytes) {
   stats.reads_by_set.resize(values_.sets);
+  for (int set = 0; set < values_.sets; ++set) next_ways_[set] = set * values_.ways;
+}
+
+VectorMemory::SetIndex::SetIndex(const MemoryValues::L1& values)
+    : sets_(values.sets), hashes_(values.hashes_sets), low_bits_(!hashes_ && std::has_single_bit(sets_)) {}
+
+CDNASIM_INLINE std::uint32_t VectorMemory::SetIndex::operator()(PhysicalLine line) const {
+  auto number = static_cast<std::uint32_t>(line);
+  if (low_bits_) [[likely]]
+    return number & (sets_ - 1);
+  if (hashes_) {
+    for (const int bits : {8, 4, 2}) number ^= number >> bits;
+  }
+  return number % sets_;
 }
 
 int VectorMemory::address_cycles(const MemoryValues::L1& values, int bytes_per_lane, std::span<const LineTouch> lines) {
@@ -39,7 +54,7 @@ void VectorMemory::prefetch() const {
   // About what a busy CU gets through in a window.
   constexpr int kOperations = 4;
   constexpr int kLines = 32;
-  prefetch_range(answers_.data(), sizeof(Answer) * std::min<std::size_t>(answers_.size(), kLines));
+  prefetch_range(answers_.begin(), sizeof(Answer) * std::min<std::size_t>(answers_.size(), kLines));
   operations_.prefetch(operations_.first(), 2 * kOperations);
   operations_.prefetch(in_address_unit_ - kOperations, 2 * kOperations);
   operations_.prefetch(operations_.end(), kOperations);
@@ -50,54 +65,58 @@ void VectorMemory::prefetch() const {
   tags_.prefetch();
 }
 
-void VectorMemory::open(Window window) {
-  if (!answers_.empty()) halves_in_flight_.catch_up(window_.end);
-  const std::uint64_t first = operations_.first();
+void VectorMemory::take_answers() {
+  if (answers_.empty()) return;
+  halves_in_flight_.catch_up(window_.end);
+  // Far fewer operations are in flight than a ticket can number.
+  const auto operations = operations_.from(0);
+  Cycle* const way_free = way_free_.data();
   for (const auto [answered, ticket, halves] : answers_) {
-    Operation& operation = operations_[first + static_cast<std::uint16_t>((ticket >> kWayBits) - first)];
+    Operation& operation = operations[ticket >> kWayBits];
     const Cycle done = answered + operation.translation;
     operation.ready = std::max(operation.ready, done);
     --operation.unanswered;
-    if ((ticket & kNoWay) != kNoWay) way_free_[ticket & kNoWay] = done;
+    if ((ticket & kNoWay) != kNoWay) way_free[ticket & kNoWay] = done;
     halves_in_flight_.give_back(done, count_halves(halves));
   }
   answers_.clear();
-  window_ = window;
-  if (!idle()) advance();
+  complete_ready();
 }
 
-[[gnu::always_inline]] inline std::uint32_t VectorMemory::set_of(PhysicalLine line) const {
-  auto number = static_cast<std::uint32_t>(line);
-  if (values_.hashes_sets) {
-    number ^= number >> 8;
-    number ^= number >> 4;
-    number ^= number >> 2;
-  }
-  return sets_.of(number);
-}
-
-/// Calls `visit` with each line, and the halves that it has to ask L2 for.
+/// Calls `visit` with the index of each line, its place, and the halves that it has to ask L2 for.
 template <class Visit>
-[[gnu::always_inline]] inline void VectorMemory::look_up(MemoryOp op, CachePolicy policy,
-                                                         std::span<const LineTouch> lines, const Requesters& requesters,
-                                                         const Visit& visit) {
+CDNASIM_INLINE void VectorMemory::look_up(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines,
+                                          const Visit& visit) {
   const bool load = op == MemoryOp::Load;
   const bool cached = load && !policy.sc1 && !policy.nt && policy.home == Home::ByTags;
-  std::int64_t hits = 0, halves = 0;
-  // A load's lines are distinct, so all can be searched before any is added. A search just after a store would stall.
-  std::array<std::int16_t, Footprint::kMaxLines> ways;
-  std::array<PhysicalLine, Footprint::kMaxLines> placed;
-  std::array<std::uint8_t, Footprint::kMaxLines> set_numbers;
   // Copies, which stay in registers although the loops store bytes.
+  const SetIndex set_of = set_of_;
   WideSets::Set* const sets = &tags_[0];
   std::int64_t* const reads_by_set = stats_->reads_by_set.data();
+
+  // A load's lines are distinct, so all can be searched before any is added. A search just after a store would stall.
+  std::array<int, Footprint::kMaxLines> ways;
+  std::array<PhysicalLine, Footprint::kMaxLines> placed;
+  int all_ways = -1;  // Stays so if all miss.
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const PhysicalLine line = placed[i] = physical(lines[i].line());
-    ways[i] = static_cast<std::int16_t>(sets[set_numbers[i] = set_of(line)].find(line));
+    all_ways &= ways[i] = sets[set_of(line)].find(line);
   }
+  if (cached && all_ways == -1) {
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      const std::uint32_t set = set_of(placed[i]);
+      sets[set].add(placed[i]);
+      ++reads_by_set[set];
+      visit(i, placed[i], lines[i].halves());
+    }
+    stats_->reads.misses += std::ssize(lines);
+    return;
+  }
+
+  std::int64_t hits = 0, halves = 0;
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const PhysicalLine line = placed[i];
-    const std::uint32_t set_number = set_numbers[i];
+    const std::uint32_t set_number = set_of(line);
     WideSets::Set& set = sets[set_number];
     const bool present = set.holds(ways[i], line);
     const bool hit = cached && present;
@@ -108,8 +127,7 @@ template <class Visit>
     } else if (present) {
       set.remove(ways[i]);
     }
-    visit(LineRequest{line, static_cast<std::uint8_t>(hit ? 0 : lines[i].halves()), op, true, Fence::None, policy,
-                      requesters[i]});
+    visit(i, line, hit ? 0 : lines[i].halves());
     reads_by_set[set_number] += load ? 1 : 0;
     hits += hit ? 1 : 0;
     halves += lines[i].half_count();
@@ -120,30 +138,33 @@ template <class Visit>
 
 CDNASIM_VECTORIZED void VectorMemory::queue_lines(const Access& access, std::span<const LineTouch> lines,
                                                   const Requesters& requesters) {
-  look_up(access.op, access.policy, lines, requesters, [&](LineRequest queued) { lines_.push(queued); });
+  const auto queued = lines_.extend(lines.size());
+  const LineRequest model{.op = access.op, .fence = Fence::None, .policy = access.policy};
+  look_up(access.op, access.policy, lines, [&](std::size_t i, PhysicalLine line, unsigned halves) {
+    queued[i] = model.with(line, halves, requesters[i]);
+  });
 }
 
 CDNASIM_VECTORIZED void VectorMemory::touch(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines,
                                             const Requesters& requesters, LineRequests& requests) {
-  const std::size_t before = requests.size();
-  requests.resize(before + lines.size());
-  LineRequest* end = requests.data() + before;
-  look_up(op, policy, lines, requesters, [&](LineRequest request) {
-    *end = request;
-    end += request.halves != 0 ? 1 : 0;
+  LineRequest* end = requests.room_for(lines.size());
+  const LineRequest model{.op = op, .fence = Fence::None, .policy = policy};
+  look_up(op, policy, lines, [&](std::size_t i, PhysicalLine line, unsigned halves) {
+    *end = model.with(line, halves, requesters[i]);
+    end += halves != 0 ? 1 : 0;
   });
-  requests.resize(end - requests.data());
+  requests.end_at(end);
 }
 
-LineRequests VectorMemory::queued_requests() {
-  LineRequests requests;
+std::vector<LineRequest> VectorMemory::queued_requests() {
+  std::vector<LineRequest> requests;
   for (std::uint64_t serial = lines_.first(); serial != lines_.end(); ++serial) {
     if (lines_[serial].halves != 0) requests.push_back(lines_[serial]);
   }
   return requests;
 }
 
-void VectorMemory::replace_queued_requests(const LineRequests& requests) {
+void VectorMemory::replace_queued_requests(std::span<const LineRequest> requests) {
   std::uint64_t serial = lines_.first();
   for (const LineRequest request : requests) {
     while (lines_[serial].halves == 0) ++serial;
@@ -166,46 +187,58 @@ void VectorMemory::send(const Access& access, std::span<const LineTouch> lines, 
     operation.lines = 1;
   }
   operation.leaves_queue = &queue_.add(kNever);
-  advance();
+  // An earlier one that is still there cannot move before the next window.
+  if (in_address_unit_ + 1 == operations_.end()) advance();
 }
 
-bool VectorMemory::pass_lines(Operation& operation) {
+template <bool kLatencyGiven>
+CDNASIM_INLINE bool VectorMemory::pass_lines(Operation& operation) {
   const Window window = window_;
+  const auto end = static_cast<double>(window.end);
   double time = address_time_;
-  if (time >= static_cast<double>(window.end)) return false;
-  const Access& access = operation;
-  const double cycles_per_line = static_cast<double>(access.cycles) / operation.lines;
+  if (time >= end) return false;
+  const double cycles_per_line = static_cast<double>(operation.cycles) / operation.lines;
   const int lines = operation.lines - operation.next_line;
+  const Cycle answered = kLatencyGiven ? operation.issued + operation.latency : kNever;
+  const auto ticket = static_cast<std::uint32_t>(in_address_unit_ << kWayBits);
+  const auto waiting = lines_.from(lines_.first());
+  const SetIndex set_of = set_of_;
+  const std::uint32_t ways = values_.ways;
+  Cycle* const way_free = way_free_.data();
+  std::uint32_t* const next_ways = next_ways_.data();
+  L2Request* const first_sent = requests_->room_for(lines);
+  L2Request* sent = first_sent;
   int passed = 0;
-  for (; passed < lines && time < static_cast<double>(window.end); ++passed, lines_.pop()) {
-    if (const LineRequest queued = lines_.front(); queued.halves != 0) {
-      const std::uint32_t set = set_of(queued.line);
-      const std::uint32_t way = queued.op == MemoryOp::Load ? set * values_.ways + next_ways_[set] : kNoWay;
-      const Cycle vacancy = std::max(way != kNoWay ? way_free_[way] : 0, halves_in_flight_.next_vacancy(window.end));
-      if (vacancy >= window.end) break;
-      time = std::max(time, static_cast<double>(vacancy));
-      const Cycle answered = access.latency < 0 ? kNever : access.issued + access.latency;
-      if (way != kNoWay) {
-        way_free_[way] = answered;
-        if (++next_ways_[set] == values_.ways) next_ways_[set] = 0;
-      }
-      halves_in_flight_.take(count_halves(queued.halves));
-      if (answered == kNever) [[likely]] {
-        // In place: a copy would read the fields back as one vector, and stall.
-        L2Request& request = requests_->emplace_back();
-        static_cast<LineRequest&>(request) = queued;
-        request.sent = std::max(static_cast<Cycle>(time), window.begin);
-        request.reply = &answers_;
-        request.ticket = static_cast<std::uint32_t>(in_address_unit_ << kWayBits) | way;
-        ++operation.unanswered;
-      } else {
-        halves_in_flight_.catch_up(static_cast<Cycle>(time));
-        halves_in_flight_.give_back(answered, count_halves(queued.halves));
-      }
+  for (; passed < lines && time < end; ++passed, time += cycles_per_line) {
+    const LineRequest& queued = waiting[passed];
+    const int halves = count_halves(queued.halves);
+    if (halves == 0) continue;
+    const std::uint32_t set = set_of(queued.line);
+    const bool load = queued.op == MemoryOp::Load;
+    const std::uint32_t way = load ? next_ways[set] : kNoWay;
+    const Cycle vacancy = std::max(load ? way_free[way] : 0, halves_in_flight_.next_vacancy(window.end));
+    if (vacancy >= window.end) break;
+    time = std::max(time, static_cast<double>(vacancy));
+    if (load) {
+      way_free[way] = answered;
+      next_ways[set] = way + 1 == (set + 1) * ways ? set * ways : way + 1;
     }
-    time += cycles_per_line;
+    halves_in_flight_.take(halves);
+    if constexpr (kLatencyGiven) {
+      halves_in_flight_.catch_up(static_cast<Cycle>(time));
+      halves_in_flight_.give_back(answered, halves);
+      continue;
+    }
+    // In place: a copy would read the fields back as one vector, and stall.
+    static_cast<LineRequest&>(*sent) = queued;
+    sent->sent = std::max(static_cast<Cycle>(time), window.begin);
+    sent->reply = &answers_;
+    sent++->ticket = ticket | way;
   }
+  requests_->end_at(sent);
+  lines_.pop(passed);
   address_time_ = time;
+  operation.unanswered += sent - first_sent;
   operation.next_line += passed;
   return passed == lines;
 }
@@ -216,7 +249,7 @@ void VectorMemory::advance() {
     address_time_ = std::max(address_time_, static_cast<double>(operation.issued));
     if (operation.lines == 0) {
       address_time_ += operation.cycles;
-    } else if (!pass_lines(operation)) {
+    } else if (!(operation.latency < 0 ? pass_lines<false>(operation) : pass_lines<true>(operation))) {
       break;
     }
     const auto left = static_cast<Cycle>(address_time_ + 1e-6);
@@ -245,6 +278,7 @@ void VectorMemory::report(const Operation& operation) {
   Latencies& latencies = stats_->latencies[operation.requester];
   ++latencies.accesses;
   latencies.cycles += operation.ready - operation.issued;
+  reported_ |= std::uint64_t{1} << operation.sender;
   for (Cycle* counter : operation.counters) {
     if (counter != nullptr) *counter = operation.ready;
   }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "model/core/history.h"
@@ -29,15 +30,16 @@ class VectorMemory {
 
   struct Access {
     Cycle issued = 0;
-    MemoryOp op = MemoryOp::Load;
-    CachePolicy policy{};
-    Fence fence = Fence::None;
-    int cycles = 0;         ///< In the address unit; see address_cycles.
-    int latency = -1;       ///< If not negative, its misses are answered this long after its issue, and not by L2.
-    Requester requester{};  ///< Its latency is counted for this one.
 
     /// Each that is not null gets the time of completion, once that is known.
     std::array<Cycle*, 2> counters{};
+    MemoryOp op = MemoryOp::Load;
+    CachePolicy policy{};
+    Fence fence = Fence::None;
+    std::uint8_t sender = 0;  ///< Below 64; see take_reported.
+    int cycles = 0;           ///< In the address unit; see address_cycles.
+    int latency = -1;         ///< If not negative, its misses are answered this long after its issue, and not by L2.
+    Requester requester{};    ///< Its latency is counted for this one.
   };
 
   /// One for each line of an access.
@@ -62,8 +64,17 @@ class VectorMemory {
   /// How long an instruction holds the address unit: by its lanes' data or by its lines, whichever is more.
   static int address_cycles(const MemoryValues::L1& values, int bytes_per_lane, std::span<const LineTouch> lines);
 
-  /// Takes the answers of the last sync point, and goes on with queued instructions up to the end of a new window.
-  void open(Window window);
+  /// Takes the answers of the last sync point.
+  void take_answers();
+
+  /// Then goes on with queued instructions, up to the end of a new window.
+  void open(Window window) {
+    window_ = window;
+    if (in_address_unit_ != operations_.end()) advance();
+  }
+
+  /// One bit for each sender whose counters have been given a time since the last call.
+  std::uint64_t take_reported() { return std::exchange(reported_, 0); }
 
   /// The CU sends one instruction in a slot. kNever if the queue stays full for the rest of the window.
   Cycle accepts_at() const { return std::max(port_free_, queue_.next_vacancy()); }
@@ -75,10 +86,10 @@ class VectorMemory {
                                          const Requesters& requesters, LineRequests& requests);
 
   /// What the queued instructions have yet to ask of L2, in order.
-  LineRequests queued_requests();
+  std::vector<LineRequest> queued_requests();
 
   /// Has them ask for as many other lines instead.
-  void replace_queued_requests(const LineRequests& requests);
+  void replace_queued_requests(std::span<const LineRequest> requests);
 
   /// For the host's caches: first the object itself, and then what it points to.
   void prefetch_self() const { prefetch_range(this, sizeof *this - RequestPool::kCalendarBytes); }
@@ -96,14 +107,26 @@ class VectorMemory {
     Cycle* leaves_queue = nullptr;
   };
 
+  static_assert(sizeof(Operation) == kHostLineBytes);
+
+  /// Chooses a line's set.
+  class SetIndex {
+   public:
+    explicit SetIndex(const MemoryValues::L1& values);
+    std::uint32_t operator()(PhysicalLine line) const;
+
+   private:
+    std::uint32_t sets_;
+    bool hashes_, low_bits_;
+  };
+
   void advance();
   template <class Visit>
-  void look_up(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines, const Requesters& requesters,
-               const Visit& visit);
+  void look_up(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines, const Visit& visit);
   CDNASIM_DECLARED_VECTORIZED void queue_lines(const Access& access, std::span<const LineTouch> lines,
                                                const Requesters& requesters);
+  template <bool kLatencyGiven>
   bool pass_lines(Operation& operation);
-  std::uint32_t set_of(PhysicalLine line) const;
   void complete_ready();
   void report(const Operation& operation);
 
@@ -111,16 +134,17 @@ class VectorMemory {
   L2Requests* requests_;
   Stats* stats_;
   WideSets tags_;
-  Modulus sets_;
+  SetIndex set_of_;
   TranslationCache translations_;
   History queue_;
-  std::vector<Cycle> way_free_;          ///< By set and way. A miss holds one until its data has returned.
-  std::vector<std::uint8_t> next_ways_;  ///< By set. They are used again in order.
+  std::vector<Cycle> way_free_;  ///< By set and way. A miss holds one until its data has returned.
+  std::vector<std::uint32_t> next_ways_;  ///< By set, in way_free_. They are used again in order.
   Ring<Operation> operations_;
   Ring<LineRequest> lines_;  ///< One that hits has no halves.
   Answers answers_;
   std::uint64_t in_address_unit_ = 0;  ///< The first of operations_ that has not passed it.
   std::uint64_t next_to_return_ = 0;   ///< Every load before it has its time.
+  std::uint64_t reported_ = 0;
   Window window_;
   double address_time_ = 0;
   Cycle last_return_ = 0;

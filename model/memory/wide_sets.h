@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <vector>
 
 #include "model/machine/memory_values.h"
 #include "model/memory/physical_line.h"
+#include "model/memory/word_search.h"
 #include "sim/support/prefetch.h"
 
 namespace cdnasim {
@@ -23,17 +25,21 @@ class WideSets {
       for (int way = 0; way < ways; ++way) link(way, (way + 1) % ways);
     }
 
-    /// The line's way, or -1. Inlined, so that it uses the vectors of the function that it is in.
-    [[gnu::always_inline]] int find(PhysicalLine line) const {
-      const auto* vectors = reinterpret_cast<const Words*>(tags_.data());
-      const auto tag = static_cast<std::int32_t>(line);
-      for (int block = 0; block < blocks_; ++block, vectors += 4) {
-        Words equal = (vectors[0] == tag) | (vectors[1] == tag) | (vectors[2] == tag) | (vectors[3] == tag);
+    /// The line's way, or -1.
+    CDNASIM_INLINE int find(PhysicalLine line) const {
+      const auto* words = reinterpret_cast<const std::uint32_t*>(tags_.data());
+      const auto tag = static_cast<std::uint32_t>(line);
+      for (int first = 0; first < blocks_ * kBlock; first += kBlock) {
+        const auto* vectors = reinterpret_cast<const Words*>(words + first);
+        auto equal = vectors[0] == tag;
+#pragma GCC unroll 8
+        for (int i = 1; i < kBlock / kWords; ++i) equal |= vectors[i] == tag;
         const auto quarters = __builtin_bit_cast(Quarters, equal);
         if ((quarters[0] | quarters[1] | quarters[2] | quarters[3]) == 0) continue;
-        int way = 0;
-        for (int i = 0; i < kBlock; ++i) way = std::max(way, tags_[block * kBlock + i] == line ? i : 0);
-        return block * kBlock + way;
+        std::uint64_t ways = 0;
+#pragma GCC unroll 4
+        for (int i = 0; i < kBlock; i += kSearchedWords) ways |= std::uint64_t{equal_words(words + first + i, tag)} << i;
+        return first + std::countr_zero(ways);
       }
       return -1;
     }
@@ -62,8 +68,8 @@ class WideSets {
     }
 
    private:
-    static constexpr int kBlock = 32;
-    using Words = std::int32_t __attribute__((vector_size(32), may_alias));
+    static constexpr int kBlock = 64, kWords = 8;
+    using Words = std::uint32_t __attribute__((vector_size(4 * kWords), may_alias));
     using Quarters = std::int64_t __attribute__((vector_size(32)));
 
     void link(int older, int newer) {

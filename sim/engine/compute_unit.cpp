@@ -25,6 +25,7 @@ ComputeUnit::ComputeUnit(XcdContext& context, int index, SharedCaches& caches)
       core_(&context.launch.machine.core),
       max_instructions_(context.launch.options.max_instructions),
       longest_alone_(longest_alone(context.launch)),
+      takes_shortcuts_(!context.launch.options.reference && context.launch.dispatch.pinned.empty()),
       caches_(&caches),
       lds_(core_->lds),
       memory_(context.launch.machine.memory, context.requests, context.tally.l1),
@@ -32,7 +33,9 @@ ComputeUnit::ComputeUnit(XcdContext& context, int index, SharedCaches& caches)
   const RecordOptions& record = context.launch.options.record;
   if (std::ranges::find(record.cus, CuId{context.xcd, index}) != record.cus.end()) {
     recorder_ = std::make_unique<CuRecorder>(record.max_events / record.cus.size());
-    longest_alone_ = 0;  // Which events fill the recording depends on their order.
+    // Which events fill the recording depends on their order.
+    longest_alone_ = 0;
+    takes_shortcuts_ = false;
   }
 }
 
@@ -44,11 +47,12 @@ std::optional<Placement> ComputeUnit::find_room() const {
   const int capacity = waves_fitting_simd(launch.machine, needed);
   std::array<int, kSimdsPerCu> room{};
   for (int simd = 0; simd < kSimdsPerCu; ++simd)
-    room[simd] = capacity - static_cast<int>(simds_[simd].by_priority.size());
+    room[simd] = capacity - static_cast<int>(simds_[simd].waves.size());
   if (std::accumulate(room.begin(), room.end(), 0) < needed.waves) return std::nullopt;
 
   Placement placement{
       .xcd = context_->xcd, .shader_engine = index_ % launch.machine.device.shader_engines, .cu = index_};
+  placement.waves.reserve(needed.waves);
   std::array<int, kSimdsPerCu> slot{};
   for (int simd = next_simd_; static_cast<int>(placement.waves.size()) < needed.waves;
        simd = (simd + 1) % kSimdsPerCu) {
@@ -67,19 +71,19 @@ bool ComputeUnit::slots_are_free(const Placement& placement) const {
 void ComputeUnit::start(StartedWorkgroup started) {
   const Cycle earlier_begin = started.begin;
   Workgroup& workgroup = workgroups_.emplace_back(std::move(started));
+  workgroup.place = std::prev(workgroups_.end());
   workgroup.resident_waves = workgroup.running_waves = static_cast<int>(workgroup.waves.size());
   for (int index = 0; index < workgroup.resident_waves; ++index) {
-    Wave& wave = start_wave(workgroup, index);
-    wave.begin = std::min(wave.begin, earlier_begin);
+    Wave& wave = start_wave(workgroup, index, earlier_begin);
     const WavePosition position = workgroup.waves[index].position;
     if (wave.draining) --workgroup.running_waves;
     if (position.at_barrier) arrive_at_barrier(wave, position.next, wave.ready);
   }
+  find_next_attempt();
   next_simd_ = (workgroup.placement.waves.back().simd + 1) % kSimdsPerCu;
-  sort_by_priority();
 }
 
-Wave& ComputeUnit::start_wave(Workgroup& workgroup, int index) {
+Wave& ComputeUnit::start_wave(Workgroup& workgroup, int index, Cycle earlier_begin) {
   const Placement::Wave& assigned = workgroup.placement.waves[index];
   const auto [position, executed] = workgroup.waves[index];
   Simd& simd = simds_[assigned.simd];
@@ -89,11 +93,15 @@ Wave& ComputeUnit::start_wave(Workgroup& workgroup, int index) {
   const Cycle begin = wave.ready =
       round_up(std::max({assigned.not_before, wave.slot_free, context_->window.begin}), kIssueSlot);
   wave.stream = &workgroup.stream->wave(index);
-  wave.begin = begin + context_->skipped;
-  wave.draining = position.next == kNoInstruction;
+  wave.begin = std::min(begin + context_->skipped, earlier_begin);
+  set_draining(wave, position.next == kNoInstruction);
   wave.next = wave.draining ? context_->launch.source.program().entry : position.next - (position.at_barrier ? 1 : 0);
   wave.simd = assigned.simd;
+  wave.number = (assigned.slot * kSimdsPerCu + assigned.simd) % numbered_.size();
+  numbered_[wave.number] = &wave;
   wave.priority = 0;
+  wave.vmcnt.reset();
+  wave.lgkmcnt.reset();
   wave.idle_lanes = kLanes - wave.stream->active_lanes();
   wave.fetched_line = {};
   wave.executed = executed;
@@ -113,10 +121,9 @@ Wave& ComputeUnit::start_wave(Workgroup& workgroup, int index) {
   }
 
   delay_start(wave, wave.ready + core_->dispatch.first_issue);
-  if (simd.by_priority.empty()) simd.active_since = begin;
-  simd.by_priority.push_back(&wave);
+  if (simd.waves.empty()) simd.active_since = begin;
+  simd.waves.insert(wave);
   workgroup.begin = std::min(workgroup.begin, wave.begin);
-  wake(wave);
   return wave;
 }
 
@@ -132,48 +139,24 @@ void ComputeUnit::delay_start(Wave& wave, Cycle until) {
   }
 }
 
-void ComputeUnit::prefetch_self() const {
-  prefetch_range(this, reinterpret_cast<const char*>(&simds_) - reinterpret_cast<const char*>(this));
-  for (const Simd& simd : simds_) prefetch_range(&simd, Simd::kHotBytes);
-  memory_.prefetch_self();
-}
-
-void ComputeUnit::prefetch_waves() const {
-  if (!has_attempts()) return;
-  for (const Simd& simd : simds_) {
-    for (const Wave* wave : simd.by_priority) prefetch_range(wave, Wave::kHotBytes);
-  }
-  lds_.prefetch();
-}
-
-void ComputeUnit::prefetch_streams() const {
-  if (!has_attempts()) return;
-  for (const Simd& simd : simds_) {
-    for (const Wave* wave : simd.by_priority) {
-      if (simd.by_priority.size() > 2 && wave->ready >= context_->window.end) continue;
-      if (!wave->draining) wave->stream->prefetch();
-      wave->lgkmcnt.prefetch();
-      wave->vmcnt.prefetch();
-    }
-  }
+void ComputeUnit::set_draining(Wave& wave, bool draining) const {
+  wave.draining = draining;
+  wave.forms = draining || recorder_ || context_->launch.options.reference ? 0 : 0xFF;
 }
 
 void ComputeUnit::wake(const Wave& wave) {
-  Cycle& attempt = simds_[wave.simd].next_attempt;
-  attempt = std::min(attempt, wave.ready);
+  simds_[wave.simd].waves.update(wave);
   next_attempt_ = std::min(next_attempt_, wave.ready);
 }
 
-void ComputeUnit::sort_by_priority() {
-  const auto rank = [](const Wave* wave) {
-    return std::tuple(-wave->priority, wave->begin, wave->workgroup->number, wave->index);
-  };
-  for (Simd& simd : simds_) std::ranges::sort(simd.by_priority.items(), {}, rank);
-  priorities_changed_ = false;
+void ComputeUnit::find_next_attempt() {
+  next_attempt_ = std::min(std::min(simds_[0].waves.next_attempt(), simds_[1].waves.next_attempt()),
+                           std::min(simds_[2].waves.next_attempt(), simds_[3].waves.next_attempt()));
 }
 
 void ComputeUnit::arrive_at_barrier(Wave& wave, InstructionIndex next, Cycle now) {
   wave.ready = kNever;
+  simds_[wave.simd].waves.update(wave);
   ++simds_[wave.simd].at_barrier;
   wave.workgroup->at_barrier.push_back({&wave, now, next});
   release_barrier_if_full(*wave.workgroup, now);
@@ -210,8 +193,8 @@ void ComputeUnit::retire(Wave& wave, Cycle now) {
   Simd& simd = simds_[wave.simd];
   Workgroup& workgroup = *wave.workgroup;
   if (wave.recorder != nullptr) wave.recorder->finish(now);
-  simd.by_priority.erase(&wave);
-  if (simd.by_priority.empty()) tally.simd_active_cycles += now - simd.active_since;
+  simd.waves.erase(wave);
+  if (simd.waves.empty()) tally.simd_active_cycles += now - simd.active_since;
   wave.workgroup = nullptr;
   workgroup.waves[wave.index].executed = wave.executed;
   wave.slot_free = now + core_->dispatch.refill;
@@ -219,14 +202,14 @@ void ComputeUnit::retire(Wave& wave, Cycle now) {
   if (--workgroup.resident_waves > 0) return;
 
   if (workgroup.stream) tally.add_workgroup(workgroup, now + context_->skipped);
-  workgroups_.remove_if([&](const Workgroup& other) { return &other == &workgroup; });
+  workgroups_.erase(workgroup.place);
 }
 
 void ComputeUnit::add_liveness(Liveness& liveness) const {
   for (const Simd& simd : simds_) {
-    for (const Wave* wave : simd.by_priority) {
+    for (const auto [key, wave] : simd.waves) {
       if (liveness.longest == nullptr || wave->executed > liveness.longest->executed) liveness.longest = wave;
-      if (wave->ready == kNever) continue;
+      if (wave->ready == kNever && ((parked_for_answer_ | parked_for_room_) >> wave->number & 1) == 0) continue;
       if (wave->draining || !wave->spin.spinning(wave->executed)) {
         ++liveness.working;
       } else if (liveness.spinning == nullptr) {

@@ -1,5 +1,6 @@
 // One CU. compute_unit.cpp has the waves' coming and going, issue.cpp the arbiter, memory_issue.cpp what
-// LDS and memory instructions set in motion, and lending.cpp how workgroups leave to run elsewhere and come back.
+// LDS and memory instructions set in motion, window.cpp what happens between two windows, and lending.cpp how
+// workgroups leave to run elsewhere and come back.
 #pragma once
 
 #include <array>
@@ -66,14 +67,18 @@ class ComputeUnit {
   /// The SIMDs that hold a wave.
   int active_simds() const;
 
-  /// Takes the answers of the last sync point, and goes on with the queue.
-  void open_window() { memory_.open(context_->window); }
-
-  /// A device's state is far larger than the host's cache. Each step reads what the one before brought in.
+  /// A window opens in these steps. A device's state is far larger than the host's cache, so each asks the host for
+  /// what the next will read, and other CUs should take their steps in between.
   void prefetch_self() const;
-  void prefetch_waves() const;
   void prefetch_memory() const { memory_.prefetch(); }
+  void take_answers();
+  void wake_answered();
   void prefetch_streams() const;
+  void open_window();
+
+  /// At a sync point: gives causes to the cycles for which waves have been parked. Call it before standings, wave_times
+  /// or lend, and before reading the tally's stalls.
+  void settle();
 
   bool has_attempts() const { return next_attempt_ < context_->window.end; }
 
@@ -93,21 +98,18 @@ class ComputeUnit {
   void append_recording(Recording& recording);
 
  private:
-  struct Stall {
-    Cycle until = 0;
-    Cause cause = Cause::Issue;
-    const WaitCounter::Entry* awaited = nullptr;
-  };
-
   /// Whether the SIMDs are at the same cycle, or one has gone on alone with instructions that no other can notice.
   enum class Turn : std::uint8_t { InOrder, Alone };
 
-  // Both return false, having changed nothing more, where they cannot run further ahead.
+  // These return false, having changed nothing more, where they cannot run further ahead.
   template <Turn kTurn>
-  [[gnu::always_inline]] inline bool visit(Simd& simd, Cycle now);
+  bool attempt_next(Simd& simd);
+  template <Turn kTurn, Form kForm>
+  bool attempt(Simd& simd, Wave& wave, const TimedOp& op);
   template <Turn kTurn>
-  [[gnu::always_inline]] inline bool attempt(Simd& simd, Wave& wave, Cycle now);
+  bool attempt_any(Simd& simd, Wave& wave, const TimedOp& op);
   void run_alone(Simd& simd, Cycle now);
+  Cycle earliest_end() const;
 
   bool is_ahead(Cycle now) const { return now >= context_->window.end; }
   bool is_fetched(const Wave& wave, const TimedOp& op) const {
@@ -117,22 +119,29 @@ class ComputeUnit {
     return context_->launch.code_stays_cached && caches_->instruction.has_fetched(op.code_line);
   }
   bool fetch(Wave& wave, const TimedOp& op, Cycle now);
+  template <Form kForm>
   static Stall pipe_stall(const Simd& simd, const TimedOp& op, Cycle now);
+  template <Form kForm>
   Stall queue_stall(Wave& wave, const TimedOp& op, Cycle now);
   Stall counter_stall(Wave& wave, int vmcnt, int lgkmcnt, Cycle now);
   void stall(Wave& wave, const Stall& stall);
-  template <Turn kTurn>
-  [[gnu::always_inline]] inline void issue(Simd& simd, Wave& wave, const TimedOp& op, Cycle now);
-  void finish_issue(Wave& wave, const TimedOp& op, InstructionIndex next, Cycle now, Cycle held);
-  void move_on(Wave& wave, InstructionIndex next, Cycle now, Cause fetching);
-  void set_priority(Wave& wave, std::uint8_t priority);
+  template <Form kForm>
+  void issue(Simd& simd, Wave& wave, const TimedOp& op, Cycle now);
+  template <Form kForm>
+  InstructionIndex step(Wave& wave, const TimedOp& op, Cycle now);
+  bool follow_branch(Wave& wave, const TimedOp& op, InstructionIndex next, Cycle now);
+  template <Form kForm>
+  void move_on(Simd& simd, Wave& wave, InstructionIndex next, Cycle now, Cause fetching);
   void leave_barrier(Wave& wave, InstructionIndex next, Cycle now);
 
+  void await_answer(Wave& wave, const Stall& unknown);
+  void unpark(std::uint64_t waves, Cycle now);
+
   /// Gives the wave's cycles up to `until` a cause, and makes that its next attempt.
+  template <Form kForm = Form::Any>
   void spend(Wave& wave, Cause cause, Cycle until) {
     stats_[wave.next].cycles.of(cause) += until - wave.ready;
-    if (wave.recorder != nullptr) [[unlikely]]
-      wave.recorder->add_cycles(cause, until - wave.ready);
+    if (kForm == Form::Any && wave.recorder != nullptr) wave.recorder->add_cycles(cause, until - wave.ready);
     wave.ready = until;
   }
 
@@ -149,7 +158,7 @@ class ComputeUnit {
   void invent_lines(const MemoryShape& shape, VectorMemory::Access& access);
   static Cycle& count(WaitCounter& counter, Wave& wave, Cycle done);
 
-  Wave& start_wave(Workgroup& workgroup, int index);
+  Wave& start_wave(Workgroup& workgroup, int index, Cycle earlier_begin);
   std::vector<Wave*> waves_of(const Workgroup& workgroup) const;
   void move_waves(Workgroup& workgroup, std::span<const StartedWorkgroup::Wave> to);
   void delay_start(Wave& wave, Cycle until);
@@ -158,9 +167,12 @@ class ComputeUnit {
   void release_barrier_if_full(Workgroup& workgroup, Cycle now);
   void retire(Wave& wave, Cycle now);
   void wake(const Wave& wave);
-  void sort_by_priority();
+  void find_next_attempt();
+  void set_draining(Wave& wave, bool draining) const;
 
   Cycle next_attempt_ = kNever;
+  Cycle horizon_ = 0;      ///< Nothing runs ahead to this cycle.
+  Cycle first_start_ = 0;  ///< No wave that is yet to start can issue sooner.
   const TimedOp* ops_;
   InstructionStats* stats_;
   XcdContext* context_;
@@ -169,10 +181,18 @@ class ComputeUnit {
   Cycle longest_alone_;
   std::int64_t stepped_ = 0;
   LineRun settled_code_;  ///< In the instruction cache for good, so fetching it changes nothing.
-  bool priorities_changed_ = false;
-  int first_simd_ = 0;  ///< The last to send to vector memory, which keeps that port for as long as it wants.
+  int first_simd_ = 0;    ///< The last to send to vector memory, which keeps that port for as long as it wants.
+  bool takes_shortcuts_;
+
+  // A wave that waits for vector memory to give it a time is parked: it is not attempted again in every window. These
+  // have one bit for each Wave::number.
+  std::uint64_t parked_for_answer_ = 0, parked_for_room_ = 0, answered_ = 0;
+
   std::vector<Wave*> finished_;
   SharedCaches* caches_;
+  std::size_t due_count_ = 0;
+  std::array<const Wave*, 16> due_{};  ///< Those that are likely to be attempted in this window.
+  std::array<Wave*, 64> numbered_{};
   LdsPipe lds_;
   std::array<Simd, kSimdsPerCu> simds_;
   VectorMemory memory_;

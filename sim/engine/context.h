@@ -21,6 +21,7 @@ struct LaunchContext {
   Occupancy occupancy;
   std::vector<TimedOp> ops;
   bool code_stays_cached = false;  ///< It fits the instruction cache, so a line need be fetched only once.
+  bool mfmas_hold_memory = false;  ///< Some MFMA holds back the memory instructions of its SIMD.
 };
 
 /// Throws InputError if the launch has no workgroups, or one does not fit a CU.

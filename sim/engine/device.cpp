@@ -125,7 +125,7 @@ void Device::synchronize(Window window) {
 
 void Device::run_untimed(const std::function<void(std::size_t)>& task) {
   run_each_then(xcds_.size(), threaded_, task, [&](std::size_t number) {
-    std::vector<FabricMessage>& messages = xcds_[number]->l2().untimed_messages();
+    FabricMessages& messages = xcds_[number]->l2().untimed_messages();
     fabric_.touch(messages);
     messages.clear();
   });
@@ -164,6 +164,12 @@ Liveness Device::liveness() const {
   return liveness;
 }
 
+void Device::settle() {
+  for (const auto& xcd : xcds_) {
+    for (const auto& cu : xcd->cus()) cu->settle();
+  }
+}
+
 Progress Device::progress() const {
   Progress state{.workgroups = launch_->dispatch.workgroups, .cycle = now_ + skipped()};
   for (const auto& xcd : xcds_) {
@@ -180,7 +186,10 @@ void Device::report_progress() const {
 
 void Device::watch() {
   report_progress();
-  const Liveness waves = liveness();
+  Liveness waves;
+  for (const auto& xcd : xcds_) {
+    for (auto cu = xcd->cus().begin(); waves.working == 0 && cu != xcd->cus().end(); ++cu) (*cu)->add_liveness(waves);
+  }
   const bool all_spinning = waves.working == 0 && waves.spinning != nullptr;
   all_spinning_since_ = all_spinning ? std::min(all_spinning_since_, now_) : kNever;
   if (now_ - all_spinning_since_ < kDeadlockCycles) return;

@@ -37,6 +37,9 @@ class Device {
   Liveness liveness() const;
   Progress progress() const;
 
+  /// Brings the tallies' stalls and the waves' times up to now(); see ComputeUnit::settle.
+  void settle();
+
   /// Throws Cancelled if the launch's progress callback says so.
   void report_progress() const;
 
@@ -59,7 +62,7 @@ class Device {
   std::vector<std::unique_ptr<Xcd>> xcds_;
   Fabric fabric_;
   std::optional<L2History> l2_history_;
-  std::vector<std::vector<FabricMessage>*> messages_;
+  std::vector<FabricMessages*> messages_;
   Cycle next_clock_update_ = 0;
   Cycle now_ = 0;
   bool threaded_ = false;

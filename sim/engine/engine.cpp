@@ -39,6 +39,7 @@ LaunchContext prepare_launch(const Machine& machine, WaveSource& source, const E
     op.passed_over = index < dispatch.passed_over.size() && dispatch.passed_over[index];
     op.seen_outside |= index < dispatch.reads_memory.size() && dispatch.reads_memory[index];
     op.spares_attempts = op.follower == Follower::Mfma && !options.reference;
+    launch.mfmas_hold_memory |= op.lead + op.blocks[static_cast<int>(Follower::Memory)] > 0;
     ++index;
   }
   launch.code_stays_cached = !options.reference && fits_cache(launch.ops, machine.memory.instruction_cache);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "model/machine/core_values.h"
 #include "sim/engine/issue_rules.h"
@@ -33,10 +34,11 @@ class InstructionBuffer {
 
   /// When `op` is all there, given that the instruction before it issued at `now`.
   Cycle reach(const CoreValues::Fetch& fetch, const TimedOp& op, Cycle now) {
-    if (op.block != block_) {
-      block_ = op.block;
-      arrivals_ = {arrivals_[1], std::max(now + fetch.latency, arrivals_[1] + fetch.interval)};
-    }
+    // Arrivals only get later, so a mask does for a branch that the host could not predict.
+    const Cycle left_block = std::exchange(block_, op.block) != op.block ? -1 : 0;
+    const Cycle next = std::max(now + fetch.latency, arrivals_[1] + fetch.interval);
+    arrivals_[0] = std::max(arrivals_[0], arrivals_[1] & left_block);
+    arrivals_[1] = std::max(arrivals_[1], next & left_block);
     return arrivals_[op.straddles ? 1 : 0];
   }
 

@@ -1,5 +1,6 @@
 // The arbiter: which wave issues when, and why the others do not. This is the simulator's hot loop.
 #include <algorithm>
+#include <bit>
 
 #include "sim/engine/compute_unit.h"
 
@@ -10,21 +11,35 @@ constexpr int kMfmaFollower = static_cast<int>(Follower::Mfma);
 
 constexpr Cycle next_slot(Cycle cycle) { return (cycle + kIssueSlot - 1) & -kIssueSlot; }
 
+/// Whether `op`, which is known to have the form kForm, has the form kOther.
+template <Form kForm, Form kOther>
+CDNASIM_INLINE bool is(const TimedOp& op) {
+  return kForm == Form::Any ? op.form == kOther : kForm == kOther;
+}
+
+template <Form kForm>
+CDNASIM_INLINE bool is_vector(const TimedOp& op) {
+  return is<kForm, Form::Valu>(op) || is<kForm, Form::Mfma>(op);
+}
+
 }  // namespace
 
 std::optional<Cycle> ComputeUnit::run() {
-  const Cycle horizon = context_->horizon;
-  while (next_attempt_ < horizon) {
+  first_start_ = earliest_end() + longest_alone_;
+  while (next_attempt_ < horizon_) {
     const Cycle now = next_attempt_;
-    for (unsigned turn = first_simd_, last = turn + kSimdsPerCu; turn < last; ++turn) {
-      Simd& simd = simds_[turn % kSimdsPerCu];
-      if (simd.next_attempt > now) continue;
-      if (!visit<Turn::InOrder>(simd, now)) return std::nullopt;
+    const unsigned first = first_simd_;
+    unsigned due = 0;
+    for (int simd = 0; simd < kSimdsPerCu; ++simd) due |= (simds_[simd].waves.next_attempt() == now ? 0x11U : 0) << simd;
+    for (due = due >> first & 0xF; due != 0; due &= due - 1) {
+      Simd& simd = simds_[(first + std::countr_zero(due)) % kSimdsPerCu];
+      do {
+        if (!attempt_next<Turn::InOrder>(simd)) return std::nullopt;
+      } while (simd.waves.next_attempt() == now);
+      if (std::exchange(simd.priorities_changed, false)) simd.waves.sort();
       run_alone(simd, now);
     }
-    next_attempt_ = std::min(std::min(simds_[0].next_attempt, simds_[1].next_attempt),
-                             std::min(simds_[2].next_attempt, simds_[3].next_attempt));
-    if (priorities_changed_) sort_by_priority();
+    find_next_attempt();
     if (finished_.empty()) continue;
     for (Wave* wave : finished_) retire(*wave, now);
     finished_.clear();
@@ -35,59 +50,63 @@ std::optional<Cycle> ComputeUnit::run() {
 
 /// The host predicts its branches far better along one wave than from SIMD to SIMD. Other SIMDs can only wake a wave at
 /// a barrier or make room for a new one, so until then the timing is the same.
-[[gnu::always_inline]] inline void ComputeUnit::run_alone(Simd& simd, Cycle now) {
-  if (simd.at_barrier > 0 || priorities_changed_) return;
-  const Cycle limit = std::min(now + longest_alone_, context_->horizon);
-  if (simd.by_priority.size() > 1) {
-    while (simd.next_attempt < limit && visit<Turn::Alone>(simd, simd.next_attempt)) {
-    }
-    return;
+CDNASIM_INLINE void ComputeUnit::run_alone(Simd& simd, Cycle now) {
+  if (simd.at_barrier > 0) return;
+  const Cycle limit = std::max(now + longest_alone_, first_start_);
+  while (simd.waves.next_attempt() < std::min(limit, horizon_) && attempt_next<Turn::Alone>(simd)) {
   }
-  Wave& wave = **simd.by_priority.begin();
-  while (wave.ready < limit && !ops_[wave.next].seen_by_cu && attempt<Turn::Alone>(simd, wave, wave.ready)) {
-  }
-  simd.next_attempt = wave.ready;
 }
 
 template <ComputeUnit::Turn kTurn>
-[[gnu::always_inline]] inline bool ComputeUnit::visit(Simd& simd, Cycle now) {
-  simd.next_attempt = kNever;
-  for (Wave* wave : simd.by_priority) {
-    if (wave->ready <= now && !attempt<kTurn>(simd, *wave, now)) {
-      simd.next_attempt = now;
-      return false;
-    }
-    simd.next_attempt = std::min(simd.next_attempt, wave->ready);
-  }
-  return true;
-}
-
-template <ComputeUnit::Turn kTurn>
-[[gnu::always_inline]] inline bool ComputeUnit::attempt(Simd& simd, Wave& wave, Cycle now) {
+CDNASIM_INLINE bool ComputeUnit::attempt_next(Simd& simd) {
+  Wave& wave = simd.waves.next_to_attempt();
   const TimedOp& op = ops_[wave.next];
+  if (kTurn == Turn::Alone && op.seen_by_cu) return false;
+  bool attempted = false;
+  switch (static_cast<Form>(static_cast<std::uint8_t>(op.form) & wave.forms)) {
+    case Form::Valu: attempted = attempt<kTurn, Form::Valu>(simd, wave, op); break;
+    case Form::Mfma: attempted = attempt<kTurn, Form::Mfma>(simd, wave, op); break;
+    case Form::Salu: attempted = attempt<kTurn, Form::Salu>(simd, wave, op); break;
+    case Form::Wait: attempted = attempt<kTurn, Form::Wait>(simd, wave, op); break;
+    case Form::Lds: attempted = kTurn == Turn::InOrder && attempt<kTurn, Form::Lds>(simd, wave, op); break;
+    case Form::Vmem: attempted = kTurn == Turn::InOrder && attempt<kTurn, Form::Vmem>(simd, wave, op); break;
+    case Form::Any: attempted = attempt_any<kTurn>(simd, wave, op); break;
+  }
+  if (attempted) simd.waves.update(wave);
+  return attempted;
+}
+
+template <ComputeUnit::Turn kTurn>
+[[gnu::noinline]] bool ComputeUnit::attempt_any(Simd& simd, Wave& wave, const TimedOp& op) {
+  return !(kTurn == Turn::Alone && wave.draining) && attempt<kTurn, Form::Any>(simd, wave, op);
+}
+
+template <ComputeUnit::Turn kTurn, Form kForm>
+CDNASIM_INLINE bool ComputeUnit::attempt(Simd& simd, Wave& wave, const TimedOp& op) {
+  const Cycle now = wave.ready;
   if (!is_fetched(wave, op)) [[unlikely]] {
     if (kTurn == Turn::Alone || (is_ahead(now) && !stays_fetched(op))) return false;
     if (!fetch(wave, op, now)) return true;
   }
-  if (const Stall busy = pipe_stall(simd, op, now); busy.until > now) {
-    spend(wave, busy.cause, busy.until);
+  if (const Stall busy = pipe_stall<kForm>(simd, op, now); busy.until > now) {
+    spend<kForm>(wave, busy.cause, busy.until);
     return true;
   }
-  if (op.port != Port::Vector || wave.draining) {
-    if (kTurn == Turn::Alone && (op.seen_by_cu || wave.draining)) return false;
-    if (is_ahead(now) && (op.seen_outside || wave.draining)) return false;
-    if (const Stall full = queue_stall(wave, op, now); full.until > now) {
+  const bool draining = kForm == Form::Any && wave.draining;
+  if (draining || !(is_vector<kForm>(op) || is<kForm, Form::Salu>(op))) {
+    if (kForm != Form::Wait && (op.seen_outside || draining) && is_ahead(now)) return false;
+    if (const Stall full = queue_stall<kForm>(wave, op, now); full.until > now) {
       if (full.until == kNever && is_ahead(now)) return false;
-      stall(wave, full);
+      full.until == kNever ? await_answer(wave, full) : stall(wave, full);
       return true;
     }
-    if (wave.draining) {
+    if (draining) {
       wave.ready = kNever;
       finished_.push_back(&wave);
       return true;
     }
   }
-  issue<kTurn>(simd, wave, op, now);
+  issue<kForm>(simd, wave, op, now);
   return true;
 }
 
@@ -97,49 +116,55 @@ bool ComputeUnit::fetch(Wave& wave, const TimedOp& op, Cycle now) {
   if (fetched <= now) {
     wave.fetched_line = op.code_line;
     if (stays_fetched(op)) settled_code_.add(op.code_line);
-  } else if (wave.executed == 0) {
-    delay_start(wave, fetched == kNever ? context_->window.end : fetched);
-  } else {
-    const Cycle since = wave.ready;
-    stall(wave, {fetched, Cause::Fetch});
-    context_->tally.code_miss_cycles += wave.ready - since;
+    return true;
   }
-  return fetched <= now;
+  // What has no time yet gets one at the sync point, and it lies after the sync point.
+  const Cycle until = fetched == kNever ? context_->window.end : next_slot(fetched);
+  if (wave.executed == 0) {
+    delay_start(wave, until);
+  } else {
+    context_->tally.code_miss_cycles += until - wave.ready;
+    spend(wave, Cause::Fetch, until);
+  }
+  return false;
 }
 
-[[gnu::always_inline]] inline ComputeUnit::Stall ComputeUnit::pipe_stall(const Simd& simd, const TimedOp& op,
-                                                                         Cycle now) {
-  if (const Cycle allowed = simd.mfma_allows[static_cast<int>(op.follower)]; allowed > now)
+template <Form kForm>
+CDNASIM_INLINE Stall ComputeUnit::pipe_stall(const Simd& simd, const TimedOp& op, Cycle now) {
+  if (kForm == Form::Wait) return {};
+  if (const Cycle allowed = simd.mfma_allows[static_cast<int>(op.follower)]; kForm != Form::Salu && allowed > now)
     return {allowed, Cause::MfmaBusy};
   const Cycle free = simd.port_free[static_cast<int>(op.port)];
-  if (free <= now || (simd.vector_issue == now && (simd.pipes_left & op.joins) != 0)) return {};
-  return {free,
-          op.port == Port::Vector && free > simd.vector_issue + kIssueSlot ? Cause::ValuBusy : Cause::Arbitration};
+  if (free <= now) return {};
+  if (!is_vector<kForm>(op)) return {free, Cause::Arbitration};
+  if (simd.vector_issue == now && (simd.pipes_left & op.joins) != 0) return {};
+  return {free, free > simd.vector_issue + kIssueSlot ? Cause::ValuBusy : Cause::Arbitration};
 }
 
-[[gnu::always_inline]] inline ComputeUnit::Stall ComputeUnit::queue_stall(Wave& wave, const TimedOp& op, Cycle now) {
-  if (wave.draining) return {counter_stall(wave, 0, 0, now).until, Cause::Drain};
+template <Form kForm>
+CDNASIM_INLINE Stall ComputeUnit::queue_stall(Wave& wave, const TimedOp& op, Cycle now) {
   const auto full = [&](WaitCounter& counter) {
     const auto* blocker = counter.blocker_of_next(now);
     return blocker != nullptr ? blocker->done : 0;
   };
-  switch (op.timing.kind) {
-    case TimingKind::WaitCount: {
-      // The wait's own slot is the operation's last, so that the next instruction issues as that completes.
-      Stall wait = counter_stall(wave, op.timing.vmcnt, op.timing.lgkmcnt, now + kIssueSlot);
-      if (wait.until != kNever) wait.until -= kIssueSlot;
-      return wait;
-    }
-    case TimingKind::Lds: return {std::max(lds_.request(wave.simd, now), full(wave.lgkmcnt)), Cause::LdsQueue};
-    case TimingKind::Smem: return {full(wave.lgkmcnt), Cause::MemoryQueue};
-    case TimingKind::Vmem:
-    case TimingKind::CacheControl:
-      return {std::max({memory_.accepts_at(), full(wave.vmcnt), full(wave.lgkmcnt)}), Cause::MemoryQueue};
-    default: return {};
+  if (kForm == Form::Any && wave.draining) {
+    Stall wait = counter_stall(wave, 0, 0, now);
+    wait.cause = Cause::Drain;
+    return wait;
   }
+  if (is<kForm, Form::Wait>(op)) {
+    // The wait's own slot is the operation's last, so that the next instruction issues as that completes.
+    Stall wait = counter_stall(wave, op.timing.vmcnt, op.timing.lgkmcnt, now + kIssueSlot);
+    if (wait.until != kNever) wait.until -= kIssueSlot;
+    return wait;
+  }
+  if (is<kForm, Form::Lds>(op)) return {std::max(lds_.request(wave.simd, now), full(wave.lgkmcnt)), Cause::LdsQueue};
+  if (is<kForm, Form::Vmem>(op))
+    return {std::max(memory_.accepts_at(), std::max(full(wave.vmcnt), full(wave.lgkmcnt))), Cause::MemoryQueue};
+  return op.timing.unit == Unit::Smem ? Stall{full(wave.lgkmcnt), Cause::MemoryQueue} : Stall{};
 }
 
-ComputeUnit::Stall ComputeUnit::counter_stall(Wave& wave, int vmcnt, int lgkmcnt, Cycle now) {
+CDNASIM_INLINE Stall ComputeUnit::counter_stall(Wave& wave, int vmcnt, int lgkmcnt, Cycle now) {
   const auto* vector = vmcnt < kMaxVmcnt ? wave.vmcnt.blocker(vmcnt, now) : nullptr;
   const auto* other = lgkmcnt < kMaxLgkmcnt ? wave.lgkmcnt.blocker(lgkmcnt, now) : nullptr;
   const auto* latest = vector == nullptr || (other != nullptr && other->done > vector->done) ? other : vector;
@@ -149,125 +174,148 @@ ComputeUnit::Stall ComputeUnit::counter_stall(Wave& wave, int vmcnt, int lgkmcnt
   return {latest->done, unit == Unit::Lds ? Cause::WaitLds : memory, latest};
 }
 
-void ComputeUnit::stall(Wave& wave, const Stall& stall) {
-  // What has no time yet gets one at the sync point, and it lies after the sync point.
-  const Cycle until = stall.until == kNever ? context_->window.end : next_slot(stall.until);
-  if (stall.awaited != nullptr) {
+CDNASIM_INLINE void ComputeUnit::stall(Wave& wave, const Stall& stall) {
+  const Cycle until = next_slot(stall.until);
+  if (stall.awaited != nullptr && stall.cause != Cause::Drain) {
     context_->tally.add_wait(wave.next, stall.awaited->instruction, until - wave.ready);
     if (wave.recorder != nullptr) wave.recorder->note_wait(stall.awaited->event);
   }
   spend(wave, stall.cause, until);
 }
 
-template <ComputeUnit::Turn kTurn>
-[[gnu::always_inline]] inline void ComputeUnit::issue(Simd& simd, Wave& wave, const TimedOp& op, Cycle now) {
+/// The time comes at a sync point, and lies after it. Until then, every attempt would end as this one has.
+void ComputeUnit::await_answer(Wave& wave, const Stall& unknown) {
+  const TimedOp& op = ops_[wave.next];
+  const bool for_answer =
+      unknown.awaited != nullptr && op.port == Port::None && ops_[unknown.awaited->instruction].form == Form::Vmem;
+  const bool for_room = unknown.cause == Cause::MemoryQueue && op.form == Form::Vmem &&
+                        memory_.accepts_at() == kNever && !context_->launch.mfmas_hold_memory;
+  if (!takes_shortcuts_ || !(for_answer || for_room))
+    return stall(wave, {context_->window.end, unknown.cause, unknown.awaited});
+  (for_answer ? parked_for_answer_ : parked_for_room_) |= std::uint64_t{1} << wave.number;
+  wave.parked = {std::exchange(wave.ready, kNever), unknown.cause, unknown.awaited};
+  horizon_ = context_->window.end;
+}
+
+void ComputeUnit::unpark(std::uint64_t waves, Cycle now) {
+  parked_for_answer_ &= ~waves;
+  parked_for_room_ &= ~waves;
+  for (; waves != 0; waves &= waves - 1) {
+    Wave& wave = *numbered_[std::countr_zero(waves)];
+    wave.ready = std::exchange(wave.parked.until, now);
+    stall(wave, wave.parked);
+    wake(wave);
+  }
+}
+
+template <Form kForm>
+CDNASIM_INLINE InstructionIndex ComputeUnit::step(Wave& wave, const TimedOp& op, Cycle now) {
   if (wave.executed >= max_instructions_) [[unlikely]]
     exceed_instruction_limit(context_->launch.source.program(), wave.next, wave.workgroup->number, wave.index,
                              max_instructions_);
-  InstructionIndex next = wave.next + 1;
-  if (wave.idle_lanes != 0) stats_[wave.next].idle_lanes += wave.idle_lanes;
-  if (!op.passed_over) {
-    Effects& effects = context_->effects;
-    effects.branch_taken = effects.addresses_unknown = effects.flat_reached_lds = effects.unawaited = false;
-    effects.latency = -1;
-    next = wave.stream->step(now, effects);
-    if (op.writes_exec) wave.idle_lanes = kLanes - wave.stream->active_lanes();
-  }
-
-  ++stats_[wave.next].executions;
+  InstructionStats& stats = stats_[wave.next];
+  ++stats.executions;
+  if (wave.idle_lanes != 0) stats.idle_lanes += wave.idle_lanes;
   ++stepped_;
   wave.effort += op.effort;
-  simd.port_free[static_cast<int>(op.port)] = now + op.port_cycles;
-  wave.last_issue[static_cast<int>(op.producer)] = now + op.hold - kIssueSlot;
-  if (op.follower == Follower::Mfma) {
+  if (op.passed_over) return wave.next + 1;
+  Effects& effects = context_->effects;
+  if (kForm == Form::Any || kForm == Form::Lds || kForm == Form::Vmem) {
+    effects.branch_taken = effects.addresses_unknown = effects.flat_reached_lds = effects.unawaited = false;
+    effects.latency = -1;
+  }
+  const InstructionIndex next = wave.stream->step(now, effects);
+  if (op.writes_exec) wave.idle_lanes = kLanes - wave.stream->active_lanes();
+  return next;
+}
+
+template <Form kForm>
+CDNASIM_INLINE void ComputeUnit::issue(Simd& simd, Wave& wave, const TimedOp& op, Cycle now) {
+  constexpr bool kAny = kForm == Form::Any;
+  const InstructionIndex next = step<kForm>(wave, op, now);
+  if (kForm != Form::Wait) simd.port_free[static_cast<int>(op.port)] = now + op.port_cycles;
+  if (kAny || kForm == Form::Valu || kForm == Form::Salu)
+    wave.last_issue[static_cast<int>(op.producer)] = now + op.hold - kIssueSlot;
+  if (is<kForm, Form::Mfma>(op)) {
     const Cycle start = now + (simd.mfma_allows[kMfmaFollower] < now ? op.lead : 0);
     for (int follower = 0; follower < kFollowers - 1; ++follower)
       simd.mfma_allows[follower] = start + op.blocks[follower];
     simd.pipes_left = 0;
     simd.vector_issue = now;
-  } else if (op.port == Port::Vector) {
-    simd.pipes_left = simd.vector_issue != now && simd.mfma_allows[kMfmaFollower] <= now ? op.leaves : 0;
+  } else if (is<kForm, Form::Valu>(op)) {
+    const bool first_in_slot = simd.vector_issue != now, matrix_idle = simd.mfma_allows[kMfmaFollower] <= now;
+    simd.pipes_left = op.leaves * int{first_in_slot} * int{matrix_idle};
     simd.vector_issue = now;
   }
-  Cycle held = 0;
-  if (kTurn == Turn::Alone || !op.seen_by_cu) {
-    if (wave.recorder != nullptr) [[unlikely]]
-      wave.recorder->issue(wave.next, now, op.busy);
-  } else if (op.timing.unit == Unit::Lds) {
-    issue_lds(wave, op, now);
-    held = lds_.sent(wave.simd);
-  } else if (op.timing.unit == Unit::Vmem) {
-    issue_vector_memory(wave, op, now);
-  } else if (op.timing.unit == Unit::Smem) {
-    issue_scalar_memory(wave, op, now);
-  } else if (op.timing.kind == TimingKind::Barrier) {
-    return arrive_at_barrier(wave, next, now);
-  } else {
-    note_issue(wave, now, 0);
-    if (op.timing.kind == TimingKind::SetPriority) set_priority(wave, op.timing.immediate);
-  }
-  finish_issue(wave, op, next, now, held);
-}
 
-[[gnu::always_inline]] inline void ComputeUnit::finish_issue(Wave& wave, const TimedOp& op, InstructionIndex next,
-                                                             Cycle now, Cycle held) {
+  if (is<kForm, Form::Lds>(op)) {
+    issue_lds(wave, op, now);
+  } else if (is<kForm, Form::Vmem>(op)) {
+    issue_vector_memory(wave, op, now);
+  } else if (kAny && op.timing.unit == Unit::Smem) {
+    issue_scalar_memory(wave, op, now);
+  } else if (kAny && op.timing.kind == TimingKind::Barrier) {
+    return arrive_at_barrier(wave, next, now);
+  } else if (kAny && wave.recorder != nullptr) {
+    wave.recorder->issue(wave.next, now, op.busy);
+  }
+  if (kAny && op.timing.kind == TimingKind::SetPriority) {
+    simd.priorities_changed = true;
+    wave.priority = op.timing.immediate;
+  }
+
   // The tally gets these cycles at the end, for all executions at once.
   wave.ready = now + op.hold;
-  if (wave.recorder != nullptr) [[unlikely]]
-    wave.recorder->add_cycles(op.hold_cause(), op.hold);
-  if (held > wave.ready) [[unlikely]]
-    spend(wave, Cause::LdsQueue, next_slot(held));
-  bool taken = false;
-  if (op.timing.kind == TimingKind::Branch && next != kNoInstruction) {
-    taken = !op.passed_over && context_->effects.branch_taken;
-    // A branch at the end of a block refetches the next one even if it is not taken.
-    if (taken || ops_[next].block != op.block) {
-      wave.buffer.refill(core_->fetch, ops_[next], now + (taken ? core_->issue.taken_branch : core_->fetch.latency));
-    }
-    stats_[wave.next].taken += taken ? 1 : 0;
-    if (taken && next <= wave.next) wave.spin.note_backward_branch(wave.next, wave.executed, *wave.stream);
-  }
-  move_on(wave, next, now, taken ? Cause::Branch : Cause::Fetch);
-  if (wave.draining) [[unlikely]]
+  if (kAny && wave.recorder != nullptr) wave.recorder->add_cycles(op.hold_cause(), op.hold);
+  if (is<kForm, Form::Lds>(op) && lds_.sent(wave.simd) > wave.ready) [[unlikely]]
+    spend<kForm>(wave, Cause::LdsQueue, next_slot(lds_.sent(wave.simd)));
+  const bool branches = kAny && op.timing.kind == TimingKind::Branch && next != kNoInstruction;
+  move_on<kForm>(simd, wave, next, now, branches && follow_branch(wave, op, next, now) ? Cause::Branch : Cause::Fetch);
+  if (next == kNoInstruction) [[unlikely]]
     release_barrier_if_full(*wave.workgroup, now);
+}
+
+/// Returns whether it was taken.
+bool ComputeUnit::follow_branch(Wave& wave, const TimedOp& op, InstructionIndex next, Cycle now) {
+  const bool taken = !op.passed_over && context_->effects.branch_taken;
+  // A branch at the end of a block refetches the next one even if it is not taken.
+  if (taken || ops_[next].block != op.block)
+    wave.buffer.refill(core_->fetch, ops_[next], now + (taken ? core_->issue.taken_branch : core_->fetch.latency));
+  stats_[wave.next].taken += taken ? 1 : 0;
+  if (taken && next <= wave.next) wave.spin.note_backward_branch(wave.next, wave.executed, *wave.stream);
+  return taken;
 }
 
 /// As in a hardware trace, a wave attempts an instruction only once that is fetched and clear of interlocks, so those
 /// cycles belong to the instruction before it. Internal instructions are attempted at once.
-[[gnu::always_inline]] inline void ComputeUnit::move_on(Wave& wave, InstructionIndex next, Cycle now, Cause fetching) {
+template <Form kForm>
+CDNASIM_INLINE void ComputeUnit::move_on(Simd& simd, Wave& wave, InstructionIndex next, Cycle now, Cause fetching) {
   ++wave.executed;
   if (next == kNoInstruction) [[unlikely]] {
-    wave.draining = true;
+    set_draining(wave, true);
     --wave.workgroup->running_waves;
     return;
   }
   const TimedOp& op = ops_[next];
-  const Cycle fetched = next_slot(wave.buffer.reach(core_->fetch, op, now));
-  if (op.port != Port::None && fetched > wave.ready) spend(wave, fetching, fetched);
-  if (op.port != Port::Vector) {
-    Cycle clear = 0;
-    for (int producer = 0; producer < kProducers - 1; ++producer) {
+  const Cycle fetched = wave.buffer.reach(core_->fetch, op, now);
+  if (fetched > wave.ready && op.port != Port::None) spend<kForm>(wave, fetching, next_slot(fetched));
+  if (op.interlocked) {
+    Cycle clear = wave.ready;
+#pragma GCC unroll 4
+    for (int producer = 0; producer < kProducers - 1; ++producer)
       clear = std::max(clear, wave.last_issue[producer] + op.after[producer]);
-    }
-    if (clear > wave.ready) spend(wave, Cause::Interlock, clear);
+    spend<kForm>(wave, Cause::Interlock, clear);
   }
   wave.next = next;
-  if (wave.recorder != nullptr) [[unlikely]]
-    wave.recorder->next_attempt(wave.ready);
-  if (fetched > wave.ready) spend(wave, fetching, fetched);
+  if (kForm == Form::Any && wave.recorder != nullptr) wave.recorder->next_attempt(wave.ready);
+  if (fetched > wave.ready) spend<kForm>(wave, fetching, next_slot(fetched));
   // The matrix unit only gets busier, so an attempt before it is free can be spared.
-  if (op.spares_attempts && is_fetched(wave, op)) {
-    spend(wave, Cause::MfmaBusy, std::max(wave.ready, simds_[wave.simd].mfma_allows[kMfmaFollower]));
-  }
-}
-
-void ComputeUnit::set_priority(Wave& wave, std::uint8_t priority) {
-  priorities_changed_ = true;
-  wave.priority = priority;
+  if (op.spares_attempts && is_fetched(wave, op))
+    spend<kForm>(wave, Cause::MfmaBusy, std::max(wave.ready, simd.mfma_allows[kMfmaFollower]));
 }
 
 void ComputeUnit::leave_barrier(Wave& wave, InstructionIndex next, Cycle now) {
-  move_on(wave, next, now, Cause::Fetch);
+  move_on<Form::Any>(simds_[wave.simd], wave, next, now, Cause::Fetch);
 }
 
 }  // namespace cdnasim

@@ -1,6 +1,7 @@
 #include "sim/engine/issue_rules.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "model/lds/lds_pipe.h"
 #include "model/machine/machine.h"
@@ -11,6 +12,9 @@ namespace {
 
 constexpr std::array<Port, kUnits> kPortOfUnit{Port::Vector, Port::Vector, Port::Scalar, Port::Scalar,
                                                Port::Lds,    Port::Vmem,   Port::Branch, Port::None};
+
+constexpr std::array<Form, kUnits> kFormOfUnit{Form::Valu, Form::Mfma, Form::Salu, Form::Any,
+                                               Form::Lds,  Form::Vmem, Form::Any,  Form::Any};
 
 struct Interlock {
   Producer earlier;
@@ -90,6 +94,7 @@ TimedOp timed_op(const CoreValues& core, const Instruction& instruction, Target 
   TimedOp op{.timing = timing_class(instruction, target)};
   const Unit unit = op.timing.unit;
   op.port = kPortOfUnit[static_cast<int>(unit)];
+  op.form = op.timing.kind == TimingKind::WaitCount ? Form::Wait : kFormOfUnit[static_cast<int>(unit)];
   op.seen_outside = unit == Unit::Smem || op.timing.memory.op != MemoryOp::Load || op.timing.memory.policy.sc1;
   op.seen_by_cu = unit == Unit::Lds || unit == Unit::Vmem || unit == Unit::Smem ||
                   op.timing.kind == TimingKind::Barrier || op.timing.kind == TimingKind::SetPriority ||
@@ -115,6 +120,24 @@ TimedOp timed_op(const CoreValues& core, const Instruction& instruction, Target 
   return op;
 }
 
+/// The shortest way through the code, as if nothing stalled. Each pass follows it over one more backward branch.
+void find_times_to_end(const Program& program, std::vector<TimedOp>& ops) {
+  constexpr int kFarEnough = 1024;
+  for (TimedOp& op : ops) op.to_end = kFarEnough;
+  for (bool shortened = true; std::exchange(shortened, false);) {
+    for (std::size_t index = ops.size(); index-- > 0;) {
+      const TimingKind kind = ops[index].timing.kind;
+      const InstructionIndex target = program.instructions[index].branch_target;
+      const bool may_end = kind == TimingKind::End || kind == TimingKind::Message || index + 1 == ops.size() ||
+                           (kind == TimingKind::Branch && target >= ops.size());
+      const int to_end =
+          may_end ? 0 : kIssueSlot + std::min(ops[index + 1].to_end, ops[target < ops.size() ? target : index + 1].to_end);
+      shortened |= to_end < ops[index].to_end;
+      ops[index].to_end = std::min<int>(to_end, ops[index].to_end);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<TimedOp> apply_issue_rules(const Machine& machine, const Program& program) {
@@ -125,8 +148,10 @@ std::vector<TimedOp> apply_issue_rules(const Machine& machine, const Program& pr
     op.code_line = Line{(program.image_base + instruction.address) / kLineBytes};
     auto& after_salu = op.after[static_cast<int>(Producer::Salu)];
     if (after_salu > 0 && !depends_on(instruction, previous)) after_salu = 0;
+    op.interlocked = op.after != decltype(op.after){};
     previous = &instruction;
   }
+  find_times_to_end(program, ops);
   return ops;
 }
 

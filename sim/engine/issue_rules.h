@@ -26,8 +26,13 @@ inline constexpr int kProducers = 4;
 enum class Follower : std::uint8_t { Valu, PackedF32, Mfma, Memory, None };
 inline constexpr int kFollowers = 5;
 
+/// The commonest kinds of instruction. The issue loop is compiled once more for each, without the cases that it never
+/// meets. Any stands for the others, and for every instruction of a wave that is recorded or has ended.
+enum class Form : std::uint8_t { Any, Valu, Mfma, Salu, Wait, Lds, Vmem };
+
 struct TimedOp {
   TimingClass timing;
+  Form form = Form::Any;
   Port port = Port::None;
   Producer producer = Producer::None;
   Follower follower = Follower::None;
@@ -40,6 +45,7 @@ struct TimedOp {
   bool spares_attempts = false;  ///< An MFMA that is first attempted when the matrix unit may be free.
   bool passed_over = false;      ///< See Dispatch.
   bool writes_exec = false;
+  bool interlocked = false;  ///< Some of `after` is not 0.
   bool straddles = false;   ///< Lies across two fetch blocks.
   std::uint32_t block = 0;  ///< The fetch block in which it starts.
 
@@ -48,6 +54,7 @@ struct TimedOp {
   std::uint16_t hold = kIssueSlot;  ///< Until its wave's next attempt.
   std::uint16_t lead = 0;           ///< Of an MFMA: how much later it starts if it did not stall.
   std::uint16_t busy = 0;           ///< Of the vector ALU, the matrix unit or the scalar ALU.
+  std::uint16_t to_end = 0;         ///< Its wave cannot end sooner.
 
   std::array<std::uint16_t, kProducers> after{};   ///< How long it waits for each kind of producer.
   std::array<std::uint16_t, kFollowers> blocks{};  ///< Of an MFMA: how long each kind of follower waits for it.

@@ -51,13 +51,13 @@ std::vector<ComputeUnit::Standing> ComputeUnit::standings() const {
 std::vector<Cycle> ComputeUnit::wave_times() const {
   std::vector<Cycle> times;
   for (const Simd& simd : simds_) {
-    for (const Wave* wave : simd.by_priority) times.push_back(time_of(*wave));
+    for (const WaveList::Entry& entry : simd.waves) times.push_back(time_of(*entry.wave));
   }
   return times;
 }
 
 int ComputeUnit::active_simds() const {
-  return static_cast<int>(std::ranges::count_if(simds_, [](const Simd& simd) { return !simd.by_priority.empty(); }));
+  return static_cast<int>(std::ranges::count_if(simds_, [](const Simd& simd) { return !simd.waves.empty(); }));
 }
 
 std::vector<StartedWorkgroup> ComputeUnit::lend() {
@@ -106,7 +106,7 @@ std::optional<StartedWorkgroup> ComputeUnit::take_back(std::size_t index, Starte
   const auto position = &StartedWorkgroup::Wave::position;
   if (!std::ranges::equal(workgroup.waves, successor.waves, {}, position, position))
     move_waves(workgroup, successor.waves);
-  sort_by_priority();
+  for (Simd& simd : simds_) simd.waves.sort();
   return std::nullopt;
 }
 
@@ -121,7 +121,7 @@ void ComputeUnit::move_waves(Workgroup& workgroup, std::span<const StartedWorkgr
   workgroup.running_waves = 0;
   for (Wave* wave : waves) {
     const WavePosition position = to[wave->index].position;
-    wave->draining = position.next == kNoInstruction;
+    set_draining(*wave, position.next == kNoInstruction);
     if (wave->draining) continue;
     ++workgroup.running_waves;
     wave->next = position.next - (position.at_barrier ? 1 : 0);
@@ -131,6 +131,7 @@ void ComputeUnit::move_waves(Workgroup& workgroup, std::span<const StartedWorkgr
     if (const WavePosition position = to[wave->index].position; position.at_barrier)
       arrive_at_barrier(*wave, position.next, wave->ready);
   }
+  find_next_attempt();
 }
 
 }  // namespace cdnasim

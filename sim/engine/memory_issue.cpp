@@ -69,6 +69,7 @@ void ComputeUnit::issue_vector_memory(Wave& wave, const TimedOp& op, Cycle now) 
       .op = shape.fence != Fence::None ? MemoryOp::Store : shape.op,
       .policy = policy_of(shape, lines),
       .fence = shape.fence,
+      .sender = wave.number,
       .cycles = VectorMemory::address_cycles(context_->launch.machine.memory.l1, shape.bytes, lines)};
   first_simd_ = wave.simd;
   const auto& requesters = known ? context_->traffic.add(wave.next, lines) : VectorMemory::kNoRequesters;

@@ -39,9 +39,11 @@ class WaitCounter {
 
   Entry& add(const Entry& operation) { return entry(issued_++) = operation; }
 
+  /// For a new wave. Short ones then all use the same few entries.
+  void reset() { issued_ = retired_ = 0; }
+
   void prefetch() const {
-    for (std::uint32_t serial = retired_; serial - retired_ < issued_ - retired_ + 8; serial += 4)
-      __builtin_prefetch(&entry(serial));
+    for (const std::uint32_t serial : {retired_, (retired_ + issued_) / 2, issued_}) __builtin_prefetch(&entry(serial));
   }
 
  private:

@@ -1,6 +1,7 @@
 #include "sim/engine/xcd.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 namespace cdnasim {
@@ -22,17 +23,16 @@ void Xcd::run(Window window, Cycle horizon) {
   context_.horizon = horizon;
   if (!std::exchange(started_, true)) start_first_workgroups();
   next_event_ = kNever;
-  // Each stage of the prefetch reads what the one before brought in, and they are spread out so as not to queue up.
-  const auto ahead = [&](std::size_t index) -> ComputeUnit& { return *cus_[std::min(index, cus_.size() - 1)]; };
-  for (std::size_t index = 0; index < cus_.size(); ++index) {
-    ComputeUnit& cu = *cus_[index];
-    ahead(index + 1).prefetch_waves();
-    cu.prefetch_streams();
-    cu.open_window();
-    ahead(index + 1).prefetch_memory();
-    run_cu(cu);
-    ahead(index + 3).prefetch_self();
-    next_event_ = std::min(next_event_, cu.next_event());
+  for (int index = -5; index < std::ssize(cus_); ++index) {
+    const auto ahead = [&](int distance, auto step) {
+      if (static_cast<std::size_t>(index + distance) < cus_.size()) std::invoke(step, *cus_[index + distance]);
+    };
+    ahead(5, &ComputeUnit::prefetch_self);
+    ahead(3, &ComputeUnit::take_answers);
+    ahead(1, &ComputeUnit::prefetch_streams);
+    ahead(2, &ComputeUnit::wake_answered);
+    ahead(4, &ComputeUnit::prefetch_memory);
+    ahead(0, [&](ComputeUnit& cu) { run_cu(cu); });
   }
   l2_.serve(context_.requests, window);
   if (!l2_.idle()) next_event_ = 0;
@@ -45,12 +45,14 @@ void Xcd::skip(Cycle cycles) {
 }
 
 void Xcd::run_cu(ComputeUnit& cu) {
+  cu.open_window();
   while (cu.has_attempts()) {
     const auto vacated = cu.run();
     while (vacated && dispatcher_.start_one(cu, *vacated)) {
     }
   }
   context_.tally.stepped += cu.take_stepped();
+  next_event_ = std::min(next_event_, cu.next_event());
 }
 
 void Xcd::collect() {

@@ -29,7 +29,7 @@ class Xcd {
   /// kNever once all its workgroups have ended.
   Cycle next_event() const { return next_event_; }
 
-  std::vector<FabricMessage>& messages() { return l2_.messages(); }
+  FabricMessages& messages() { return l2_.messages(); }
   int number() const { return context_.xcd; }
   Tally& tally() { return context_.tally; }
   L2Cache& l2() { return l2_; }

@@ -38,6 +38,7 @@ struct alignas(64) Xcd {
   std::vector<GwsRequest> gws_requests;
   int resident = 0;  ///< Workgroups.
   std::unique_ptr<Patterns> patterns;
+  std::vector<Patterned> thread_ids;  ///< With `patterns`: v0 of each wave of a workgroup.
   std::vector<std::unique_ptr<Resident>> idle;
 };
 
@@ -236,8 +237,11 @@ class ProgramExecutor final : public Executor {
 
   std::unique_ptr<Resident> make_resident(Xcd& xcd) const {
     const int count = bound_.registers().vgprs() + bound_.registers().agprs();
-    if (bound_.shares_patterns() && !xcd.patterns)
+    if (bound_.shares_patterns() && !xcd.patterns) {
       xcd.patterns = std::make_unique<Patterns>(program_->instructions.size());
+      for (int wave = 0; wave < dispatch_.resources.waves; ++wave)
+        xcd.thread_ids.push_back(xcd.patterns->find(initial_.thread_ids(wave)));
+    }
     auto resident = std::make_unique<Resident>();
     resident->workgroup = {.program = program_,
                            .port = &xcd.port,
@@ -275,9 +279,19 @@ class ProgramExecutor final : public Executor {
     const std::uint64_t scratch_bytes = std::uint64_t{workgroup.scratch_bytes} * kLanes;
     wave.scratch_address = kScratchAddress + device_slot(placement, index) * scratch_bytes;
     reset(wave.scratch, scratch_bytes, scratch_);
-    for (const int slot : zeroed_vectors_) wave.state.vectors[slot] = {};
-    if (wave.state.patterned != nullptr) std::fill_n(wave.state.patterned, wave.state.vector_count, Patterned{});
-    initial_.apply(workgroup.number, index, placement, wave);
+    initial_.set_scalars(workgroup.number, index, placement, wave);
+    const WaveState& state = wave.state;
+    if (state.patterned != nullptr) {
+      const Xcd& xcd = *xcds_[placement.xcd];
+      if (xcd.thread_ids[index].pattern != nullptr && !initial_.has_vector_formulas()) {
+        std::fill_n(state.patterned, state.vector_count, xcd.patterns->uniform(0).unwritten_copy());
+        state.patterned[0] = xcd.thread_ids[index].unwritten_copy();
+        return;
+      }
+      std::fill_n(state.patterned, state.vector_count, Patterned{});
+    }
+    for (const int slot : zeroed_vectors_) state.vectors[slot] = {};
+    initial_.set_vectors(index, state);
   }
 
   /// A number that no other resident wave has.

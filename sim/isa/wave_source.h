@@ -35,6 +35,8 @@ struct Effects {
 
 class WaveStream {
  public:
+  static constexpr std::size_t kHotBytes = 128;  ///< What prefetch and step read first should lie within these.
+
   virtual ~WaveStream() = default;
   virtual InstructionIndex first() const = 0;
 

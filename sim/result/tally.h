@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <unordered_map>
 #include <vector>
 
 #include "model/lds/lds_cost_cache.h"
@@ -92,7 +93,7 @@ struct Tally {
   std::vector<Worst> worst;
   std::vector<WorstLdsAccess> worst_lds;
   std::vector<WorkgroupSpan> spans;
-  std::map<Cycle, std::int64_t> workgroups_by_cycles;
+  std::unordered_map<Cycle, std::int64_t> workgroups_by_cycles;
   VectorMemory::Stats l1;
 
   std::int64_t workgroups = 0;

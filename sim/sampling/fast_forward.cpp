@@ -196,16 +196,16 @@ class FastForward::XcdSlots : CacheTags {
 
   void run_cu(std::size_t cu) {
     if (std::ranges::none_of(slots_[cu], &Slot::due)) return;
-    LineRequests& queue = queues_[cu];
-    vector_requests_ = queue;
+    std::vector<LineRequest>& queue = queues_[cu];
+    vector_requests_.clear();
+    vector_requests_.end_at(std::ranges::copy(queue, vector_requests_.room_for(queue.size())).out);
     for (Slot& slot : slots_[cu]) {
       if (std::exchange(slot.due, false)) take_turn(slot);
     }
-    const std::size_t leaving = vector_requests_.size() - queue.size();
-    std::ranges::copy(std::span(vector_requests_).subspan(leaving), queue.begin());
-    vector_requests_.resize(leaving);
+    const std::span all(vector_requests_.begin(), vector_requests_.end());
+    std::ranges::copy(all.last(queue.size()), queue.begin());
     xcd_->l2().touch(scalar_requests_);
-    xcd_->l2().touch(vector_requests_);
+    xcd_->l2().touch(all.first(all.size() - queue.size()));
     scalar_requests_.clear();
   }
 
@@ -260,7 +260,7 @@ class FastForward::XcdSlots : CacheTags {
 
   /// By CU: its latest requests, as many as its queue held. They keep their order, since the old ones leave first and
   /// the engine gets the new ones in their place.
-  std::vector<LineRequests> queues_;
+  std::vector<std::vector<LineRequest>> queues_;
   double effort_of_starts_ = 0;
   bool seeking_ = false;
   bool has_straggler_ = false;

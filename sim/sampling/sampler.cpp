@@ -102,6 +102,7 @@ void Sampler::at_sync() {
   if (phase_ == Phase::Off || device_->now() < phase_end_) return;
   if (!forecast_->independent()) return give_up();
   add_cost_of_waiting();
+  device_->settle();
   if (phase_ == Phase::Timing) return end_interval();
   if (phase_ == Phase::Waiting) {
     phase_end_ = device_->now() + static_cast<Cycle>(kShortestInterval);

@@ -3,9 +3,6 @@
 #include "sim/exec/alu/float_modifiers.h"
 #include "sim/support/vectorized.h"
 
-// The helpers are inlined so that they take on the instruction set of each clone.
-#define CDNASIM_INLINE [[gnu::always_inline]] inline
-
 namespace cdnasim::alu {
 namespace {
 

@@ -47,7 +47,7 @@ bool run_by_pattern(const FlatInstruction& flat, Wave& wave, Footprint& footprin
     base = wave.state.scalar_pair(flat.scalar_address);
   } else {
     const Patterned* high = address_pattern(wave, flat.vector_address + 1);
-    if (high == nullptr || high->pattern->lowest != high->pattern->highest) return false;
+    if (high == nullptr || !high->is_uniform()) return false;
     base = std::uint64_t{high->shift} << 32;
   }
   return reach_by_pattern(flat.transfer, *low, base + low->shift + flat.offset, wave, footprint);

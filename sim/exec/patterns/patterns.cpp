@@ -34,6 +34,12 @@ Patterned Patterns::find(const Lanes& lanes) {
   return {};
 }
 
+Patterned Patterns::combine(const Pattern& a, std::uint32_t factor, const Pattern& b) {
+  Lanes lanes;
+  for (int lane = 0; lane < kLanes; ++lane) lanes[lane] = a.distances[lane] * factor + b.distances[lane];
+  return find(lanes);
+}
+
 void Patterns::find_lines(const Patterned& offsets, std::uint64_t address, int bytes, Footprint& footprint) {
   const std::uint32_t within = address % kLineBytes;
   const std::uint32_t key = offsets.number << 16 | bytes << 8 | within;

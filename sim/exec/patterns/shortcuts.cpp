@@ -4,29 +4,17 @@
 #include <optional>
 #include <vector>
 
+#include "sim/exec/patterns/arithmetic.h"
+
 namespace cdnasim {
 namespace {
-
-/// Adding a number to a source of these adds it to the result.
-constexpr std::string_view kAdditive[] = {"v_mov_b32", "v_add_u32", "v_add3_u32"};
 
 /// A vector ALU instruction whose only result is one vector register. Registers are numbered as they are stored.
 struct Formula {
   std::array<std::uint16_t, Patterns::Inputs::kMost> inputs{};  ///< The vector ones, then the scalar ones.
   int vectors = 0, count = 0;
   int result = 0;
-  bool additive = false;
 };
-
-bool is_additive(const Instruction& instruction, int inputs) {
-  const auto is_register = [](const Operand& operand) {
-    return operand.kind == Operand::Kind::Vector || operand.kind == Operand::Kind::Scalar;
-  };
-  const auto is_modified = [](const Operand& operand) { return operand.neg || operand.abs || operand.sext; };
-  return std::ranges::count(kAdditive, instruction.mnemonic) > 0 && instruction.modifiers.empty() &&
-         instruction.form <= Instruction::Form::Vop3 && std::ranges::none_of(instruction.operands, is_modified) &&
-         std::ranges::count_if(instruction.operands, is_register) == inputs + 1;
-}
 
 std::optional<Formula> formula_of(const Instruction& instruction, const RegisterUse& use,
                                   const RegisterMap& registers) {
@@ -48,7 +36,6 @@ std::optional<Formula> formula_of(const Instruction& instruction, const Register
   std::ranges::copy(inputs, formula.inputs.begin());
   formula.count = static_cast<int>(inputs.size());
   formula.result = results.front();
-  formula.additive = is_additive(instruction, formula.count);
   return formula;
 }
 
@@ -65,35 +52,22 @@ void compute(const Formula& formula, const Operation& on_lanes, Wave& wave, Effe
   Patterns& patterns = *wave.workgroup->patterns;
   if (wave.state.exec() != kAllLanes || !patterns.worth_trying(wave.current)) return on_lanes(wave, effects);
   Patterns::Inputs inputs{.instruction = wave.current};
-  std::uint32_t added = 0;
   bool patterned = true;
-  for (int i = 0; i < formula.count; ++i) {
-    std::uint32_t value = 0;
-    if (i < formula.vectors) {
-      const Patterned& source = with_pattern(wave, formula.inputs[i]);
-      patterned = patterned && source.pattern != nullptr;
-      inputs.values[i] = std::uint64_t{source.number} << 32;
-      value = source.shift;
-    } else {
-      value = wave.state.scalars[formula.inputs[i]];
-    }
-    if (formula.additive) {
-      added += value;
-    } else {
-      inputs.values[i] |= value;
-    }
+  for (int i = 0; i < formula.vectors; ++i) {
+    const Patterned& source = with_pattern(wave, formula.inputs[i]);
+    patterned = patterned && source.pattern != nullptr;
+    inputs.values[i] = std::uint64_t{source.number} << 32 | source.shift;
   }
+  for (int i = formula.vectors; i < formula.count; ++i) inputs.values[i] = wave.state.scalars[formula.inputs[i]];
   Patterns::Computed& computed = patterns.slot_of(inputs);
   if (computed.inputs == inputs) {
     wave.state.patterned[formula.result] = computed.result;
-    wave.state.patterned[formula.result].shift += added;
     return patterns.note_hit(wave.current);
   }
   patterns.note_miss(wave.current);
   on_lanes(wave, effects);
   const Patterned& result = with_pattern(wave, formula.result);
-  if (patterned && result.pattern != nullptr)
-    computed = {inputs, {result.pattern, result.shift - added, result.number, true}};
+  if (patterned && result.pattern != nullptr) computed = {inputs, result.unwritten_copy()};
 }
 
 }  // namespace
@@ -107,11 +81,13 @@ Operation keeping_patterns(Operation operation, const Instruction& instruction, 
     wave.used_lanes = true;
     operation(wave, effects);
   };
-  const std::optional<Formula> formula = is_valu ? formula_of(instruction, use, registers) : std::nullopt;
-  if (!formula) return on_lanes;
-  return [formula = *formula, on_lanes = std::move(on_lanes)](Wave& wave, Effects& effects) {
-    compute(formula, on_lanes, wave, effects);
-  };
+  if (!is_valu) return on_lanes;
+  if (const std::optional<Formula> formula = formula_of(instruction, use, registers)) {
+    on_lanes = [formula = *formula, on_lanes = std::move(on_lanes)](Wave& wave, Effects& effects) {
+      compute(formula, on_lanes, wave, effects);
+    };
+  }
+  return by_arithmetic(std::move(on_lanes), instruction, registers);
 }
 
 const Patterned* look_for_pattern(Wave& wave, int vgpr) {

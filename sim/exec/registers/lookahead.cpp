@@ -1,8 +1,8 @@
 #include "sim/exec/registers/lookahead.h"
 
 #include <algorithm>
+#include <bit>
 
-#include "sim/exec/registers/lanes.h"
 #include "sim/isa/program.h"
 #include "sim/support/prefetch.h"
 
@@ -12,6 +12,8 @@ namespace {
 /// About as many instructions as a wave issues between two sync points.
 constexpr int kInstructionsAhead = 14;
 
+constexpr unsigned kExecLine = 1 << kExec / Lookahead::kScalarsPerLine;
+
 }  // namespace
 
 void Lookahead::add_vector(int index) {
@@ -20,11 +22,18 @@ void Lookahead::add_vector(int index) {
 }
 
 void Lookahead::prefetch(const WaveState& state, bool used_lanes) const {
-  for_each_lane(scalar_lines, [&](int line) { __builtin_prefetch(&state.scalars[line * kScalarsPerLine]); });
-  for (int i = 0; i < count; ++i) {
-    if (state.patterned != nullptr) __builtin_prefetch(&state.patterned[vectors[i]]);
-    if (state.patterned == nullptr || used_lanes) prefetch_range(&state.vectors[vectors[i]], sizeof(Lanes));
+  // Loops of a fixed length, since the host would mispredict their ends.
+  unsigned lines = scalar_lines;
+#pragma GCC unroll 2
+  for (int i = 0; i < 2; ++i, lines &= lines - 1)
+    __builtin_prefetch(&state.scalars[std::countr_zero(lines | kExecLine) * kScalarsPerLine]);
+  __builtin_prefetch(&state.scalars[kExec]);
+  if (state.patterned != nullptr) {
+#pragma GCC unroll 8
+    for (const int slot : vectors) __builtin_prefetch(&state.patterned[slot]);
+    if (!used_lanes) return;
   }
+  for (int i = 0; i < count; ++i) prefetch_range(&state.vectors[vectors[i]], sizeof(Lanes));
 }
 
 std::vector<Lookahead> look_ahead(const Program& program, const std::vector<Lookahead>& own) {

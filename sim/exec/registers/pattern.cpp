@@ -1,6 +1,7 @@
 #include "sim/exec/registers/pattern.h"
 
 #include <algorithm>
+#include <string_view>
 
 #include "sim/support/vectorized.h"
 
@@ -20,6 +21,7 @@ Pattern::Pattern(const Lanes& lanes) {
     lowest = std::min(lowest, static_cast<std::int32_t>(distance));
     highest = std::max(highest, static_cast<std::int32_t>(distance));
   }
+  hash = std::hash<std::string_view>()({reinterpret_cast<const char*>(distances.data()), sizeof distances});
 }
 
 void Patterned::write_out(Lanes& lanes) {

@@ -18,17 +18,17 @@ inline constexpr std::uint64_t kPrivateAperture = std::uint64_t{0x20000} << 32;
 inline constexpr std::uint32_t kVectorSkipBit = 1U << 28;
 
 struct WaveState {
-  std::array<std::uint32_t, kScalarRegisters> scalars{};
-  bool scc = false;
-  std::uint32_t mode = 0;
-  std::uint32_t hardware_id = 0;  ///< HW_REG_HW_ID
-  std::uint32_t xcd = 0;          ///< HW_REG_XCC_ID
-
   /// The VGPRs that the program names, then its AGPRs from `first_agpr`. The workgroup owns the storage.
   Lanes* vectors = nullptr;
   Patterned* patterned = nullptr;  ///< One for each of `vectors`, if the run shares patterns.
   int first_agpr = 0;
   int vector_count = 0;
+
+  bool scc = false;
+  std::uint32_t mode = 0;
+  std::uint32_t hardware_id = 0;  ///< HW_REG_HW_ID
+  std::uint32_t xcd = 0;          ///< HW_REG_XCC_ID
+  alignas(64) std::array<std::uint32_t, kScalarRegisters> scalars{};
 
   Lanes& vector(int index) const { return vectors[index < kFirstAgpr ? index : index - kFirstAgpr + first_agpr]; }
 

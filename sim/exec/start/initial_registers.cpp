@@ -37,7 +37,7 @@ Scalars user_scalars(const KernelDescriptor& descriptor, const DeviceMemory& mem
 }
 
 /// A kernel gets x, y and z in ten bits each, as far as it asks for them. A snippet gets the thread's number.
-Lanes thread_ids(const KernelDescriptor& descriptor, const Dimensions& block, int wave) {
+Lanes packed_thread_ids(const KernelDescriptor& descriptor, const Dimensions& block, int wave) {
   Lanes ids;
   for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
     const std::uint32_t thread = wave * kLanes + lane;
@@ -91,7 +91,7 @@ InitialRegisters::InitialRegisters(const Program& program, const Launch& launch,
     values.scalars = user;
     values.scalars[kExec] = static_cast<std::uint32_t>(exec);
     values.scalars[kExec + 1] = static_cast<std::uint32_t>(exec >> 32);
-    values.vectors.emplace_back(0, thread_ids(*descriptor_, launch.block, wave++));
+    values.vectors.emplace_back(0, packed_thread_ids(*descriptor_, launch.block, wave++));
   }
   known_.set(kExec).set(kExec + 1).set(kModeBit);
   add_formulas(launch);
@@ -126,19 +126,22 @@ void InitialRegisters::add_formulas(const Launch& launch) {
   }
 }
 
-void InitialRegisters::apply(std::uint64_t workgroup, int wave_index, const Placement& placement, Wave& wave) const {
-  WaveState& state = wave.state;
-  const WaveValues& values = waves_[wave_index];
-  state.scalars = values.scalars;
-  state.scc = false;
-  state.mode = descriptor_->mode;
-  state.hardware_id = hardware_id(placement, wave_index);
-  state.xcd = placement.xcd;
-  for (const auto& [index, lanes] : values.vectors) {
+void InitialRegisters::set_vectors(int wave_index, const WaveState& state) const {
+  for (const auto& [index, lanes] : waves_[wave_index].vectors) {
     const bool exists =
         index < kFirstAgpr ? index < state.first_agpr : index - kFirstAgpr + state.first_agpr < state.vector_count;
     if (exists) state.vector(index) = lanes;
   }
+}
+
+void InitialRegisters::set_scalars(std::uint64_t workgroup, int wave_index, const Placement& placement,
+                                   Wave& wave) const {
+  WaveState& state = wave.state;
+  state.scalars = waves_[wave_index].scalars;
+  state.scc = false;
+  state.mode = descriptor_->mode;
+  state.hardware_id = hardware_id(placement, wave_index);
+  state.xcd = placement.xcd;
   if (!descriptor_->present) {
     wave.snippet = {known_};
     return;

@@ -22,8 +22,13 @@ class InitialRegisters {
   /// Throws InputError for a register or formula that is wrong.
   InitialRegisters(const Program& program, const Launch& launch, const DeviceMemory& memory);
 
-  /// Sets the scalar registers and the vector registers that have a value. The wave's storage must be in place.
-  void apply(std::uint64_t workgroup, int wave_index, const Placement& placement, Wave& wave) const;
+  void set_scalars(std::uint64_t workgroup, int wave_index, const Placement& placement, Wave& wave) const;
+
+  /// Those that have a value: v0, and any that the launch gives a formula. The wave's storage must be in place.
+  void set_vectors(int wave_index, const WaveState& state) const;
+
+  const Lanes& thread_ids(int wave_index) const { return waves_[wave_index].vectors.front().second; }
+  bool has_vector_formulas() const { return waves_.front().vectors.size() > 1; }
 
   /// Whether a snippet's v0 is taken to be the thread's number.
   bool guesses_v0() const { return guesses_v0_; }

@@ -29,8 +29,12 @@ std::uint64_t Wave::state_hash() const {
   decltype(state.scalars) relevant{};
   for (const int scalar : workgroup->timing_relevant_scalars) relevant[scalar] = state.scalars[scalar];
   add(std::as_bytes(std::span(relevant)));
-  for (const int slot : workgroup->timing_relevant_vectors)
-    add(std::as_bytes(std::span(state.written_out(slot).data(), kLanes)));
+  for (const int slot : workgroup->timing_relevant_vectors) {
+    // The same whether or not the register is kept as a pattern.
+    const Patterned known = state.patterned != nullptr ? state.patterned[slot] : Patterned{};
+    hash = hash * 31 + (known.pattern != nullptr ? known.shift : state.vectors[slot][0]);
+    hash = hash * 31 + (known.pattern != nullptr ? known.pattern->hash : Pattern(state.vectors[slot]).hash);
+  }
   add(scratch.bytes());
   return hash | 1;
 }

@@ -72,7 +72,7 @@ struct Wave final : WaveStream {
   bool awaits_sync = false;           ///< The next sync point will deliver a vector result.
   bool deferred = false;              ///< See Effects.
   bool used_lanes = false;            ///< Since the last prefetch, in a run that shares patterns.
-  alignas(64) WaveState state;
+  WaveState state;
 
   std::uint64_t scratch_address = 0;  ///< Where the caches see `scratch`.
   LocalMemory scratch;                ///< Lane after lane.
