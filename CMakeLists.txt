@@ -23,6 +23,7 @@ foreach(folder sim/support model sim/isa sim/launch sim/bundle sim/result sim/lo
     sim/formats sim/analysis sim/run sim/tools sim/report ui/options ui/cli ui/hip)
   add_subdirectory(${folder})
 endforeach()
+include(cmake/branch_profile.cmake)
 if(CDNASIM_GUI)
   add_subdirectory(ui/gui)
 endif()

@@ -32,7 +32,7 @@ class LdsCostCache {
   }
 
  private:
-  static constexpr int kEntryBits = 8;
+  static constexpr int kEntryBits = 9;
 
   struct ShiftedKey {
     const Lanes* pattern = nullptr;
@@ -59,7 +59,7 @@ class LdsCostCache {
     return bits;
   }
 
-  LdsCost cost_of_lanes(const LdsOpcode& opcode, const ShiftedLdsAccess& shifted);
+  [[gnu::noinline]] LdsCost cost_of_lanes(const LdsOpcode& opcode, const ShiftedLdsAccess& shifted);
 
   const Machine* machine_;
   bool remembers_;

@@ -22,7 +22,7 @@ class LdsPipe {
 
   /// When `simd` may issue, or should ask again. The two SIMDs of a pair take turns when both are waiting.
   Cycle request(int simd, Cycle now) {
-    Pair& pair = pairs_[simd / 2];
+    Pair& pair = pairs_[simd >> 1];
     const Cycle free = std::max(pair.port_in_free, pair.queue.next_vacancy());
     const bool yields = free <= now && pair.last_sender == simd && std::exchange(waiting_[simd ^ 1], false);
     waiting_[simd] = free > now || yields;
@@ -31,7 +31,7 @@ class LdsPipe {
 
   /// Returns the cycle at which lgkmcnt drops.
   Cycle send(int simd, const LdsOpcode& opcode, int bank_cycles, Cycle now) {
-    Pair& pair = pairs_[simd / 2];
+    Pair& pair = pairs_[simd >> 1];
     pair.last_sender = simd;
     pair.port_in_free = std::max(now, pair.port_in_free) + send_cycles(timing_, opcode);
     // Where conflicts keep earlier accesses in the data queue, the last dword of a write has to wait for an entry.
@@ -40,7 +40,8 @@ class LdsPipe {
           pair.port_in_free, round_up(pair.data_queue.vacancy_after(opcode.dwords_sent), kIssueSlot) + kIssueSlot);
     const Cycle banks_start = std::max(pair.port_in_free - kIssueSlot, banks_free_);
     banks_free_ = banks_start + bank_cycles;
-    for (int dword = 0; dword <= opcode.dwords_sent; ++dword) pair.data_queue.add(banks_free_ + timing_.queue_linger);
+    const Cycle leaves = banks_free_ + timing_.queue_linger;
+    for (int dword = 0; dword <= opcode.dwords_sent; ++dword) pair.data_queue.add(leaves);
     if (opcode.dwords_returned == 0) return pair.queue.add(banks_free_) + timing_.write_latency;
 
     const int return_cycles = divide_up(opcode.dwords_returned * 4 * kLanes, timing_.return_bytes);
@@ -50,7 +51,7 @@ class LdsPipe {
   }
 
   /// When the last access from this SIMD's pair has been sent, and lets go of its wave.
-  Cycle sent(int simd) const { return pairs_[simd / 2].port_in_free; }
+  Cycle sent(int simd) const { return pairs_[simd >> 1].port_in_free; }
 
   void prefetch() const {
     for (const Pair& pair : pairs_) pair.queue.prefetch(timing_.queue);

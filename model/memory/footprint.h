@@ -23,7 +23,7 @@ class LineTouch {
 
   constexpr Line line() const { return Line{bits_ >> 2}; }
   constexpr unsigned halves() const { return bits_ & kBothHalves; }
-  constexpr int half_count() const { return halves() == kBothHalves ? 2 : 1; }
+  constexpr int half_count() const { return static_cast<int>(halves() + 5) / 4; }
   constexpr std::uint64_t address() const { return (bits_ >> 2) * kLineBytes; }
   constexpr LineTouch moved(std::uint64_t lines) const {
     LineTouch touch = *this;

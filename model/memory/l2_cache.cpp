@@ -37,10 +37,10 @@ L2Cache::L2Cache(const MemoryValues& values, int xcd)
   stats_.channels.resize(values_.channels);
 }
 
-CDNASIM_INLINE Usual L2Cache::kind_of(LineRequest request) const {
-  const CachePolicy policy = request.policy;
-  if (!usual_ || !request.vector || policy.sc1 || policy.home != Home::ByTags) return Usual::No;
-  return request.op == MemoryOp::Load ? Usual::Load : (request.op == MemoryOp::Store ? Usual::Store : Usual::No);
+template <Usual kUsual>
+CDNASIM_INLINE bool L2Cache::is(LineRequest request) const {
+  return usual_ && request.op == op_of<kUsual>(request.op) && request.vector && request.fence == Fence::None &&
+         !request.policy.sc1 && request.policy.home == Home::ByTags;
 }
 
 template <Usual kUsual>
@@ -188,6 +188,7 @@ CDNASIM_INLINE void L2Cache::postpone(const L2Request& request, Cycle done, std:
   added.halves = request.halves;
 }
 
+/// False if the request's turn lies beyond the window.
 template <Usual kUsual>
 CDNASIM_INLINE bool L2Cache::take_turn(const L2Request& request) {
   Turn turn = turn_of<kUsual>(request, request.set_index);
@@ -207,26 +208,24 @@ CDNASIM_INLINE bool L2Cache::take_turn(const L2Request& request) {
     answer(*request.reply, done, request.ticket, request.halves);
     return true;
   }
-  const std::uint32_t later = (next_message_ - 1 - turn.message) & kMessageNumberMask;  // Messages since that one.
-  const std::uint32_t unanswered = next_message_ - first_unanswered_;
-  if (later < std::min(unanswered, arrivals_kept_ - 1)) {
-    postpone(request, done, unanswered - 1 - later, 1, load_latency);
+  if (const std::uint32_t index = (turn.message - first_unanswered_) & kMessageNumberMask;
+      index < next_message_ - first_unanswered_) {
+    postpone(request, done, index, 1, load_latency);
     return true;
   }
   // Most have arrived, and their times have long left the host's cache.
-  const bool under_way = later < std::min(next_message_ - first_under_way_, arrivals_kept_ - 1);
+  const bool under_way =
+      ((turn.message - first_under_way_) & kMessageNumberMask) < first_unanswered_ - first_under_way_;
   const Cycle arrival = arrivals_[under_way ? turn.message & (arrivals_kept_ - 1) : arrivals_kept_];
   answer(*request.reply, std::max(done, arrival + load_latency), request.ticket, request.halves);
   return true;
 }
 
-/// False if the request's turn lies beyond the window.
-CDNASIM_INLINE bool L2Cache::take_turn(const L2Request& request) {
-  switch (kind_of(request)) {
-    case Usual::Load: return take_turn<Usual::Load>(request);
-    case Usual::Store: return take_turn<Usual::Store>(request);
-    default: return take_turn<Usual::No>(request);
-  }
+template <Usual kUsual>
+CDNASIM_INLINE void L2Cache::serve_or_queue(const L2Request& request) {
+  const Turn turn = turn_of<kUsual>(request, request.set_index);
+  Ring<L2Request>& queue = turn.vector ? channels_[turn.channel].vector : channels_[turn.channel].scalar;
+  if (!queue.empty() || !take_turn<kUsual>(request)) queue.push(request);
 }
 
 /// An L2 carries out one fence at a time. Its own lines stay valid, as the fabric keeps those of local memory coherent.
@@ -248,8 +247,11 @@ CDNASIM_INLINE void L2Cache::serve_queued() {
   for (Channel& channel : channels_) {
     for (Ring<L2Request>* queue : {&channel.scalar, &channel.vector}) {
       idle_ = idle_ && queue->empty();
-      for (; !queue->empty() && take_turn(queue->front()); queue->pop())
+      for (; !queue->empty(); queue->pop()) {
         tags_.prefetch((*queue)[queue->first() + kLookAhead / 2].set_index);
+        const L2Request& request = queue->front();
+        if (!(is<Usual::Load>(request) ? take_turn<Usual::Load>(request) : take_turn<Usual::No>(request))) break;
+      }
     }
   }
 }
@@ -273,12 +275,12 @@ CDNASIM_VECTORIZED void L2Cache::serve(L2Requests& requests, Window window) {
   for (L2Request* const& next : ordered) {
     tags_.prefetch((&next)[kLookAhead]->set_index);
     const L2Request& request = *next;
-    Channel& channel = channels_[hash_.channel(request.set_index)];
-    Ring<L2Request>& queue = request.vector ? channel.vector : channel.scalar;
-    if (request.fence != Fence::None) [[unlikely]] {
-      serve_fence(request);
-    } else if (!queue.empty() || !take_turn(request)) {
-      queue.push(request);
+    if (is<Usual::Load>(request)) {
+      serve_or_queue<Usual::Load>(request);
+    } else if (is<Usual::Store>(request)) {
+      serve_or_queue<Usual::Store>(request);
+    } else {
+      request.fence != Fence::None ? serve_fence(request) : serve_or_queue<Usual::No>(request);
     }
   }
   requests.clear();
@@ -289,7 +291,8 @@ CDNASIM_VECTORIZED void L2Cache::complete() {
     for (Channel& channel : channels_) channel.slots.catch_up(window_.end);
   }
   const std::uint32_t kept = arrivals_kept_ - 1;
-  for (std::uint32_t number = std::exchange(first_unanswered_, next_message_); const FabricMessage& message : messages_) {
+  for (std::uint32_t number = std::exchange(first_unanswered_, next_message_);
+       const FabricMessage& message : messages_) {
     arrivals_[number++ & kept] = message.done;
     channels_[message.l2_channel].slots.give_back(message.done);
   }
@@ -325,11 +328,8 @@ CDNASIM_VECTORIZED void L2Cache::touch(std::span<const LineRequest> requests) {
   for (std::size_t i = 0; i < kLookAhead; ++i) tags_.prefetch(set_indices[i]);
   for (std::size_t i = 0; i < requests.size(); ++i) {
     tags_.prefetch(set_indices[i + kLookAhead]);
-    switch (kind_of(requests[i])) {
-      case Usual::Load: touch<Usual::Load>(requests[i], set_indices[i]); break;
-      case Usual::Store: touch<Usual::Store>(requests[i], set_indices[i]); break;
-      default: touch<Usual::No>(requests[i], set_indices[i]);
-    }
+    const LineRequest request = requests[i];
+    is<Usual::Load>(request) ? touch<Usual::Load>(request, set_indices[i]) : touch<Usual::No>(request, set_indices[i]);
   }
 }
 

@@ -93,11 +93,13 @@ class L2Cache {
     std::uint8_t halves;
   };
 
-  Usual kind_of(LineRequest request) const;
+  template <Usual kUsual>
+  bool is(LineRequest request) const;
   template <Usual kUsual>
   Turn turn_of(LineRequest request, std::uint32_t set_index) const;
   void serve_queued();
-  bool take_turn(const L2Request& request);
+  template <Usual kUsual>
+  void serve_or_queue(const L2Request& request);
   template <Usual kUsual>
   bool take_turn(const L2Request& request);
   void postpone(const L2Request& request, Cycle done, std::size_t first_message, std::size_t messages, int latency);
@@ -118,7 +120,7 @@ class L2Cache {
   std::uint32_t send(const Turn& turn, unsigned halves);
 
   /// A message so old that it has long been answered.
-  std::uint32_t long_ago() const { return next_message_ - arrivals_kept_; }
+  std::uint32_t long_ago() const { return first_under_way_ - 1; }
 
   MemoryValues::L2 values_;
   double ghz_;

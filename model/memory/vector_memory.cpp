@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 namespace cdnasim {
 namespace {
@@ -17,27 +18,24 @@ VectorMemory::VectorMemory(const MemoryValues& memory, L2Requests& requests, Sta
       requests_(&requests),
       stats_(&stats),
       tags_(values_.sets, values_.ways),
-      set_of_(values_),
+      usual_(!values_.hashes_sets && std::has_single_bit<unsigned>(values_.sets) && values_.ways <= WideSets::kBlock),
       translations_(memory),
       queue_(values_.queue),
       way_free_(values_.sets * values_.ways),
       next_ways_(values_.sets),
       halves_in_flight_(values_.bytes_in_flight / kHalfLineBytes) {
   stats.reads_by_set.resize(values_.sets);
-  for (int set = 0; set < values_.sets; ++set) next_ways_[set] = set * values_.ways;
+  std::iota(next_ways_.begin(), next_ways_.end(), 0);
 }
 
-VectorMemory::SetIndex::SetIndex(const MemoryValues::L1& values)
-    : sets_(values.sets), hashes_(values.hashes_sets), low_bits_(!hashes_ && std::has_single_bit(sets_)) {}
-
-CDNASIM_INLINE std::uint32_t VectorMemory::SetIndex::operator()(PhysicalLine line) const {
+template <bool kUsual>
+CDNASIM_INLINE std::uint32_t VectorMemory::set_of(PhysicalLine line, std::uint32_t sets, bool hashes) {
   auto number = static_cast<std::uint32_t>(line);
-  if (low_bits_) [[likely]]
-    return number & (sets_ - 1);
-  if (hashes_) {
+  if (kUsual) return number & (sets - 1);
+  if (hashes) {
     for (const int bits : {8, 4, 2}) number ^= number >> bits;
   }
-  return number % sets_;
+  return number % sets;
 }
 
 int VectorMemory::address_cycles(const MemoryValues::L1& values, int bytes_per_lane, std::span<const LineTouch> lines) {
@@ -84,13 +82,15 @@ void VectorMemory::take_answers() {
 }
 
 /// Calls `visit` with the index of each line, its place, and the halves that it has to ask L2 for.
-template <class Visit>
+template <bool kUsual, class Visit>
 CDNASIM_INLINE void VectorMemory::look_up(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines,
                                           const Visit& visit) {
   const bool load = op == MemoryOp::Load;
   const bool cached = load && !policy.sc1 && !policy.nt && policy.home == Home::ByTags;
   // Copies, which stay in registers although the loops store bytes.
-  const SetIndex set_of = set_of_;
+  const auto set_for = [count = values_.sets, hashes = values_.hashes_sets](PhysicalLine line) {
+    return set_of<kUsual>(line, count, hashes);
+  };
   WideSets::Set* const sets = &tags_[0];
   std::int64_t* const reads_by_set = stats_->reads_by_set.data();
 
@@ -100,11 +100,11 @@ CDNASIM_INLINE void VectorMemory::look_up(MemoryOp op, CachePolicy policy, std::
   int all_ways = -1;  // Stays so if all miss.
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const PhysicalLine line = placed[i] = physical(lines[i].line());
-    all_ways &= ways[i] = sets[set_of(line)].find(line);
+    all_ways &= ways[i] = sets[set_for(line)].template find<!kUsual>(line);
   }
   if (cached && all_ways == -1) {
     for (std::size_t i = 0; i < lines.size(); ++i) {
-      const std::uint32_t set = set_of(placed[i]);
+      const std::uint32_t set = set_for(placed[i]);
       sets[set].add(placed[i]);
       ++reads_by_set[set];
       visit(i, placed[i], lines[i].halves());
@@ -116,7 +116,7 @@ CDNASIM_INLINE void VectorMemory::look_up(MemoryOp op, CachePolicy policy, std::
   std::int64_t hits = 0, halves = 0;
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const PhysicalLine line = placed[i];
-    const std::uint32_t set_number = set_of(line);
+    const std::uint32_t set_number = set_for(line);
     WideSets::Set& set = sets[set_number];
     const bool present = set.holds(ways[i], line);
     const bool hit = cached && present;
@@ -140,19 +140,22 @@ CDNASIM_VECTORIZED void VectorMemory::queue_lines(const Access& access, std::spa
                                                   const Requesters& requesters) {
   const auto queued = lines_.extend(lines.size());
   const LineRequest model{.op = access.op, .fence = Fence::None, .policy = access.policy};
-  look_up(access.op, access.policy, lines, [&](std::size_t i, PhysicalLine line, unsigned halves) {
+  const auto queue = [&](std::size_t i, PhysicalLine line, unsigned halves) {
     queued[i] = model.with(line, halves, requesters[i]);
-  });
+  };
+  usual_ ? look_up<true>(access.op, access.policy, lines, queue)
+         : look_up<false>(access.op, access.policy, lines, queue);
 }
 
 CDNASIM_VECTORIZED void VectorMemory::touch(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines,
                                             const Requesters& requesters, LineRequests& requests) {
   LineRequest* end = requests.room_for(lines.size());
   const LineRequest model{.op = op, .fence = Fence::None, .policy = policy};
-  look_up(op, policy, lines, [&](std::size_t i, PhysicalLine line, unsigned halves) {
+  const auto ask = [&](std::size_t i, PhysicalLine line, unsigned halves) {
     *end = model.with(line, halves, requesters[i]);
     end += halves != 0 ? 1 : 0;
-  });
+  };
+  usual_ ? look_up<true>(op, policy, lines, ask) : look_up<false>(op, policy, lines, ask);
   requests.end_at(end);
 }
 
@@ -170,6 +173,7 @@ void VectorMemory::replace_queued_requests(std::span<const LineRequest> requests
     while (lines_[serial].halves == 0) ++serial;
     lines_[serial++] = request;
   }
+  replaced_until_ = serial;
 }
 
 void VectorMemory::send(const Access& access, std::span<const LineTouch> lines, const Requesters& requesters) {
@@ -191,7 +195,7 @@ void VectorMemory::send(const Access& access, std::span<const LineTouch> lines, 
   if (in_address_unit_ + 1 == operations_.end()) advance();
 }
 
-template <bool kLatencyGiven>
+template <Usual kUsual>
 CDNASIM_INLINE bool VectorMemory::pass_lines(Operation& operation) {
   const Window window = window_;
   const auto end = static_cast<double>(window.end);
@@ -199,11 +203,11 @@ CDNASIM_INLINE bool VectorMemory::pass_lines(Operation& operation) {
   if (time >= end) return false;
   const double cycles_per_line = static_cast<double>(operation.cycles) / operation.lines;
   const int lines = operation.lines - operation.next_line;
-  const Cycle answered = kLatencyGiven ? operation.issued + operation.latency : kNever;
+  const bool latency_given = kUsual == Usual::No && operation.latency >= 0;
+  const Cycle answered = latency_given ? operation.issued + operation.latency : kNever;
   const auto ticket = static_cast<std::uint32_t>(in_address_unit_ << kWayBits);
   const auto waiting = lines_.from(lines_.first());
-  const SetIndex set_of = set_of_;
-  const std::uint32_t ways = values_.ways;
+  const std::uint32_t sets = values_.sets, ways = sets * values_.ways;
   Cycle* const way_free = way_free_.data();
   std::uint32_t* const next_ways = next_ways_.data();
   L2Request* const first_sent = requests_->room_for(lines);
@@ -213,18 +217,18 @@ CDNASIM_INLINE bool VectorMemory::pass_lines(Operation& operation) {
     const LineRequest& queued = waiting[passed];
     const int halves = count_halves(queued.halves);
     if (halves == 0) continue;
-    const std::uint32_t set = set_of(queued.line);
-    const bool load = queued.op == MemoryOp::Load;
+    const std::uint32_t set = set_of<kUsual != Usual::No>(queued.line, sets, values_.hashes_sets);
+    const bool load = op_of<kUsual>(queued.op) == MemoryOp::Load;
     const std::uint32_t way = load ? next_ways[set] : kNoWay;
     const Cycle vacancy = std::max(load ? way_free[way] : 0, halves_in_flight_.next_vacancy(window.end));
     if (vacancy >= window.end) break;
     time = std::max(time, static_cast<double>(vacancy));
     if (load) {
       way_free[way] = answered;
-      next_ways[set] = way + 1 == (set + 1) * ways ? set * ways : way + 1;
+      next_ways[set] = way + sets < ways ? way + sets : set;
     }
     halves_in_flight_.take(halves);
-    if constexpr (kLatencyGiven) {
+    if (latency_given) {
       halves_in_flight_.catch_up(static_cast<Cycle>(time));
       halves_in_flight_.give_back(answered, halves);
       continue;
@@ -247,9 +251,11 @@ void VectorMemory::advance() {
   for (; in_address_unit_ != operations_.end(); ++in_address_unit_) {
     Operation& operation = operations_[in_address_unit_];
     address_time_ = std::max(address_time_, static_cast<double>(operation.issued));
+    const bool usual =
+        usual_ && operation.latency < 0 && operation.op == MemoryOp::Load && lines_.first() >= replaced_until_;
     if (operation.lines == 0) {
       address_time_ += operation.cycles;
-    } else if (!(operation.latency < 0 ? pass_lines<false>(operation) : pass_lines<true>(operation))) {
+    } else if (!(usual ? pass_lines<Usual::Load>(operation) : pass_lines<Usual::No>(operation))) {
       break;
     }
     const auto left = static_cast<Cycle>(address_time_ + 1e-6);

@@ -109,23 +109,14 @@ class VectorMemory {
 
   static_assert(sizeof(Operation) == kHostLineBytes);
 
-  /// Chooses a line's set.
-  class SetIndex {
-   public:
-    explicit SetIndex(const MemoryValues::L1& values);
-    std::uint32_t operator()(PhysicalLine line) const;
-
-   private:
-    std::uint32_t sets_;
-    bool hashes_, low_bits_;
-  };
-
   void advance();
-  template <class Visit>
+  template <bool kUsual>
+  static std::uint32_t set_of(PhysicalLine line, std::uint32_t sets, bool hashes);
+  template <bool kUsual, class Visit>
   void look_up(MemoryOp op, CachePolicy policy, std::span<const LineTouch> lines, const Visit& visit);
   CDNASIM_DECLARED_VECTORIZED void queue_lines(const Access& access, std::span<const LineTouch> lines,
                                                const Requesters& requesters);
-  template <bool kLatencyGiven>
+  template <Usual kUsual>
   bool pass_lines(Operation& operation);
   void complete_ready();
   void report(const Operation& operation);
@@ -134,16 +125,17 @@ class VectorMemory {
   L2Requests* requests_;
   Stats* stats_;
   WideSets tags_;
-  SetIndex set_of_;
+  bool usual_;  ///< Its sets are chosen by the lowest bits, and have one block each; see Usual.
   TranslationCache translations_;
   History queue_;
-  std::vector<Cycle> way_free_;  ///< By set and way. A miss holds one until its data has returned.
+  std::vector<Cycle> way_free_;           ///< By way and set. A miss holds one until its data has returned.
   std::vector<std::uint32_t> next_ways_;  ///< By set, in way_free_. They are used again in order.
   Ring<Operation> operations_;
   Ring<LineRequest> lines_;  ///< One that hits has no halves.
   Answers answers_;
   std::uint64_t in_address_unit_ = 0;  ///< The first of operations_ that has not passed it.
   std::uint64_t next_to_return_ = 0;   ///< Every load before it has its time.
+  std::uint64_t replaced_until_ = 0;   ///< Of lines_, before which a load may hold the lines of a store.
   std::uint64_t reported_ = 0;
   Window window_;
   double address_time_ = 0;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstdint>
 #include <vector>
@@ -18,6 +19,7 @@ namespace cdnasim {
 class WideSets {
  public:
   static constexpr int kMostWays = kMostL1Ways;
+  static constexpr int kBlock = 64;
 
   class Set {
    public:
@@ -25,21 +27,16 @@ class WideSets {
       for (int way = 0; way < ways; ++way) link(way, (way + 1) % ways);
     }
 
-    /// The line's way, or -1.
+    /// The line's way, or -1. Only with kAnyWays may the set have more than kBlock.
+    template <bool kAnyWays = true>
     CDNASIM_INLINE int find(PhysicalLine line) const {
-      const auto* words = reinterpret_cast<const std::uint32_t*>(tags_.data());
-      const auto tag = static_cast<std::uint32_t>(line);
-      for (int first = 0; first < blocks_ * kBlock; first += kBlock) {
-        const auto* vectors = reinterpret_cast<const Words*>(words + first);
-        auto equal = vectors[0] == tag;
+      for (int first = 0; first < (kAnyWays ? blocks_ : 1) * kBlock; first += kBlock) {
+        const auto* vectors = reinterpret_cast<const Words*>(&tags_[first]);
+        auto equal = vectors[0] == static_cast<std::uint32_t>(line);
 #pragma GCC unroll 8
-        for (int i = 1; i < kBlock / kWords; ++i) equal |= vectors[i] == tag;
+        for (int i = 1; i < kBlock / kWords; ++i) equal |= vectors[i] == static_cast<std::uint32_t>(line);
         const auto quarters = __builtin_bit_cast(Quarters, equal);
-        if ((quarters[0] | quarters[1] | quarters[2] | quarters[3]) == 0) continue;
-        std::uint64_t ways = 0;
-#pragma GCC unroll 4
-        for (int i = 0; i < kBlock; i += kSearchedWords) ways |= std::uint64_t{equal_words(words + first + i, tag)} << i;
-        return first + std::countr_zero(ways);
+        if ((quarters[0] | quarters[1] | quarters[2] | quarters[3]) != 0) return way_in_block(first, line);
       }
       return -1;
     }
@@ -68,9 +65,20 @@ class WideSets {
     }
 
    private:
-    static constexpr int kBlock = 64, kWords = 8;
+    static constexpr int kWords = 8;
     using Words = std::uint32_t __attribute__((vector_size(4 * kWords), may_alias));
     using Quarters = std::int64_t __attribute__((vector_size(32)));
+
+    CDNASIM_INLINE int way_in_block(int first, PhysicalLine line) const {
+      // Has the tags read again, or the search above would keep them all in registers for this.
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+      const auto* words = reinterpret_cast<const std::uint32_t*>(&tags_[first]);
+      std::uint64_t ways = 0;
+#pragma GCC unroll 4
+      for (int i = 0; i < kBlock; i += kSearchedWords)
+        ways |= std::uint64_t{equal_words(words + i, static_cast<std::uint32_t>(line))} << i;
+      return first + std::countr_zero(ways);
+    }
 
     void link(int older, int newer) {
       newer_[older] = newer;

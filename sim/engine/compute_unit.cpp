@@ -25,7 +25,8 @@ ComputeUnit::ComputeUnit(XcdContext& context, int index, SharedCaches& caches)
       core_(&context.launch.machine.core),
       max_instructions_(context.launch.options.max_instructions),
       longest_alone_(longest_alone(context.launch)),
-      takes_shortcuts_(!context.launch.options.reference && context.launch.dispatch.pinned.empty()),
+      specializes_(!context.launch.options.reference),
+      parks_(specializes_ && context.launch.dispatch.pinned.empty()),
       caches_(&caches),
       lds_(core_->lds),
       memory_(context.launch.machine.memory, context.requests, context.tally.l1),
@@ -35,7 +36,7 @@ ComputeUnit::ComputeUnit(XcdContext& context, int index, SharedCaches& caches)
     recorder_ = std::make_unique<CuRecorder>(record.max_events / record.cus.size());
     // Which events fill the recording depends on their order.
     longest_alone_ = 0;
-    takes_shortcuts_ = false;
+    specializes_ = parks_ = false;
   }
 }
 
@@ -46,8 +47,7 @@ std::optional<Placement> ComputeUnit::find_room() const {
   if (lds_bytes * (static_cast<int>(workgroups_.size()) + 1) > launch.machine.lds.size) return std::nullopt;
   const int capacity = waves_fitting_simd(launch.machine, needed);
   std::array<int, kSimdsPerCu> room{};
-  for (int simd = 0; simd < kSimdsPerCu; ++simd)
-    room[simd] = capacity - static_cast<int>(simds_[simd].waves.size());
+  for (int simd = 0; simd < kSimdsPerCu; ++simd) room[simd] = capacity - static_cast<int>(simds_[simd].waves.size());
   if (std::accumulate(room.begin(), room.end(), 0) < needed.waves) return std::nullopt;
 
   Placement placement{
@@ -139,9 +139,9 @@ void ComputeUnit::delay_start(Wave& wave, Cycle until) {
   }
 }
 
-void ComputeUnit::set_draining(Wave& wave, bool draining) const {
+void ComputeUnit::set_draining(Wave& wave, bool draining) {
   wave.draining = draining;
-  wave.forms = draining || recorder_ || context_->launch.options.reference ? 0 : 0xFF;
+  wave.form = Form::Shared;
 }
 
 void ComputeUnit::wake(const Wave& wave) {
@@ -150,14 +150,16 @@ void ComputeUnit::wake(const Wave& wave) {
 }
 
 void ComputeUnit::find_next_attempt() {
-  next_attempt_ = std::min(std::min(simds_[0].waves.next_attempt(), simds_[1].waves.next_attempt()),
-                           std::min(simds_[2].waves.next_attempt(), simds_[3].waves.next_attempt()));
+  Attempt first;
+  for (const Simd& simd : simds_) first = earlier(first, simd.waves.first());
+  next_attempt_ = first.cycle();
 }
 
 void ComputeUnit::arrive_at_barrier(Wave& wave, InstructionIndex next, Cycle now) {
   wave.ready = kNever;
   simds_[wave.simd].waves.update(wave);
   ++simds_[wave.simd].at_barrier;
+  simds_[wave.simd].alone_until = 0;
   wave.workgroup->at_barrier.push_back({&wave, now, next});
   release_barrier_if_full(*wave.workgroup, now);
 }
@@ -178,6 +180,7 @@ void ComputeUnit::release_barrier_if_full(Workgroup& workgroup, Cycle now) {
   const Cycle release = now + round_up<Cycle>(core_->issue.barrier, kIssueSlot);
   for (const auto& [wave, arrival, next] : workgroup.at_barrier) {
     --simds_[wave->simd].at_barrier;
+    limit_alone(simds_[wave->simd]);
     wave->ready = arrival;
     spend(*wave, Cause::Barrier, release - kIssueSlot);
     note_issue(*wave, wave->ready, 0);
@@ -207,9 +210,9 @@ void ComputeUnit::retire(Wave& wave, Cycle now) {
 
 void ComputeUnit::add_liveness(Liveness& liveness) const {
   for (const Simd& simd : simds_) {
-    for (const auto [key, wave] : simd.waves) {
+    for (const auto [attempt, wave] : simd.waves) {
       if (liveness.longest == nullptr || wave->executed > liveness.longest->executed) liveness.longest = wave;
-      if (wave->ready == kNever && ((parked_for_answer_ | parked_for_room_) >> wave->number & 1) == 0) continue;
+      if (wave->ready == kNever && (parked() >> wave->number & 1) == 0) continue;
       if (wave->draining || !wave->spin.spinning(wave->executed)) {
         ++liveness.working;
       } else if (liveness.spinning == nullptr) {

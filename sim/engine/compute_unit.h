@@ -89,7 +89,7 @@ class ComputeUnit {
   std::optional<Cycle> run();
 
   /// The first cycle at which anything can happen here.
-  Cycle next_event() const { return memory_.idle() ? next_attempt_ : 0; }
+  Cycle next_event() const { return !memory_.idle() ? 0 : (next_attempt_ < Attempt::kLatest ? next_attempt_ : kNever); }
 
   /// The instructions issued since the last call.
   std::int64_t take_stepped() { return std::exchange(stepped_, 0); }
@@ -103,13 +103,22 @@ class ComputeUnit {
 
   // These return false, having changed nothing more, where they cannot run further ahead.
   template <Turn kTurn>
-  bool attempt_next(Simd& simd);
+  CDNASIM_INLINE bool attempt_as(Form form, Simd& simd, Wave& wave);
   template <Turn kTurn, Form kForm>
-  bool attempt(Simd& simd, Wave& wave, const TimedOp& op);
+  CDNASIM_INLINE bool attempt(Simd& simd, Wave& wave, const TimedOp& op);
   template <Turn kTurn>
   bool attempt_any(Simd& simd, Wave& wave, const TimedOp& op);
-  void run_alone(Simd& simd, Cycle now);
+  CDNASIM_INLINE void run_alone(Simd& simd, Wave& wave, Cycle now);
+  bool replay_run(Simd& simd, Wave& wave, Cycle limit);
+  void time_run(AluRun& run);
   Cycle earliest_end() const;
+
+  void limit_alone(Simd& simd) const {
+    constexpr std::uint64_t kWavesOfFirstSimd = 0x1111'1111'1111'1111;
+    const bool has_parked = (parked() >> (&simd - simds_.data()) & kWavesOfFirstSimd) != 0;
+    const Cycle horizon = has_parked ? context_->window.end : context_->horizon;
+    simd.alone_until = simd.at_barrier > 0 || simd.priorities_changed ? 0 : horizon;
+  }
 
   bool is_ahead(Cycle now) const { return now >= context_->window.end; }
   bool is_fetched(const Wave& wave, const TimedOp& op) const {
@@ -120,20 +129,21 @@ class ComputeUnit {
   }
   bool fetch(Wave& wave, const TimedOp& op, Cycle now);
   template <Form kForm>
-  static Stall pipe_stall(const Simd& simd, const TimedOp& op, Cycle now);
+  CDNASIM_INLINE static Stall pipe_stall(const Simd& simd, const TimedOp& op, Cycle now);
   template <Form kForm>
-  Stall queue_stall(Wave& wave, const TimedOp& op, Cycle now);
-  Stall counter_stall(Wave& wave, int vmcnt, int lgkmcnt, Cycle now);
+  CDNASIM_INLINE Stall queue_stall(Wave& wave, const TimedOp& op, Cycle now);
+  CDNASIM_INLINE Stall counter_stall(Wave& wave, int vmcnt, int lgkmcnt, Cycle now);
   void stall(Wave& wave, const Stall& stall);
   template <Form kForm>
-  void issue(Simd& simd, Wave& wave, const TimedOp& op, Cycle now);
+  CDNASIM_INLINE void issue(Simd& simd, Wave& wave, const TimedOp& op, Cycle now);
   template <Form kForm>
-  InstructionIndex step(Wave& wave, const TimedOp& op, Cycle now);
+  CDNASIM_INLINE InstructionIndex step(Wave& wave, const TimedOp& op, Cycle now);
   bool follow_branch(Wave& wave, const TimedOp& op, InstructionIndex next, Cycle now);
   template <Form kForm>
-  void move_on(Simd& simd, Wave& wave, InstructionIndex next, Cycle now, Cause fetching);
+  CDNASIM_INLINE void move_on(Simd& simd, Wave& wave, InstructionIndex next, Cycle now, Cause fetching);
   void leave_barrier(Wave& wave, InstructionIndex next, Cycle now);
 
+  std::uint64_t parked() const { return parked_for_answer_ | parked_for_room_; }
   void await_answer(Wave& wave, const Stall& unknown);
   void unpark(std::uint64_t waves, Cycle now);
 
@@ -168,10 +178,10 @@ class ComputeUnit {
   void retire(Wave& wave, Cycle now);
   void wake(const Wave& wave);
   void find_next_attempt();
-  void set_draining(Wave& wave, bool draining) const;
+  static void set_draining(Wave& wave, bool draining);
 
   Cycle next_attempt_ = kNever;
-  Cycle horizon_ = 0;      ///< Nothing runs ahead to this cycle.
+  Cycle horizon_ = 0;      ///< Where run() stops.
   Cycle first_start_ = 0;  ///< No wave that is yet to start can issue sooner.
   const TimedOp* ops_;
   InstructionStats* stats_;
@@ -182,13 +192,15 @@ class ComputeUnit {
   std::int64_t stepped_ = 0;
   LineRun settled_code_;  ///< In the instruction cache for good, so fetching it changes nothing.
   int first_simd_ = 0;    ///< The last to send to vector memory, which keeps that port for as long as it wants.
-  bool takes_shortcuts_;
+  bool specializes_;      ///< Its waves take the paths of their forms.
+  bool parks_;
 
   // A wave that waits for vector memory to give it a time is parked: it is not attempted again in every window. These
   // have one bit for each Wave::number.
   std::uint64_t parked_for_answer_ = 0, parked_for_room_ = 0, answered_ = 0;
 
   std::vector<Wave*> finished_;
+  Cycle finished_at_ = 0;
   SharedCaches* caches_;
   std::size_t due_count_ = 0;
   std::array<const Wave*, 16> due_{};  ///< Those that are likely to be attempted in this window.

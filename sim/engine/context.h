@@ -5,6 +5,7 @@
 #include "model/lds/lds_cost_cache.h"
 #include "model/machine/machine.h"
 #include "model/memory/l2_request.h"
+#include "sim/engine/alu_runs.h"
 #include "sim/engine/engine.h"
 #include "sim/engine/issue_rules.h"
 #include "sim/engine/traffic_log.h"
@@ -33,6 +34,7 @@ struct XcdContext {
       : launch(launch_context),
         xcd(number),
         tally(launch.ops.size()),
+        runs(launch.ops, launch.machine.core.fetch, tally.instructions),
         traffic(launch.dispatch.buffers, launch.ops),
         lds_costs(launch.machine, !launch.options.reference) {}
 
@@ -43,6 +45,7 @@ struct XcdContext {
   Cycle skipped = 0;  ///< How far the launch's time is ahead of the windows'; see Device::skip.
   L2Requests requests;
   Tally tally;
+  AluRuns runs;
   TrafficLog traffic;
   LdsCostCache lds_costs;
   Effects effects;

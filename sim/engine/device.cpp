@@ -82,6 +82,7 @@ void Device::run(const std::function<void()>& at_sync) {
     threaded_ = threaded;
     run_windows(at_sync);
   });
+  settle();
 }
 
 void Device::run_windows(const std::function<void()>& at_sync) {
@@ -146,6 +147,7 @@ double Device::picojoules() const {
 /// The hardware's clock follows power slowly, so it is that of the average so far.
 void Device::update_clock() {
   const Cycle elapsed = now_ + skipped();
+  for (const auto& xcd : xcds_) xcd->context().runs.count();
   fabric_.set_clock(sustained_mhz(launch_->machine.memory, picojoules(), elapsed));
   next_clock_update_ = elapsed + std::max<Cycle>(elapsed / 8, 1000);
 }
@@ -166,6 +168,7 @@ Liveness Device::liveness() const {
 
 void Device::settle() {
   for (const auto& xcd : xcds_) {
+    xcd->context().runs.clear();
     for (const auto& cu : xcd->cus()) cu->settle();
   }
 }

@@ -37,7 +37,7 @@ class Device {
   Liveness liveness() const;
   Progress progress() const;
 
-  /// Brings the tallies' stalls and the waves' times up to now(); see ComputeUnit::settle.
+  /// Brings the tallies and the waves' times up to now(). Call it before reading them, or changing a TimedOp::effort.
   void settle();
 
   /// Throws Cancelled if the launch's progress callback says so.

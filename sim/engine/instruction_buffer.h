@@ -43,6 +43,8 @@ class InstructionBuffer {
   }
 
  private:
+  friend struct AluRun;
+
   std::uint32_t block_ = 0;
   std::array<Cycle, 2> arrivals_{};
 };

@@ -1,6 +1,7 @@
 // The arbiter: which wave issues when, and why the others do not. This is the simulator's hot loop.
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "sim/engine/compute_unit.h"
 
@@ -8,6 +9,9 @@ namespace cdnasim {
 namespace {
 
 constexpr int kMfmaFollower = static_cast<int>(Follower::Mfma);
+
+/// By the first SIMD, the place of each.
+constexpr int kPlaces[kSimdsPerCu][kSimdsPerCu] = {{0, 1, 2, 3}, {3, 0, 1, 2}, {2, 3, 0, 1}, {1, 2, 3, 0}};
 
 constexpr Cycle next_slot(Cycle cycle) { return (cycle + kIssueSlot - 1) & -kIssueSlot; }
 
@@ -26,59 +30,96 @@ CDNASIM_INLINE bool is_vector(const TimedOp& op) {
 
 std::optional<Cycle> ComputeUnit::run() {
   first_start_ = earliest_end() + longest_alone_;
-  while (next_attempt_ < horizon_) {
-    const Cycle now = next_attempt_;
-    const unsigned first = first_simd_;
-    unsigned due = 0;
-    for (int simd = 0; simd < kSimdsPerCu; ++simd) due |= (simds_[simd].waves.next_attempt() == now ? 0x11U : 0) << simd;
-    for (due = due >> first & 0xF; due != 0; due &= due - 1) {
-      Simd& simd = simds_[(first + std::countr_zero(due)) % kSimdsPerCu];
-      do {
-        if (!attempt_next<Turn::InOrder>(simd)) return std::nullopt;
-      } while (simd.waves.next_attempt() == now);
-      if (std::exchange(simd.priorities_changed, false)) simd.waves.sort();
-      run_alone(simd, now);
-    }
-    find_next_attempt();
-    if (finished_.empty()) continue;
-    for (Wave* wave : finished_) retire(*wave, now);
-    finished_.clear();
-    return now;
+  horizon_ = parked() != 0 ? context_->window.end : context_->horizon;
+  for (Simd& simd : simds_) limit_alone(simd);
+  for (bool goes_on = true; goes_on;) {
+    const auto first_of = [&](int simd) { return simds_[simd].waves.first().in_place(kPlaces[first_simd_][simd]); };
+    const Attempt first = earlier(earlier(first_of(0), first_of(1)), earlier(first_of(2), first_of(3)));
+    const Cycle now = next_attempt_ = first.cycle();
+    if (now >= horizon_) break;
+    Simd& simd = simds_[(first_simd_ + first.place()) % kSimdsPerCu];
+    Wave& wave = simd.waves.wave_of(first);
+    goes_on = attempt_as<Turn::InOrder>(first.form(), simd, wave);
+    if (goes_on) run_alone(simd, wave, now);
   }
-  return std::nullopt;
+  if (finished_.empty()) return std::nullopt;
+  for (Wave* wave : finished_) retire(*wave, finished_at_);
+  finished_.clear();
+  return finished_at_;
 }
 
-/// The host predicts its branches far better along one wave than from SIMD to SIMD. Other SIMDs can only wake a wave at
-/// a barrier or make room for a new one, so until then the timing is the same.
-CDNASIM_INLINE void ComputeUnit::run_alone(Simd& simd, Cycle now) {
-  if (simd.at_barrier > 0) return;
-  const Cycle limit = std::max(now + longest_alone_, first_start_);
-  while (simd.waves.next_attempt() < std::min(limit, horizon_) && attempt_next<Turn::Alone>(simd)) {
+/// The host predicts its branches far better along one wave than from wave to wave. Other SIMDs can only wake a wave at
+/// a barrier or make room for a new one, so until then, or until another wave of the SIMD has its turn, the timing is
+/// the same.
+CDNASIM_INLINE void ComputeUnit::run_alone(Simd& simd, Wave& wave, Cycle now) {
+  const Attempt others = simd.waves.first_but(wave);
+  if (wave.form < Form::Lds) {
+    const Cycle undisturbed = std::min(std::max(now + longest_alone_, first_start_), simd.alone_until);
+    const Cycle limit = std::min(undisturbed, others.limit_for(wave.rank));
+    while (wave.ready < limit && wave.form < Form::Lds) {
+      const TimedOp& op = ops_[wave.next];
+      if (wave.ready + op.run_cycles < limit && replay_run(simd, wave, limit)) continue;
+      if (!attempt_as<Turn::Alone>(wave.form, simd, wave)) break;
+    }
   }
+  simd.waves.put_back(wave, others);
+  if (simd.priorities_changed && simd.waves.first().cycle() > now) [[unlikely]] {
+    simd.priorities_changed = false;
+    simd.waves.sort();
+    limit_alone(simd);
+  }
+}
+
+/// Issues the ALU run that the wave has come to all at once, if the last of it comes before `limit`.
+bool ComputeUnit::replay_run(Simd& simd, Wave& wave, Cycle limit) {
+  const Cycle now = wave.ready;
+  const TimedOp& op = ops_[wave.next];
+  if (wave.executed + op.run_length > max_instructions_ || !AluRun::can_start(simd, now) ||
+      !settled_code_.contains(op.code_line) || !settled_code_.contains(ops_[wave.next + op.run_length].code_line)) {
+    return false;
+  }
+  AluRun& run = context_->runs.find(simd, wave);
+  if (run.is_empty()) time_run(run);
+  if (now + run.last_issue >= limit) return false;
+  for (int step = 0; step < run.steps; ++step) wave.stream->step(now, context_->effects);
+  run.replay(simd, wave);
+  wave.form = ops_[wave.next].form;
+  stepped_ += op.run_length;
+  return true;
+}
+
+/// Issues the run's instructions for a wave and a SIMD that stand in for all that start it alike.
+void ComputeUnit::time_run(AluRun& run) {
+  AluRuns::Trial trial(run, context_->runs);
+  InstructionStats* const stats = std::exchange(stats_, trial.stats);
+  const std::int64_t stepped = stepped_;
+  Cycle last_attempt = 0;
+  for (const int length = ops_[trial.wave.next].run_length; trial.wave.executed < length;) {
+    last_attempt = trial.wave.ready;
+    attempt_any<Turn::Alone>(trial.simd, trial.wave, ops_[trial.wave.next]);
+  }
+  stats_ = stats;
+  stepped_ = stepped;
+  trial.finish(last_attempt);
 }
 
 template <ComputeUnit::Turn kTurn>
-CDNASIM_INLINE bool ComputeUnit::attempt_next(Simd& simd) {
-  Wave& wave = simd.waves.next_to_attempt();
+CDNASIM_INLINE bool ComputeUnit::attempt_as(Form form, Simd& simd, Wave& wave) {
   const TimedOp& op = ops_[wave.next];
-  if (kTurn == Turn::Alone && op.seen_by_cu) return false;
-  bool attempted = false;
-  switch (static_cast<Form>(static_cast<std::uint8_t>(op.form) & wave.forms)) {
-    case Form::Valu: attempted = attempt<kTurn, Form::Valu>(simd, wave, op); break;
-    case Form::Mfma: attempted = attempt<kTurn, Form::Mfma>(simd, wave, op); break;
-    case Form::Salu: attempted = attempt<kTurn, Form::Salu>(simd, wave, op); break;
-    case Form::Wait: attempted = attempt<kTurn, Form::Wait>(simd, wave, op); break;
-    case Form::Lds: attempted = kTurn == Turn::InOrder && attempt<kTurn, Form::Lds>(simd, wave, op); break;
-    case Form::Vmem: attempted = kTurn == Turn::InOrder && attempt<kTurn, Form::Vmem>(simd, wave, op); break;
-    case Form::Any: attempted = attempt_any<kTurn>(simd, wave, op); break;
+  switch (form) {
+    case Form::Valu: return attempt<kTurn, Form::Valu>(simd, wave, op);
+    case Form::Mfma: return attempt<kTurn, Form::Mfma>(simd, wave, op);
+    case Form::Salu: return attempt<kTurn, Form::Salu>(simd, wave, op);
+    case Form::Wait: return attempt<kTurn, Form::Wait>(simd, wave, op);
+    case Form::Lds: return kTurn == Turn::InOrder && attempt<kTurn, Form::Lds>(simd, wave, op);
+    case Form::Vmem: return kTurn == Turn::InOrder && attempt<kTurn, Form::Vmem>(simd, wave, op);
+    default: return attempt_any<kTurn>(simd, wave, op);
   }
-  if (attempted) simd.waves.update(wave);
-  return attempted;
 }
 
 template <ComputeUnit::Turn kTurn>
 [[gnu::noinline]] bool ComputeUnit::attempt_any(Simd& simd, Wave& wave, const TimedOp& op) {
-  return !(kTurn == Turn::Alone && wave.draining) && attempt<kTurn, Form::Any>(simd, wave, op);
+  return attempt<kTurn, Form::Any>(simd, wave, op);
 }
 
 template <ComputeUnit::Turn kTurn, Form kForm>
@@ -103,6 +144,8 @@ CDNASIM_INLINE bool ComputeUnit::attempt(Simd& simd, Wave& wave, const TimedOp& 
     if (draining) {
       wave.ready = kNever;
       finished_.push_back(&wave);
+      finished_at_ = now;
+      horizon_ = now + 1;
       return true;
     }
   }
@@ -190,11 +233,11 @@ void ComputeUnit::await_answer(Wave& wave, const Stall& unknown) {
       unknown.awaited != nullptr && op.port == Port::None && ops_[unknown.awaited->instruction].form == Form::Vmem;
   const bool for_room = unknown.cause == Cause::MemoryQueue && op.form == Form::Vmem &&
                         memory_.accepts_at() == kNever && !context_->launch.mfmas_hold_memory;
-  if (!takes_shortcuts_ || !(for_answer || for_room))
-    return stall(wave, {context_->window.end, unknown.cause, unknown.awaited});
+  if (!parks_ || !(for_answer || for_room)) return stall(wave, {context_->window.end, unknown.cause, unknown.awaited});
   (for_answer ? parked_for_answer_ : parked_for_room_) |= std::uint64_t{1} << wave.number;
   wave.parked = {std::exchange(wave.ready, kNever), unknown.cause, unknown.awaited};
-  horizon_ = context_->window.end;
+  horizon_ = std::min(horizon_, context_->window.end);
+  limit_alone(simds_[wave.simd]);
 }
 
 void ComputeUnit::unpark(std::uint64_t waves, Cycle now) {
@@ -261,6 +304,7 @@ CDNASIM_INLINE void ComputeUnit::issue(Simd& simd, Wave& wave, const TimedOp& op
   }
   if (kAny && op.timing.kind == TimingKind::SetPriority) {
     simd.priorities_changed = true;
+    simd.alone_until = 0;
     wave.priority = op.timing.immediate;
   }
 
@@ -307,6 +351,7 @@ CDNASIM_INLINE void ComputeUnit::move_on(Simd& simd, Wave& wave, InstructionInde
     spend<kForm>(wave, Cause::Interlock, clear);
   }
   wave.next = next;
+  wave.form = kForm != Form::Any || specializes_ ? op.form : Form::Shared;
   if (kForm == Form::Any && wave.recorder != nullptr) wave.recorder->next_attempt(wave.ready);
   if (fetched > wave.ready) spend<kForm>(wave, fetching, next_slot(fetched));
   // The matrix unit only gets busier, so an attempt before it is free can be spared.

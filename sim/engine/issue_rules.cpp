@@ -13,7 +13,7 @@ namespace {
 constexpr std::array<Port, kUnits> kPortOfUnit{Port::Vector, Port::Vector, Port::Scalar, Port::Scalar,
                                                Port::Lds,    Port::Vmem,   Port::Branch, Port::None};
 
-constexpr std::array<Form, kUnits> kFormOfUnit{Form::Valu, Form::Mfma, Form::Salu, Form::Any,
+constexpr std::array<Form, kUnits> kFormOfUnit{Form::Valu, Form::Mfma, Form::Salu, Form::Shared,
                                                Form::Lds,  Form::Vmem, Form::Any,  Form::Any};
 
 struct Interlock {
@@ -96,9 +96,9 @@ TimedOp timed_op(const CoreValues& core, const Instruction& instruction, Target 
   op.port = kPortOfUnit[static_cast<int>(unit)];
   op.form = op.timing.kind == TimingKind::WaitCount ? Form::Wait : kFormOfUnit[static_cast<int>(unit)];
   op.seen_outside = unit == Unit::Smem || op.timing.memory.op != MemoryOp::Load || op.timing.memory.policy.sc1;
-  op.seen_by_cu = unit == Unit::Lds || unit == Unit::Vmem || unit == Unit::Smem ||
-                  op.timing.kind == TimingKind::Barrier || op.timing.kind == TimingKind::SetPriority ||
-                  op.timing.kind == TimingKind::End;
+  if (op.timing.kind == TimingKind::Barrier || op.timing.kind == TimingKind::SetPriority ||
+      op.timing.kind == TimingKind::End || op.timing.kind == TimingKind::Message)
+    op.form = Form::Shared;
   op.writes_exec = writes_exec(instruction);
   op.block = instruction.address / core.fetch.block_bytes;
   op.straddles = static_cast<int>(instruction.address % core.fetch.block_bytes) + std::min(instruction.size, 8) >
@@ -131,7 +131,8 @@ void find_times_to_end(const Program& program, std::vector<TimedOp>& ops) {
       const bool may_end = kind == TimingKind::End || kind == TimingKind::Message || index + 1 == ops.size() ||
                            (kind == TimingKind::Branch && target >= ops.size());
       const int to_end =
-          may_end ? 0 : kIssueSlot + std::min(ops[index + 1].to_end, ops[target < ops.size() ? target : index + 1].to_end);
+          may_end ? 0
+                  : kIssueSlot + std::min(ops[index + 1].to_end, ops[target < ops.size() ? target : index + 1].to_end);
       shortened |= to_end < ops[index].to_end;
       ops[index].to_end = std::min<int>(to_end, ops[index].to_end);
     }

@@ -26,9 +26,10 @@ inline constexpr int kProducers = 4;
 enum class Follower : std::uint8_t { Valu, PackedF32, Mfma, Memory, None };
 inline constexpr int kFollowers = 5;
 
-/// The commonest kinds of instruction. The issue loop is compiled once more for each, without the cases that it never
-/// meets. Any stands for the others, and for every instruction of a wave that is recorded or has ended.
-enum class Form : std::uint8_t { Any, Valu, Mfma, Salu, Wait, Lds, Vmem };
+/// The issue loop is compiled once more for each of the commonest kinds of instruction, without the cases that it never
+/// meets. Any and Shared stand for the others. From Lds on, the other SIMDs notice the instruction, so a SIMD may not
+/// go on alone to it: Shared has scalar memory, barriers, priorities, and whatever may end the wave.
+enum class Form : std::uint8_t { Any, Valu, Mfma, Salu, Wait, Lds, Vmem, Shared };
 
 struct TimedOp {
   TimingClass timing;
@@ -41,13 +42,12 @@ struct TimedOp {
   std::uint8_t leaves = 0;
   std::uint8_t joins = 0;
   bool seen_outside = false;     ///< Scalar memory, stores, atomics and loads of data: the CU may not run ahead to it.
-  bool seen_by_cu = false;       ///< LDS, memory, barriers, priorities and the end: a SIMD may not go on alone to it.
   bool spares_attempts = false;  ///< An MFMA that is first attempted when the matrix unit may be free.
   bool passed_over = false;      ///< See Dispatch.
   bool writes_exec = false;
   bool interlocked = false;  ///< Some of `after` is not 0.
-  bool straddles = false;   ///< Lies across two fetch blocks.
-  std::uint32_t block = 0;  ///< The fetch block in which it starts.
+  bool straddles = false;    ///< Lies across two fetch blocks.
+  std::uint32_t block = 0;   ///< The fetch block in which it starts.
 
   // In cycles from its issue.
   std::uint16_t port_cycles = kIssueSlot;
@@ -55,6 +55,8 @@ struct TimedOp {
   std::uint16_t lead = 0;           ///< Of an MFMA: how much later it starts if it did not stall.
   std::uint16_t busy = 0;           ///< Of the vector ALU, the matrix unit or the scalar ALU.
   std::uint16_t to_end = 0;         ///< Its wave cannot end sooner.
+  std::uint16_t run_length = 0;     ///< Of the AluRun from here.
+  Cycle run_cycles = kNever;        ///< The last of that cannot issue sooner. kNever if there is none.
 
   std::array<std::uint16_t, kProducers> after{};   ///< How long it waits for each kind of producer.
   std::array<std::uint16_t, kFollowers> blocks{};  ///< Of an MFMA: how long each kind of follower waits for it.

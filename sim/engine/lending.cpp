@@ -122,6 +122,7 @@ void ComputeUnit::move_waves(Workgroup& workgroup, std::span<const StartedWorkgr
   for (Wave* wave : waves) {
     const WavePosition position = to[wave->index].position;
     set_draining(*wave, position.next == kNoInstruction);
+    wake(*wave);
     if (wave->draining) continue;
     ++workgroup.running_waves;
     wave->next = position.next - (position.at_barrier ? 1 : 0);

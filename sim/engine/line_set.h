@@ -11,7 +11,25 @@ namespace cdnasim {
 /// Some of a buffer's lines, by their numbers within it. It takes memory only near those that it has.
 class LineSet {
  public:
-  void add(std::uint64_t line) { word(line / kWordLines) |= std::uint64_t{1} << line % kWordLines; }
+  /// Adds lines, fastest if they lie near each other.
+  class Cursor {
+   public:
+    explicit Cursor(LineSet* set) : set_(set) {}
+
+    void add(std::uint64_t line) {
+      const std::uint64_t number = line / kWordLines;
+      if (number / kPageWords != page_) {
+        page_ = number / kPageWords;
+        words_ = &set_->word(page_ * kPageWords);
+      }
+      words_[number % kPageWords] |= std::uint64_t{1} << line % kWordLines;
+    }
+
+   private:
+    LineSet* set_;
+    std::uint64_t page_ = ~std::uint64_t{0};
+    std::uint64_t* words_ = nullptr;
+  };
 
   LineSet& operator|=(const LineSet& other) {
     other.for_each_word([&](std::uint64_t number, std::uint64_t bits) { word(number) |= bits; });

@@ -31,7 +31,8 @@ class TrafficLog {
       Place& place = places_[instruction];
       if (static_cast<std::uint64_t>(lines[done].line()) - place.first_line >= place.lines) [[unlikely]]
         place = place_of(instruction, lines[done]);
-      done = add_while_inside(place, lines, done);
+      done = place.read != nullptr ? add_while_inside<true>(place, lines, done)
+                                   : add_while_inside<false>(place, lines, done);
     }
     return requesters_;
   }
@@ -51,13 +52,15 @@ class TrafficLog {
   };
 
   /// By value, so that it stays in registers.
+  template <bool kReads>
   std::size_t add_while_inside(Place place, std::span<const LineTouch> lines, std::size_t first) {
     std::size_t index = first;
     std::int64_t halves = 0;
+    LineSet::Cursor read(place.read);
     for (; index < lines.size(); ++index) {
       const std::uint64_t offset = static_cast<std::uint64_t>(lines[index].line()) - place.first_line;
       if (offset >= place.lines) break;
-      if (place.read != nullptr) place.read->add(offset);
+      if (kReads) read.add(offset);
       requesters_[index] = place.requester;
       halves += lines[index].half_count();
     }

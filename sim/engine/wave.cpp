@@ -16,7 +16,7 @@ bool precedes(const Wave& one, const Wave& other) {
 
 void WaveList::place(std::size_t rank, Entry entry) {
   entry.wave->rank = rank;
-  entries_.at(rank) = {key_of(entry.ready(), rank), entry.wave};
+  entries_.at(rank) = {{entry.attempt.cycle(), static_cast<int>(rank), entry.attempt.form()}, entry.wave};
 }
 
 void WaveList::move_up(std::size_t rank) {
@@ -26,20 +26,20 @@ void WaveList::move_up(std::size_t rank) {
 }
 
 void WaveList::insert(Wave& wave) {
-  place(size_, {key_of(wave.ready, 0), &wave});
+  place(size_, {{wave.ready, 0, wave.form}, &wave});
   move_up(size_++);
-  find_next();
+  first_ = find_first();
 }
 
 void WaveList::erase(const Wave& wave) {
   for (std::size_t rank = wave.rank; rank + 1 < size_; ++rank) place(rank, entries_[rank + 1]);
   entries_[--size_] = {};
-  find_next();
+  first_ = find_first();
 }
 
 void WaveList::sort() {
   for (std::size_t rank = 1; rank < size_; ++rank) move_up(rank);
-  find_next();
+  first_ = find_first();
 }
 
 }  // namespace engine

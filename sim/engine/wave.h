@@ -12,6 +12,7 @@
 #include "sim/engine/wait_counter.h"
 #include "sim/isa/spin_detector.h"
 #include "sim/isa/started_workgroup.h"
+#include "sim/support/prefetch.h"
 #include "sim/support/vectorized.h"
 
 namespace cdnasim {
@@ -56,7 +57,7 @@ struct alignas(kHostLineBytes) Wave {
   std::uint8_t simd = 0;
   std::uint8_t rank = 0;  ///< In its SIMD's list.
   std::uint8_t idle_lanes = 0;
-  std::uint8_t forms = 0;  ///< A mask for TimedOp::form: 0 has it treat every instruction as Form::Any.
+  Form form = Form::Shared;  ///< That of `next`; but Shared, which has every rule, once it drains or without shortcuts.
   WaveStream* stream = nullptr;
   std::int64_t executed = 0;
   WaitCounter lgkmcnt{lgkm_entries};
@@ -81,16 +82,46 @@ struct alignas(kHostLineBytes) Wave {
   WaitCounter::Entries lgkm_entries, vm_entries;
 };
 
-/// The waves of a SIMD by priority, the oldest first among equals, with the time of each one's next attempt.
+/// A wave's next attempt, as one number that orders by the cycle, the SIMD's place in that cycle and the wave's rank.
+/// It holds the form too, so that the host can branch on that as soon as it has the least.
+class Attempt {
+ public:
+  Attempt() = default;
+  Attempt(Cycle ready, int rank, Form form)
+      : bits_(std::min(ready, kLatest) << kSlotShift | rank << kRankShift | static_cast<int>(form)) {}
+
+  static constexpr int kRanks = 16;
+
+  /// Far beyond any launch, for a wave that is not to be attempted.
+  static constexpr Cycle kLatest = Cycle{1} << 52;
+
+  Cycle cycle() const { return bits_ >> kSlotShift & -kIssueSlot; }
+  unsigned place() const { return bits_ >> kSlotShift & (kIssueSlot - 1); }
+  unsigned rank() const { return bits_ >> kRankShift & (kRanks - 1); }
+  Form form() const { return static_cast<Form>(bits_ & ((1 << kRankShift) - 1)); }
+
+  /// Attempts fall on whole slots, which leaves two bits for it.
+  Attempt in_place(int place) const { return Attempt(bits_ + (place << kSlotShift)); }
+
+  /// A wave of this rank comes first if it is ready before the cycle returned.
+  Cycle limit_for(int other_rank) const { return ((bits_ - (other_rank << kRankShift)) >> kSlotShift) + 1; }
+
+  friend Attempt earlier(Attempt one, Attempt other) { return Attempt(std::min(one.bits_, other.bits_)); }
+
+ private:
+  static constexpr int kRankShift = 3, kSlotShift = 7;
+
+  explicit Attempt(std::int64_t bits) : bits_(bits) {}
+
+  std::int64_t bits_ = kLatest << kSlotShift;
+};
+
+/// The waves of a SIMD by priority, the oldest first among equals.
 class WaveList {
  public:
-  static constexpr std::uint64_t kRanks = 16;
-
   struct Entry {
-    Cycle key = kNever * (kRanks / kIssueSlot);  ///< Orders by time and then by rank.
+    Attempt attempt;
     Wave* wave = nullptr;
-
-    Cycle ready() const { return key / kRanks * kIssueSlot; }
   };
 
   auto begin() const { return entries_.begin(); }
@@ -98,14 +129,22 @@ class WaveList {
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
 
-  Cycle next_attempt() const { return next_attempt_; }
-  Wave& next_to_attempt() const { return *next_; }
+  Attempt first() const { return first_; }
+  Wave& wave_of(Attempt attempt) const { return *entries_[attempt.rank()].wave; }
 
-  /// Call when the wave's `ready` has changed.
-  CDNASIM_INLINE void update(const Wave& wave) {
-    entries_[wave.rank].key = key_of(wave.ready, wave.rank);
-    find_next();
+  /// The first attempt of any other wave. Follow it with put_back.
+  CDNASIM_INLINE Attempt first_but(const Wave& wave) {
+    if (size_ <= 2) return entries_[wave.rank ^ 1].attempt;
+    entries_[wave.rank].attempt = {};
+    return find_first();
   }
+
+  CDNASIM_INLINE void put_back(const Wave& wave, Attempt others) {
+    first_ = earlier(others, entries_[wave.rank].attempt = {wave.ready, wave.rank, wave.form});
+  }
+
+  /// Call when the wave's `ready` or `form` has changed.
+  void update(const Wave& wave) { put_back(wave, first_but(wave)); }
 
   void insert(Wave& wave);
   void erase(const Wave& wave);
@@ -114,24 +153,22 @@ class WaveList {
   void sort();
 
  private:
-  static constexpr Cycle key_of(Cycle ready, int rank) { return ready * (kRanks / kIssueSlot) + rank; }
-
-  CDNASIM_INLINE void find_next() {
-    Cycle first = std::min(entries_[0].key, entries_[1].key);
+  CDNASIM_INLINE Attempt find_first() const {
+    Attempt first;
 #pragma GCC unroll 1
-    for (std::size_t rank = 2; rank < size_; rank += 2)
-      first = std::min(first, std::min(entries_[rank].key, entries_[rank + 1].key));
-    next_attempt_ = Entry{first}.ready();
-    next_ = entries_[first % kRanks].wave;
+    for (const Entry* entry = entries_.data(); entry < entries_.data() + size_; entry += 4) {
+      first = earlier(
+          first, earlier(earlier(entry[0].attempt, entry[1].attempt), earlier(entry[2].attempt, entry[3].attempt)));
+    }
+    return first;
   }
 
   void move_up(std::size_t rank);
   void place(std::size_t rank, Entry entry);
 
-  Cycle next_attempt_ = kNever;
-  Wave* next_ = nullptr;
+  Attempt first_;
   std::size_t size_ = 0;
-  std::array<Entry, kRanks> entries_{};
+  std::array<Entry, Attempt::kRanks> entries_{};
 };
 
 struct alignas(kHostLineBytes) Simd {
@@ -143,7 +180,8 @@ struct alignas(kHostLineBytes) Simd {
   Cycle vector_issue = -1;
   std::uint8_t pipes_left = 0;  ///< By the vector instruction that issued then; see TimedOp::leaves.
   bool priorities_changed = false;
-  int at_barrier = 0;  ///< Of its waves.
+  int at_barrier = 0;     ///< Of its waves.
+  Cycle alone_until = 0;  ///< How far it may go on alone, as far as its own waves allow.
   WaveList waves;
 
   Cycle active_since = 0;

@@ -24,7 +24,7 @@ void ComputeUnit::take_answers() {
   if (has_attempts() || answered_ != 0 || parked_for_room_ != 0) {
     for (const Simd& simd : simds_) {
       const Cycle end = simd.waves.size() > 2 ? context_->window.end : kNever + 1;
-      for (const WaveList::Entry& entry : simd.waves) add(entry.wave, entry.ready() < end);
+      for (const WaveList::Entry& entry : simd.waves) add(entry.wave, entry.attempt.cycle() < end);
     }
     lds_.prefetch();
   }
@@ -52,10 +52,9 @@ void ComputeUnit::open_window() {
   memory_.open(window);
   if (memory_.accepts_at() != kNever) unpark(parked_for_room_, window.begin);
   unpark(memory_.take_reported() & parked_for_answer_, window.begin);
-  horizon_ = (parked_for_answer_ | parked_for_room_) != 0 ? window.end : context_->horizon;
 }
 
-void ComputeUnit::settle() { unpark(parked_for_answer_ | parked_for_room_, context_->window.end); }
+void ComputeUnit::settle() { unpark(parked(), context_->window.end); }
 
 /// No resident wave can leave its slot sooner. With many waves that is not worth finding out.
 Cycle ComputeUnit::earliest_end() const {

@@ -33,6 +33,21 @@ LdsCost Tally::add_lds_without_addresses(const Machine& machine, InstructionInde
   return cost;
 }
 
+LdsCost Tally::add_lds_by_lanes(const Machine& machine, Site site, const LdsOpcode& opcode, Effects& effects,
+                                LdsCostCache& costs) {
+  if (opcode.addresses == 0 || effects.addresses_unknown)
+    return add_lds_without_addresses(machine, site.instruction, opcode, costs);
+  ShiftedLdsAccess& shifted = effects.shifted_lds;
+  if (shifted.pattern != nullptr) shifted.expand(opcode.addresses, effects.lds);
+  shifted.pattern = nullptr;
+  const LdsCost cost = costs.cost(opcode, effects.lds);
+  if (const Worst rank = rank_of(site, cost); rank.beats(worst[site.instruction])) {
+    if (opcode.addresses < 2) effects.lds.addresses[1] = {};
+    note_worst(rank, {site.instruction, site.workgroup, site.wave, effects.lds});
+  }
+  return count_lds(site.instruction, cost);
+}
+
 void Tally::note_worst(Worst rank, const WorstLdsAccess& access) {
   Worst& known = worst[access.instruction];
   rank.index = known.lost_cycles < 0 ? worst_lds.size() : known.index;

@@ -46,21 +46,15 @@ struct Tally {
   /// Prices and counts an LDS instruction. With `keep_lanes`, leaves its addresses in `effects.lds`.
   [[gnu::always_inline]] LdsCost add_lds(const Machine& machine, Site site, const LdsOpcode& opcode, Effects& effects,
                                          LdsCostCache& costs, bool keep_lanes) {
-    if (opcode.addresses == 0 || effects.addresses_unknown) [[unlikely]]
-      return add_lds_without_addresses(machine, site.instruction, opcode, costs);
     ShiftedLdsAccess& shifted = effects.shifted_lds;
-    const LdsCost cost = shifted.pattern != nullptr ? costs.cost(opcode, shifted) : costs.cost(opcode, effects.lds);
-    const Worst rank{.lost_cycles = cost.lost_cycles(), .wave = site.workgroup * kLanes + site.wave};
-    const bool is_worst = rank.beats(worst[site.instruction]);
-    if (shifted.pattern != nullptr && (keep_lanes || is_worst)) shifted.expand(opcode.addresses, effects.lds);
-    shifted.pattern = nullptr;
-    if (is_worst && opcode.addresses < 2) effects.lds.addresses[1] = {};
-    if (is_worst) note_worst(rank, {site.instruction, site.workgroup, site.wave, effects.lds});
-    instructions[site.instruction].lds_conflict_cycles += cost.conflict_cycles;
-    instructions[site.instruction].lds_unaligned_cycles += cost.unaligned_cycles;
-    lds_bank_cycles += cost.bank_cycles;
-    lds_address_cycles += cost.address_cycles;
-    return cost;
+    if (shifted.pattern != nullptr && !keep_lanes && !effects.addresses_unknown) [[likely]] {
+      const LdsCost cost = costs.cost(opcode, shifted);
+      if (!rank_of(site, cost).beats(worst[site.instruction])) [[likely]] {
+        shifted.pattern = nullptr;
+        return count_lds(site.instruction, cost);
+      }
+    }
+    return add_lds_by_lanes(machine, site, opcode, effects, costs);
   }
 
   /// Counts and returns the lines of a vector memory instruction: none if its addresses are unknown.
@@ -108,6 +102,21 @@ struct Tally {
   Cycle last_end = 0;
 
  private:
+  static Worst rank_of(Site site, LdsCost cost) {
+    return {.lost_cycles = cost.lost_cycles(), .wave = site.workgroup * kLanes + site.wave};
+  }
+
+  LdsCost count_lds(InstructionIndex instruction, LdsCost cost) {
+    lds_bank_cycles += cost.bank_cycles;
+    if (cost.lost_cycles() == 0) return cost;
+    instructions[instruction].lds_conflict_cycles += cost.conflict_cycles;
+    instructions[instruction].lds_unaligned_cycles += cost.unaligned_cycles;
+    lds_address_cycles += cost.address_cycles;
+    return cost;
+  }
+
+  LdsCost add_lds_by_lanes(const Machine& machine, Site site, const LdsOpcode& opcode, Effects& effects,
+                           LdsCostCache& costs);
   LdsCost add_lds_without_addresses(const Machine& machine, InstructionIndex instruction, const LdsOpcode& opcode,
                                     LdsCostCache& costs);
   void note_worst(Worst rank, const WorstLdsAccess& access);

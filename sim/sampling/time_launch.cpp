@@ -26,8 +26,14 @@ class Run {
  public:
   Run(const LaunchContext& launch, WaveSource& source, const SourceMaker& fresh_source, Turn turn)
       : options_(options_for(turn, launch.options)),
-        launch_{launch.machine,          source, options_, launch.dispatch, launch.occupancy, launch.ops,
-                launch.code_stays_cached, launch.mfmas_hold_memory},
+        launch_{launch.machine,
+                source,
+                options_,
+                launch.dispatch,
+                launch.occupancy,
+                launch.ops,
+                launch.code_stays_cached,
+                launch.mfmas_hold_memory},
         device_(launch_),
         forecast_(launch_, device_, fresh_source) {
     if (options_.allow_sampling && !options_.reference && source.program().descriptor.present)

@@ -1,6 +1,7 @@
 // What the benchmarks share. Each times whole processes, start-up included, and prints rows.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,12 @@ Timed time_process(const Arguments& command, int runs = 3);
 /// `cdnasim ARGUMENTS --json`.
 Timed time_cdnasim(Arguments arguments, int runs = 3);
 
+/// The cdnasim of the last release, which `./dev bench` builds. Empty if there is none.
+std::string released_cdnasim();
+
+/// The median seconds of each task. They take turns, so that a busy spell of the host slows them all alike.
+std::vector<double> time_in_turns(const std::vector<std::function<void()>>& tasks, int rounds = 3);
+
 /// The path of a file under kernels/.
 std::string shipped(std::string_view name);
 
@@ -37,5 +44,6 @@ void run_device_bench();
 void run_gui_bench();
 void run_latency_bench();
 void run_throughput_bench();
+void run_values_bench();
 
 }  // namespace cdnasim::bench

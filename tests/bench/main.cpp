@@ -16,6 +16,7 @@ int main(int argc, char** argv) try {
       {"gui", cdnasim::bench::run_gui_bench},
       {"latency", cdnasim::bench::run_latency_bench},
       {"throughput", cdnasim::bench::run_throughput_bench},
+      {"values", cdnasim::bench::run_values_bench},
   };
   if (argc > 2 || (argc == 2 && !benchmarks.contains(argv[1]))) {
     fmt::print(stderr, "usage: cdnasim-bench [{}]\n", fmt::join(std::views::keys(benchmarks), "|"));

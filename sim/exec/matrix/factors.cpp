@@ -3,6 +3,11 @@
 #include <algorithm>
 #include <bit>
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+#include "sim/exec/alu/lane_kernel.h"
 #include "sim/exec/matrix/layout.h"
 #include "sim/support/minifloat.h"
 #include "sim/support/vectorized.h"
@@ -65,6 +70,30 @@ CDNASIM_VECTORIZED void decode(const Lanes* __restrict registers, const ItemForm
   }
 }
 
+#ifdef __x86_64__
+/// As decode, with the host's own conversion.
+__attribute__((target("avx2,f16c"))) void convert_halves(const Lanes* registers, int items, float* out) {
+  const __m256i apart = _mm256_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15,  //
+                                         0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
+  for (int item = 0; item < items; item += 2, ++registers) {
+#pragma GCC unroll 8
+    for (int lane = 0; lane < kLanes; lane += 8) {
+      const __m256i words = _mm256_load_si256(reinterpret_cast<const __m256i*>(&(*registers)[lane]));
+      const __m256i halves = _mm256_permute4x64_epi64(_mm256_shuffle_epi8(words, apart), 0b11'01'10'00);
+      _mm256_store_ps(&out[position(item, lane)], _mm256_cvtph_ps(_mm256_castsi256_si128(halves)));
+      _mm256_store_ps(&out[position(item + 1, lane)], _mm256_cvtph_ps(_mm256_extracti128_si256(halves, 1)));
+    }
+  }
+}
+#endif
+
+void decode_on_host(const Lanes* registers, const ItemFormat& format, int items, float* out) {
+#ifdef __x86_64__
+  if (format.kind == F16 && alu::host_has_avx2()) return convert_halves(registers, items, out);
+#endif
+  decode(registers, format, items, out);
+}
+
 }  // namespace
 
 std::optional<ItemFormat> item_format(std::string_view name, Target target) {
@@ -91,7 +120,7 @@ std::optional<ItemFormat> mixed_format(std::int64_t number) {
 }
 
 void Factor::read(const WaveState& state, Items& out) const {
-  decode(&state.vector(first_register), format, items, out.data());
+  decode_on_host(&state.vector(first_register), format, items, out.data());
   if (rotation == 0 && kept == kLanes - 1) return;
   for (int item = 0; item < items; ++item) {
     std::array<float, kLanes> own;

@@ -12,6 +12,7 @@
 #include "sim/exec/matrix/layout.h"
 #include "sim/exec/matrix/products.h"
 #include "sim/isa/mfma_shape.h"
+#include "sim/support/prefetch.h"
 #include "sim/support/text.h"
 #include "sim/support/vectorized.h"
 
@@ -26,6 +27,11 @@ class Source {
     if (kind_ != Operand::Kind::Real) return;
     bits_ = f64 ? std::bit_cast<std::uint64_t>(operand.real)
                 : std::bit_cast<std::uint32_t>(static_cast<float>(operand.real));
+  }
+
+  /// Null if it has none.
+  const Lanes* registers(const WaveState& state) const {
+    return kind_ == Operand::Kind::Vector ? &state.vector(index_) : nullptr;
   }
 
   /// The operand's register number `offset`; `spare` holds it if it is none.
@@ -79,6 +85,9 @@ struct MatrixInstruction {
   Field indices, a_scales, b_scales;
 
   void operator()(WaveState& state) const {
+    // A device's registers are far larger than the host's cache.
+    const Lanes* addends = shape.sparse ? nullptr : addend.registers(state);
+    if (addends != nullptr) prefetch_range(addends, layout.output_items() * sizeof(Lanes));
     Items a_items, b_items, sums;
     a.read(state, a_items);
     b.read(state, b_items);
@@ -88,6 +97,8 @@ struct MatrixInstruction {
     } else if (shape.scaled) {
       multiply_scaled(a_items, b_items, a_scales.read(state), b_scales.read(state), layout.m, tiles, depths, sums);
     } else if (layout.m >= kTileColumns) {
+      if (addends != nullptr && !integers)
+        return multiply_add(a_items, b_items, tiles, depths, addends, &state.vector(result));
       multiply(a_items, b_items, tiles, depths, sums);
     } else {
       std::fill_n(sums.begin(), position(layout.output_items(), 0), 0);

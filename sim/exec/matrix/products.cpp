@@ -22,6 +22,11 @@ struct Row {
     right += a * *reinterpret_cast<const Eight*>(b + 8);
   }
   [[gnu::always_inline]] void store(float* out) const { std::memcpy(out, this, sizeof(*this)); }
+
+  [[gnu::always_inline]] void store_with(const std::uint32_t* addend, std::uint32_t* out) const {
+    reinterpret_cast<Eight*>(out)[0] = reinterpret_cast<const Eight*>(addend)[0] + left;
+    reinterpret_cast<Eight*>(out)[1] = reinterpret_cast<const Eight*>(addend)[1] + right;
+  }
 };
 
 constexpr int kScaleRun = 32;
@@ -31,24 +36,41 @@ double power_of_two(std::uint32_t e8m0) {
                      : std::bit_cast<double>(std::uint64_t{e8m0 + 1023 - 127} << 52);
 }
 
+using Rows = std::array<Row, kTileRows>;
+
+CDNASIM_INLINE Rows product(const Items& a, const Items& b, Tile tile, std::span<const Depth> depths) {
+  Row first, second, third, fourth;
+  const float* const columns = &a[tile.a];
+  const float* const rows = &b[tile.b];
+#pragma GCC unroll 4
+  for (const Depth depth : depths) {
+    first.add(columns[depth.a], &rows[depth.b]);
+    second.add(columns[depth.a + std::size_t{1}], &rows[depth.b]);
+    third.add(columns[depth.a + std::size_t{2}], &rows[depth.b]);
+    fourth.add(columns[depth.a + std::size_t{3}], &rows[depth.b]);
+  }
+  return {first, second, third, fourth};
+}
+
 }  // namespace
 
 CDNASIM_VECTORIZED void multiply(const Items& a, const Items& b, std::span<const Tile> tiles,
                                  std::span<const Depth> depths, Items& sums) {
   for (const Tile tile : tiles) {
-    Row first, second, third, fourth;
-    for (const Depth depth : depths) {
-      const float* column = &a[tile.a + depth.a];
-      const float* row = &b[tile.b + depth.b];
-      first.add(column[0], row);
-      second.add(column[1], row);
-      third.add(column[2], row);
-      fourth.add(column[3], row);
-    }
-    first.store(&sums[tile.result]);
-    second.store(&sums[tile.result + kLanes]);
-    third.store(&sums[tile.result + 2 * kLanes]);
-    fourth.store(&sums[tile.result + 3 * kLanes]);
+    const Rows rows = product(a, b, tile, depths);
+#pragma GCC unroll 4
+    for (int row = 0; row < kTileRows; ++row) rows[row].store(&sums[tile.result + row * kLanes]);
+  }
+}
+
+CDNASIM_VECTORIZED void multiply_add(const Items& a, const Items& b, std::span<const Tile> tiles,
+                                     std::span<const Depth> depths, const Lanes* addend, Lanes* result) {
+  for (const Tile tile : tiles) {
+    const Rows rows = product(a, b, tile, depths);
+    const int item = tile.result / kLanes, lane = tile.result % kLanes;
+#pragma GCC unroll 4
+    for (int row = 0; row < kTileRows; ++row)
+      rows[row].store_with(&addend[item + row][lane], &result[item + row][lane]);
   }
 }
 

@@ -29,6 +29,10 @@ struct Depth {
 CDNASIM_DECLARED_VECTORIZED void multiply(const Items& a, const Items& b, std::span<const Tile> tiles,
                                           std::span<const Depth> depths, Items& sums);
 
+/// As `multiply`, and adds each sum to the float of `addend` at its position. `result` may be `addend`.
+CDNASIM_DECLARED_VECTORIZED void multiply_add(const Items& a, const Items& b, std::span<const Tile> tiles,
+                                              std::span<const Depth> depths, const Lanes* addend, Lanes* result);
+
 /// As `multiply`, for an A that stores two of every four steps. `indices` has, in two bits for each of a lane's items,
 /// which of the four it is.
 CDNASIM_DECLARED_VECTORIZED void multiply_sparse(const Items& a, const Items& b, const Lanes& indices,

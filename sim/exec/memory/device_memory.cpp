@@ -74,6 +74,16 @@ void Region::read_pages(std::uint64_t offset, std::span<std::byte> out, bool kee
   }
 }
 
+HostSpan Region::span_at(std::uint64_t address, bool writes) {
+  if (!holds(address, address)) return {};
+  if (!writes) note(Read);
+  const std::uint64_t number = (address - about_.base) / kPageBytes, offset = number * kPageBytes;
+  std::byte* data = existing_page(number);
+  if (data == nullptr && !writes && about_.under != nullptr) data = about_.under->existing_page(number);
+  if (data == nullptr && (writes || about_.keeps_reads)) data = page(number);
+  return {about_.base + offset, data != nullptr ? std::min<std::uint64_t>(kPageBytes, about_.size - offset) : 0, data};
+}
+
 void Region::write(std::uint64_t address, const void* in, std::size_t bytes) {
   const auto* from = static_cast<const std::byte*>(in);
   for (std::uint64_t offset = address - about_.base, end = offset + bytes; offset < end;) {

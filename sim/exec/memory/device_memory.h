@@ -18,6 +18,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "sim/exec/wave/host_span.h"
 #include "sim/isa/instruction.h"
 
 namespace cdnasim {
@@ -91,6 +92,9 @@ class Region {
     }
     read_pages(offset, {static_cast<std::byte*>(out), bytes}, about_.keeps_reads);
   }
+
+  /// The page that holds `address`, unless that is outside or its bytes are computed for each read.
+  HostSpan span_at(std::uint64_t address, bool writes);
 
   /// The bytes must lie inside the region.
   void write(std::uint64_t address, const void* in, std::size_t bytes);
@@ -173,6 +177,16 @@ class DeviceMemory {
   void write(std::uint64_t address, const void* in, int bytes) const {
     region_near(address)->write(address, in, bytes);
   }
+  HostSpan span_at(std::uint64_t address, bool writes) const { return region_near(address)->span_at(address, writes); }
+
+  /// False, having read nothing, unless one region holds all the bytes.
+  bool read_all(std::uint64_t address, void* out, std::size_t bytes) const {
+    Region& region = *region_near(address);
+    if (!region.holds(address, address + bytes - 1)) return false;
+    region.read(address, out, bytes);
+    return true;
+  }
+
   template <class Value>
   Value get(std::uint64_t address) const {
     Value value{};

@@ -18,7 +18,7 @@ struct Dword {
 
 struct Operands {
   std::array<std::array<Dword, 2>, 3> sources;
-  int result = 0;   ///< A slot, or the scalar pair of a comparison.
+  int result = 0;  ///< A slot, or the scalar pair of a comparison.
   int carry = -1;  ///< A scalar pair.
 };
 

@@ -1,9 +1,47 @@
 #include "sim/exec/wave/access.h"
 
+#include <cstring>
+
 #include "sim/exec/wave/wave.h"
 
 namespace cdnasim {
 namespace {
+
+using Quad = std::uint32_t __attribute__((vector_size(16)));
+using Square = std::array<Quad, 4>;
+
+CDNASIM_INLINE Square transposed(const Square& rows) {
+  const Quad a = __builtin_shufflevector(rows[0], rows[1], 0, 4, 1, 5),
+             b = __builtin_shufflevector(rows[2], rows[3], 0, 4, 1, 5);
+  const Quad c = __builtin_shufflevector(rows[0], rows[1], 2, 6, 3, 7),
+             d = __builtin_shufflevector(rows[2], rows[3], 2, 6, 3, 7);
+  return {__builtin_shufflevector(a, b, 0, 1, 4, 5), __builtin_shufflevector(a, b, 2, 3, 6, 7),
+          __builtin_shufflevector(c, d, 0, 1, 4, 5), __builtin_shufflevector(c, d, 2, 3, 6, 7)};
+}
+
+template <int kDwords>
+CDNASIM_INLINE void load_dwords(const detail::LanePointers& from, std::array<Lanes, 4>& data) {
+  for (int lane = 0; lane < kLanes; lane += 4) {
+    Square lanes{};
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; ++i) std::memcpy(&lanes[i], from[lane + i], 4 * kDwords);
+    const Square dwords = transposed(lanes);
+#pragma GCC unroll 4
+    for (int i = 0; i < kDwords; ++i) std::memcpy(&data[i][lane], &dwords[i], sizeof(Quad));
+  }
+}
+
+template <int kDwords>
+CDNASIM_INLINE void store_dwords(const std::array<Lanes, 4>& data, const detail::LanePointers& to) {
+  for (int lane = 0; lane < kLanes; lane += 4) {
+    Square dwords{};
+#pragma GCC unroll 4
+    for (int i = 0; i < kDwords; ++i) std::memcpy(&dwords[i], &data[i][lane], sizeof(Quad));
+    const Square lanes = transposed(dwords);
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; ++i) std::memcpy(to[lane + i], &lanes[i], 4 * kDwords);
+  }
+}
 
 void widen(Lanes& values, const Transfer& transfer) {
   if (transfer.sign_extends) {
@@ -48,6 +86,28 @@ void write_lds(const Access& access, LocalMemory& lds) {
 }
 
 }  // namespace
+
+namespace detail {
+
+CDNASIM_VECTORIZED void load_lanes(const LanePointers& from, int dwords, std::array<Lanes, 4>& data) {
+  if (dwords == 4) return load_dwords<4>(from, data);
+  dwords == 2 ? load_dwords<2>(from, data) : load_dwords<1>(from, data);
+}
+
+CDNASIM_VECTORIZED void store_lanes(const std::array<Lanes, 4>& data, int dwords, const LanePointers& to) {
+  if (dwords == 4) return store_dwords<4>(data, to);
+  dwords == 2 ? store_dwords<2>(data, to) : store_dwords<1>(data, to);
+}
+
+CDNASIM_VECTORIZED bool is_dense(const Access& access) {
+  if (access.reached == 0 || (access.reached & (access.reached + 1)) != 0) return false;
+  const int lanes = std::countr_one(access.reached);
+  std::uint64_t difference = 0;
+  for (int lane = 0; lane < lanes; ++lane) difference |= (access.addresses[lane] - 4 * lane) ^ access.addresses[0];
+  return difference == 0;
+}
+
+}  // namespace detail
 
 void capture(Access& access, const Wave& wave) {
   const Transfer& transfer = *access.transfer;

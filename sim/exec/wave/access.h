@@ -3,11 +3,14 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <type_traits>
 
 #include "sim/exec/registers/lanes.h"
+#include "sim/exec/wave/host_span.h"
 #include "sim/exec/wave/transfer.h"
+#include "sim/support/vectorized.h"
 
 namespace cdnasim {
 
@@ -46,8 +49,35 @@ void deliver(Access& access, Wave& wave);
 
 namespace detail {
 
+using LanePointers = std::array<std::byte*, kLanes>;
+
+/// Between `data` and where the lanes point: one, two or four dwords for each.
+CDNASIM_DECLARED_VECTORIZED void load_lanes(const LanePointers& from, int dwords, std::array<Lanes, 4>& data);
+CDNASIM_DECLARED_VECTORIZED void store_lanes(const std::array<Lanes, 4>& data, int dwords, const LanePointers& to);
+
+/// Whether it is the first lanes that reach memory, and each of them the dword after that of the lane before.
+CDNASIM_DECLARED_VECTORIZED bool is_dense(const Access& access);
+
+/// False if some lane's bytes need a check.
+template <int kBytes, class Memory>
+bool point_lanes(const Access& access, Memory& memory, LanePointers& pointers) {
+  HostSpan span;
+  std::uint64_t starts = 0;  // How many addresses of the span leave room for the bytes.
+#pragma GCC unroll 4
+  for (int lane = 0; lane < kLanes; ++lane) {
+    const std::uint64_t address = access.addresses[lane];
+    if (address - span.first >= starts) [[unlikely]] {
+      span = memory.span_at(address, access.transfer->op != MemoryOp::Load);
+      if (!span.holds(address, kBytes)) return false;
+      starts = span.size - kBytes + 1;
+    }
+    pointers[lane] = span.at(address);
+  }
+  return true;
+}
+
 template <class Memory, class Size>
-void move_lane(Access& access, Memory& memory, int lane, Size bytes, int first_dword = 0) {
+CDNASIM_INLINE void move_lane(Access& access, Memory& memory, int lane, Size bytes, int first_dword = 0) {
   const std::uint64_t address = access.addresses[lane] + first_dword * access.dword_stride;
   const int dwords = (bytes + 3) / 4;
   std::array<std::uint32_t, 4> words{};
@@ -63,6 +93,13 @@ void move_lane(Access& access, Memory& memory, int lane, Size bytes, int first_d
 /// A size that the compiler knows turns each lane's copy into one move.
 template <int kBytes, class Memory>
 void move_lanes(Access& access, Memory& memory) {
+  const bool loads = access.transfer->op == MemoryOp::Load;
+  if (kBytes == 4 && loads && is_dense(access) &&
+      memory.read_all(access.addresses[0], access.data[0].data(), 4 * std::bit_width(access.reached)))
+    return;
+  if (LanePointers pointers;
+      kBytes >= 4 && access.reached == kAllLanes && point_lanes<kBytes>(access, memory, pointers))
+    return loads ? load_lanes(pointers, kBytes / 4, access.data) : store_lanes(access.data, kBytes / 4, pointers);
   for_each_lane(access.reached,
                 [&](int lane) { move_lane(access, memory, lane, std::integral_constant<int, kBytes>{}); });
 }

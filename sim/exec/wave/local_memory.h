@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/exec/wave/host_span.h"
 #include "sim/isa/instruction.h"
 
 namespace cdnasim {
@@ -22,6 +23,16 @@ class LocalMemory {
   std::span<const std::byte> bytes() const { return bytes_; }
   bool tracks_poison() const { return !poison_.empty(); }
   void poison(std::uint64_t address, int bytes, InstructionIndex store);
+
+  /// Where reading or writing needs no check.
+  HostSpan span_at(std::uint64_t, bool) { return {0, poison_.empty() ? bytes_.size() : 0, bytes_.data()}; }
+
+  /// As read, for any number of bytes. False, having read nothing, if they need a check.
+  bool read_all(std::uint64_t address, void* out, std::size_t bytes) {
+    const HostSpan all = span_at(address, false);
+    if (all.holds(address, bytes)) std::memcpy(out, all.at(address), bytes);
+    return all.holds(address, bytes);
+  }
 
   /// Bytes out of range read as zero. Throws StoresNeeded if any is poisoned.
   void read(std::uint64_t address, void* out, int bytes) const {
