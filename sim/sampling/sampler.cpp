@@ -165,7 +165,7 @@ void Sampler::end_interval() {
   const auto elapsed = static_cast<double>(device_->now() + device_->skipped());
   const double launch_over_elapsed = expected_cost() / cost();
   if (skipped_.has_drifted() || skipped_.is_unsound(mark_, elapsed, launch_over_elapsed)) throw SamplingFailed();
-  if (skipped_.is_unsound(mark_, elapsed, launch_over_elapsed / kMarginToStop)) {
+  if (skipped_.has_drifted(kMarginToStop) || skipped_.is_unsound(mark_, elapsed, launch_over_elapsed / kMarginToStop)) {
     phase_ = Phase::Off;
     return;
   }

@@ -48,12 +48,12 @@ void SkippedWork::add(std::vector<Chunk> chunks, const PaceBook& book) {
   variance_ += change * change;
 }
 
-bool SkippedWork::has_drifted() const {
+bool SkippedWork::has_drifted(double times) const {
   if (drift_misses_ == 0) return false;
   double waiting = 0;
   for (std::size_t step = 0; step < instructions_; ++step)
     waiting += stall(step, Cause::WaitVmem) + stall(step, Cause::MemoryQueue);
-  return drift_misses_ > std::lerp(kMostDriftIfComputing, kMostDriftIfWaiting, waiting / effort_) * l2_reads_;
+  return times * drift_misses_ > std::lerp(kMostDriftIfComputing, kMostDriftIfWaiting, waiting / effort_) * l2_reads_;
 }
 
 double SkippedWork::uncertainty() const { return std::sqrt(variance_) + doubt_; }

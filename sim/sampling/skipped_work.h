@@ -35,8 +35,9 @@ class SkippedWork {
   /// In cycles.
   double uncertainty() const;
 
-  /// Whether workgroups have drifted so far apart that the rest of the launch would start from a wrong state.
-  bool has_drifted() const;
+  /// Whether workgroups have drifted so far apart that the rest of the launch would start from a wrong state; or
+  /// would have, with `times` the hits that they have lost.
+  bool has_drifted(double times = 1) const;
 
   /// Whether the errors so far are too large for a launch of `times` the lookups of `so_far` and the cycles `elapsed`.
   bool is_unsound(const Interval& so_far, double elapsed, double times) const;
