@@ -98,9 +98,9 @@ void Device::run_windows(const std::function<void()>& at_sync) {
     if (l2_history_) l2_history_->catch_up(begin + skipped(), xcds_);
     const Cycle horizon =
         launch_->options.reference ? window.end : std::min(window.end + kLongestRunAhead, clock_update(window.end));
-    run_each(xcds_.size(), threaded_ && busy, [&](std::size_t number) {
-      if (xcds_[number]->next_event() < window.end) xcds_[number]->run(window, horizon);
-    });
+    run_each_in_steps(
+        xcds_.size(), threaded_ && busy, [&](std::size_t number) { xcds_[number]->run_cus(window, horizon); },
+        [&](std::size_t number) { xcds_[number]->run_l2(window); });
     synchronize(window);
     now_ = window.end;
 

@@ -17,7 +17,8 @@ Xcd::Xcd(const LaunchContext& launch, int number)
   }
 }
 
-void Xcd::run(Window window, Cycle horizon) {
+void Xcd::run_cus(Window window, Cycle horizon) {
+  if (next_event_ >= window.end) return;
   collect();
   context_.window = window;
   context_.horizon = horizon;
@@ -34,6 +35,9 @@ void Xcd::run(Window window, Cycle horizon) {
     ahead(4, &ComputeUnit::prefetch_memory);
     ahead(0, [&](ComputeUnit& cu) { run_cu(cu); });
   }
+}
+
+void Xcd::run_l2(Window window) {
   l2_.serve(context_.requests, window);
   if (!l2_.idle()) next_event_ = 0;
 }

@@ -20,8 +20,11 @@ class Xcd {
   void inherit(const CacheContents& caches);
   void bequeath(CacheContents& caches);
 
-  /// Takes the answers of the last sync point and runs to the next. CUs may run ahead, up to `horizon`.
-  void run(Window window, Cycle horizon);
+  /// Takes the answers of the last sync point and runs the CUs to the next. They may run ahead, up to `horizon`.
+  void run_cus(Window window, Cycle horizon);
+
+  /// Then serves what they have asked of L2.
+  void run_l2(Window window);
 
   /// The launch's time has moved on by `cycles` since the last window, and the CUs may have new work.
   void skip(Cycle cycles);

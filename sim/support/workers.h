@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdint>
 #include <exception>
 #include <mutex>
 #include <vector>
@@ -49,6 +50,41 @@ void run_each(std::size_t tasks, bool threaded, const Task& task) {
   tbb::parallel_for(
       std::size_t{0}, tasks, [&](std::size_t number) { faults[number] = fault_of(task, number); },
       tbb::static_partitioner());
+  rethrow_first(faults);
+}
+
+/// As run_each, for tasks of two steps. A thread keeps to the same tasks from call to call, for the sake of its caches.
+/// It leaves their second steps, which should be the shorter, until last, so that one that is done early can take some.
+template <class First, class Second>
+void run_each_in_steps(std::size_t tasks, bool threaded, const First& first, const Second& second) {
+  if (!threaded) {
+    for (std::size_t number = 0; number < tasks; ++number) {
+      first(number);
+      second(number);
+    }
+    return;
+  }
+  enum Stage : std::uint8_t { BeforeFirst, BeforeSecond, Taken };
+  struct alignas(64) Task {
+    std::atomic<Stage> stage = BeforeFirst;
+  };
+  std::vector<Task> states(tasks);
+  std::vector<std::exception_ptr> faults(tasks);
+  const auto take = [&](std::size_t number, Stage step) {
+    Stage expected = step;
+    if (!states[number].stage.compare_exchange_strong(expected, Taken)) return;
+    faults[number] = step == BeforeFirst ? fault_of(first, number) : fault_of(second, number);
+    if (step == BeforeFirst && !faults[number]) states[number].stage = BeforeSecond;
+  };
+  const std::size_t threads = std::min<std::size_t>(tbb::this_task_arena::max_concurrency(), tasks);
+  run_each(threads, true, [&](std::size_t thread) {
+    const std::size_t begin = thread * tasks / threads, end = (thread + 1) * tasks / threads;
+    for (std::size_t number = begin; number < end; ++number) take(number, BeforeFirst);
+    for (std::size_t number = end; number-- > begin;) take(number, BeforeSecond);
+    for (std::size_t other = 1; other <= tasks; ++other) {
+      for (const Stage step : {BeforeFirst, BeforeSecond}) take((begin + tasks - other) % tasks, step);
+    }
+  });
   rethrow_first(faults);
 }
 
