@@ -26,6 +26,8 @@ class TranslationCache {
     return miss_cycles_;
   }
 
+  void prefetch() const { __builtin_prefetch(pages_.data()); }
+
  private:
   std::vector<std::uint32_t> pages_;  ///< The last used first. Page numbers start at 1.
   int miss_cycles_;

@@ -50,15 +50,18 @@ int VectorMemory::address_cycles(const MemoryValues::L1& values, int bytes_per_l
 void VectorMemory::prefetch() const {
   if (idle()) return;
   // About what a busy CU gets through in a window.
-  constexpr int kOperations = 4;
-  constexpr int kLines = 32;
-  prefetch_range(answers_.begin(), sizeof(Answer) * std::min<std::size_t>(answers_.size(), kLines));
-  operations_.prefetch(operations_.first(), 2 * kOperations);
+  constexpr int kOperations = 3;
+  constexpr int kLines = 24;
+  prefetch_range(answers_.begin(), sizeof(Answer) * kLines);
+  operations_.prefetch(operations_.first(), kOperations);
+  operations_.prefetch(next_to_return_, kOperations);
   operations_.prefetch(in_address_unit_ - kOperations, 2 * kOperations);
   operations_.prefetch(operations_.end(), kOperations);
   lines_.prefetch(lines_.first(), kLines);
   lines_.prefetch(lines_.end(), kLines);
   queue_.prefetch(kOperations);
+  __builtin_prefetch(next_ways_.data());
+  translations_.prefetch();
   halves_in_flight_.prefetch();
   tags_.prefetch();
 }

@@ -59,9 +59,9 @@ class WideSets {
       tags_[way] = {};
     }
 
-    void prefetch(int ways) const {
-      prefetch_range(this, sizeof blocks_ + sizeof oldest_ + ways);
-      prefetch_range(tags_.data(), sizeof(PhysicalLine) * ways);
+    void prefetch() const {
+      prefetch_range(this, sizeof blocks_ + sizeof oldest_ + kBlock);
+      prefetch_range(tags_.data(), sizeof(PhysicalLine) * kBlock);
     }
 
    private:
@@ -106,7 +106,7 @@ class WideSets {
   void clear() { std::ranges::fill(sets_, Set(ways_)); }
 
   void prefetch() const {
-    for (const Set& set : sets_) set.prefetch(ways_);
+    for (const Set& set : sets_) set.prefetch();
   }
 
  private:

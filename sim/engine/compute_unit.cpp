@@ -6,7 +6,7 @@ namespace cdnasim {
 namespace {
 
 bool is_free(const Simd& simd, int slot) {
-  return slot >= static_cast<int>(simd.slots.size()) || !simd.slots[slot] || simd.slots[slot]->workgroup == nullptr;
+  return slot >= std::ssize(simd.slots) || !simd.slots[slot].taken;
 }
 
 /// How far a SIMD may get ahead of the others: no wave that is yet to start can issue sooner. Snippets and traces end
@@ -25,12 +25,13 @@ ComputeUnit::ComputeUnit(XcdContext& context, int index, SharedCaches& caches)
       core_(&context.launch.machine.core),
       max_instructions_(context.launch.options.max_instructions),
       longest_alone_(longest_alone(context.launch)),
+      waves_fitting_(waves_fitting_simd(context.launch.machine, context.launch.dispatch.resources)),
       specializes_(!context.launch.options.reference),
       parks_(specializes_ && context.launch.dispatch.pinned.empty()),
       caches_(&caches),
+      index_(index),
       lds_(core_->lds),
-      memory_(context.launch.machine.memory, context.requests, context.tally.l1),
-      index_(index) {
+      memory_(context.launch.machine.memory, context.requests, context.tally.l1) {
   const RecordOptions& record = context.launch.options.record;
   if (std::ranges::find(record.cus, CuId{context.xcd, index}) != record.cus.end()) {
     recorder_ = std::make_unique<CuRecorder>(record.max_events / record.cus.size());
@@ -45,9 +46,8 @@ std::optional<Placement> ComputeUnit::find_room() const {
   const WorkgroupResources& needed = launch.dispatch.resources;
   const int lds_bytes = launch.occupancy.lds_allocated;
   if (lds_bytes * (static_cast<int>(workgroups_.size()) + 1) > launch.machine.lds.size) return std::nullopt;
-  const int capacity = waves_fitting_simd(launch.machine, needed);
   std::array<int, kSimdsPerCu> room{};
-  for (int simd = 0; simd < kSimdsPerCu; ++simd) room[simd] = capacity - static_cast<int>(simds_[simd].waves.size());
+  for (int simd = 0; simd < kSimdsPerCu; ++simd) room[simd] = waves_fitting_ - static_cast<int>(simds_[simd].waves.size());
   if (std::accumulate(room.begin(), room.end(), 0) < needed.waves) return std::nullopt;
 
   Placement placement{
@@ -88,8 +88,11 @@ Wave& ComputeUnit::start_wave(Workgroup& workgroup, int index, Cycle earlier_beg
   const auto [position, executed] = workgroup.waves[index];
   Simd& simd = simds_[assigned.simd];
   if (assigned.slot >= static_cast<int>(simd.slots.size())) simd.slots.resize(assigned.slot + 1);
-  if (!simd.slots[assigned.slot]) simd.slots[assigned.slot] = std::make_unique<Wave>();
-  Wave& wave = *simd.slots[assigned.slot];
+  Simd::Slot& slot = simd.slots[assigned.slot];
+  if (!slot.wave) slot.wave = std::make_unique<Wave>();
+  slot.taken = true;
+  Wave& wave = *slot.wave;
+  wave.slot = assigned.slot;
   const Cycle begin = wave.ready =
       round_up(std::max({assigned.not_before, wave.slot_free, context_->window.begin}), kIssueSlot);
   wave.stream = &workgroup.stream->wave(index);
@@ -199,6 +202,7 @@ void ComputeUnit::retire(Wave& wave, Cycle now) {
   simd.waves.erase(wave);
   if (simd.waves.empty()) tally.simd_active_cycles += now - simd.active_since;
   wave.workgroup = nullptr;
+  simd.slots[wave.slot].taken = false;
   workgroup.waves[wave.index].executed = wave.executed;
   wave.slot_free = now + core_->dispatch.refill;
   tally.last_end = std::max(tally.last_end, now);

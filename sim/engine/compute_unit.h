@@ -72,8 +72,8 @@ class ComputeUnit {
   void prefetch_self() const;
   void prefetch_memory() const { memory_.prefetch(); }
   void take_answers();
+  void prefetch_counters() const;
   void wake_answered();
-  void prefetch_streams() const;
   void open_window();
 
   /// At a sync point: gives causes to the cycles for which waves have been parked. Call it before standings, wave_times
@@ -146,6 +146,7 @@ class ComputeUnit {
   std::uint64_t parked() const { return parked_for_answer_ | parked_for_room_; }
   void await_answer(Wave& wave, const Stall& unknown);
   void unpark(std::uint64_t waves, Cycle now);
+  void wait_again(std::uint64_t waves);
 
   /// Gives the wave's cycles up to `until` a cause, and makes that its next attempt.
   template <Form kForm = Form::Any>
@@ -192,6 +193,7 @@ class ComputeUnit {
   std::int64_t stepped_ = 0;
   LineRun settled_code_;  ///< In the instruction cache for good, so fetching it changes nothing.
   int first_simd_ = 0;    ///< The last to send to vector memory, which keeps that port for as long as it wants.
+  int waves_fitting_;  ///< On a SIMD.
   bool specializes_;      ///< Its waves take the paths of their forms.
   bool parks_;
 
@@ -202,6 +204,9 @@ class ComputeUnit {
   std::vector<Wave*> finished_;
   Cycle finished_at_ = 0;
   SharedCaches* caches_;
+  std::list<Workgroup> workgroups_;
+  int index_;
+  int next_simd_ = 0;
   std::size_t due_count_ = 0;
   std::array<const Wave*, 16> due_{};  ///< Those that are likely to be attempted in this window.
   std::array<Wave*, 64> numbered_{};
@@ -210,9 +215,6 @@ class ComputeUnit {
   VectorMemory memory_;
   std::uint64_t invented_lines_ = 0;  ///< For accesses whose addresses are unknown.
 
-  int index_;
-  int next_simd_ = 0;
-  std::list<Workgroup> workgroups_;
   std::vector<Workgroup*> lent_;
   std::unique_ptr<CuRecorder> recorder_;
 };

@@ -145,6 +145,7 @@ CDNASIM_INLINE bool ComputeUnit::attempt(Simd& simd, Wave& wave, const TimedOp& 
       wave.ready = kNever;
       finished_.push_back(&wave);
       finished_at_ = now;
+      prefetch_range(wave.workgroup, sizeof(Workgroup));
       horizon_ = now + 1;
       return true;
     }
@@ -247,6 +248,20 @@ void ComputeUnit::unpark(std::uint64_t waves, Cycle now) {
     Wave& wave = *numbered_[std::countr_zero(waves)];
     wave.ready = std::exchange(wave.parked.until, now);
     stall(wave, wave.parked);
+    wake(wave);
+  }
+}
+
+/// As a window opens: makes the attempt of each of these parked waves, if that is only going to stall again.
+void ComputeUnit::wait_again(std::uint64_t waves) {
+  const Cycle now = context_->window.begin;
+  parked_for_answer_ &= ~waves;
+  for (; waves != 0; waves &= waves - 1) {
+    Wave& wave = *numbered_[std::countr_zero(waves)];
+    wave.ready = std::exchange(wave.parked.until, now);
+    stall(wave, wave.parked);
+    if (const Stall next = queue_stall<Form::Any>(wave, ops_[wave.next], now); next.until > now)
+      next.until == kNever ? await_answer(wave, next) : stall(wave, next);
     wake(wave);
   }
 }

@@ -28,7 +28,7 @@ WavePosition position_of(const Wave& wave) {
 std::vector<Wave*> ComputeUnit::waves_of(const Workgroup& workgroup) const {
   std::vector<Wave*> waves;
   for (const Placement::Wave& assigned : workgroup.placement.waves) {
-    Wave* wave = simds_[assigned.simd].slots[assigned.slot].get();
+    Wave* wave = simds_[assigned.simd].slots[assigned.slot].wave.get();
     if (wave->workgroup == &workgroup) waves.push_back(wave);
   }
   return waves;

@@ -79,7 +79,8 @@ struct alignas(kHostLineBytes) Wave {
 
   SpinDetector spin;
   Cycle slot_free = 0;
-  WaitCounter::Entries lgkm_entries, vm_entries;
+  int slot = 0;
+  alignas(kHostLineBytes) WaitCounter::Entries lgkm_entries, vm_entries;
 };
 
 /// A wave's next attempt, as one number that orders by the cycle, the SIMD's place in that cycle and the wave's rank.
@@ -172,7 +173,12 @@ class WaveList {
 };
 
 struct alignas(kHostLineBytes) Simd {
-  static constexpr std::size_t kHotBytes = 4 * kHostLineBytes;
+  static constexpr std::size_t kHotBytes = 5 * kHostLineBytes;
+
+  struct Slot {
+    std::unique_ptr<Wave> wave;
+    bool taken = false;
+  };
 
   std::array<Cycle, kPorts> port_free{};
   std::array<Cycle, kFollowers> mfma_allows{};
@@ -182,10 +188,9 @@ struct alignas(kHostLineBytes) Simd {
   bool priorities_changed = false;
   int at_barrier = 0;     ///< Of its waves.
   Cycle alone_until = 0;  ///< How far it may go on alone, as far as its own waves allow.
-  WaveList waves;
-
   Cycle active_since = 0;
-  std::vector<std::unique_ptr<Wave>> slots;
+  std::vector<Slot> slots;
+  WaveList waves;
 };
 
 }  // namespace engine

@@ -5,6 +5,12 @@
 #include "sim/engine/compute_unit.h"
 
 namespace cdnasim {
+namespace {
+
+/// On a SIMD. So few nearly all have their turn whenever the CU runs.
+constexpr std::size_t kFewWaves = 2;
+
+}  // namespace
 
 void ComputeUnit::prefetch_self() const {
   prefetch_range(this, reinterpret_cast<const char*>(&simds_) - reinterpret_cast<const char*>(this));
@@ -23,7 +29,7 @@ void ComputeUnit::take_answers() {
   for (std::uint64_t waves = answered_; waves != 0; waves &= waves - 1) add(numbered_[std::countr_zero(waves)], true);
   if (has_attempts() || answered_ != 0 || parked_for_room_ != 0) {
     for (const Simd& simd : simds_) {
-      const Cycle end = simd.waves.size() > 2 ? context_->window.end : kNever + 1;
+      const Cycle end = simd.waves.size() > kFewWaves ? context_->window.end : kNever + 1;
       for (const WaveList::Entry& entry : simd.waves) add(entry.wave, entry.attempt.cycle() < end);
     }
     lds_.prefetch();
@@ -32,33 +38,33 @@ void ComputeUnit::take_answers() {
   for (const Wave* wave : std::span(due_).first(due_count_)) prefetch_range(wave, Wave::kHotBytes);
 }
 
-void ComputeUnit::wake_answered() {
+void ComputeUnit::prefetch_counters() const {
   for (const Wave* wave : std::span(due_).first(due_count_)) {
-    prefetch_range(wave->stream, WaveStream::kHotBytes);
     wave->lgkmcnt.prefetch();
     wave->vmcnt.prefetch();
+    if (wave->ready != kNever || simds_[wave->simd].waves.size() <= kFewWaves) prefetch_range(wave->stream, WaveStream::kHotBytes);
   }
-  unpark(answered_, context_->window.begin);
 }
 
-void ComputeUnit::prefetch_streams() const {
+void ComputeUnit::wake_answered() {
+  wait_again(answered_);
   for (const Wave* wave : std::span(due_).first(due_count_)) {
-    if (!wave->draining) wave->stream->prefetch();
+    const bool few = simds_[wave->simd].waves.size() <= kFewWaves;
+    if (!wave->draining && (few || wave->ready < context_->window.end)) wave->stream->prefetch();
   }
 }
 
 void ComputeUnit::open_window() {
   const Window window = context_->window;
   memory_.open(window);
-  if (memory_.accepts_at() != kNever) unpark(parked_for_room_, window.begin);
-  unpark(memory_.take_reported() & parked_for_answer_, window.begin);
+  if (const Cycle room = memory_.accepts_at(); room != kNever) unpark(parked_for_room_, std::max(room, window.begin));
+  wait_again(memory_.take_reported() & parked_for_answer_);
 }
 
 void ComputeUnit::settle() { unpark(parked(), context_->window.end); }
 
 /// No resident wave can leave its slot sooner. With many waves that is not worth finding out.
 Cycle ComputeUnit::earliest_end() const {
-  constexpr std::size_t kFewWaves = 2;
   if (longest_alone_ == 0) return 0;
   Cycle earliest = kNever;
   for (const Simd& simd : simds_) {

@@ -30,8 +30,8 @@ void Xcd::run_cus(Window window, Cycle horizon) {
     };
     ahead(5, &ComputeUnit::prefetch_self);
     ahead(3, &ComputeUnit::take_answers);
-    ahead(1, &ComputeUnit::prefetch_streams);
-    ahead(2, &ComputeUnit::wake_answered);
+    ahead(1, &ComputeUnit::wake_answered);
+    ahead(2, &ComputeUnit::prefetch_counters);
     ahead(4, &ComputeUnit::prefetch_memory);
     ahead(0, [&](ComputeUnit& cu) { run_cu(cu); });
   }

@@ -246,6 +246,13 @@ std::vector<Lookahead> BoundProgram::lookahead() const {
   return look_ahead(*program_, own);
 }
 
+std::vector<NextRegisters> BoundProgram::next_registers() const {
+  std::vector<std::vector<int>> used(everything_ ? operations_.size() : 0);
+  for (InstructionIndex index = 0; index < used.size(); ++index)
+    used[index] = registers_.slots(graph_.use(index).reads | graph_.use(index).writes);
+  return find_next_registers(used);
+}
+
 std::vector<bool> BoundProgram::reads_memory() const {
   std::vector<bool> reads;
   for (InstructionIndex index = 0; const Instruction& instruction : program_->instructions) {

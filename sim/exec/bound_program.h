@@ -43,6 +43,9 @@ class BoundProgram {
   /// For each instruction.
   std::vector<Lookahead> lookahead() const;
 
+  /// For each instruction; none unless it computes everything.
+  std::vector<NextRegisters> next_registers() const;
+
   // See Dispatch.
   std::vector<bool> reads_memory() const;
   std::vector<bool> depends_on_timing() const;

@@ -108,6 +108,7 @@ class ProgramExecutor final : public Executor {
         timing_relevant_scalars_(bound_.timing_relevant_scalars()),
         stops_(bound_.stops(options.engine_only)),
         lookahead_(bound_.lookahead()),
+        next_registers_(bound_.next_registers()),
         lds_(bound_.lds()),
         scratch_(bound_.scratch()) {
     if (options.lasting != nullptr) memory_.overlay(*options.lasting);
@@ -260,6 +261,7 @@ class ProgramExecutor final : public Executor {
       wave.operations = bound_.operations();
       wave.stops = stops_.data();
       wave.lookahead = lookahead_.data();
+      wave.next_registers = next_registers_.empty() ? nullptr : next_registers_.data();
       wave.workgroup = &resident->workgroup;
       wave.state = {.vectors = &resident->vectors[first],
                     .patterned = xcd.patterns ? &resident->patterned[first] : nullptr,
@@ -322,6 +324,7 @@ class ProgramExecutor final : public Executor {
   std::vector<int> timing_relevant_scalars_;
   std::vector<InstructionIndex> stops_;
   std::vector<Lookahead> lookahead_;
+  std::vector<NextRegisters> next_registers_;
   Keeping lds_;
   Keeping scratch_;
   std::vector<std::unique_ptr<Xcd>> xcds_;

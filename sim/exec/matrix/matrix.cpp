@@ -12,7 +12,6 @@
 #include "sim/exec/matrix/layout.h"
 #include "sim/exec/matrix/products.h"
 #include "sim/isa/mfma_shape.h"
-#include "sim/support/prefetch.h"
 #include "sim/support/text.h"
 #include "sim/support/vectorized.h"
 
@@ -85,9 +84,6 @@ struct MatrixInstruction {
   Field indices, a_scales, b_scales;
 
   void operator()(WaveState& state) const {
-    // A device's registers are far larger than the host's cache.
-    const Lanes* addends = shape.sparse ? nullptr : addend.registers(state);
-    if (addends != nullptr) prefetch_range(addends, layout.output_items() * sizeof(Lanes));
     Items a_items, b_items, sums;
     a.read(state, a_items);
     b.read(state, b_items);
@@ -97,7 +93,7 @@ struct MatrixInstruction {
     } else if (shape.scaled) {
       multiply_scaled(a_items, b_items, a_scales.read(state), b_scales.read(state), layout.m, tiles, depths, sums);
     } else if (layout.m >= kTileColumns) {
-      if (addends != nullptr && !integers)
+      if (const Lanes* addends = addend.registers(state); addends != nullptr && !integers)
         return multiply_add(a_items, b_items, tiles, depths, addends, &state.vector(result));
       multiply(a_items, b_items, tiles, depths, sums);
     } else {

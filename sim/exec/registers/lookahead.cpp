@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "sim/isa/program.h"
 #include "sim/support/prefetch.h"
@@ -34,6 +35,28 @@ void Lookahead::prefetch(const WaveState& state, bool used_lanes) const {
     if (!used_lanes) return;
   }
   for (int i = 0; i < count; ++i) prefetch_range(&state.vectors[vectors[i]], sizeof(Lanes));
+}
+
+std::vector<NextRegisters> find_next_registers(const std::vector<std::vector<int>>& used) {
+  constexpr std::size_t kRecent = 4;
+  constexpr int kLongestRun = 8;
+  std::vector<NextRegisters> next(used.size());
+  std::vector<std::size_t> stale_from(kVectorRegisters);
+  std::size_t previous = 0;
+  for (std::size_t index = 0; index < used.size(); ++index) {
+    if (used[index].empty()) continue;
+    auto& runs = next[std::exchange(previous, index)].runs;
+    std::size_t count = 0;
+    for (const int slot : used[index]) {
+      if (std::exchange(stale_from[slot], index + kRecent) > index) continue;
+      if (count > 0 && runs[count - 1].first + runs[count - 1].count == slot) {
+        runs[count - 1].count += runs[count - 1].count < kLongestRun ? 1 : 0;
+      } else if (count < runs.size()) {
+        runs[count++] = {static_cast<std::uint16_t>(slot), 1};
+      }
+    }
+  }
+  return next;
 }
 
 std::vector<Lookahead> look_ahead(const Program& program, const std::vector<Lookahead>& own) {

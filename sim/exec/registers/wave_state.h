@@ -28,7 +28,7 @@ struct WaveState {
   std::uint32_t mode = 0;
   std::uint32_t hardware_id = 0;  ///< HW_REG_HW_ID
   std::uint32_t xcd = 0;          ///< HW_REG_XCC_ID
-  alignas(64) std::array<std::uint32_t, kScalarRegisters> scalars{};
+  alignas(16) std::array<std::uint32_t, kScalarRegisters> scalars{};
 
   Lanes& vector(int index) const { return vectors[index < kFirstAgpr ? index : index - kFirstAgpr + first_agpr]; }
 

@@ -16,6 +16,7 @@ InstructionIndex Wave::step(Cycle cycle, Effects& effects) {
   current = stops[next];
   next = current + 1;
   now = cycle;
+  if (next_registers != nullptr) next_registers[current].prefetch(state);
   if (const Operation& operation = operations[current]) operation(*this, effects);
   effects.deferred = std::exchange(deferred, false);
   return next;

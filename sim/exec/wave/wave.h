@@ -21,6 +21,7 @@ class MemoryPort;
 class Patterns;
 struct GwsRequest;
 struct Lookahead;
+struct NextRegisters;
 struct Notes;
 struct ReachedMemory;
 struct Wave;
@@ -60,10 +61,11 @@ struct SnippetState {
   bool guessed_branch = false;
 };
 
-struct Wave final : WaveStream {
+struct alignas(64) Wave final : WaveStream {
   const Operation* operations = nullptr;    ///< One for each instruction; empty where there is nothing to do.
   const InstructionIndex* stops = nullptr;  ///< Likewise; see BoundProgram.
   const Lookahead* lookahead = nullptr;     ///< Likewise.
+  const NextRegisters* next_registers = nullptr;  ///< Likewise, or null.
   InstructionIndex next = 0;
   InstructionIndex current = 0;
   Cycle now = 0;
@@ -72,7 +74,7 @@ struct Wave final : WaveStream {
   bool awaits_sync = false;           ///< The next sync point will deliver a vector result.
   bool deferred = false;              ///< See Effects.
   bool used_lanes = false;            ///< Since the last prefetch, in a run that shares patterns.
-  WaveState state;
+  WaveState state;  ///< Its scalars start the third line of the host's cache.
 
   std::uint64_t scratch_address = 0;  ///< Where the caches see `scratch`.
   LocalMemory scratch;                ///< Lane after lane.
