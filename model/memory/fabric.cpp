@@ -87,6 +87,9 @@ CDNASIM_INLINE double Fabric::pass_channel(const FabricMessage& message, Stats& 
   Channel& channel = channels_[kAny ? hash_.channel(message.set_index) : hash_.low_bits(message.set_index)];
   const int way = home == Home::ByTags ? set.find(message.line) : -1;
   auto state = std::bit_cast<LineState>(way >= 0 ? set.state(way) : 0);
+  // The state takes long to work out, and the host need not wait for it to move the others.
+  if (way >= 0) set.renew(way, message.line, 0);
+  if (way < 0 && home == Home::ByTags) set.renew(set.oldest(), message.line, 0);
   const unsigned missing = home == Home::Llc ? 0 : halves & ~state.valid;
   const bool reads = op != MemoryOp::Store, writes = op != MemoryOp::Load;
   const int fetched = reads ? count_halves(missing) * kHalfLineBytes : 0;
@@ -123,8 +126,7 @@ CDNASIM_INLINE double Fabric::pass_channel(const FabricMessage& message, Stats& 
   }
   state.valid |= halves;
   if (writes) state.dirty |= halves;
-  if (way >= 0) set.renew(way, message.line, std::bit_cast<std::uint32_t>(state));
-  if (way < 0 && home == Home::ByTags) set.renew(set.oldest(), message.line, std::bit_cast<std::uint32_t>(state));
+  if (home == Home::ByTags) set.state(0) = std::bit_cast<std::uint32_t>(state);
   return wait;
 }
 
@@ -156,19 +158,18 @@ CDNASIM_INLINE void Fabric::serve(FabricMessage& message) {
 }
 
 CDNASIM_VECTORIZED void Fabric::serve(std::span<FabricMessages* const> by_xcd, Window window) {
-  if (std::ranges::all_of(by_xcd, &FabricMessages::empty)) return;
-  order_.begin(window);
-  for (const AddressHash hash = hash_; const FabricMessages* messages : by_xcd) {
-    for (FabricMessage& message : *messages) {
-      message.set_index = hash.set_of(message.line);
-      order_.count(message);
+  std::size_t count = 0;
+  for (const FabricMessages* messages : by_xcd) count += messages->size();
+  if (count == 0) return;
+  const std::span ordered = order_.sort(window, count, [&](const auto& add) __attribute__((always_inline)) {
+    for (const AddressHash hash = hash_; const FabricMessages* messages : by_xcd) {
+      for (FabricMessage& message : *messages) {
+        message.set_index = hash.set_of(message.line);
+        add(message, false);
+      }
     }
-  }
-  order_.end_counting();
-  for (const FabricMessages* messages : by_xcd) {
-    for (FabricMessage& message : *messages) order_.place(message);
-  }
-  for (FabricMessage* const& next : order_.ordered()) {
+  });
+  for (FabricMessage* const& next : ordered) {
     tags_.prefetch((&next)[kMessagesPrefetched]->set_index);
     serve<Timed::Yes>(*next);
   }

@@ -261,15 +261,12 @@ CDNASIM_VECTORIZED void L2Cache::serve(L2Requests& requests, Window window) {
   window_ = window;
   idle_ = requests.empty();
   // Which of a CU's two paths was stepped first depends on how far it ran ahead, so scalar requests win every tie.
-  order_.begin(window);
-  for (const AddressHash hash = hash_; L2Request& request : requests) {
-    request.set_index = hash.set_of(request.line);
-    order_.count(request, request.vector);
-  }
-  order_.end_counting();
-  for (L2Request& request : requests) order_.place(request, request.vector);
-
-  const std::span ordered = order_.ordered();
+  const std::span ordered = order_.sort(window, requests.size(), [&](const auto& add) __attribute__((always_inline)) {
+    for (const AddressHash hash = hash_; L2Request& request : requests) {
+      request.set_index = hash.set_of(request.line);
+      add(request, request.vector);
+    }
+  });
   for (const L2Request* request : std::span(ordered.data(), kLookAhead)) tags_.prefetch(request->set_index);
   serve_queued();
   for (L2Request* const& next : ordered) {

@@ -10,43 +10,42 @@
 
 namespace cdnasim {
 
-/// Sorts a window's messages by the issue slot in which they were sent. All are first counted, and then all placed.
+/// Sorts a window's messages by the issue slot in which they were sent.
 template <class Message>
 class TimeOrder {
  public:
   /// A loop over the result may read this far beyond its end, so as to prefetch without a test.
   static constexpr std::size_t kLookAhead = 24;
 
-  void begin(Window window) {
-    begin_ = window.begin;
+  /// `for_each(add)` must call `add(message, late)` with each of `count`. Within a slot the late ones come last, and
+  /// all otherwise keep their order.
+  template <class ForEach>
+  CDNASIM_INLINE std::span<Message* const> sort(Window window, std::size_t count, const ForEach& for_each) {
     starts_.assign(2 * (window.end - window.begin) / kIssueSlot + 1, 0);
-  }
-
-  /// Within a slot, the `late` ones come last, and all are otherwise in the order in which they are placed.
-  CDNASIM_INLINE void count(const Message& message, bool late = false) { ++starts_[key_of(message, late) + 1]; }
-
-  void end_counting() {
+    std::uint32_t* const starts = starts_.data();
+    Entry* const entries = entries_.room_for(count);
+    Entry* end = entries;
+    for_each([&](Message& message, bool late) __attribute__((always_inline)) {
+      const auto key = static_cast<std::uint32_t>(message.sent - window.begin) / kIssueSlot * 2 + (late ? 1 : 0);
+      *end++ = {&message, static_cast<std::uint32_t>(key), starts[key + 1]++};
+    });
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    ordered_.resize(std::max(ordered_.size(), starts_.back() + kLookAhead));
-    std::fill_n(ordered_.begin() + starts_.back(), kLookAhead, &kNothing);
+    Message** const ordered = ordered_.room_for(count + kLookAhead);
+    for (const Entry& entry : std::span(entries, end)) ordered[starts[entry.key] + entry.rank] = entry.message;
+    std::fill_n(ordered + count, kLookAhead, &nothing_);
+    return {ordered, count};
   }
-
-  CDNASIM_INLINE void place(Message& message, bool late = false) {
-    ordered_[starts_[key_of(message, late)]++] = &message;
-  }
-
-  std::span<Message* const> ordered() const { return {ordered_.data(), starts_.back()}; }
 
  private:
-  static inline Message kNothing{};
+  struct Entry {
+    Message* message;
+    std::uint32_t key, rank;
+  };
 
-  std::size_t key_of(const Message& message, bool late) const {
-    return static_cast<std::size_t>(message.sent - begin_) / kIssueSlot * 2 + (late ? 1 : 0);
-  }
-
-  Cycle begin_ = 0;
+  Message nothing_{};
   std::vector<std::uint32_t> starts_;
-  std::vector<Message*> ordered_;
+  Batch<Entry> entries_;
+  Batch<Message*> ordered_;
 };
 
 }  // namespace cdnasim

@@ -5,9 +5,7 @@
 namespace cdnasim {
 namespace {
 
-bool is_free(const Simd& simd, int slot) {
-  return slot >= std::ssize(simd.slots) || !simd.slots[slot].taken;
-}
+bool is_free(const Simd& simd, int slot) { return slot >= std::ssize(simd.slots) || !simd.slots[slot].taken; }
 
 /// How far a SIMD may get ahead of the others: no wave that is yet to start can issue sooner. Snippets and traces end
 /// without s_endpgm, and pinned waves may start in the past, so they stay in step.
@@ -47,7 +45,8 @@ std::optional<Placement> ComputeUnit::find_room() const {
   const int lds_bytes = launch.occupancy.lds_allocated;
   if (lds_bytes * (static_cast<int>(workgroups_.size()) + 1) > launch.machine.lds.size) return std::nullopt;
   std::array<int, kSimdsPerCu> room{};
-  for (int simd = 0; simd < kSimdsPerCu; ++simd) room[simd] = waves_fitting_ - static_cast<int>(simds_[simd].waves.size());
+  for (int simd = 0; simd < kSimdsPerCu; ++simd)
+    room[simd] = waves_fitting_ - static_cast<int>(simds_[simd].waves.size());
   if (std::accumulate(room.begin(), room.end(), 0) < needed.waves) return std::nullopt;
 
   Placement placement{

@@ -193,7 +193,7 @@ class ComputeUnit {
   std::int64_t stepped_ = 0;
   LineRun settled_code_;  ///< In the instruction cache for good, so fetching it changes nothing.
   int first_simd_ = 0;    ///< The last to send to vector memory, which keeps that port for as long as it wants.
-  int waves_fitting_;  ///< On a SIMD.
+  int waves_fitting_;     ///< On a SIMD.
   bool specializes_;      ///< Its waves take the paths of their forms.
   bool parks_;
 

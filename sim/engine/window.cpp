@@ -42,7 +42,8 @@ void ComputeUnit::prefetch_counters() const {
   for (const Wave* wave : std::span(due_).first(due_count_)) {
     wave->lgkmcnt.prefetch();
     wave->vmcnt.prefetch();
-    if (wave->ready != kNever || simds_[wave->simd].waves.size() <= kFewWaves) prefetch_range(wave->stream, WaveStream::kHotBytes);
+    if (wave->ready != kNever || simds_[wave->simd].waves.size() <= kFewWaves)
+      prefetch_range(wave->stream, WaveStream::kHotBytes);
   }
 }
 

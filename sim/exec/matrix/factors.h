@@ -21,6 +21,8 @@ struct ItemFormat {
   Kind kind;
   int bits;
   const std::array<float, 256>* values = nullptr;  ///< Of each pattern of 8 bits or fewer.
+
+  bool is_narrow() const { return kind == Kind::F16 || kind == Kind::Table; }  ///< In its range.
 };
 
 /// By its name in a mnemonic: "bf16", "fp8".

@@ -17,7 +17,17 @@ struct Row {
   Eight left{};
   Eight right{};
 
+  /// Where a product is exact, fusing it with the sum changes nothing.
+  template <bool kExact = false>
   [[gnu::always_inline]] void add(float a, const float* b) {
+#ifdef __clang__
+    if constexpr (kExact) {
+#pragma clang fp contract(on)
+      left = a * *reinterpret_cast<const Eight*>(b) + left;
+      right = a * *reinterpret_cast<const Eight*>(b + 8) + right;
+      return;
+    }
+#endif
     left += a * *reinterpret_cast<const Eight*>(b);
     right += a * *reinterpret_cast<const Eight*>(b + 8);
   }
@@ -38,16 +48,17 @@ double power_of_two(std::uint32_t e8m0) {
 
 using Rows = std::array<Row, kTileRows>;
 
+template <bool kExact>
 CDNASIM_INLINE Rows product(const Items& a, const Items& b, Tile tile, std::span<const Depth> depths) {
   Row first, second, third, fourth;
   const float* const columns = &a[tile.a];
   const float* const rows = &b[tile.b];
 #pragma GCC unroll 4
   for (const Depth depth : depths) {
-    first.add(columns[depth.a], &rows[depth.b]);
-    second.add(columns[depth.a + std::size_t{1}], &rows[depth.b]);
-    third.add(columns[depth.a + std::size_t{2}], &rows[depth.b]);
-    fourth.add(columns[depth.a + std::size_t{3}], &rows[depth.b]);
+    first.add<kExact>(columns[depth.a], &rows[depth.b]);
+    second.add<kExact>(columns[depth.a + std::size_t{1}], &rows[depth.b]);
+    third.add<kExact>(columns[depth.a + std::size_t{2}], &rows[depth.b]);
+    fourth.add<kExact>(columns[depth.a + std::size_t{3}], &rows[depth.b]);
   }
   return {first, second, third, fourth};
 }
@@ -57,16 +68,16 @@ CDNASIM_INLINE Rows product(const Items& a, const Items& b, Tile tile, std::span
 CDNASIM_VECTORIZED void multiply(const Items& a, const Items& b, std::span<const Tile> tiles,
                                  std::span<const Depth> depths, Items& sums) {
   for (const Tile tile : tiles) {
-    const Rows rows = product(a, b, tile, depths);
+    const Rows rows = product<false>(a, b, tile, depths);
 #pragma GCC unroll 4
     for (int row = 0; row < kTileRows; ++row) rows[row].store(&sums[tile.result + row * kLanes]);
   }
 }
 
 CDNASIM_VECTORIZED void multiply_add(const Items& a, const Items& b, std::span<const Tile> tiles,
-                                     std::span<const Depth> depths, const Lanes* addend, Lanes* result) {
+                                     std::span<const Depth> depths, bool exact, const Lanes* addend, Lanes* result) {
   for (const Tile tile : tiles) {
-    const Rows rows = product(a, b, tile, depths);
+    const Rows rows = exact ? product<true>(a, b, tile, depths) : product<false>(a, b, tile, depths);
     const int item = tile.result / kLanes, lane = tile.result % kLanes;
 #pragma GCC unroll 4
     for (int row = 0; row < kTileRows; ++row)

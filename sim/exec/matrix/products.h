@@ -29,9 +29,11 @@ struct Depth {
 CDNASIM_DECLARED_VECTORIZED void multiply(const Items& a, const Items& b, std::span<const Tile> tiles,
                                           std::span<const Depth> depths, Items& sums);
 
-/// As `multiply`, and adds each sum to the float of `addend` at its position. `result` may be `addend`.
+/// As `multiply`, and adds each sum to the float of `addend` at its position. `result` may be `addend`. `exact` says
+/// that a float holds every product, as it does unless a factor has the range of a float.
 CDNASIM_DECLARED_VECTORIZED void multiply_add(const Items& a, const Items& b, std::span<const Tile> tiles,
-                                              std::span<const Depth> depths, const Lanes* addend, Lanes* result);
+                                              std::span<const Depth> depths, bool exact, const Lanes* addend,
+                                              Lanes* result);
 
 /// As `multiply`, for an A that stores two of every four steps. `indices` has, in two bits for each of a lane's items,
 /// which of the four it is.

@@ -62,9 +62,9 @@ struct SnippetState {
 };
 
 struct alignas(64) Wave final : WaveStream {
-  const Operation* operations = nullptr;    ///< One for each instruction; empty where there is nothing to do.
-  const InstructionIndex* stops = nullptr;  ///< Likewise; see BoundProgram.
-  const Lookahead* lookahead = nullptr;     ///< Likewise.
+  const Operation* operations = nullptr;          ///< One for each instruction; empty where there is nothing to do.
+  const InstructionIndex* stops = nullptr;        ///< Likewise; see BoundProgram.
+  const Lookahead* lookahead = nullptr;           ///< Likewise.
   const NextRegisters* next_registers = nullptr;  ///< Likewise, or null.
   InstructionIndex next = 0;
   InstructionIndex current = 0;
@@ -74,7 +74,7 @@ struct alignas(64) Wave final : WaveStream {
   bool awaits_sync = false;           ///< The next sync point will deliver a vector result.
   bool deferred = false;              ///< See Effects.
   bool used_lanes = false;            ///< Since the last prefetch, in a run that shares patterns.
-  WaveState state;  ///< Its scalars start the third line of the host's cache.
+  WaveState state;                    ///< Its scalars start the third line of the host's cache.
 
   std::uint64_t scratch_address = 0;  ///< Where the caches see `scratch`.
   LocalMemory scratch;                ///< Lane after lane.
