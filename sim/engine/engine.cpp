@@ -42,8 +42,11 @@ LaunchContext prepare_launch(const Machine& machine, WaveSource& source, const E
     launch.mfmas_hold_memory |= op.lead + op.blocks[static_cast<int>(Follower::Memory)] > 0;
     ++index;
   }
-  // Only a source that says which instructions it passes over is known to go from each ALU instruction to the next.
-  if (!dispatch.passed_over.empty() && !options.reference) mark_alu_runs(launch.ops);
+  // Only a source that says which instructions it passes over is known to follow the code.
+  if (!dispatch.passed_over.empty() && !options.reference) {
+    mark_alu_runs(launch.ops);
+    find_times_to_end(program, launch.ops);
+  }
   launch.code_stays_cached = !options.reference && fits_cache(launch.ops, machine.memory.instruction_cache);
   return launch;
 }

@@ -120,6 +120,22 @@ TimedOp timed_op(const CoreValues& core, const Instruction& instruction, Target 
   return op;
 }
 
+}  // namespace
+
+std::vector<TimedOp> apply_issue_rules(const Machine& machine, const Program& program) {
+  std::vector<TimedOp> ops;
+  ops.reserve(program.instructions.size());
+  for (const Instruction* previous = nullptr; const Instruction& instruction : program.instructions) {
+    TimedOp& op = ops.emplace_back(timed_op(machine.core, instruction, program.target));
+    op.code_line = Line{(program.image_base + instruction.address) / kLineBytes};
+    auto& after_salu = op.after[static_cast<int>(Producer::Salu)];
+    if (after_salu > 0 && !depends_on(instruction, previous)) after_salu = 0;
+    op.interlocked = op.after != decltype(op.after){};
+    previous = &instruction;
+  }
+  return ops;
+}
+
 /// The shortest way through the code, as if nothing stalled. Each pass follows it over one more backward branch.
 void find_times_to_end(const Program& program, std::vector<TimedOp>& ops) {
   constexpr int kFarEnough = 1024;
@@ -137,23 +153,6 @@ void find_times_to_end(const Program& program, std::vector<TimedOp>& ops) {
       ops[index].to_end = std::min<int>(to_end, ops[index].to_end);
     }
   }
-}
-
-}  // namespace
-
-std::vector<TimedOp> apply_issue_rules(const Machine& machine, const Program& program) {
-  std::vector<TimedOp> ops;
-  ops.reserve(program.instructions.size());
-  for (const Instruction* previous = nullptr; const Instruction& instruction : program.instructions) {
-    TimedOp& op = ops.emplace_back(timed_op(machine.core, instruction, program.target));
-    op.code_line = Line{(program.image_base + instruction.address) / kLineBytes};
-    auto& after_salu = op.after[static_cast<int>(Producer::Salu)];
-    if (after_salu > 0 && !depends_on(instruction, previous)) after_salu = 0;
-    op.interlocked = op.after != decltype(op.after){};
-    previous = &instruction;
-  }
-  find_times_to_end(program, ops);
-  return ops;
 }
 
 }  // namespace cdnasim

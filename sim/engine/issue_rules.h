@@ -70,4 +70,7 @@ struct TimedOp {
 
 std::vector<TimedOp> apply_issue_rules(const Machine& machine, const Program& program);
 
+/// Sets each op's to_end.
+void find_times_to_end(const Program& program, std::vector<TimedOp>& ops);
+
 }  // namespace cdnasim

@@ -40,7 +40,19 @@ TEST_CASE("a tag array hits exactly when a plain LRU list does") {
   }
 }
 
-TEST_CASE("so does a wide set, from which lines are also removed") {
+TEST_CASE("the oldest way with a bit of state is found, in a set of any size") {
+  for (const int ways : {5, 16, 40}) {
+    const TagArray tags(1, ways);
+    CHECK(tags[0].oldest_with(4) == -1);
+    for (int way = 0; way < ways; ++way) {
+      tags[0].state(ways - 1) |= 3;
+      tags[0].state(way) |= 4;
+      CHECK(tags[0].oldest_with(12) == way);
+    }
+  }
+}
+
+TEST_CASE("a wide set hits as an LRU list does, from which lines are also removed") {
   for (const unsigned ways : {1, 2, 5, 64, 128}) {
     std::mt19937 random(ways);
     WideSets::Set set(static_cast<int>(ways));

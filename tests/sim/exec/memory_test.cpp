@@ -33,6 +33,23 @@ TEST_CASE("global loads and stores of every width, in both address forms") {
   CHECK(outcome.steps_of("global_load_dwordx4")[0].lines.size() == 8);
 }
 
+TEST_CASE("lanes that lie in several pages, or across the end of one, move as the others do") {
+  for (const int offset : {0, 376}) {
+    const Outcome outcome =
+        run(Kernel{.code = "v_mul_u32_u24 v2, 1000, v0\nv_add_u32 v2, " + std::to_string(offset) + R"(, v2
+      global_load_dwordx4 v[4:7], v2, s[4:5]
+      s_waitcnt vmcnt(0)
+      global_store_dwordx4 v2, v[4:7], s[6:7])",
+                   .arguments = {"buffer=u32,count=16384,fill=index", "buffer=u32,count=16384"}});
+    Words expected(16384);
+    for (std::uint32_t dword = 0; dword < 4 * kLanes; ++dword) {
+      const std::uint32_t index = dword / 4 * 250 + offset / 4 + dword % 4;
+      expected[index] = index;
+    }
+    CHECK(outcome.buffer(1) == expected);
+  }
+}
+
 TEST_CASE("narrow loads extend, and d16 loads zero the other half") {
   const Outcome outcome = run(Kernel{.code = R"(
     v_mov_b32 v6, -1

@@ -1,1 +1,1 @@
-cdnasim_tests(cdnasim_support)
+cdnasim_tests(cdnasim_support TBB::tbb)
