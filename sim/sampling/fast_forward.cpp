@@ -32,6 +32,9 @@ struct Slot {
   double until = 0;  ///< On the clocks of its waves.
   double speed = 1;
   double elapsed = 0;  ///< At its last turn.
+
+  /// It outlasts short workgroups, whose turns are cut by the time for which their slots would stand empty.
+  bool keeps_own_time = false;
   bool replaced = false;
   bool due = false;    ///< For a turn in this round.
   bool seeks = false;  ///< For `left_at`.
@@ -132,7 +135,7 @@ class FastForward::XcdSlots : CacheTags {
       for (Slot& slot : slots) {
         slot.due = slot.workgroup.stream && (!seeking_ || slot.seeks);
         if (!slot.due) continue;
-        slot.until += turn * slot.speed;
+        slot.until += (slot.keeps_own_time ? kRoundCycles : turn) * slot.speed;
         slot.elapsed = elapsed;
       }
     }
@@ -189,6 +192,7 @@ class FastForward::XcdSlots : CacheTags {
       }
       const std::optional<double> speed = speeds_->of(slot.workgroup.number, rank);
       slot.speed = speed.value_or(1);
+      slot.keeps_own_time = speed && !speeds_->are_long_lived();
       const bool unknown = !speed || speeds_->was_climbing(slot.workgroup.number);
       has_straggler_ |= unknown && slot.workgroup.stream && time_of(slot) - slot.workgroup.begin > longest_life_;
     }
