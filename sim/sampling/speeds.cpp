@@ -11,6 +11,11 @@ namespace {
 /// A larger lead over the others of a rank is never chance.
 constexpr double kMostChance = 0.15;
 
+/// Even a lead that lasts from one interval to the next comes and goes, but only in timed cycles: the engine's state
+/// stands still while work is skipped. With a share f timed, a workgroup wanders as far as it would in a full run if it
+/// keeps sqrt(f) / (1 + sqrt(f)) of its lead meanwhile. That is 0.24 to 0.41 for the shares that occur.
+constexpr double kLeadKept = 0.3;
+
 }  // namespace
 
 Census::Census(const Device& device) : now(device.now()) {
@@ -68,7 +73,7 @@ void Speeds::discount_chance(const Census& census) {
   }
   // Chance lies in where an interval's ends fall, so by itself it correlates neighbouring intervals by -1/2.
   const double lasting = variance_ > 0 ? std::sqrt(std::clamp((2 * covariance_ / variance_ + 1) / 3, 0.0, 1.0)) : 0;
-  for (const auto& [number, lead] : leads_) own_[number] -= (1 - lasting) * lead;
+  for (const auto& [number, lead] : leads_) own_[number] -= (1 - kLeadKept * lasting) * lead;
 }
 
 std::optional<double> Speeds::of(std::uint64_t workgroup, Rank rank) const {
