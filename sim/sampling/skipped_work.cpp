@@ -14,8 +14,8 @@ constexpr double kMostHitRateError = 0.015;
 
 // Long-lived workgroups that share data lose L2 hits as they drift apart, and untimed they drift only roughly as they
 // would. The more they wait for memory, the more a leader is held back by its misses, which untimed it is not.
-constexpr double kMostDriftIfComputing = 0.2;
-constexpr double kMostDriftIfWaiting = 0.02;
+constexpr double kMostDriftIfComputing = 0.08;
+constexpr double kMostDriftIfWaiting = 0.01;
 
 }  // namespace
 
