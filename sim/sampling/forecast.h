@@ -31,6 +31,7 @@ class Forecast {
   const SourceMaker* fresh_source_;
   std::int64_t syncs_ = 0;
   std::int64_t suspicious_length_;  ///< Of a wave.
+  Cycle next_look_ = 0;             ///< No wave can be that long sooner.
   double workgroup_length_ = 0;     ///< Of the first that was run ahead.
   double launch_length_ = 0;        ///< If all were.
   bool independent_ = true;

@@ -67,6 +67,10 @@ void run(const LdsInstruction& lds, const Lanes& base, Wave& wave, LdsAccess& wh
   if (matters_to_lds(lds.transfers[0], lds.use, wave)) move_data(lds, where, wave);
 }
 
+[[gnu::noinline]] void run_by_lanes(const LdsInstruction& lds, Wave& wave, LdsAccess& where) {
+  run(lds, wave.state.written_out(lds.address_register), wave, where);
+}
+
 bool run_by_pattern(const LdsInstruction& lds, Wave& wave, ShiftedLdsAccess& where) {
   if (matters_to_lds(lds.transfers[0], lds.use, wave)) return false;
   const Patterned* base = address_pattern(wave, lds.address_register);
@@ -194,8 +198,7 @@ Operation bind_lds(const Instruction& instruction, DataUse use) {
   }
   lds.address_register = operands[results].index;
   return [lds](Wave& wave, Effects& effects) {
-    if (!run_by_pattern(lds, wave, effects.shifted_lds))
-      run(lds, wave.state.written_out(lds.address_register), wave, effects.lds);
+    if (!run_by_pattern(lds, wave, effects.shifted_lds)) run_by_lanes(lds, wave, effects.lds);
   };
 }
 
