@@ -23,6 +23,7 @@ ComputeUnit::ComputeUnit(XcdContext& context, int index, SharedCaches& caches)
       core_(&context.launch.machine.core),
       max_instructions_(context.launch.options.max_instructions),
       longest_alone_(longest_alone(context.launch)),
+      settled_code_(context.launch.ops.back().line_number + 1),
       waves_fitting_(waves_fitting_simd(context.launch.machine, context.launch.dispatch.resources)),
       specializes_(!context.launch.options.reference),
       parks_(specializes_ && context.launch.dispatch.pinned.empty()),

@@ -122,7 +122,7 @@ class ComputeUnit {
 
   bool is_ahead(Cycle now) const { return now >= context_->window.end; }
   bool is_fetched(const Wave& wave, const TimedOp& op) const {
-    return settled_code_.contains(op.code_line) || op.code_line == wave.fetched_line;
+    return settled_code_[op.line_number] != 0 || op.code_line == wave.fetched_line;
   }
   bool stays_fetched(const TimedOp& op) const {
     return context_->launch.code_stays_cached && caches_->instruction.has_fetched(op.code_line);
@@ -191,7 +191,9 @@ class ComputeUnit {
   std::int64_t max_instructions_;
   Cycle longest_alone_;
   std::int64_t stepped_ = 0;
-  LineRun settled_code_;  ///< In the instruction cache for good, so fetching it changes nothing.
+
+  /// By TimedOp::line_number: it is in the instruction cache for good, so fetching it changes nothing.
+  std::vector<std::uint8_t> settled_code_;
   int first_simd_ = 0;    ///< The last to send to vector memory, which keeps that port for as long as it wants.
   int waves_fitting_;     ///< On a SIMD.
   bool specializes_;      ///< Its waves take the paths of their forms.

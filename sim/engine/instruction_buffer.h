@@ -8,20 +8,6 @@
 
 namespace cdnasim {
 
-/// The consecutive lines that were added last.
-class LineRun {
- public:
-  bool contains(Line line) const { return static_cast<std::uint64_t>(line) - first_ < count_; }
-
-  void add(Line line) {
-    if (static_cast<std::uint64_t>(line) != first_ + count_) *this = {};
-    if (count_++ == 0) first_ = static_cast<std::uint64_t>(line);
-  }
-
- private:
-  std::uint64_t first_ = 0, count_ = 0;
-};
-
 /// The two blocks of code that a wave holds: the one that it is in, and the next. It asks for another when it
 /// leaves a block, so only code that goes through blocks faster than they come ever waits.
 class InstructionBuffer {

@@ -74,9 +74,9 @@ CDNASIM_INLINE void ComputeUnit::run_alone(Simd& simd, Wave& wave, Cycle now) {
 bool ComputeUnit::replay_run(Simd& simd, Wave& wave, Cycle limit) {
   const Cycle now = wave.ready;
   const TimedOp& op = ops_[wave.next];
-  if (wave.executed + op.run_length > max_instructions_ || !AluRun::can_start(simd, now) ||
-      !settled_code_.contains(op.code_line) || !settled_code_.contains(ops_[wave.next + op.run_length].code_line)) {
-    return false;
+  if (wave.executed + op.run_length > max_instructions_ || !AluRun::can_start(simd, now)) return false;
+  for (std::uint32_t line = op.line_number; line <= ops_[wave.next + op.run_length].line_number; ++line) {
+    if (settled_code_[line] == 0) return false;
   }
   AluRun& run = context_->runs.find(simd, wave);
   if (run.is_empty()) time_run(run);
@@ -159,7 +159,7 @@ bool ComputeUnit::fetch(Wave& wave, const TimedOp& op, Cycle now) {
   const Cycle fetched = caches_->instruction.fetch(op.code_line, now);
   if (fetched <= now) {
     wave.fetched_line = op.code_line;
-    if (stays_fetched(op)) settled_code_.add(op.code_line);
+    if (stays_fetched(op)) settled_code_[op.line_number] = 1;
     return true;
   }
   // What has no time yet gets one at the sync point, and it lies after the sync point.

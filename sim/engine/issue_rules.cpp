@@ -128,6 +128,7 @@ std::vector<TimedOp> apply_issue_rules(const Machine& machine, const Program& pr
   for (const Instruction* previous = nullptr; const Instruction& instruction : program.instructions) {
     TimedOp& op = ops.emplace_back(timed_op(machine.core, instruction, program.target));
     op.code_line = Line{(program.image_base + instruction.address) / kLineBytes};
+    if (previous != nullptr) op.line_number = (&op)[-1].line_number + ((&op)[-1].code_line != op.code_line ? 1 : 0);
     auto& after_salu = op.after[static_cast<int>(Producer::Salu)];
     if (after_salu > 0 && !depends_on(instruction, previous)) after_salu = 0;
     op.interlocked = op.after != decltype(op.after){};

@@ -33,6 +33,7 @@ void ComputeUnit::take_answers() {
       for (const WaveList::Entry& entry : simd.waves) add(entry.wave, entry.attempt.cycle() < end);
     }
     lds_.prefetch();
+    __builtin_prefetch(settled_code_.data());
   }
   due_count_ = std::min(count, due_.size());
   for (const Wave* wave : std::span(due_).first(due_count_)) prefetch_range(wave, Wave::kHotBytes);
