@@ -20,7 +20,7 @@ struct AluRun {
     std::array<std::int32_t, kProducers - 1> last_issue{};
     std::int32_t next_block = 0;  ///< Its arrival in the instruction buffer.
 
-    friend bool operator==(const Pipes&, const Pipes&) = default;
+    using Bits = std::array<std::uint64_t, 4>;
   };
 
   struct Spent {

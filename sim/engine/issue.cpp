@@ -10,6 +10,8 @@ namespace {
 
 constexpr int kMfmaFollower = static_cast<int>(Follower::Mfma);
 
+constexpr Cycle kCyclesPerLook = 512;  ///< At how soon a wave can end.
+
 /// By the first SIMD, the place of each.
 constexpr int kPlaces[kSimdsPerCu][kSimdsPerCu] = {{0, 1, 2, 3}, {3, 0, 1, 2}, {2, 3, 0, 1}, {1, 2, 3, 0}};
 
@@ -29,7 +31,7 @@ CDNASIM_INLINE bool is_vector(const TimedOp& op) {
 }  // namespace
 
 std::optional<Cycle> ComputeUnit::run() {
-  first_start_ = earliest_end() + longest_alone_;
+  Cycle next_look = 0;
   horizon_ = parked() != 0 ? context_->window.end : context_->horizon;
   for (Simd& simd : simds_) limit_alone(simd);
   for (bool goes_on = true; goes_on;) {
@@ -37,6 +39,10 @@ std::optional<Cycle> ComputeUnit::run() {
     const Attempt first = earlier(earlier(first_of(0), first_of(1)), earlier(first_of(2), first_of(3)));
     const Cycle now = next_attempt_ = first.cycle();
     if (now >= horizon_) break;
+    if (now >= next_look) [[unlikely]] {
+      first_start_ = earliest_end() + longest_alone_;
+      next_look = now + kCyclesPerLook;
+    }
     Simd& simd = simds_[(first_simd_ + first.place()) % kSimdsPerCu];
     Wave& wave = simd.waves.wave_of(first);
     goes_on = attempt_as<Turn::InOrder>(first.form(), simd, wave);

@@ -139,7 +139,7 @@ std::vector<TimedOp> apply_issue_rules(const Machine& machine, const Program& pr
 
 /// The shortest way through the code, as if nothing stalled. Each pass follows it over one more backward branch.
 void find_times_to_end(const Program& program, std::vector<TimedOp>& ops) {
-  constexpr int kFarEnough = 1024;
+  constexpr int kFarEnough = 2048;
   for (TimedOp& op : ops) op.to_end = kFarEnough;
   for (bool shortened = true; std::exchange(shortened, false);) {
     for (std::size_t index = ops.size(); index-- > 0;) {

@@ -73,7 +73,7 @@ Cycle ComputeUnit::earliest_end() const {
     if (simd.waves.size() > kFewWaves) return 0;
     for (const WaveList::Entry& entry : simd.waves) {
       const Wave& wave = *entry.wave;
-      const Cycle from = wave.ready != kNever ? wave.ready : std::min(next_attempt_, context_->window.end);
+      const Cycle from = wave.ready != kNever ? wave.ready : next_attempt_;
       earliest = std::min(earliest, from + (wave.draining ? 0 : ops_[wave.next].to_end));
     }
   }
