@@ -11,6 +11,10 @@ namespace {
 constexpr int kWayBits = 16;
 constexpr std::uint32_t kNoWay = (1 << kWayBits) - 1;
 
+// About what a busy CU gets through.
+constexpr int kOperationsPerWindow = 3;
+constexpr int kLinesPerWindow = 24;
+
 }  // namespace
 
 VectorMemory::VectorMemory(const MemoryValues& memory, L2Requests& requests, Stats& stats)
@@ -47,22 +51,22 @@ int VectorMemory::address_cycles(const MemoryValues::L1& values, int bytes_per_l
   return divide_up(std::max(lane_bytes, line_bytes), values.bytes_per_cycle);
 }
 
-void VectorMemory::prefetch() const {
+void VectorMemory::prefetch_queued() const {
   if (idle()) return;
-  // About what a busy CU gets through in a window.
-  constexpr int kOperations = 3;
-  constexpr int kLines = 24;
-  prefetch_range(answers_.begin(), sizeof(Answer) * kLines);
-  operations_.prefetch(operations_.first(), kOperations);
-  operations_.prefetch(next_to_return_, kOperations);
-  operations_.prefetch(in_address_unit_ - kOperations, 2 * kOperations);
-  operations_.prefetch(operations_.end(), kOperations);
-  lines_.prefetch(lines_.first(), kLines);
-  lines_.prefetch(lines_.end(), kLines);
-  queue_.prefetch(kOperations);
+  prefetch_range(answers_.begin(), sizeof(Answer) * std::min<std::size_t>(answers_.size(), 2 * kLinesPerWindow));
+  operations_.prefetch(operations_.first(), kOperationsPerWindow);
+  operations_.prefetch(next_to_return_, kOperationsPerWindow);
+  operations_.prefetch(in_address_unit_ - kOperationsPerWindow, 2 * kOperationsPerWindow);
+  lines_.prefetch(lines_.first(), kLinesPerWindow);
+  queue_.prefetch(kOperationsPerWindow);
   __builtin_prefetch(next_ways_.data());
-  translations_.prefetch();
   halves_in_flight_.prefetch();
+}
+
+void VectorMemory::prefetch_for_sending() const {
+  operations_.prefetch(operations_.end(), kOperationsPerWindow);
+  lines_.prefetch(lines_.end(), kLinesPerWindow);
+  translations_.prefetch();
   tags_.prefetch();
 }
 

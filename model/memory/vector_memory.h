@@ -93,7 +93,8 @@ class VectorMemory {
 
   /// For the host's caches: first the object itself, and then what it points to.
   void prefetch_self() const { prefetch_range(this, sizeof *this - RequestPool::kCalendarBytes); }
-  void prefetch() const;
+  void prefetch_queued() const;
+  void prefetch_for_sending() const;
 
   bool idle() const { return operations_.empty(); }
 

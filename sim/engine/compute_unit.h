@@ -70,7 +70,7 @@ class ComputeUnit {
   /// A window opens in these steps. A device's state is far larger than the host's cache, so each asks the host for
   /// what the next will read, and other CUs should take their steps in between.
   void prefetch_self() const;
-  void prefetch_memory() const { memory_.prefetch(); }
+  void prefetch_parts() const;
   void take_answers();
   void prefetch_counters() const;
   void wake_answered();

@@ -14,8 +14,13 @@ constexpr std::size_t kFewWaves = 2;
 
 void ComputeUnit::prefetch_self() const {
   prefetch_range(this, reinterpret_cast<const char*>(&simds_) - reinterpret_cast<const char*>(this));
-  for (const Simd& simd : simds_) prefetch_range(&simd, Simd::kHotBytes);
   memory_.prefetch_self();
+}
+
+void ComputeUnit::prefetch_parts() const {
+  memory_.prefetch_queued();
+  if (!has_attempts() && parked() == 0) return;
+  for (const Simd& simd : simds_) prefetch_range(&simd, Simd::kHotBytes);
 }
 
 void ComputeUnit::take_answers() {
@@ -32,14 +37,16 @@ void ComputeUnit::take_answers() {
       const Cycle end = simd.waves.size() > kFewWaves ? context_->window.end : kNever + 1;
       for (const WaveList::Entry& entry : simd.waves) add(entry.wave, entry.attempt.cycle() < end);
     }
-    lds_.prefetch();
-    __builtin_prefetch(settled_code_.data());
   }
   due_count_ = std::min(count, due_.size());
   for (const Wave* wave : std::span(due_).first(due_count_)) prefetch_range(wave, Wave::kHotBytes);
 }
 
 void ComputeUnit::prefetch_counters() const {
+  if (due_count_ == 0 && parked_for_room_ == 0) return;
+  memory_.prefetch_for_sending();
+  lds_.prefetch();
+  __builtin_prefetch(settled_code_.data());
   for (const Wave* wave : std::span(due_).first(due_count_)) {
     wave->lgkmcnt.prefetch();
     wave->vmcnt.prefetch();

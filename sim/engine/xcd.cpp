@@ -14,6 +14,7 @@ Xcd::Xcd(const LaunchContext& launch, int number)
       caches_.push_back({{memory, ScalarCache::Holds::Data, context_.requests},
                          {memory, ScalarCache::Holds::Code, context_.requests}});
     cus_.push_back(std::make_unique<ComputeUnit>(context_, cu, caches_.back()));
+    outlooks_.push_back({cus_.back().get()});
   }
 }
 
@@ -23,18 +24,23 @@ void Xcd::run_cus(Window window, Cycle horizon) {
   context_.window = window;
   context_.horizon = horizon;
   if (!std::exchange(started_, true)) start_first_workgroups();
-  next_event_ = kNever;
-  for (int index = -5; index < std::ssize(cus_); ++index) {
+  due_.clear();
+  for (const Outlook& outlook : outlooks_) {
+    if (outlook.next_event < window.end) due_.push_back(outlook.cu);
+  }
+  for (int index = -5; index < std::ssize(due_); ++index) {
     const auto ahead = [&](int distance, auto step) {
-      if (static_cast<std::size_t>(index + distance) < cus_.size()) std::invoke(step, *cus_[index + distance]);
+      if (static_cast<std::size_t>(index + distance) < due_.size()) std::invoke(step, *due_[index + distance]);
     };
     ahead(5, &ComputeUnit::prefetch_self);
     ahead(3, &ComputeUnit::take_answers);
     ahead(1, &ComputeUnit::wake_answered);
     ahead(2, &ComputeUnit::prefetch_counters);
-    ahead(4, &ComputeUnit::prefetch_memory);
+    ahead(4, &ComputeUnit::prefetch_parts);
     ahead(0, [&](ComputeUnit& cu) { run_cu(cu); });
   }
+  next_event_ = kNever;
+  for (const Outlook& outlook : outlooks_) next_event_ = std::min(next_event_, outlook.next_event);
 }
 
 void Xcd::run_l2(Window window) {
@@ -45,6 +51,7 @@ void Xcd::run_l2(Window window) {
 void Xcd::skip(Cycle cycles) {
   context_.skipped += cycles;
   for (const auto& cu : cus_) context_.tally.simd_active_cycles += cycles * cu->active_simds();
+  for (Outlook& outlook : outlooks_) outlook.next_event = 0;
   next_event_ = 0;
 }
 
@@ -56,7 +63,7 @@ void Xcd::run_cu(ComputeUnit& cu) {
     }
   }
   context_.tally.stepped += cu.take_stepped();
-  next_event_ = std::min(next_event_, cu.next_event());
+  outlooks_[cu.index()].next_event = cu.next_event();
 }
 
 void Xcd::collect() {

@@ -41,6 +41,12 @@ class Xcd {
   const std::vector<std::unique_ptr<ComputeUnit>>& cus() const { return cus_; }
 
  private:
+  /// Kept here, so that a CU with nothing to do is not even brought into the host's cache.
+  struct Outlook {
+    ComputeUnit* cu;
+    Cycle next_event = 0;
+  };
+
   void run_cu(ComputeUnit& cu);
   void collect();
   void start_first_workgroups();
@@ -50,6 +56,8 @@ class Xcd {
   L2Cache l2_;
   std::deque<SharedCaches> caches_;
   std::vector<std::unique_ptr<ComputeUnit>> cus_;
+  std::vector<Outlook> outlooks_;
+  std::vector<ComputeUnit*> due_;  ///< In this window.
   Cycle next_event_ = 0;
   bool started_ = false;
 };
