@@ -52,7 +52,7 @@ class RequestPool {
   }
 
   void prefetch() const {
-    for (const Cycle ahead : {0, 32, 64}) __builtin_prefetch(&answers_[(next_step_ + ahead) % kSteps]);
+    for (const Cycle ahead : {0, 32, 64, 96}) __builtin_prefetch(&answers_[(next_step_ + ahead) % kSteps]);
   }
 
  private:

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 namespace cdnasim {
 namespace {
@@ -14,6 +13,7 @@ constexpr std::uint32_t kNoWay = (1 << kWayBits) - 1;
 // About what a busy CU gets through.
 constexpr int kOperationsPerWindow = 3;
 constexpr int kLinesPerWindow = 24;
+constexpr int kSetsPrefetched = 4;
 
 }  // namespace
 
@@ -22,14 +22,15 @@ VectorMemory::VectorMemory(const MemoryValues& memory, L2Requests& requests, Sta
       requests_(&requests),
       stats_(&stats),
       tags_(values_.sets, values_.ways),
-      usual_(!values_.hashes_sets && std::has_single_bit<unsigned>(values_.sets) && values_.ways <= WideSets::kBlock),
+      usual_(!values_.hashes_sets && std::has_single_bit<unsigned>(values_.sets * values_.ways) &&
+             values_.ways <= WideSets::kBlock),
       translations_(memory),
       queue_(values_.queue),
       way_free_(values_.sets * values_.ways),
       next_ways_(values_.sets),
       halves_in_flight_(values_.bytes_in_flight / kHalfLineBytes) {
   stats.reads_by_set.resize(values_.sets);
-  std::iota(next_ways_.begin(), next_ways_.end(), 0);
+  for (int set = 0; set < values_.sets; ++set) next_ways_[set] = set * values_.ways;
 }
 
 template <bool kUsual>
@@ -67,6 +68,8 @@ void VectorMemory::prefetch_for_sending() const {
   operations_.prefetch(operations_.end(), kOperationsPerWindow);
   lines_.prefetch(lines_.end(), kLinesPerWindow);
   translations_.prefetch();
+  for (const std::uint32_t way : std::span(next_ways_).first(std::min(values_.sets, kSetsPrefetched)))
+    prefetch_range(&way_free_[way], 2 * kHostLineBytes);
   tags_.prefetch();
 }
 
@@ -214,7 +217,7 @@ CDNASIM_INLINE bool VectorMemory::pass_lines(Operation& operation) {
   const Cycle answered = latency_given ? operation.issued + operation.latency : kNever;
   const auto ticket = static_cast<std::uint32_t>(in_address_unit_ << kWayBits);
   const auto waiting = lines_.from(lines_.first());
-  const std::uint32_t sets = values_.sets, ways = sets * values_.ways;
+  const std::uint32_t sets = values_.sets, ways = values_.ways;
   Cycle* const way_free = way_free_.data();
   std::uint32_t* const next_ways = next_ways_.data();
   L2Request* const first_sent = requests_->room_for(lines);
@@ -232,7 +235,7 @@ CDNASIM_INLINE bool VectorMemory::pass_lines(Operation& operation) {
     time = std::max(time, static_cast<double>(vacancy));
     if (load) {
       way_free[way] = answered;
-      next_ways[set] = way + sets < ways ? way + sets : set;
+      next_ways[set] = way + 1 - ((kUsual == Usual::No ? (way + 1) % ways : (way + 1) & (ways - 1)) == 0 ? ways : 0);
     }
     halves_in_flight_.take(halves);
     if (latency_given) {

@@ -126,10 +126,10 @@ class VectorMemory {
   L2Requests* requests_;
   Stats* stats_;
   WideSets tags_;
-  bool usual_;  ///< Its sets are chosen by the lowest bits, and have one block each; see Usual.
+  bool usual_;  ///< The lowest bits choose a set, which has one block and 2^n ways; see Usual.
   TranslationCache translations_;
   History queue_;
-  std::vector<Cycle> way_free_;           ///< By way and set. A miss holds one until its data has returned.
+  std::vector<Cycle> way_free_;           ///< By set and way. A miss holds one until its data has returned.
   std::vector<std::uint32_t> next_ways_;  ///< By set, in way_free_. They are used again in order.
   Ring<Operation> operations_;
   Ring<LineRequest> lines_;  ///< One that hits has no halves.

@@ -89,9 +89,11 @@ AluRun& AluRuns::find(const Simd& simd, const Wave& wave) {
   if (runs_.empty()) runs_.resize(std::size_t{1} << hash_bits_);
   const AluRun::Pipes pipes = AluRun::pipes_of(simd, wave, wave.ready, earliest_);
   const auto bits = std::bit_cast<AluRun::Pipes::Bits>(pipes);
-  AluRun& run = runs_[hash_bits(wave.next + bits[0] * 31 + bits[1] * 1021 + bits[2] * 8191 + bits[3] * 131071, hash_bits_)];
+  AluRun& run =
+      runs_[hash_bits(wave.next + bits[0] * 31 + bits[1] * 1021 + bits[2] * 8191 + bits[3] * 131071, hash_bits_)];
   const auto known = std::bit_cast<AluRun::Pipes::Bits>(run.before);
-  const std::uint64_t difference = (known[0] ^ bits[0]) | (known[1] ^ bits[1]) | (known[2] ^ bits[2]) | (known[3] ^ bits[3]);
+  const std::uint64_t difference =
+      (known[0] ^ bits[0]) | (known[1] ^ bits[1]) | (known[2] ^ bits[2]) | (known[3] ^ bits[3]);
   if (run.first != wave.next || difference != 0) [[unlikely]] {
     count(run);
     run = {.first = wave.next, .before = pipes};

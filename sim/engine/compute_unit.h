@@ -194,9 +194,9 @@ class ComputeUnit {
 
   /// By TimedOp::line_number: it is in the instruction cache for good, so fetching it changes nothing.
   std::vector<std::uint8_t> settled_code_;
-  int first_simd_ = 0;    ///< The last to send to vector memory, which keeps that port for as long as it wants.
-  int waves_fitting_;     ///< On a SIMD.
-  bool specializes_;      ///< Its waves take the paths of their forms.
+  int first_simd_ = 0;  ///< The last to send to vector memory, which keeps that port for as long as it wants.
+  int waves_fitting_;   ///< On a SIMD.
+  bool specializes_;    ///< Its waves take the paths of their forms.
   bool parks_;
 
   // A wave that waits for vector memory to give it a time is parked: it is not attempted again in every window. These

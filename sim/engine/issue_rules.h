@@ -60,7 +60,7 @@ struct TimedOp {
 
   std::array<std::uint16_t, kProducers> after{};   ///< How long it waits for each kind of producer.
   std::array<std::uint16_t, kFollowers> blocks{};  ///< Of an MFMA: how long each kind of follower waits for it.
-  float effort = 0;  ///< What an execution adds to Wave::effort. The engine itself never sets or uses it.
+  float effort = 0;               ///< What an execution adds to Wave::effort. The engine itself never sets or uses it.
   std::uint32_t line_number = 0;  ///< Of `code_line`, among those that the program has.
   Line code_line{};
 

@@ -41,7 +41,8 @@ void Forecast::update() {
   }
   const bool unknown = in_first_round && workgroup_length_ == 0 && waited > kWorthOneAhead;
   // Finding the longest wave means looking at them all.
-  if (!unknown && (progress.wave_instructions < kRunOverWave * suspicious_length_ || progress.cycle < next_look_)) return;
+  if (!unknown && (progress.wave_instructions < kRunOverWave * suspicious_length_ || progress.cycle < next_look_))
+    return;
   const Wave* longest = device_->liveness().longest;
   if (longest == nullptr) return;
   next_look_ = progress.cycle + (suspicious_length_ - longest->executed) * kIssueSlot;

@@ -12,6 +12,7 @@ namespace {
 
 /// About as many instructions as a wave issues between two sync points.
 constexpr int kInstructionsAhead = 14;
+constexpr int kPatternsAhead = 48;
 
 constexpr unsigned kExecLine = 1 << kExec / Lookahead::kScalarsPerLine;
 
@@ -20,6 +21,13 @@ constexpr unsigned kExecLine = 1 << kExec / Lookahead::kScalarsPerLine;
 void Lookahead::add_vector(int index) {
   if (count < vectors.size() && std::count(vectors.begin(), vectors.begin() + count, index) == 0)
     vectors[count++] = index;
+}
+
+void Lookahead::add_pattern(int index) {
+  constexpr int kPerLine = kHostLineBytes / sizeof(Patterned);
+  const int first = index / kPerLine * kPerLine;
+  if (pattern_count < patterns.size() && std::count(patterns.begin(), patterns.begin() + pattern_count, first) == 0)
+    patterns[pattern_count++] = first;
 }
 
 void Lookahead::prefetch(const WaveState& state, bool used_lanes) const {
@@ -31,7 +39,7 @@ void Lookahead::prefetch(const WaveState& state, bool used_lanes) const {
   __builtin_prefetch(&state.scalars[kExec]);
   if (state.patterned != nullptr) {
 #pragma GCC unroll 8
-    for (const int slot : vectors) __builtin_prefetch(&state.patterned[slot]);
+    for (const int slot : patterns) __builtin_prefetch(&state.patterned[slot]);
     if (!used_lanes) return;
   }
   for (int i = 0; i < count; ++i) prefetch_range(&state.vectors[vectors[i]], sizeof(Lanes));
@@ -63,9 +71,12 @@ std::vector<Lookahead> look_ahead(const Program& program, const std::vector<Look
   std::vector<Lookahead> ahead(own.size());
   for (InstructionIndex first = 0; first < own.size(); ++first) {
     InstructionIndex index = first;
-    for (int step = 0; step < kInstructionsAhead && index < own.size(); ++step) {
+    for (int step = 0; step < kPatternsAhead && index < own.size(); ++step) {
       ahead[first].scalar_lines |= own[index].scalar_lines;
-      for (int i = 0; i < own[index].count; ++i) ahead[first].add_vector(own[index].vectors[i]);
+      for (const int slot : std::span(own[index].vectors).first(own[index].count)) {
+        if (step < kInstructionsAhead) ahead[first].add_vector(slot);
+        ahead[first].add_pattern(slot);
+      }
       const InstructionIndex target = program.instructions[index].branch_target;
       index = target <= index ? target : index + 1;
     }

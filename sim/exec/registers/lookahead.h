@@ -21,8 +21,13 @@ struct Lookahead {
   std::uint8_t count = 0;
   std::array<std::uint16_t, 7> vectors{};  ///< By their slots.
 
-  /// As far as there is room.
+  std::uint8_t pattern_count = 0;
+  std::array<std::uint16_t, 8> patterns{};  ///< One slot of each host cache line of Patterned, from further ahead.
+
+  // As far as there is room.
   void add_vector(int index);
+  void add_pattern(int index);
+
   void prefetch(const WaveState& state, bool used_lanes) const;
 };
 
