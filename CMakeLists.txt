@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(cdnasim VERSION 0.1.0 DESCRIPTION "Cycle-approximate simulator of AMD CDNA3 and CDNA4 GPUs" LANGUAGES C CXX)
+project(cdnasim VERSION 0.2.0 DESCRIPTION "Cycle-approximate simulator of AMD CDNA3 and CDNA4 GPUs" LANGUAGES C CXX)
 
 option(CDNASIM_GUI "Build cdnasim-gui" ON)
 option(CDNASIM_RUNNER "Build cdnasim-measure" ON)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 namespace cdnasim {
@@ -11,8 +12,11 @@ template <class T>
 class Batch {
  public:
   Batch() = default;
-  Batch(Batch&&) = default;
-  Batch& operator=(Batch&&) = default;
+  Batch(Batch&& other) noexcept
+      : begin_(std::exchange(other.begin_, nullptr)),
+        end_(std::exchange(other.end_, nullptr)),
+        limit_(std::exchange(other.limit_, nullptr)),
+        storage_(std::move(other.storage_)) {}
 
   T* begin() const { return begin_; }
   T* end() const { return end_; }

@@ -100,10 +100,9 @@ class TagArray {
   /// Keeps only these bits of every state.
   void mask_states(std::uint32_t kept);
 
-  int ways() const { return ways_; }
   Set operator[](std::size_t set) const { return {&words_[set * words_per_set_], ways_, blocks_}; }
 
-  /// The same if ways() is kBlockWays. The compiler then knows the set's size.
+  /// The same if it has kBlockWays ways. The compiler then knows the set's size.
   Set block(std::size_t set) const { return {&words_[set * 2 * kBlockWays], kBlockWays, 1}; }
 
   void prefetch(std::size_t set) const { prefetch_range(&words_[set * words_per_set_], 2 * kHostLineBytes); }

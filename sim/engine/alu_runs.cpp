@@ -137,12 +137,12 @@ InstructionIndex AluRuns::Trial::step(Cycle, Effects&) {
   return wave.next + 1;
 }
 
-void AluRuns::Trial::finish(Cycle last_issue) {
+void AluRuns::Trial::finish(Cycle last_attempt) {
   const auto since = [](Cycle time) { return static_cast<std::int32_t>(time - kTrialStart); };
   AluRun& run = *run_;
   run.after = AluRun::pipes_of(simd, wave, kTrialStart, runs_->earliest_);
   run.length = static_cast<int>(wave.executed);
-  run.last_issue = since(last_issue);
+  run.last_attempt = since(last_attempt);
   run.ready = since(wave.ready);
   run.vector_free = since(simd.port_free[AluRun::kVector]);
   run.scalar_free = since(simd.port_free[AluRun::kScalar]);

@@ -48,7 +48,7 @@ struct AluRun {
   Pipes before, after;
   int length = 0;
   int steps = 0;  ///< Those that are not passed over.
-  std::int32_t last_issue = 0, ready = 0, vector_free = 0, scalar_free = 0, vector_issue = 0;
+  std::int32_t last_attempt = 0, ready = 0, vector_free = 0, scalar_free = 0, vector_issue = 0;
   std::uint32_t block = 0;
   std::uint8_t pipes_left = 0;
   double effort = 0;
@@ -78,8 +78,8 @@ class AluRuns {
    public:
     Trial(AluRun& run, AluRuns& runs);
 
-    /// Once the wave has issued the whole run, the last instruction of it at `last_issue`.
-    void finish(Cycle last_issue);
+    /// Once the wave has issued the whole run, the last instruction of it at `last_attempt`.
+    void finish(Cycle last_attempt);
 
     Simd simd;
     Wave wave;

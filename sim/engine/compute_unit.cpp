@@ -212,6 +212,21 @@ void ComputeUnit::retire(Wave& wave, Cycle now) {
   workgroups_.erase(workgroup.place);
 }
 
+/// No resident wave can leave its slot sooner. With many waves that is not worth finding out.
+Cycle ComputeUnit::earliest_end() const {
+  if (longest_alone_ == 0) return 0;
+  Cycle earliest = kNever;
+  for (const Simd& simd : simds_) {
+    if (simd.waves.size() > kFewWaves) return 0;
+    for (const WaveList::Entry& entry : simd.waves) {
+      const Wave& wave = *entry.wave;
+      const Cycle from = wave.ready != kNever ? wave.ready : next_attempt_;
+      earliest = std::min(earliest, from + (wave.draining ? 0 : ops_[wave.next].to_end));
+    }
+  }
+  return earliest;
+}
+
 void ComputeUnit::add_liveness(Liveness& liveness) const {
   for (const Simd& simd : simds_) {
     for (const auto [attempt, wave] : simd.waves) {

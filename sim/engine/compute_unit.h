@@ -98,6 +98,9 @@ class ComputeUnit {
   void append_recording(Recording& recording);
 
  private:
+  /// On a SIMD. So few nearly all have their turn whenever the CU runs.
+  static constexpr std::size_t kFewWaves = 2;
+
   /// Whether the SIMDs are at the same cycle, or one has gone on alone with instructions that no other can notice.
   enum class Turn : std::uint8_t { InOrder, Alone };
 

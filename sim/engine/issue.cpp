@@ -86,7 +86,7 @@ bool ComputeUnit::replay_run(Simd& simd, Wave& wave, Cycle limit) {
   }
   AluRun& run = context_->runs.find(simd, wave);
   if (run.is_empty()) time_run(run);
-  if (now + run.last_issue >= limit) return false;
+  if (now + run.last_attempt >= limit) return false;
   for (int step = 0; step < run.steps; ++step) wave.stream->step(now, context_->effects);
   run.replay(simd, wave);
   wave.form = ops_[wave.next].form;
@@ -239,10 +239,12 @@ void ComputeUnit::await_answer(Wave& wave, const Stall& unknown) {
   const bool for_answer =
       unknown.awaited != nullptr && op.port == Port::None && ops_[unknown.awaited->instruction].form == Form::Vmem;
   const bool for_room = unknown.cause == Cause::MemoryQueue && op.form == Form::Vmem &&
-                        memory_.accepts_at() == kNever && !context_->launch.mfmas_hold_memory;
+                        memory_.accepts_at() == kNever && !context_->launch.mfmas_hold_memory &&
+                        wave.vmcnt.blocker_of_next(wave.ready) == nullptr &&
+                        wave.lgkmcnt.blocker_of_next(wave.ready) == nullptr;
   if (!parks_ || !(for_answer || for_room)) return stall(wave, {context_->window.end, unknown.cause, unknown.awaited});
   (for_answer ? parked_for_answer_ : parked_for_room_) |= std::uint64_t{1} << wave.number;
-  wave.parked = {std::exchange(wave.ready, kNever), unknown.cause, unknown.awaited};
+  wave.parked = {std::exchange(wave.ready, kNever), unknown.awaited, unknown.cause};
   horizon_ = std::min(horizon_, context_->window.end);
   limit_alone(simds_[wave.simd]);
 }
@@ -252,8 +254,8 @@ void ComputeUnit::unpark(std::uint64_t waves, Cycle now) {
   parked_for_room_ &= ~waves;
   for (; waves != 0; waves &= waves - 1) {
     Wave& wave = *numbered_[std::countr_zero(waves)];
-    wave.ready = std::exchange(wave.parked.until, now);
-    stall(wave, wave.parked);
+    wave.ready = wave.parked.since;
+    stall(wave, {now, wave.parked.cause, wave.parked.awaited});
     wake(wave);
   }
 }
@@ -264,8 +266,8 @@ void ComputeUnit::wait_again(std::uint64_t waves) {
   parked_for_answer_ &= ~waves;
   for (; waves != 0; waves &= waves - 1) {
     Wave& wave = *numbered_[std::countr_zero(waves)];
-    wave.ready = std::exchange(wave.parked.until, now);
-    stall(wave, wave.parked);
+    wave.ready = wave.parked.since;
+    stall(wave, {now, wave.parked.cause, wave.parked.awaited});
     if (const Stall next = queue_stall<Form::Any>(wave, ops_[wave.next], now); next.until > now)
       next.until == kNever ? await_answer(wave, next) : stall(wave, next);
     wake(wave);

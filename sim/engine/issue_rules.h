@@ -55,14 +55,16 @@ struct TimedOp {
   std::uint16_t lead = 0;           ///< Of an MFMA: how much later it starts if it did not stall.
   std::uint16_t busy = 0;           ///< Of the vector ALU, the matrix unit or the scalar ALU.
   std::uint16_t to_end = 0;         ///< Its wave cannot end sooner.
-  std::uint16_t run_length = 0;     ///< Of the AluRun from here.
-  Cycle run_cycles = kNever;        ///< The last of that cannot issue sooner. kNever if there is none.
 
   std::array<std::uint16_t, kProducers> after{};   ///< How long it waits for each kind of producer.
   std::array<std::uint16_t, kFollowers> blocks{};  ///< Of an MFMA: how long each kind of follower waits for it.
   float effort = 0;               ///< What an execution adds to Wave::effort. The engine itself never sets or uses it.
   std::uint32_t line_number = 0;  ///< Of `code_line`, among those that the program has.
   Line code_line{};
+
+  // Of the AluRun from here.
+  std::uint16_t run_length = 0;
+  Cycle run_cycles = kNever;  ///< Its last instruction cannot issue sooner after its first. kNever if there is none.
 
   Cause hold_cause() const {
     return timing.kind == TimingKind::Nop || timing.kind == TimingKind::Sleep ? Cause::Nop : Cause::Issue;

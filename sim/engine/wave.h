@@ -74,8 +74,12 @@ struct alignas(kHostLineBytes) Wave {
   std::uint8_t priority = 0;
   std::uint8_t number = 0;  ///< Within the CU, by its slot.
   int index = 0;            ///< Within the workgroup.
-  Stall parked;             ///< While it is parked: why, and in `until` since when.
-  Cycle begin = 0;          ///< From the start of the launch.
+  struct {
+    Cycle since;
+    const WaitCounter::Entry* awaited;
+    Cause cause;
+  } parked{};
+  Cycle begin = 0;  ///< From the start of the launch.
 
   SpinDetector spin;
   Cycle slot_free = 0;

@@ -5,12 +5,6 @@
 #include "sim/engine/compute_unit.h"
 
 namespace cdnasim {
-namespace {
-
-/// On a SIMD. So few nearly all have their turn whenever the CU runs.
-constexpr std::size_t kFewWaves = 2;
-
-}  // namespace
 
 void ComputeUnit::prefetch_self() const {
   prefetch_range(this, reinterpret_cast<const char*>(&simds_) - reinterpret_cast<const char*>(this));
@@ -71,20 +65,5 @@ void ComputeUnit::open_window() {
 }
 
 void ComputeUnit::settle() { unpark(parked(), context_->window.end); }
-
-/// No resident wave can leave its slot sooner. With many waves that is not worth finding out.
-Cycle ComputeUnit::earliest_end() const {
-  if (longest_alone_ == 0) return 0;
-  Cycle earliest = kNever;
-  for (const Simd& simd : simds_) {
-    if (simd.waves.size() > kFewWaves) return 0;
-    for (const WaveList::Entry& entry : simd.waves) {
-      const Wave& wave = *entry.wave;
-      const Cycle from = wave.ready != kNever ? wave.ready : next_attempt_;
-      earliest = std::min(earliest, from + (wave.draining ? 0 : ops_[wave.next].to_end));
-    }
-  }
-  return earliest;
-}
 
 }  // namespace cdnasim

@@ -168,6 +168,7 @@ void BoundProgram::guard_ends() {
     if (index + 1 < instructions.size() && instructions[index + 1].address <= instruction.address + instruction.size)
       continue;
     operations_[index] = [operation = std::move(operations_[index])](Wave& wave, Effects& effects) {
+      effects.branch_taken = false;
       if (operation) operation(wave, effects);
       if (wave.next == wave.current + 1 && !effects.branch_taken) wave.fault("the code ends here without s_endpgm");
     };

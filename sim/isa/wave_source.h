@@ -17,7 +17,8 @@ namespace cdnasim {
 struct Program;
 
 /// What timing needs to know about an instruction that has just been issued. The engine resets the flags and
-/// `latency` before each step; the source fills the part that the instruction's unit reads.
+/// `latency` before each step but those of the ALUs and waits; the source fills the part that the instruction's unit
+/// reads.
 struct Effects {
   bool branch_taken = false;
   bool addresses_unknown = false;    ///< The engine assumes a dense access, and the result says so.

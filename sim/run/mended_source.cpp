@@ -39,6 +39,13 @@ class MendedSource final : public WaveSource {
   Dispatch dispatch() const override {
     Dispatch dispatch = source_->dispatch();
     if (machine_->mend.occupancy) dispatch.resources = fitting_one_more(*machine_, dispatch.resources);
+    // These count an XCD's accesses, so no CU may run ahead and change their order.
+    if (machine_->mend.halves_loads || machine_->mend.coalesces) {
+      dispatch.reads_memory.resize(timing_.size());
+      for (std::size_t index = 0; index < timing_.size(); ++index) {
+        if (timing_[index].unit == Unit::Vmem) dispatch.reads_memory[index] = true;
+      }
+    }
     return dispatch;
   }
 

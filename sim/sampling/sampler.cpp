@@ -134,7 +134,7 @@ bool Sampler::judge(const Interval& timed, double share) {
   if (!chunks_.empty() && agrees) most_chunks_ = std::min(kGrowth * most_chunks_, kMostChunks);
   if (known.distance <= 1 && std::abs(error) > 2 * kPaceTolerance)
     most_chunks_ = std::max(most_chunks_ / kGrowth, kFewestChunks);
-  if (!agrees && share < kLargestInterval / 2) stretch_ *= kStretchPerDisagreement;
+  if (!agrees && share < kLargestInterval / 4) stretch_ *= kStretchPerDisagreement;
   if (agrees) stretch_ = std::max(stretch_ / kStretchPerDisagreement, 1.0);
   return agrees;
 }

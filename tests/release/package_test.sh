@@ -93,7 +93,8 @@ cmake --build shared
 [[ $(cd "$data" && "$scratch/shared/example") == "copied 2.5 in "* ]] || fail "the manual's second program copied nothing"
 
 manual_block cpp 3 >example/main.cpp
-sed -i -e 's/REQUIRED/& COMPONENTS static/' -e 's/cdnasim::cdnasim/cdnasim::static/' example/CMakeLists.txt
+# A program that was written for 0.1 still asks for that version.
+sed -i -e 's/0.2 REQUIRED/0.1 REQUIRED COMPONENTS static/' -e 's/cdnasim::cdnasim/cdnasim::static/' example/CMakeLists.txt
 cmake -S example -B static -G Ninja -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
 cmake --build static
 [[ $(static/example) == "$(cdnasim banks --op ds_read_b32 --address '128*lane')" ]] ||

@@ -22,7 +22,8 @@ struct ItemFormat {
   int bits;
   const std::array<float, 256>* values = nullptr;  ///< Of each pattern of 8 bits or fewer.
 
-  bool is_narrow() const { return kind == Kind::F16 || kind == Kind::Table; }  ///< In its range.
+  /// Whether the product of two such values can neither overflow nor underflow a float.
+  bool has_exact_products() const { return kind == Kind::F16 || kind == Kind::Table; }
 };
 
 /// By its name in a mnemonic: "bf16", "fp8".

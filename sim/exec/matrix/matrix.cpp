@@ -94,7 +94,8 @@ struct MatrixInstruction {
       multiply_scaled(a_items, b_items, a_scales.read(state), b_scales.read(state), layout.m, tiles, depths, sums);
     } else if (layout.m >= kTileColumns) {
       if (const Lanes* addends = addend.registers(state); addends != nullptr && !integers)
-        return multiply_add(a_items, b_items, tiles, depths, a.format.is_narrow() && b.format.is_narrow(), addends,
+        return multiply_add(a_items, b_items, tiles, depths,
+                            a.format.has_exact_products() && b.format.has_exact_products(), addends,
                             &state.vector(result));
       multiply(a_items, b_items, tiles, depths, sums);
     } else {

@@ -6,6 +6,7 @@
 
 #include "sim/formats/saved/result_fields.h"
 #include "tests/sim/sampling/launches.h"
+#include "tests/support/error_message.h"
 #include "tests/support/scratch_folder.h"
 
 namespace cdnasim::testing {
@@ -54,6 +55,7 @@ std::string random_kernel(std::mt19937& random, bool double_rate) {
                                         "global_load_dwordx4 v[4:7], v1, s[4:5]\nv_add_u32 v1, 0x1000, v1",
                                         "global_load_dword v4, v3, s[4:5]",
                                         "global_store_dword v1, v4, s[4:5]",
+                                        ".rept 70\nglobal_load_dword v4, v2, s[4:5]\n.endr",
                                         "s_load_dword s14, s[4:5], 0x40",
                                         "s_waitcnt vmcnt(0)",
                                         "s_waitcnt vmcnt(1) lgkmcnt(0)",
@@ -135,6 +137,26 @@ TEST_CASE("launches of every kind, on machines of every kind, give the reference
     launch.request.gpu = random() % 2 == 0 ? "mi300x" : "mi355x";
     INFO(launch.name, " on ", launch.request.gpu, " with ", launch.request.settings.back());
     check_against_reference(prepare(launch.request), {.engine = {.first_workgroups = 40 + random() % 160}});
+  }
+}
+
+TEST_CASE("a wave that runs off the end of the code after a taken branch faults") {
+  std::mt19937 random(1);
+  std::string code = random_kernel(random, false);
+  code.replace(code.find("s_endpgm"), 8, "s_branch on\ns_endpgm\non: v_mov_b32 v8, 0\nv_mov_b32 v8, 0");
+  const ScratchFolder folder;
+  const Job job = prepare({.input = folder.write("k.s", code),
+                           .grid = Dimensions{1, 1, 1},
+                           .block = Dimensions{64, 1, 1},
+                           .arguments = {"buffer=u8,count=4194304"}});
+  CHECK_CONTAINS(error_message<KernelFault>([&] { simulate(job); }), "the code ends here");
+}
+
+TEST_CASE("the what-ifs that drop some accesses give the reference mode's result") {
+  for (const std::string what_if : {"half-loads", "coalesced"}) {
+    INFO(what_if);
+    check_against_reference(prepare({.input = "kernels/transpose.toml", .what_ifs = {what_if}}));
+    check_against_reference(prepare({.input = "kernels/tutorial/step1.toml", .what_ifs = {what_if}}));
   }
 }
 
