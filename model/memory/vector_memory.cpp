@@ -223,6 +223,7 @@ CDNASIM_INLINE bool VectorMemory::pass_lines(Operation& operation) {
   L2Request* const first_sent = requests_->room_for(lines);
   L2Request* sent = first_sent;
   int passed = 0;
+  // NOLINTNEXTLINE(bugprone-float-loop-counter): a line can take a fraction of a cycle, and `passed` bounds the loop
   for (; passed < lines && time < end; ++passed, time += cycles_per_line) {
     const LineRequest& queued = waiting[passed];
     const int halves = count_halves(queued.halves);

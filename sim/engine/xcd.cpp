@@ -30,7 +30,8 @@ void Xcd::run_cus(Window window, Cycle horizon) {
   }
   for (int index = -5; index < std::ssize(due_); ++index) {
     const auto ahead = [&](int distance, auto step) {
-      if (static_cast<std::size_t>(index + distance) < due_.size()) std::invoke(step, *due_[index + distance]);
+      const int place = index + distance;
+      if (static_cast<std::size_t>(place) < due_.size()) std::invoke(step, *due_[place]);
     };
     ahead(5, &ComputeUnit::prefetch_self);
     ahead(3, &ComputeUnit::take_answers);
