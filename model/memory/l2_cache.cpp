@@ -47,7 +47,7 @@ template <Usual kUsual>
 CDNASIM_INLINE L2Cache::Turn L2Cache::turn_of(LineRequest request, std::uint32_t set_index) const {
   constexpr bool kAny = kUsual == Usual::No;
   CachePolicy policy = request.policy;
-  if (!kAny) policy = {.nt = policy.nt, .home = Home::ByTags, .partial = policy.partial};
+  if (!kAny) policy = CachePolicy{.nt = policy.nt, .home = Home::ByTags, .partial = policy.partial};
   if (kAny && values_.always_hits) policy.home = Home::L2;
   return {request.line,
           request.halves,
